@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(paceline VERSION 0.1.0 LANGUAGES CXX)
+
+option(PACELINE_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base folder, clones in different places share their results.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+endif()
+
+# Leaving fields to their defaults is the point of designated initializers, so that is no cause for a warning.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object) # false alarms inside libstdc++
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src)
+if(PACELINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+if(SKBUILD)
+  # The program itself goes on PATH, with no Python script in front of it.
+  install(TARGETS paceline DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  include(GNUInstallDirs)
+  install(TARGETS paceline)
+endif()

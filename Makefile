@@ -1,0 +1,33 @@
+# Short names for the usual jobs. Each installs what it lacks, and says so.
+
+.PHONY: all demo test lint format clean
+
+# Debian's Python has the packages that the tests need, whatever else is first on PATH.
+PYTHON ?= /usr/bin/python3
+
+all:
+	@scripts/setup.sh build
+	@test -f build/build.ninja || cmake --preset default
+	@cmake --build --preset default --target paceline --parallel $$(nproc)
+
+demo: all
+	build/paceline demo
+
+test: all
+	@scripts/setup.sh test
+	@cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+	@cmake --build --preset default --parallel $$(nproc)
+	build/unit_tests --gtest_brief=1
+	$(PYTHON) -m pytest tests/e2e
+
+lint:
+	@scripts/setup.sh build test lint
+	@cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+	scripts/lint.sh
+
+format:
+	@scripts/setup.sh lint
+	scripts/lint.sh --fix
+
+clean:
+	rm -rf build

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the Debian packages of the named groups (build, test, lint) that are missing.
+set -euo pipefail
+
+declare -A groups=(
+  [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
+    libcli11-dev libexpected-dev libfmt-dev libre2-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy bubblewrap"
+  [lint]="clang-format-19 clang-tidy-19 shellcheck mypy python3-venv"
+)
+
+wanted=()
+for group in "$@"; do
+  read -r -d '' -a packages <<<"${groups[$group]}" || true
+  wanted+=("${packages[@]}")
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "Not a Debian system, so nothing is installed. This needs the equivalents of: ${wanted[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  if ! dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
+    missing+=("$package")
+  fi
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+if ((EUID != 0)); then
+  if command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    as_root=(sudo)
+  else
+    echo "Some packages are missing. Have this run as root, and then try again:" >&2
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+    exit 1
+  fi
+fi
+
+echo "Installing Debian packages: ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
