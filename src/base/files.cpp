@@ -1,0 +1,267 @@
+#include "base/files.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <random>
+
+namespace paceline {
+namespace {
+
+constexpr std::size_t k_block_size = std::size_t{256} * 1024;
+
+ErrorKind kind_of(int error_number) {
+  switch (error_number) {
+  case ENOSPC:
+  case EDQUOT:
+  case EFBIG:
+  case EROFS:
+  case EIO:
+    return ErrorKind::disk;
+  case ENOENT:
+  case ENOTDIR:
+  case EISDIR:
+  case EEXIST:
+  case ENAMETOOLONG:
+    return ErrorKind::bad_input;
+  default:
+    return ErrorKind::unavailable;
+  }
+}
+
+Result<> check(const std::error_code& error, std::string_view action, const fs::path& path) {
+  if (error) {
+    return file_error(action, path, error.value());
+  }
+  return {};
+}
+
+std::string unique_name() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+template <typename Iterator>
+std::vector<fs::path> sorted_entries(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (Iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+       !error && entry != Iterator(); entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+} // namespace
+
+Failed file_error(std::string_view action, const fs::path& path, int error_number) {
+  return fail(kind_of(error_number), "cannot {} {}: {}", action, display_path(path),
+              std::generic_category().message(error_number));
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::uint64_t size_of(const fs::path& file) {
+  std::error_code error;
+  const auto size = fs::file_size(file, error);
+  return error ? 0 : size;
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+  return sorted_entries<fs::directory_iterator>(folder);
+}
+
+std::vector<fs::path> files_below(const fs::path& folder) {
+  auto paths = sorted_entries<fs::recursive_directory_iterator>(folder);
+  std::erase_if(paths, std::not_fn(is_file));
+  return paths;
+}
+
+void remove_tree(const fs::path& path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+fs::path absolute_path(const fs::path& path, const fs::path& base) {
+  std::error_code ignored;
+  const fs::path joined = base / path;
+  const fs::path whole = fs::absolute(joined.empty() ? "." : joined, ignored);
+  // ".." after a symbolic link is the file system's to resolve, not ours.
+  const bool climbs = std::find(whole.begin(), whole.end(), "..") != whole.end();
+  const fs::path normal =
+    climbs ? fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename() : whole;
+  const fs::path result = normal.lexically_normal();
+  return result.has_filename() ? result : result.parent_path();
+}
+
+std::string display_path(const fs::path& path) {
+  const std::string relative = path.lexically_relative(absolute_path(".")).string();
+  return relative.empty() || relative.starts_with("..") ? path.string() : relative;
+}
+
+std::string safe_file_name(std::string_view name) {
+  std::string safe;
+  for (const char byte : name) {
+    const auto c = static_cast<unsigned char>(byte);
+    if (c == '/') {
+      safe += '.';
+    } else if (std::isalnum(c) != 0 || c == '_' || c >= 0x80 || (c == '-' && !safe.empty())) {
+      safe += byte;
+    } else {
+      safe += fmt::format("%{:02X}", c); // an escape keeps different names different
+    }
+  }
+  return safe;
+}
+
+Result<Fd> open_for_reading(const fs::path& file) {
+  Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!fd) {
+    return file_error("read", file, errno);
+  }
+  return fd;
+}
+
+Result<> read_blocks(const fs::path& file, const std::function<bool(std::string_view)>& consume) {
+  const Fd fd = TRY(open_for_reading(file));
+  std::string block(std::clamp<std::uint64_t>(size_of(file) + 1, 4096, k_block_size), '\0');
+  while (true) {
+    const auto count = read_some(fd.get(), block);
+    if (!count) {
+      return file_error("read", file, errno);
+    }
+    if (*count == 0 || !consume({block.data(), *count})) {
+      return {};
+    }
+  }
+}
+
+Result<std::string> read_start(const fs::path& file, std::size_t count) {
+  std::string content;
+  content.reserve(std::min<std::uint64_t>(count, size_of(file)));
+  TRY(read_blocks(file, [&](std::string_view block) {
+    content.append(block.substr(0, count - content.size()));
+    return content.size() < count;
+  }));
+  return content;
+}
+
+Result<std::string> read_file(const fs::path& file, std::uint64_t limit) {
+  if (size_of(file) <= limit) {
+    // A pipe has no size, so the limit is checked again on what was read.
+    if (auto content = read_start(file, limit + 1); !content || content->size() <= limit) {
+      return content;
+    }
+  }
+  return bad_input("{} is larger than {}, the limit for this kind of file", display_path(file),
+                   format_size(limit));
+}
+
+Result<std::string> read_range(const fs::path& file, std::uint64_t start, std::uint64_t count) {
+  const Fd fd = TRY(open_for_reading(file));
+  std::string bytes(count, '\0');
+  ::lseek(fd.get(), static_cast<off_t>(start), SEEK_SET);
+  const auto received = read_some(fd.get(), bytes);
+  if (!received) {
+    return file_error("read", file, errno);
+  }
+  bytes.resize(*received);
+  return bytes;
+}
+
+bool file_contains(const fs::path& file, std::string_view marker) {
+  std::string window;
+  bool found = false;
+  ignore_error(read_blocks(file, [&](std::string_view block) {
+    window.erase(0, window.size() - std::min(window.size(), marker.size())).append(block);
+    found = contains(window, marker);
+    return !found;
+  }));
+  return found;
+}
+
+Result<> write_file(const fs::path& file, std::string_view content) {
+  const fs::path temporary = file.parent_path() / fmt::format(".paceline-{}", unique_name());
+  Fd fd(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (fd && write_all(fd.get(), content) && fd.close() && ::rename(temporary.c_str(), file.c_str()) == 0) {
+    return {};
+  }
+  const int error_number = errno;
+  ::unlink(temporary.c_str());
+  return file_error("write", file, error_number);
+}
+
+Result<> make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  return check(error, "create the folder", folder);
+}
+
+Result<> make_symlink(const fs::path& target, const fs::path& link) {
+  std::error_code error;
+  fs::create_symlink(target, link, error);
+  return check(error, "create the link", link);
+}
+
+Result<> copy_one_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  if (fs::copy_file(from, to, fs::copy_options::overwrite_existing, error)) {
+    fs::permissions(to, fs::perms::owner_write, fs::perm_options::add, error);
+  }
+  return check(error, fmt::format("copy {} to", display_path(from)), to);
+}
+
+Result<> move_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (error == std::errc::cross_device_link) {
+    TRY(copy_one_file(from, to));
+    remove_tree(from);
+    return {};
+  }
+  return check(error, fmt::format("move {} to", display_path(from)), to);
+}
+
+std::optional<std::string> get_env(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+std::optional<fs::path> find_on_path(std::string_view program) {
+  const std::string folders = get_env("PATH").value_or("/usr/bin:/bin");
+  for (const std::string_view folder : split_words(folders, ":")) {
+    const fs::path candidate = fs::path(folder) / program;
+    if (is_file(candidate) && ::access(candidate.c_str(), X_OK) == 0) {
+      return absolute_path(candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+Result<TempFolder> TempFolder::create(const fs::path& parent) {
+  fs::path path = parent / unique_name();
+  TRY(make_folder(path));
+  return TempFolder(std::move(path));
+}
+
+TempFolder::~TempFolder() {
+  if (!m_path.empty()) {
+    remove_tree(m_path);
+  }
+}
+
+} // namespace paceline

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "base/fd.hpp"
+#include "base/result.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace paceline {
+
+namespace fs = std::filesystem;
+
+// "cannot ACTION PATH: REASON". A file that is missing or of the wrong sort is bad input, and a full or
+// read-only file system is a disk fault.
+Failed file_error(std::string_view action, const fs::path& path, int error_number);
+
+// Unlike their std::filesystem namesakes, these never throw.
+bool is_file(const fs::path& path);
+bool is_folder(const fs::path& path);
+std::uint64_t size_of(const fs::path& file);               // 0 if it is missing
+std::vector<fs::path> list_folder(const fs::path& folder); // sorted
+std::vector<fs::path> files_below(const fs::path& folder); // sorted, at any depth
+void remove_tree(const fs::path& path);
+fs::path absolute_path(const fs::path& path, const fs::path& base = {});
+
+// The shortest way to name `path` to a person in the current folder.
+std::string display_path(const fs::path& path);
+// `name` with every character that could trouble a file name replaced.
+std::string safe_file_name(std::string_view name);
+
+Result<Fd> open_for_reading(const fs::path& file);
+// Refuses a file of more than `limit` bytes.
+Result<std::string> read_file(const fs::path& file, std::uint64_t limit = std::uint64_t{1} << 30U);
+Result<std::string> read_start(const fs::path& file, std::size_t count);
+Result<std::string> read_range(const fs::path& file, std::uint64_t start, std::uint64_t count);
+// Streams a file of any size through `consume`, until that returns false.
+Result<> read_blocks(const fs::path& file, const std::function<bool(std::string_view)>& consume);
+bool file_contains(const fs::path& file, std::string_view marker);
+
+// Readers see the old content or the new one, never a part.
+Result<> write_file(const fs::path& file, std::string_view content);
+Result<> make_folder(const fs::path& folder);
+Result<> make_symlink(const fs::path& target, const fs::path& link);
+Result<> copy_one_file(const fs::path& from, const fs::path& to);
+Result<> move_file(const fs::path& from, const fs::path& to);
+
+std::optional<std::string> get_env(const char* name); // an empty value counts as unset
+std::optional<fs::path> find_on_path(std::string_view program);
+
+// A new folder that goes away, with its content, when this object does.
+class TempFolder {
+public:
+  static Result<TempFolder> create(const fs::path& parent);
+
+  TempFolder(TempFolder&& other) noexcept : m_path(std::exchange(other.m_path, {})) {}
+  TempFolder& operator=(TempFolder&& other) noexcept {
+    std::swap(m_path, other.m_path);
+    return *this;
+  }
+  ~TempFolder();
+
+  const fs::path& path() const { return m_path; }
+  fs::path operator/(const fs::path& name) const { return m_path / name; }
+
+private:
+  explicit TempFolder(fs::path path) : m_path(std::move(path)) {}
+
+  fs::path m_path;
+};
+
+} // namespace paceline

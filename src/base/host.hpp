@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/file_lock.hpp"
+#include "base/progress.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace paceline {
+
+// The CPUs that this process may use, and all that the host has.
+std::size_t usable_cores();
+std::size_t online_cores();
+// "AMD EPYC 7763, 2 cores".
+std::string host_label();
+// The CPU's model and features: all that "compile for this host" depends on.
+std::string cpu_identity();
+// One sentence, with its cure, for each setting or condition that makes timings on this host noisy.
+Strings noise_sources();
+
+// CPU time spent by everything on the host since boot, with the time that a hypervisor took away.
+Duration host_busy_time();
+
+// Heavy work shares the host and a measurement has it alone, across all paceline processes.
+Result<Fd> share_host(Progress& progress);
+Result<Fd> reserve_host(Progress& progress);
+
+} // namespace paceline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <map>
+
+namespace paceline {
+
+using Environment = std::map<std::string, std::string>;
+
+struct ProcessLimits {
+  Duration timeout = 1min;
+  std::uint64_t memory = 0; // resident bytes of the whole process tree; 0 for no limit
+};
+
+struct Command {
+  Strings argv;
+  fs::path folder;               // the working folder; empty for ours
+  Environment env;               // on top of ours
+  std::string hidden_env_prefix; // variables of ours that start with this are not passed on
+  std::string input;             // standard input
+  ProcessLimits limits;
+  std::vector<int> cores;                            // the CPUs that it may use; empty for all of ours
+  bool private_network = false;                      // a network namespace of its own, with only loopback
+  std::size_t capture_limit = std::size_t{1} << 20U; // bytes kept of each stream: its start and its end
+};
+
+enum class Ending : std::uint8_t { exited, signalled, timed_out, over_memory };
+
+struct Finished {
+  Ending ending = Ending::exited;
+  int code = 0; // the exit code, or the number of the signal
+  std::string out;
+  std::string err;
+  Duration wall{};
+  Duration cpu{};
+  std::uint64_t peak_rss = 0; // of the largest process in the tree
+  ProcessLimits limits;
+
+  bool succeeded() const { return ending == Ending::exited && code == 0; }
+};
+
+// Runs a command to its end, with a private TMPDIR. Nothing that it started outlives the call, or this
+// process. A command that fails is a Finished like any other; an Error means that it could not be started or
+// that we were interrupted.
+Result<Finished> run_process(const Command& command);
+
+// "SIGSEGV" for 11.
+std::string signal_name(int signal_number);
+// "exited with code 1", "died of SIGSEGV", "did not finish within 30.0 s".
+std::string describe_ending(const Finished& finished);
+
+} // namespace paceline

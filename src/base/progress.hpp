@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace paceline {
+
+// How work below the command line speaks while it runs. Safe to call from any thread. This base class
+// says nothing.
+class Progress {
+public:
+  virtual ~Progress() = default;
+
+  // Starts a phase of `steps` steps, such as "compiling".
+  virtual void begin(std::string_view /*phase*/, std::size_t /*steps*/) {}
+  virtual void working_on(std::string_view /*item*/) {}
+  virtual void step_done(std::string_view /*summary*/) {}
+
+  virtual void note(std::string_view /*message*/) {}
+  virtual void warn(std::string_view /*message*/) {}
+};
+
+} // namespace paceline

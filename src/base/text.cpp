@@ -1,0 +1,236 @@
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <numeric>
+
+namespace paceline {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+}
+
+// The length of the UTF-8 sequence that `text` starts with, or 0 if it is malformed.
+std::size_t sequence_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) {
+    return 1;
+  }
+  const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
+      !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) {
+    return 0;
+  }
+  const auto second = static_cast<unsigned char>(text[1]);
+  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+  const bool no_character = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+  return overlong || no_character ? 0 : length;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j] ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, row[j + 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+} // namespace
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view k_blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(k_blanks);
+  return first == std::string_view::npos ? ""
+                                         : text.substr(first, text.find_last_not_of(k_blanks) - first + 1);
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return lower;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  while (const auto parts = split_once(text, from)) {
+    result.append(parts->first).append(to);
+    text = parts->second;
+  }
+  return result.append(text);
+}
+
+std::optional<std::pair<std::string_view, std::string_view>> split_once(std::string_view text,
+                                                                        std::string_view separator) {
+  const auto position = text.find(separator);
+  if (position == std::string_view::npos) {
+    return std::nullopt;
+  }
+  return std::pair(text.substr(0, position), text.substr(position + separator.size()));
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (const auto parts = split_once(text, {&separator, 1})) {
+    pieces.push_back(parts->first);
+    text = parts->second;
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (auto start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+    const auto end = text.find_first_of(separators, start);
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  auto lines = split(text, '\n');
+  if (lines.back().empty()) {
+    lines.pop_back();
+  }
+  for (auto& line : lines) {
+    line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+  }
+  return lines;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    result.append(i == 0 ? "" : separator).append(parts[i]);
+  }
+  return result;
+}
+
+std::string join_numbers(const std::vector<int>& numbers, std::string_view separator) {
+  Strings words(numbers.size());
+  std::ranges::transform(numbers, words.begin(), [](int number) { return std::to_string(number); });
+  return join(words, separator);
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  const std::string_view plural = noun.ends_with("s") || noun.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
+bool glob_match(std::string_view pattern, std::string_view text) {
+  // Only the latest star is ever revisited, so no pattern takes exponential time.
+  std::size_t p = 0;
+  std::size_t t = 0;
+  std::size_t after_star = std::string_view::npos;
+  std::size_t star_covers_to = 0;
+  while (t < text.size()) {
+    if (p < pattern.size() && pattern[p] == '*') {
+      after_star = ++p;
+      star_covers_to = t;
+    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == text[t])) {
+      ++p;
+      ++t;
+    } else if (after_star != std::string_view::npos) {
+      p = after_star;
+      t = ++star_covers_to;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+std::string suggest(std::string_view name, const Strings& known) {
+  constexpr std::size_t k_most_listed = 20;
+  if (known.empty()) {
+    return {};
+  }
+  const std::string lower = to_lower(name.substr(0, 200));
+  const auto distance = [&](const std::string& other) { return edit_distance(lower, to_lower(other)); };
+  // People get the start of a name right more often than its end.
+  const std::string& nearest = *std::ranges::min_element(known, {}, [&](const std::string& other) {
+    const auto shared_start = std::ranges::mismatch(lower, other).in1 - lower.begin();
+    return (2 * static_cast<std::ptrdiff_t>(distance(other))) - shared_start;
+  });
+  if (distance(nearest) <= (std::max(lower.size(), nearest.size()) + 2) / 3) {
+    return fmt::format("; did you mean '{}'?", nearest);
+  }
+  return known.size() <= k_most_listed ? fmt::format("; choose from {}", join(known, ", ")) : "";
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("@%+=:,./-_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) {
+    return std::string(word);
+  }
+  return fmt::format("'{}'", replace_all(word, "'", R"('\'')"));
+}
+
+std::string shell_line(const Strings& words) {
+  Strings quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_quote);
+  return join(quoted, " ");
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t length = sequence_length(text);
+    result.append(length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    if (text.substr(i).starts_with("\x1B[")) {
+      i = std::min(text.find_first_not_of("0123456789;?", i + 2), text.size());
+    } else if (c == '\t' || c == '\n' || (c >= ' ' && c != 0x7F)) {
+      result += text[i];
+    }
+  }
+  return valid_utf8(result);
+}
+
+std::size_t display_width(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+}
+
+std::string shorten(std::string_view text, std::size_t width) {
+  if (display_width(text) <= width) {
+    return std::string(text);
+  }
+  std::size_t end = 0;
+  for (std::size_t kept = 0; is_continuation(text[end]) || ++kept < width;) {
+    ++end;
+  }
+  return fmt::format("{}…", text.substr(0, end));
+}
+
+} // namespace paceline

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace paceline {
+
+using Strings = std::vector<std::string>;
+
+template <typename T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+template <typename T, typename U>
+bool has(const std::vector<T>& items, const U& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+bool contains(std::string_view text, std::string_view part);
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+std::string to_lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+// Splits at any of `separators` and drops empty pieces.
+std::vector<std::string_view> split_words(std::string_view text, std::string_view separators = " \t\r\n");
+// Accepts LF and CRLF. A final line break starts no further line.
+std::vector<std::string_view> split_lines(std::string_view text);
+std::string join(const Strings& parts, std::string_view separator);
+std::string join_numbers(const std::vector<int>& numbers, std::string_view separator);
+
+// The text before and after the first `separator`, or nothing if there is none.
+std::optional<std::pair<std::string_view, std::string_view>> split_once(std::string_view text,
+                                                                        std::string_view separator);
+
+// The whole of `text` as a number.
+template <typename T>
+std::optional<T> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  T value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
+  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+}
+
+// "1 case", "2 cases", "2 processes".
+std::string count_of(std::size_t count, std::string_view noun);
+
+// `*` matches any run of characters and `?` any one.
+bool glob_match(std::string_view pattern, std::string_view text);
+
+// "; did you mean 'x'?" if a known name is close to `name`, else the list of known names, else nothing.
+std::string suggest(std::string_view name, const Strings& known);
+
+std::string shell_quote(std::string_view word);
+std::string shell_line(const Strings& words);
+
+// Replaces each byte that is not part of valid UTF-8 with U+FFFD.
+std::string valid_utf8(std::string_view text);
+// Valid UTF-8 without escape sequences, and without control characters other than tab and line feed.
+std::string printable(std::string_view text);
+// Counts code points, which is close enough to columns for names and numbers.
+std::size_t display_width(std::string_view text);
+// At most `width` code points, the last of them an ellipsis if text was cut.
+std::string shorten(std::string_view text, std::size_t width);
+
+} // namespace paceline

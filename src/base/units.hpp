@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/result.hpp"
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace paceline {
+
+using namespace std::chrono_literals;
+
+using Duration = std::chrono::nanoseconds;
+using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
+
+inline double to_ns(Duration duration) {
+  return static_cast<double>(duration.count());
+}
+
+Duration from_ns(double nanoseconds);
+
+// "5ms", "1.5 s", "2min". The unit is required, as a bare number could mean anything.
+Result<Duration> parse_duration(std::string_view text);
+// "2MB" is 2,000,000 bytes and "2MiB" 2,097,152. A bare number is bytes.
+Result<std::uint64_t> parse_size(std::string_view text);
+// "3%" and "0.03" both give 0.03.
+Result<double> parse_fraction(std::string_view text);
+
+// Three significant digits: "1.23 ms", "45.6 MB".
+std::string format_duration(Duration duration);
+std::string format_size(std::uint64_t bytes);
+std::string format_percent(double fraction);
+
+// The present moment in UTC, laid out by a strftime pattern.
+std::string utc_now(const char* pattern);
+
+} // namespace paceline
