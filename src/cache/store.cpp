@@ -1,0 +1,163 @@
+#include "cache/store.hpp"
+
+#include "base/enum.hpp"
+#include "base/file_lock.hpp"
+#include "base/hash.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace paceline {
+namespace {
+
+constexpr std::uint64_t k_smallest_remembered_file = std::uint64_t{256} * 1024;
+
+// Installed packages hold thousands of files, too many to check on every use. What a result depends on, such
+// as the compiler's library, is hashed where it is used.
+bool is_checked(Section section) {
+  return section != Section::toolchains && section != Section::python;
+}
+
+// The checksum of a stored text, kept with it, shows a torn or altered write.
+std::string checksum(std::string_view key, std::string_view text) {
+  return Hasher().field(key).field(text).finish();
+}
+
+std::string manifest_checksum(std::string_view key, const Json& files, const Json& facts) {
+  return checksum(key, files.dump() + facts.dump());
+}
+
+} // namespace
+
+fs::path default_cache_folder() {
+  if (const auto folder = get_env("PACELINE_CACHE")) {
+    return *folder;
+  }
+  return fs::path(get_env("XDG_CACHE_HOME").value_or(get_env("HOME").value_or(".") + "/.cache")) / "paceline";
+}
+
+Store::Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch)
+  : m_root(std::move(root)),
+    m_store_lock(std::move(store_lock)),
+    m_scratch_lock(std::move(scratch_lock)),
+    m_scratch(std::move(scratch)) {}
+
+Result<std::unique_ptr<Store>> Store::open(const fs::path& root) {
+  const fs::path folder = absolute_path(root);
+  for (const fs::path& entry : list_folder(folder)) {
+    const std::string name = entry.filename().string();
+    const bool name_is_ours =
+      parse_enum<Section>(name) || std::ranges::find(k_working_folders, name) != k_working_folders.end();
+    if (name_is_ours && !is_file(folder / k_store_lock_name)) {
+      return bad_input("{} is not a paceline cache, and has a {} of its own; give the cache an empty folder",
+                       display_path(folder), name);
+    }
+  }
+  TRY(make_folder(folder));
+  Fd store_lock = TRY(lock_file(folder / k_store_lock_name, LockMode::shared));
+  for (const char* part : k_working_folders) {
+    TRY(make_folder(folder / part));
+  }
+  // Held while sweeping, so that nobody's new folder is taken for an abandoned one.
+  const Fd sweep_lock = TRY(lock_file(folder / "tmp", LockMode::exclusive));
+  for (const fs::path& other : list_folder(folder / "tmp")) {
+    if (try_lock_file(other)) {
+      remove_tree(other);
+    }
+  }
+  TempFolder scratch = TRY(TempFolder::create(folder / "tmp"));
+  Fd scratch_lock = TRY(lock_file(scratch.path(), LockMode::exclusive));
+  return std::unique_ptr<Store>(
+    new Store(folder, std::move(store_lock), std::move(scratch_lock), std::move(scratch)));
+}
+
+fs::path Store::folder_of(Section section, std::string_view key) const {
+  constexpr std::size_t k_name_length = 32; // 128 bits of a hash, to keep command lines readable
+  return m_root / name_of(section) / key.substr(0, k_name_length);
+}
+
+Result<TempFolder> Store::scratch() const {
+  return TempFolder::create(m_scratch.path());
+}
+
+Result<std::string> Store::digest(const fs::path& file) {
+  if (size_of(file) < k_smallest_remembered_file) {
+    return hash_file(file);
+  }
+  const FileIdentity identity = TRY(identity_of(file));
+  {
+    const std::scoped_lock lock(m_digests_mutex);
+    if (const auto known = m_digests.find(identity.text); known != m_digests.end()) {
+      return known->second;
+    }
+  }
+  const fs::path memo = m_root / "digests" / identity.text;
+  const std::string stored = read_file(memo).value_or("");
+  std::string digest = stored.substr(0, stored.size() / 2);
+  if (stored != digest + checksum(identity.text, digest)) {
+    digest = TRY(hash_file(file));
+    if (!identity.settled || TRY(identity_of(file)).text != identity.text) {
+      return digest;
+    }
+    ignore_error(write_file(memo, digest + checksum(identity.text, digest)));
+  }
+  const std::scoped_lock lock(m_digests_mutex);
+  return m_digests[identity.text] = digest;
+}
+
+std::optional<Entry> Store::find(Section section, std::string_view key) {
+  const fs::path folder = folder_of(section, key);
+  const fs::path manifest_file = folder / k_manifest_name;
+  const Json manifest = parse_json(read_file(manifest_file).value_or("")).value_or(Json());
+  if (manifest["checksum"].text() != manifest_checksum(key, manifest["files"], manifest["facts"])) {
+    return std::nullopt;
+  }
+  for (const Json::Member& file : manifest["files"].members()) {
+    if (digest(folder / file.key).value_or("") != file.value.text()) {
+      return std::nullopt;
+    }
+  }
+  ::utimensat(AT_FDCWD, manifest_file.c_str(), nullptr, 0); // the time of last use, for pruning
+  return Entry{folder, manifest["facts"]};
+}
+
+Result<Entry> Store::make(Section section, std::string_view key, const EntryMaker& make) {
+  const TempFolder work = TRY(scratch());
+  const fs::path draft = work / "new";
+  TRY(make_folder(draft));
+  // Through text and back, so that a fresh entry and a found one say exactly the same.
+  const Json facts = TRY(parse_json(TRY(make(draft)).dump()));
+
+  Json::Object files;
+  for (const fs::path& file : is_checked(section) ? files_below(draft) : std::vector<fs::path>()) {
+    files.push_back({file.lexically_relative(draft).string(), TRY(digest(file))});
+  }
+  const Json manifest =
+    Json::Object{{"checksum", manifest_checksum(key, files, facts)}, {"files", files}, {"facts", facts}};
+  TRY(write_file(draft / k_manifest_name, manifest.dump()));
+
+  const fs::path folder = folder_of(section, key);
+  TRY(make_folder(folder.parent_path()));
+  // Swapping means that a reader of the old entry never finds the name missing.
+  if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
+    ignore_error(move_file(folder, work / "old"));
+    if (auto moved = move_file(draft, folder); !moved && !find(section, key)) {
+      return Failed(moved.error());
+    }
+  }
+  return Entry{folder, facts, true};
+}
+
+Result<Entry> Store::find_or_make(Section section, std::string_view key, const EntryMaker& make) {
+  if (auto entry = find(section, key)) {
+    return *entry;
+  }
+  const fs::path lock_path = m_root / "locks" / fmt::format("{}-{}", name_of(section), key);
+  const Fd lock = TRY(lock_file(lock_path, LockMode::exclusive));
+  const auto made_meanwhile = find(section, key);
+  auto entry = made_meanwhile ? Result<Entry>(*made_meanwhile) : this->make(section, key, make);
+  remove_tree(lock_path); // the lock only saves work, so losing a race for its name is harmless
+  return entry;
+}
+
+} // namespace paceline

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace paceline {
+
+enum class Section : std::uint8_t { modules, inputs, imports, generated, downloads, toolchains, python };
+
+constexpr auto enum_names(Section /*tag*/) {
+  return std::array{"modules", "inputs", "imports", "generated", "downloads", "toolchains", "python"};
+}
+
+inline constexpr const char* k_manifest_name = "entry.json";
+// It also marks a folder as a store, and so as ours to clean.
+inline constexpr const char* k_store_lock_name = "paceline-cache.lock";
+// Beside the sections. Whatever is in them can be made again.
+inline constexpr std::array k_working_folders{"tmp", "locks", "digests", "mounted"};
+
+// A folder of files that never change, and what their maker noted about them.
+struct Entry {
+  fs::path folder;
+  Json facts;
+  bool fresh = false; // made by this call
+};
+
+// Fills an empty folder and returns the facts to keep with it.
+using EntryMaker = std::function<Result<Json>(const fs::path& folder)>;
+
+// $PACELINE_CACHE, else $XDG_CACHE_HOME/paceline, else ~/.cache/paceline.
+fs::path default_cache_folder();
+
+// A content-addressed store that any number of threads and processes can share. An entry appears by one
+// rename, so it is whole or absent, and one whose files no longer match their hashes is a miss.
+class Store {
+public:
+  static Result<std::unique_ptr<Store>> open(const fs::path& root);
+
+  const fs::path& root() const { return m_root; }
+  fs::path folder_of(Section section, std::string_view key) const;
+
+  // Scratch folders that a killed process leaves behind are removed by the next one to open the store.
+  Result<TempFolder> scratch() const;
+
+  // The SHA-256 of a file. A big file is hashed once, and then recognised by its inode, size and times.
+  Result<std::string> digest(const fs::path& file);
+
+  std::optional<Entry> find(Section section, std::string_view key);
+  // Replaces any entry of that key. If `make` fails, nothing is kept.
+  Result<Entry> make(Section section, std::string_view key, const EntryMaker& make);
+  // Of several that ask at once, one makes the entry and the others wait for it.
+  Result<Entry> find_or_make(Section section, std::string_view key, const EntryMaker& make);
+
+private:
+  Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch);
+
+  fs::path m_root;
+  Fd m_store_lock; // shared; pruning needs it alone
+  Fd m_scratch_lock;
+  TempFolder m_scratch;
+  std::mutex m_digests_mutex;
+  std::map<std::string, std::string> m_digests; // by file identity
+};
+
+} // namespace paceline

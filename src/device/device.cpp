@@ -1,0 +1,115 @@
+#include "device/device.hpp"
+
+#include "base/hash.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+namespace paceline {
+namespace {
+
+constexpr std::string_view k_folder_placeholder = "{dir}";
+
+// This host, directly or through a wrapper that sees its files, such as taskset or qemu.
+class LocalDevice : public Device {
+public:
+  explicit LocalDevice(Access access) : m_access(std::move(access)) {}
+
+  Result<std::string> put(const fs::path& file) override { return file.string(); }
+  std::string output_path(std::string_view name) const override { return std::string(name); }
+  Result<Finished> run(const Job& job) override { return run_process(command_for(job)); }
+
+  std::string shell_command(const Job& job) const override {
+    const Command command = command_for(job);
+    Strings words;
+    for (const auto& [name, value] : command.env) {
+      words.push_back(fmt::format("{}={}", name, value));
+    }
+    if (!words.empty()) {
+      words.insert(words.begin(), "env");
+    }
+    if (!command.cores.empty()) {
+      append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
+    }
+    append(words, command.argv);
+    return shell_line(words);
+  }
+
+private:
+  Command command_for(const Job& job) const {
+    Command command{
+      .argv = m_access.wrapper,
+      .folder = job.folder,
+      .env = job.env,
+      .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
+      .limits = job.limits,
+      .cores = m_access.cores,
+      .private_network = job.private_network,
+      .capture_limit = job.capture_limit,
+    };
+    append(command.argv, job.argv);
+    command.env.insert(m_access.env.begin(), m_access.env.end());
+    return command;
+  }
+
+  Access m_access;
+};
+
+// A container that sees just one folder of the host, under the same path.
+class MountedDevice : public LocalDevice {
+public:
+  MountedDevice(Access access, fs::path folder)
+    : LocalDevice(std::move(access)), m_folder(std::move(folder)) {
+    static std::atomic<int> count = 0;
+    m_output_prefix = fmt::format("{}-{}-", ::getpid(), count++);
+  }
+
+  // The copy stays, so that recorded commands still run and the next run need not copy again.
+  Result<std::string> put(const fs::path& file) override {
+    const fs::path copy = m_folder / hash_text(TRY(identity_of(file)).text).substr(0, 16) / file.filename();
+    if (!is_file(copy)) {
+      TRY(make_folder(copy.parent_path()));
+      const TempFolder draft = TRY(TempFolder::create(m_folder));
+      TRY(copy_one_file(file, draft / "file"));
+      TRY(move_file(draft / "file", copy));
+    }
+    return copy.string();
+  }
+
+  std::string output_path(std::string_view name) const override {
+    return (m_folder / (m_output_prefix + std::string(name))).string();
+  }
+
+  Result<Finished> run(const Job& job) override {
+    for (const std::string& name : job.outputs) {
+      remove_tree(output_path(name)); // left by a replayed command, or by a killed process with our id
+    }
+    auto finished = LocalDevice::run(job);
+    for (const std::string& name : job.outputs) {
+      if (is_file(output_path(name))) {
+        TRY(move_file(output_path(name), job.folder / name));
+      }
+    }
+    return finished;
+  }
+
+private:
+  fs::path m_folder;
+  std::string m_output_prefix;
+};
+
+} // namespace
+
+std::unique_ptr<Device> open_device(const Access& access, const fs::path& shared_folder) {
+  Access filled = access;
+  for (std::string& word : filled.wrapper) {
+    word = replace_all(word, k_folder_placeholder, shared_folder.string());
+  }
+  if (filled == access) {
+    return std::make_unique<LocalDevice>(access);
+  }
+  return std::make_unique<MountedDevice>(std::move(filled), shared_folder);
+}
+
+} // namespace paceline

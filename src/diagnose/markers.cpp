@@ -1,0 +1,110 @@
+#include "diagnose/markers.hpp"
+
+namespace paceline {
+namespace {
+
+using enum ErrorKind;
+
+constexpr std::string_view k_free_space =
+  "the disk is full; free some space, with `paceline cache prune` for one";
+constexpr std::string_view k_other_release = "the module and the runtime come from different IREE releases; "
+                                             "use the compiler and the runtime of one release";
+constexpr std::string_view k_other_bytecode =
+  "this MLIR bytecode is damaged, or was written by another IREE release; bytecode does not travel between "
+  "releases, so turn it into text with the writer's `iree-opt model.mlirbc -o model.mlir`";
+constexpr std::string_view k_not_mlir = "the source is not valid MLIR";
+constexpr std::string_view k_give_parameters =
+  "give the model its parameter file and scope, as in model=weights.irpa";
+
+constexpr auto k_machine = std::to_array<Marker>({
+  {"No space left on device", disk, k_free_space},
+  {"possibly out of disk space", disk, k_free_space},
+  {"Disk quota exceeded", disk, k_free_space},
+  {"failed to generate temporary file", disk, "TMPDIR is missing or cannot be written"},
+  {"LLVM ERROR: out of memory", out_of_memory, ""},
+  {"std::bad_alloc", out_of_memory, ""},
+  {"what():  Resource temporarily unavailable", out_of_memory, "a thread could not be started"},
+  {"failed to map segment from shared object", out_of_memory, ""},
+  {"libc allocator failed the request", out_of_memory, ""},
+  {"VK_ERROR_OUT_OF_", out_of_memory, ""},
+  {"CUDA_ERROR_OUT_OF_MEMORY", out_of_memory, ""},
+  {"hipErrorOutOfMemory", out_of_memory, ""},
+  {"error while loading shared libraries", unavailable, "the installation is incomplete"},
+});
+
+constexpr auto k_compiler = std::to_array<Marker>({
+  {"Unknown command line argument", bad_input, "correct the flag, or use a release that has it"},
+  {"iree-compile: for the --", bad_input, ""},
+  {"iree-compile: Too many positional arguments", bad_input, "write each flag as --name=value"},
+  {"unregistered device alias", bad_input, ""},
+  {"Unknown CPU for target architecture", bad_input, "correct --iree-llvmcpu-target-cpu"},
+  {"no HAL devices defined in the module", bad_input, ""},
+  {"cannot open input file", bad_input, ""},
+  {"cannot open output file", bad_input, ""},
+  {"version https://git-lfs", bad_input,
+   "the source is a Git LFS pointer, not the model; run `git lfs pull`"},
+  {"outer module does not contain a vm.module op", bad_input, "the source is empty"},
+  {"at the end of the bytecode", bad_input, k_other_bytecode},
+  {"dialect version than supported", bad_input, k_other_bytecode},
+  {"error: expected mlir::", bad_input, k_other_bytecode},
+  {"in bytecode version", bad_input, k_other_bytecode},
+  {"error: invalid SSA name", bad_input, k_not_mlir},
+  {"error: custom op '", bad_input, k_not_mlir},
+  {"error: use of undeclared SSA value", bad_input, k_not_mlir},
+  {"error: redefinition of SSA value", bad_input, k_not_mlir},
+  {"error: unexpected character", bad_input, k_not_mlir},
+  {"error: expected '", bad_input, k_not_mlir},
+  {"error: expected operation name", bad_input, k_not_mlir},
+  {"error: expected non-function type", bad_input, k_not_mlir},
+  {"error: expected SSA ", bad_input, k_not_mlir},
+  {"error: expected attribute value", bad_input, k_not_mlir},
+  {"error: unbalanced '", bad_input, k_not_mlir},
+});
+
+constexpr auto k_runtime = std::to_array<Marker>({
+  {"bytecode version mismatch", incompatible, k_other_release},
+  {"required module features", incompatible, k_other_release},
+  {"' version mismatch; have", incompatible, k_other_release},
+  {"signature mismatch between module and source", incompatible, k_other_release},
+  {"executable does not support this version of the runtime", incompatible, k_other_release},
+  {"not found or unavailable: #hal.device.", incompatible,
+   "the module was compiled for another device or architecture"},
+  {"; creating driver for device", unsupported, "this host or runtime lacks the driver"},
+  {"; creating device '", unsupported, "this host lacks the device"},
+  {"native function hal.executable.create", incompatible,
+   "the device lacks a feature that the target assumes"},
+  {"FLAGS ERROR", bad_input, ""},
+  {"loading bytecode module at", bad_input, "the file is not a whole IREE module; compile or copy it again"},
+  {"no provider registered that handles scopes", bad_input, k_give_parameters},
+  {"native function io_parameters.", bad_input, "the parameter file does not belong to this model"},
+  {"failed to open file", bad_input, ""},
+  {"/io/formats/", bad_input, "the parameter file is damaged or of another format"},
+  {"; parsing input `", bad_input, ""},
+  {"; parsing function inputs", bad_input, ""},
+  {"input list and function mismatch", bad_input, "give one input for each argument"},
+  {"INVALID_ARGUMENT; input", bad_input, "give the input the type that the function declares"},
+  {"INVALID_ARGUMENT; tensor element type mismatch", bad_input,
+   "give each input the type that the function declares"},
+  {"exported by module", bad_input, ""},
+  {"Failed to match any benchmarks", bad_input, "nothing was measured; name a function"},
+});
+
+} // namespace
+
+std::span<const Marker> machine_markers() {
+  return k_machine;
+}
+
+std::span<const Marker> markers_of(ToolFamily family) {
+  switch (family) {
+  case ToolFamily::compiler:
+    return k_compiler;
+  case ToolFamily::runtime:
+    return k_runtime;
+  case ToolFamily::other:
+    break;
+  }
+  return {};
+}
+
+} // namespace paceline
