@@ -1,0 +1,137 @@
+#include "iree/releases.hpp"
+
+#include "base/enum.hpp"
+#include "diagnose/diagnose.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr Duration k_install_timeout = 30min;
+
+std::string cache_key(Package package, std::string_view version) {
+  return fmt::format("{}-{}", name_of(package), version);
+}
+
+// The versions that pip offers when it finds no match. Empty if it could not reach an index.
+Strings versions_offered(std::string_view pip_errors) {
+  const auto parts = split_once(pip_errors, "(from versions: ");
+  const auto words = split_words(parts ? parts->second.substr(0, parts->second.find(')')) : "", ", ");
+  Strings versions;
+  std::ranges::copy_if(Strings(words.begin(), words.end()), std::back_inserter(versions), is_release);
+  return versions;
+}
+
+Result<Finished> run_pip(Package package, const std::string& version, const Strings& options) {
+  if (!find_on_path("python3")) {
+    return fail(ErrorKind::unavailable,
+                "installing IREE {} needs python3 with pip; install those, or give --iree a folder", version);
+  }
+  Strings argv{"python3",
+               "-m",
+               "pip",
+               "install",
+               "--quiet",
+               "--disable-pip-version-check",
+               "--no-input",
+               "--no-deps",
+               "--no-compile",
+               "--only-binary=:all:",
+               fmt::format("{}=={}", package_name(package), version)};
+  append(argv, options);
+  return run_process({
+    .argv = argv,
+    .env = {{"PIP_REQUIRE_VIRTUALENV", "false"}, {"PIP_USER", "false"}},
+    .limits = {.timeout = k_install_timeout},
+  });
+}
+
+Failed install_error(Package package, const std::string& version, const Finished& pip) {
+  if (const Strings offered = versions_offered(pip.err); !offered.empty()) {
+    return fail(ErrorKind::unavailable,
+                "there is no release {} of {} for this Python and machine; choose from {}", version,
+                package_name(package), join(offered, ", "));
+  }
+  const Error error = diagnose(pip, ToolFamily::other, "pip");
+  return fail(
+    error.kind == ErrorKind::disk ? error.kind : ErrorKind::unavailable,
+    "cannot install {} {}: {}\ncheck that pip is installed and reaches its index, or give --iree a folder",
+    package_name(package), version, error.message);
+}
+
+Result<Json> install(Package package, const std::string& version, const fs::path& folder,
+                     Progress& progress) {
+  progress.note(fmt::format("installing {} {} into the cache", package_name(package), version));
+  const Strings into_folder{"--target", folder.string()};
+  Finished pip = TRY(run_pip(package, version, into_folder));
+  // A patch release of the compiler, such as 3.7.1, may have no runtime of its own and run on that of 3.7.0.
+  const std::string unpatched = version.substr(0, version.rfind('.')) + ".0";
+  if (!pip.succeeded() && package == Package::runtime && has(versions_offered(pip.err), unpatched) &&
+      TRY(run_pip(Package::compiler, version, {"--dry-run", "--target", folder.string()})).succeeded()) {
+    progress.note(fmt::format("release {} has no runtime of its own; using that of {}", version, unpatched));
+    pip = TRY(run_pip(package, unpatched, into_folder));
+  }
+  if (!pip.succeeded()) {
+    return install_error(package, version, pip);
+  }
+  return Json();
+}
+
+} // namespace
+
+std::string package_name(Package package) {
+  return fmt::format("iree-base-{}", name_of(package));
+}
+
+bool is_release(std::string_view spec) {
+  const auto candidate = split_once(spec, "rc");
+  auto parts = split(candidate ? candidate->first : spec, '.');
+  const bool has_three_parts = parts.size() == 3;
+  parts.push_back(candidate ? candidate->second : "0");
+  return has_three_parts && std::ranges::all_of(parts, [](std::string_view part) {
+           return !part.empty() && part.size() <= 8 &&
+                  part.find_first_not_of("0123456789") == std::string_view::npos;
+         });
+}
+
+std::int64_t release_order(std::string_view version) {
+  // Decimal digits: major, three of minor, two of patch, and eight of a candidate's date.
+  constexpr std::array<std::int64_t, 4> k_sizes{100, 1000, 100, 100'000'000};
+  const auto parts = split_words(version, ".rc");
+  std::int64_t order = 0;
+  for (std::size_t i = 0; i < k_sizes.size(); ++i) {
+    const auto part = i < parts.size() ? parse_number<std::int64_t>(parts[i]) : std::nullopt;
+    order = (order * k_sizes[i]) + std::min(part.value_or(k_sizes[i]), k_sizes[i] - 1);
+  }
+  return order;
+}
+
+Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
+                                 Progress& progress) {
+  const auto make = [&](const fs::path& folder) { return install(package, version, folder, progress); };
+  return TRY(cache.find_or_make(Section::toolchains, cache_key(package, version), make)).folder;
+}
+
+bool is_installed(Package package, std::string_view version, Store& cache) {
+  return cache.find(Section::toolchains, cache_key(package, version)).has_value();
+}
+
+std::vector<InstalledRelease> installed_releases(Store& cache) {
+  std::map<std::string, std::vector<Package>> by_version;
+  for (const fs::path& folder : list_folder(cache.root() / name_of(Section::toolchains))) {
+    const std::string key = folder.filename().string();
+    const auto parts = split_once(key, "-");
+    if (const auto package = parts ? parse_enum<Package>(parts->first) : std::nullopt; package && parts) {
+      by_version[std::string(parts->second)].push_back(*package);
+    }
+  }
+  std::vector<InstalledRelease> releases;
+  releases.reserve(by_version.size());
+  for (const auto& [version, packages] : by_version) {
+    releases.push_back({version, packages});
+  }
+  std::ranges::sort(releases, {},
+                    [](const InstalledRelease& release) { return release_order(release.version); });
+  return releases;
+}
+
+} // namespace paceline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "base/text.hpp"
+#include "cache/store.hpp"
+
+namespace paceline {
+
+enum class Package : std::uint8_t { compiler, runtime };
+
+constexpr auto enum_names(Package /*tag*/) {
+  return std::array{"compiler", "runtime"};
+}
+
+std::string package_name(Package package);
+
+// "3.14.0", or a nightly such as "3.15.0rc20261201".
+bool is_release(std::string_view spec);
+// A number that grows with each release. A release comes after its candidates.
+std::int64_t release_order(std::string_view version);
+
+// The folder that holds the wheel's content. pip is run only the first time.
+Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
+                                 Progress& progress);
+
+bool is_installed(Package package, std::string_view version, Store& cache);
+
+struct InstalledRelease {
+  std::string version;
+  std::vector<Package> packages;
+};
+
+// Oldest first.
+std::vector<InstalledRelease> installed_releases(Store& cache);
+
+} // namespace paceline

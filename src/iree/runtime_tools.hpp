@@ -1,0 +1,46 @@
+#pragma once
+
+// The command lines of iree-run-module and iree-benchmark-module, and what they print.
+
+#include "base/process.hpp"
+#include "tensor/tensor.hpp"
+
+#include <set>
+
+namespace paceline {
+
+// What both tools need in order to call a function. Paths are those of the device.
+struct CallArguments {
+  std::string driver;
+  Strings modules; // the main one last
+  Strings parameters;
+  std::string function;
+  Strings inputs;
+};
+
+Strings call_flags(const CallArguments& call);
+
+// What a tool can do, going by its --help. Version numbers say too little about a source build.
+struct ToolAbilities {
+  std::set<std::string, std::less<>> flags;
+  bool prints_zones = false; // built with console tracing
+
+  bool knows(std::string_view flag_name) const { return flags.contains(flag_name); }
+  bool has_native_profile() const { return knows("device_profiling_output"); }
+};
+
+ToolAbilities parse_help(const Finished& help);
+
+// The names in the output of --list_drivers.
+Strings parse_driver_list(std::string_view text);
+
+// The kind of native profile events that times kernels on this driver, if it has one.
+std::optional<std::string> profiling_mode_of(std::string_view driver);
+
+// The type of each result in the printed output of iree-run-module. Nothing for one that is not a tensor.
+std::vector<std::optional<TensorType>> parse_result_types(std::string_view text);
+
+// The most bytes that the device's allocator held, from the output of --print_statistics.
+std::optional<std::uint64_t> parse_peak_device_bytes(std::string_view text);
+
+} // namespace paceline

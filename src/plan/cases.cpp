@@ -1,0 +1,184 @@
+#include "plan/cases.hpp"
+
+namespace paceline {
+namespace {
+
+// The target of a model that is already a module, to which no compiler flag applies.
+constexpr const char* k_prebuilt = "prebuilt";
+
+bool admits(const Strings& wanted, std::string_view name) {
+  return wanted.empty() || has(wanted, name);
+}
+
+bool targets_cpu(const Strings& flags) {
+  return contains(flag_value(flags, "iree-hal-target-device").value_or(""), "local") ||
+         contains(flag_value(flags, "iree-hal-target-backends").value_or(""), "cpu");
+}
+
+class CaseMaker {
+public:
+  CaseMaker(const Suite& suite, const Flags& extra)
+    : m_suite(suite), m_extra(extra), m_targets(all_targets(suite)), m_devices(all_devices(suite)) {}
+
+  std::vector<Case> make_all() {
+    for (const Benchmark& benchmark :
+         m_suite.benchmarks.empty() ? std::vector<Benchmark>(1) : m_suite.benchmarks) {
+      for (const Model& model : m_suite.models) {
+        if (admits(benchmark.models, model.name)) {
+          add_cases(benchmark, model);
+        }
+      }
+    }
+    return std::move(m_cases);
+  }
+
+private:
+  std::vector<const DeviceSpec*> devices_for(const Benchmark& benchmark) const {
+    const Strings declared = m_suite.devices.empty() ? Strings{"local"} : names_in(m_suite.devices);
+    std::vector<const DeviceSpec*> devices;
+    for (const std::string& name : benchmark.devices.empty() ? declared : benchmark.devices) {
+      devices.push_back(find_named(m_devices, name));
+    }
+    return devices;
+  }
+
+  Strings targets_for(const Benchmark& benchmark, const Model& model, const DeviceSpec& device) const {
+    if (Strings listed = benchmark.targets; !listed.empty()) {
+      std::erase_if(listed, [&](const std::string& target) { return !admits(device.targets, target); });
+      return listed;
+    }
+    if (is_compiled(model)) {
+      return {k_prebuilt};
+    }
+    if (!device.targets.empty()) {
+      return device.targets;
+    }
+    return m_suite.targets.empty() ? Strings{"cpu"} : names_in(m_suite.targets);
+  }
+
+  void add_cases(const Benchmark& benchmark, const Model& model) {
+    for (const DeviceSpec* device : devices_for(benchmark)) {
+      for (const std::string& target : targets_for(benchmark, model, *device)) {
+        apply(benchmark, case_for(model, target, *device));
+      }
+    }
+  }
+
+  Case& case_for(const Model& model, const std::string& target, const DeviceSpec& device) {
+    Case made{.model = model, .target = target, .device = device};
+    const auto [position, is_new] = m_positions.try_emplace(made.id(), m_cases.size());
+    if (is_new) {
+      made.flags = merge_flags(merge_flags(device.flags, model.flags), m_extra);
+      made.flags.compile = compile_flags(model, target, m_extra.compile);
+      made.reference_build = reference_build(made);
+      m_cases.push_back(std::move(made));
+    }
+    return m_cases[position->second];
+  }
+
+  Strings compile_flags(const Model& model, std::string_view target, const Strings& extra) const {
+    const Target* const found = find_named(m_targets, target);
+    const Strings of_target = merge_flags({}, found != nullptr ? found->flags : Strings{});
+    return with_cpu_defaults(merge_flags(merge_flags(of_target, model.flags.compile), extra));
+  }
+
+  std::optional<ReferenceBuild> reference_build(const Case& spec) const {
+    const std::string& target = spec.model.reference.target;
+    if (target.empty()) {
+      return std::nullopt;
+    }
+    // Flags from the command line are what is being tested, except those that decide the function's types.
+    Strings shared = m_extra.compile;
+    std::erase_if(shared,
+                  [](const std::string& flag) { return !flag_name(flag).starts_with("iree-input-"); });
+    ReferenceBuild build{compile_flags(spec.model, target, shared), spec.device};
+    if (targets_cpu(build.flags) && (!is_cpu(spec.device) || !admits(spec.device.targets, target))) {
+      build.device = DeviceSpec{};
+    }
+    return build;
+  }
+
+  // Several entries may name one case: presets add up, and a later limit or expectation wins.
+  static void apply(const Benchmark& benchmark, Case& spec) {
+    append(spec.presets, benchmark.presets);
+    for (const Limit& limit : benchmark.limits) {
+      std::erase_if(spec.limits, [&](const Limit& other) { return other.metric == limit.metric; });
+      spec.limits.push_back(limit);
+    }
+    spec.xfail = benchmark.xfail ? benchmark.xfail : spec.xfail;
+    spec.skip = benchmark.skip ? benchmark.skip : spec.skip;
+  }
+
+  const Suite& m_suite;
+  const Flags& m_extra;
+  std::vector<Target> m_targets;
+  std::vector<DeviceSpec> m_devices;
+  std::vector<Case> m_cases;
+  std::map<std::string, std::size_t> m_positions; // by id
+};
+
+Result<> check_all_known(std::string_view noun, const Strings& names, const Strings& known) {
+  for (const std::string& name : names) {
+    TRY(at(fmt::format("--{}", noun), check_known(noun, name, known)));
+  }
+  return {};
+}
+
+bool is_selected(const Case& spec, const Selection& selection) {
+  const auto any_of = [](const Strings& entries, const auto& matches) {
+    return entries.empty() || std::ranges::any_of(entries, matches);
+  };
+  return admits(selection.models, spec.model.name) && admits(selection.targets, spec.target) &&
+         admits(selection.devices, spec.device.name) &&
+         any_of(selection.presets, [&](const std::string& preset) { return has(spec.presets, preset); }) &&
+         any_of(selection.filters,
+                [id = spec.id()](const std::string& glob) { return glob_match(glob, id); });
+}
+
+// Of the chosen presets that hold the case, the one that traces most decides.
+TraceLevel trace_level(const Case& spec, const Suite& suite, const Strings& chosen) {
+  std::optional<TraceLevel> level;
+  for (const Preset& preset : suite.presets) {
+    if (has(chosen, preset.name) && has(spec.presets, preset.name)) {
+      level = std::max(level.value_or(TraceLevel::off), preset.trace.value_or(spec.trace));
+    }
+  }
+  return level.value_or(spec.trace);
+}
+
+} // namespace
+
+Strings with_cpu_defaults(const Strings& flags) {
+  const auto backends = flag_value(flags, "iree-hal-local-target-device-backends");
+  if (flag_value(flags, "iree-hal-target-backends") || flag_value(flags, "iree-hal-target-device")) {
+    return flags;
+  }
+  Strings result{"--iree-hal-target-device=local"};
+  if (!backends) {
+    result.emplace_back("--iree-hal-local-target-device-backends=llvm-cpu");
+  }
+  // "host" would contradict flags that describe another CPU.
+  if (backends.value_or("llvm-cpu") == "llvm-cpu" && !flag_value(flags, "iree-llvmcpu-target-triple") &&
+      !flag_value(flags, "iree-llvmcpu-target-cpu-features")) {
+    result.emplace_back("--iree-llvmcpu-target-cpu=host");
+  }
+  return merge_flags(result, flags);
+}
+
+Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra) {
+  Strings targets = names_in(all_targets(suite));
+  targets.emplace_back(k_prebuilt);
+  TRY(check_all_known("preset", selection.presets, names_in(suite.presets)));
+  TRY(check_all_known("model", selection.models, names_in(suite.models)));
+  TRY(check_all_known("target", selection.targets, targets));
+  TRY(check_all_known("device", selection.devices, names_in(all_devices(suite))));
+
+  std::vector<Case> cases = CaseMaker(suite, extra).make_all();
+  std::erase_if(cases, [&](const Case& spec) { return !is_selected(spec, selection); });
+  for (Case& spec : cases) {
+    spec.trace = trace_level(spec, suite, selection.presets);
+  }
+  return cases;
+}
+
+} // namespace paceline

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "plan/suite.hpp"
+
+namespace paceline {
+
+// A case must match one entry of each list that is not empty.
+struct Selection {
+  Strings presets;
+  Strings models;
+  Strings targets;
+  Strings devices;
+  Strings filters; // globs on the id
+};
+
+// The selected cases of a suite, each with `extra` on top of its flags.
+Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra);
+
+// Adds the flags of the target `cpu` below `flags`, unless they name another target device.
+Strings with_cpu_defaults(const Strings& flags);
+
+} // namespace paceline

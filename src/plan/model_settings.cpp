@@ -1,0 +1,85 @@
+#include "plan/model_settings.hpp"
+
+namespace paceline {
+namespace {
+
+Result<Value> parse_located(std::string_view text, const fs::path& base) {
+  Value value = TRY(parse_value(text));
+  if (value.names_file()) {
+    value.body = resolve_location(value.body, base);
+  }
+  return value;
+}
+
+// Removes the flags of that name and returns their values.
+Strings take_values(Strings& flags, std::string_view name) {
+  Strings values;
+  std::erase_if(flags, [&](const std::string& flag) {
+    const auto value = flag_value({flag}, name);
+    if (value) {
+      values.push_back(*value);
+    }
+    return value.has_value();
+  });
+  return values;
+}
+
+Result<> replace_values(std::vector<Value>& values, const Strings& texts, const fs::path& base,
+                        const auto& parse) {
+  if (!texts.empty()) {
+    values.clear();
+  }
+  for (const std::string& text : texts) {
+    values.push_back(TRY(parse(text, base)));
+  }
+  return {};
+}
+
+} // namespace
+
+Result<Value> parse_input(std::string_view text, const fs::path& base) {
+  Value value = TRY(parse_located(text, base));
+  if (value.form == ValueForm::ignored) {
+    return bad_input("(ignored) is for expected outputs; an input needs a value, such as 4xf32=random");
+  }
+  return value;
+}
+
+Result<Value> parse_expected(std::string_view text, const fs::path& base) {
+  Value value = TRY(parse_located(text, base));
+  if (value.form == ValueForm::random || value.form == ValueForm::null) {
+    return bad_input("'{}' is for inputs; an expected output is a literal, a file or (ignored)", text);
+  }
+  return value;
+}
+
+Parameters parse_parameters(std::string_view text, const fs::path& base) {
+  const auto scoped = split_once(text, "=");
+  if (!scoped || contains(scoped->first, "/")) {
+    return {"", resolve_location(text, base)};
+  }
+  return {std::string(scoped->first), resolve_location(scoped->second, base)};
+}
+
+Result<> adopt_run_flags(Model& model, Strings& run_flags, const fs::path& base) {
+  for (const std::string& function : take_values(run_flags, "function")) {
+    model.function = function;
+  }
+  TRY(replace_values(model.inputs, take_values(run_flags, "input"), base, parse_input));
+  TRY(replace_values(model.expected, take_values(run_flags, "expected_output"), base, parse_expected));
+  for (const std::string& text : take_values(run_flags, "parameters")) {
+    model.parameters.push_back(parse_parameters(text, base));
+  }
+  return {};
+}
+
+Result<> check_name(std::string_view name) {
+  if (name.empty() || contains(name, "/") || name != printable(name) ||
+      name.find_first_of("\n\t") != std::string_view::npos) {
+    return bad_input("'{}' cannot be a name; a name is not empty and holds no '/' and no control character",
+                     printable(name));
+  }
+  return {};
+}
+
+} // namespace paceline

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "plan/flags.hpp"
+#include "tensor/compare.hpp"
+#include "tensor/value.hpp"
+
+namespace paceline {
+
+enum class Stage : std::uint8_t { fetch, import, compile, run, verify, measure, limit };
+
+constexpr auto enum_names(Stage /*tag*/) {
+  return std::array{"fetch", "import", "compile", "run", "verify", "measure", "limit"};
+}
+
+enum class Metric : std::uint8_t {
+  latency,
+  kernel_time,
+  compile_time,
+  compile_memory,
+  module_size,
+  dispatch_count
+};
+
+constexpr auto enum_names(Metric /*tag*/) {
+  return std::array{"latency",        "kernel_time", "compile_time",
+                    "compile_memory", "module_size", "dispatch_count"};
+}
+
+// A metric's values are nanoseconds, bytes or a count.
+enum class Quantity : std::uint8_t { time, bytes, count };
+
+Quantity quantity_of(Metric metric);
+std::string format_metric(Metric metric, double value);
+
+enum class TraceLevel : std::uint8_t { off, kernels };
+
+constexpr auto enum_names(TraceLevel /*tag*/) {
+  return std::array{"off", "kernels"};
+}
+
+// Wherever a plan names a file, it holds a location: an absolute path or a URL.
+bool is_url(std::string_view location);
+std::string resolve_location(std::string_view location, const fs::path& base);
+
+struct Parameters {
+  std::string scope; // may be empty
+  std::string location;
+
+  bool operator==(const Parameters&) const = default;
+};
+
+// Where the right outputs come from, when they are not given.
+struct Reference {
+  std::string target;
+};
+
+struct Model {
+  std::string name;
+  std::string place; // "FILE:LINE" in a suite; empty for a model named on the command line
+  std::string source;
+  std::string function;      // empty for the only one
+  std::vector<Value> inputs; // empty to make them from the signature
+  std::vector<Parameters> parameters;
+  Strings modules;
+  std::vector<Value> expected;
+  Reference reference;
+  Tolerance tolerance;
+  Flags flags;
+};
+
+struct DeviceSpec {
+  std::string name = "local";
+  std::string driver = "local-task"; // an IREE device URI
+  Access access;
+  Strings targets;     // what it can run; empty for all
+  std::string runtime; // a toolchain for this device alone
+  Flags flags;
+};
+
+struct Limit {
+  Metric metric = Metric::latency;
+  double bound = 0;
+};
+
+struct ExpectedFailure {
+  std::optional<Stage> stage; // nothing for any stage
+  std::string reason;
+};
+
+// The same model built another way, whose outputs count as right.
+struct ReferenceBuild {
+  Strings flags;
+  DeviceSpec device;
+};
+
+// Everything about one case, with nothing left to look up.
+struct Case {
+  Model model;
+  std::string target;
+  DeviceSpec device;
+  Flags flags; // those of the target, the model, the device and the command line, merged
+  std::optional<ReferenceBuild> reference_build;
+  std::vector<Limit> limits;
+  std::optional<ExpectedFailure> xfail;
+  std::optional<std::string> skip;
+  Strings presets;
+  TraceLevel trace = TraceLevel::kernels;
+
+  std::string id() const;
+};
+
+bool is_compiled(const Model& model);
+
+// Visits every location that a model names, with a word for its role, until `visit` fails.
+Result<>
+for_each_location(Model& model,
+                  const std::function<Result<>(std::string_view role, std::string& location)>& visit);
+
+// "local-task" for "local-task://0".
+std::string_view driver_name(const DeviceSpec& device);
+bool is_cpu(const DeviceSpec& device);
+
+// How to name a model's setting in advice: as a suite key, or as an option.
+std::string setting_name(const Model& model, std::string_view key, std::string_view option);
+
+} // namespace paceline

@@ -1,0 +1,284 @@
+#include "plan/suite_file.hpp"
+
+#include "plan/model_settings.hpp"
+#include "plan/toml.hpp"
+
+#include <sched.h>
+
+namespace paceline {
+namespace {
+
+// Sets `field` from `table[key]`, if the table has that key.
+template <typename T>
+Result<> read(const TomlValue& table, std::string_view key, T& field, const auto& convert) {
+  if (const TomlValue* value = table.find(key)) {
+    field = TRY(std::invoke(convert, *value));
+  }
+  return {};
+}
+
+template <typename T>
+Result<> read_list(const TomlValue& table, std::string_view key, std::vector<T>& field, const auto& convert) {
+  if (const TomlValue* value = table.find(key)) {
+    for (const TomlValue& item : value->items()) {
+      field.push_back(TRY(std::invoke(convert, item)));
+    }
+  }
+  return {};
+}
+
+auto name_among(std::string_view noun, Strings known) {
+  return [noun, known = std::move(known)](const TomlValue& value) -> Result<std::string> {
+    std::string name = TRY(value.text());
+    TRY(value.check(check_known(noun, name, known)));
+    return name;
+  };
+}
+
+Result<Tolerance> read_tolerance(const TomlValue& table) {
+  TRY(table.expect_keys({"atol", "rtol", "ulps", "cosine"}));
+  Tolerance tolerance;
+  TRY(read(table, "atol", tolerance.atol, &TomlValue::number));
+  TRY(read(table, "rtol", tolerance.rtol, &TomlValue::number));
+  TRY(read(table, "ulps", tolerance.ulps, &TomlValue::count));
+  TRY(read(table, "cosine", tolerance.cosine, &TomlValue::number));
+  if (tolerance.cosine.value_or(0) >= 0.5) {
+    return table.error(
+      "cosine is the distance allowed, 1 - similarity; for a similarity of 0.9999 write 1e-4");
+  }
+  return tolerance;
+}
+
+Result<int> read_core(const TomlValue& value) {
+  const std::uint64_t core = TRY(value.count());
+  return core < CPU_SETSIZE ? Result<int>(static_cast<int>(core))
+                            : value.error(fmt::format("there is no core {}", core));
+}
+
+Result<Environment> read_environment(const TomlValue& table) {
+  TRY(table.expect_table());
+  Environment env;
+  for (const TomlValue& variable : table.children) {
+    if (variable.key.empty() || contains(variable.key, "=")) {
+      return variable.error("is not the name of an environment variable");
+    }
+    const auto* integer = variable.scalar.get_if<std::int64_t>();
+    env[variable.key] = integer != nullptr ? std::to_string(*integer) : TRY(variable.text());
+  }
+  return env;
+}
+
+Result<double> read_bound(Metric metric, const TomlValue& value) {
+  if (quantity_of(metric) == Quantity::time) {
+    const std::string text =
+      value.scalar.number() ? fmt::format("{}", value.scalar.number().value_or(0)) : TRY(value.text());
+    return to_ns(TRY(value.check(parse_duration(text))));
+  }
+  const bool has_unit = quantity_of(metric) == Quantity::bytes && !value.scalar.number();
+  return static_cast<double>(has_unit ? TRY(value.check(parse_size(TRY(value.text())))) : TRY(value.count()));
+}
+
+Result<std::vector<Limit>> read_limits(const TomlValue& table) {
+  TRY(table.expect_keys(names_of<Metric>()));
+  std::vector<Limit> limits;
+  for (const TomlValue& value : table.children) {
+    const Metric metric = parse_enum<Metric>(value.key).value_or(Metric::latency);
+    limits.push_back({metric, TRY(read_bound(metric, value))});
+  }
+  return limits;
+}
+
+Result<ExpectedFailure> read_xfail(const TomlValue& table) {
+  TRY(table.expect_keys({"stage", "reason"}));
+  ExpectedFailure xfail;
+  TRY(read(table, "stage", xfail.stage, &TomlValue::choice<Stage>));
+  TRY(read(table, "reason", xfail.reason, &TomlValue::text));
+  return xfail;
+}
+
+// Each part is read after the parts that it may name.
+class SuiteReader {
+public:
+  explicit SuiteReader(fs::path folder) : m_suite{.folder = std::move(folder)} {}
+
+  Result<Suite> read_all(const TomlValue& root) {
+    if (const TomlValue* format = root.find("format");
+        format != nullptr && TRY(format->count()) != k_suite_format) {
+      return format->error(fmt::format("this paceline reads format {}; update paceline", k_suite_format));
+    }
+    TRY(root.expect_keys({"format", "iree", "models", "targets", "devices", "presets", "benchmarks"}));
+    TRY(read(root, "iree", m_suite.iree, toolchain()));
+    TRY(read_named(root, "targets", m_suite.targets, &SuiteReader::read_target));
+    TRY(read_named(root, "devices", m_suite.devices, &SuiteReader::read_device));
+    TRY(read_named(root, "presets", m_suite.presets, &SuiteReader::read_preset));
+    TRY(read_named(root, "models", m_suite.models, &SuiteReader::read_model));
+    TRY(read_list(root, "benchmarks", m_suite.benchmarks,
+                  [&](const TomlValue& table) { return read_benchmark(table); }));
+    return std::move(m_suite);
+  }
+
+private:
+  using TextReader = std::function<Result<std::string>(const TomlValue&)>;
+
+  template <typename T>
+  Result<> read_named(const TomlValue& root, std::string_view key, std::vector<T>& items,
+                      Result<> (SuiteReader::*read_item)(const TomlValue&, T&)) {
+    if (const TomlValue* section = root.find(key)) {
+      for (const TomlValue& table : section->children) {
+        if (section->type != TomlValue::Type::table || table.type != TomlValue::Type::table) {
+          return table.error(fmt::format("belongs under a heading with a name, as in [{}.NAME]", key));
+        }
+        TRY(at(table.place, check_name(table.key)));
+        T item;
+        item.name = table.key;
+        TRY((this->*read_item)(table, item));
+        items.push_back(std::move(item));
+      }
+      TRY(section->expect_table());
+    }
+    return {};
+  }
+
+  TextReader location() const {
+    return [this](const TomlValue& value) -> Result<std::string> {
+      return resolve_location(TRY(value.text()), m_suite.folder);
+    };
+  }
+
+  // A release stays a number, and anything else is a folder.
+  TextReader toolchain() const {
+    return [this](const TomlValue& value) -> Result<std::string> {
+      const std::string spec = TRY(value.text());
+      const bool is_release = glob_match("?*.?*", spec) &&
+                              std::isdigit(static_cast<unsigned char>(spec[0])) != 0 && !contains(spec, "/");
+      return is_release ? spec : resolve_location(spec, m_suite.folder);
+    };
+  }
+
+  Result<Flags> read_flags(const TomlValue& table) const {
+    const auto resolved = [&](const TomlValue& value) -> Result<Strings> {
+      return value.check(resolve_flags(TRY(value.texts()), m_suite.folder));
+    };
+    Flags flags;
+    TRY(read(table, "flags", flags.compile, resolved));
+    TRY(read(table, "run_flags", flags.run, resolved));
+    TRY(read(table, "benchmark_flags", flags.benchmark, resolved));
+    TRY(read(table, "import_flags", flags.import, &TomlValue::texts));
+    return flags;
+  }
+
+  Result<> read_target(const TomlValue& table, Target& target) {
+    TRY(table.expect_keys({"flags"}));
+    target.flags = TRY(read_flags(table)).compile;
+    return {};
+  }
+
+  Result<> read_device(const TomlValue& table, DeviceSpec& device) {
+    TRY(table.expect_keys(
+      {"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper", "runtime"}));
+    TRY(read(table, "driver", device.driver, &TomlValue::text));
+    TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
+    TRY(read_list(table, "cores", device.access.cores, read_core));
+    TRY(read(table, "env", device.access.env, read_environment));
+    TRY(read(table, "wrapper", device.access.wrapper, &TomlValue::texts));
+    TRY(read(table, "runtime", device.runtime, toolchain()));
+    device.flags = TRY(read_flags(table));
+    if (Strings& wrapper = device.access.wrapper; !wrapper.empty() && contains(wrapper.front(), "/")) {
+      wrapper.front() = resolve_location(wrapper.front(), m_suite.folder);
+    }
+    return {};
+  }
+
+  Result<> read_preset(const TomlValue& table,
+                       Preset& preset) { // NOLINT(*-to-static): one of read_named's readers
+    TRY(table.expect_keys({"trace"}));
+    return read(table, "trace", preset.trace, &TomlValue::choice<TraceLevel>);
+  }
+
+  Result<Reference> read_reference(const TomlValue& table) const {
+    TRY(table.expect_keys({"target"}));
+    Reference reference;
+    TRY(read(table, "target", reference.target, name_among("target", names_in(all_targets(m_suite)))));
+    return reference;
+  }
+
+  Result<> read_values(const TomlValue& table, Model& model) const {
+    const auto value_by = [&](auto parse) {
+      return [&, parse](const TomlValue& item) -> Result<Value> {
+        return item.check(parse(TRY(item.text()), m_suite.folder));
+      };
+    };
+    TRY(read_list(table, "inputs", model.inputs, value_by(parse_input)));
+    TRY(read_list(table, "expected", model.expected, value_by(parse_expected)));
+    return read_list(table, "parameters", model.parameters, [&](const TomlValue& item) -> Result<Parameters> {
+      return parse_parameters(TRY(item.text()), m_suite.folder);
+    });
+  }
+
+  Result<> read_model(const TomlValue& table, Model& model) {
+    TRY(table.expect_keys({"source", "function", "inputs", "parameters", "modules", "expected", "reference",
+                           "tolerance", "flags", "run_flags", "benchmark_flags"}));
+    model.place = table.place;
+    TRY(read(table, "source", model.source, location()));
+    TRY(read(table, "function", model.function, &TomlValue::text));
+    TRY(read_list(table, "modules", model.modules, location()));
+    TRY(read_values(table, model));
+    TRY(read(table, "reference", model.reference,
+             [&](const TomlValue& value) { return read_reference(value); }));
+    TRY(read(table, "tolerance", model.tolerance, read_tolerance));
+    model.flags = TRY(read_flags(table));
+    TRY(table.check(adopt_run_flags(model, model.flags.run, m_suite.folder)));
+    if (model.source.empty()) {
+      return table.error("has no source; add one, as in source = \"model.mlir\"");
+    }
+    if (!model.expected.empty() && table.find("reference") != nullptr) {
+      return table.error("has both `expected` and `reference`; keep one");
+    }
+    return {};
+  }
+
+  Result<Benchmark> read_benchmark(const TomlValue& table) {
+    TRY(table.expect_keys({"models", "targets", "devices", "presets", "limits", "xfail", "skip"}));
+    Benchmark benchmark;
+    TRY(read_list(table, "models", benchmark.models, name_among("model", names_in(m_suite.models))));
+    TRY(read_list(table, "targets", benchmark.targets, name_among("target", names_in(all_targets(m_suite)))));
+    TRY(read_list(table, "devices", benchmark.devices, name_among("device", names_in(all_devices(m_suite)))));
+    TRY(read(table, "presets", benchmark.presets, &TomlValue::texts));
+    TRY(read(table, "limits", benchmark.limits, read_limits));
+    TRY(read(table, "xfail", benchmark.xfail, read_xfail));
+    TRY(read(table, "skip", benchmark.skip, &TomlValue::text));
+    for (const std::string_view key : {"models", "targets", "devices"}) {
+      if (const TomlValue* list = table.find(key); list != nullptr && list->items().empty()) {
+        return list->error("is empty; leave it out to mean all");
+      }
+    }
+    // A preset needs a table only if it has settings.
+    for (const std::string& name : benchmark.presets) {
+      if (find_named(m_suite.presets, name) == nullptr) {
+        m_suite.presets.push_back({.name = name});
+      }
+    }
+    return benchmark;
+  }
+
+  Suite m_suite;
+};
+
+} // namespace
+
+Result<Suite> parse_suite(std::string_view text, const fs::path& file) {
+  Suite suite =
+    TRY(SuiteReader(absolute_path(file).parent_path()).read_all(TRY(parse_toml(text, display_path(file)))));
+  if (suite.models.empty()) {
+    return bad_input("{} declares no model; add [models.NAME] with source = \"model.mlir\"",
+                     display_path(file));
+  }
+  return suite;
+}
+
+Result<Suite> read_suite(const fs::path& file) {
+  constexpr std::uint64_t k_largest_suite = 64'000'000;
+  return parse_suite(TRY(read_file(file, k_largest_suite)), file);
+}
+
+} // namespace paceline

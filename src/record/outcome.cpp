@@ -1,0 +1,73 @@
+#include "record/outcome.hpp"
+
+#include "diagnose/signature.hpp"
+
+namespace paceline {
+namespace {
+
+ExitCode exit_code_of(const CaseResult& result) {
+  if (result.outcome == Outcome::error) {
+    return result.failure && result.failure->kind == ErrorKind::bad_input ? ExitCode::bad_input
+                                                                          : ExitCode::could_not_measure;
+  }
+  return result.outcome == Outcome::fail || result.outcome == Outcome::xpass ? ExitCode::finding
+                                                                             : ExitCode::ok;
+}
+
+} // namespace
+
+void set_failure(CaseResult& result, Stage stage, const Error& error) {
+  const bool out_of_reach = error.kind == ErrorKind::unavailable || error.kind == ErrorKind::interrupted;
+  const bool not_the_model = out_of_reach || error.kind == ErrorKind::disk ||
+                             error.kind == ErrorKind::unsupported || error.kind == ErrorKind::bad_input;
+  result.outcome = not_the_model ? Outcome::error : Outcome::fail;
+  result.failure = Failure{
+    .stage = stage,
+    .kind = out_of_reach ? ErrorKind::error : error.kind,
+    .signature = error.signature.empty()
+                   ? "other: " + scrub(error.message.substr(0, error.message.find('\n')))
+                   : error.signature,
+    .message = error.message,
+  };
+}
+
+void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
+  result.reason = xfail.reason;
+  if (result.outcome == Outcome::pass) {
+    // A limit that could not be decided may still be exceeded, so that is no sure pass.
+    const bool undecided = std::ranges::any_of(
+      result.limits, [](const LimitResult& limit) { return limit.status == LimitStatus::undecided; });
+    result.outcome = undecided && xfail.stage == Stage::limit ? Outcome::pass : Outcome::xpass;
+    return;
+  }
+  if (!result.failure) {
+    return;
+  }
+  // Wrong values are a failure to run, as IREE's own test suites see it.
+  const Stage stage = result.failure->stage;
+  const bool at_stage =
+    !xfail.stage || xfail.stage == stage || (xfail.stage == Stage::run && stage == Stage::verify);
+  // A source that this compiler cannot parse is as much to be expected as one that it cannot lower.
+  const bool by_tool = result.outcome == Outcome::fail ||
+                       (result.failure->kind == ErrorKind::bad_input && xfail.stage == Stage::compile);
+  if (at_stage && by_tool) {
+    result.outcome = Outcome::xfail;
+  }
+}
+
+ExitCode exit_code_of(const Error& error) {
+  return error.kind == ErrorKind::bad_input ? ExitCode::bad_input : ExitCode::could_not_measure;
+}
+
+ExitCode exit_code_of(const Record& record) {
+  ExitCode code = ExitCode::ok;
+  for (const CaseResult& result : record.cases) {
+    if (const ExitCode own = exit_code_of(result);
+        own != ExitCode::ok && (code == ExitCode::ok || own < code)) {
+      code = own;
+    }
+  }
+  return code == ExitCode::ok && !record.complete ? ExitCode::could_not_measure : code;
+}
+
+} // namespace paceline

@@ -1,0 +1,27 @@
+#pragma once
+
+// The rules that turn failures into outcomes, and outcomes into exit codes.
+
+#include "record/record.hpp"
+
+namespace paceline {
+
+enum class ExitCode : std::uint8_t {
+  ok = 0,
+  finding = 1,
+  bad_input = 2,
+  could_not_measure = 3,
+  nothing_selected = 4
+};
+
+// Records `error` as the case's failure. It is an `error` if it says nothing about the model, else a `fail`.
+void set_failure(CaseResult& result, Stage stage, const Error& error);
+
+// Turns a failure at the expected stage into `xfail`, and a pass into `xpass`.
+void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
+
+ExitCode exit_code_of(const Error& error);
+// Among cases, a finding outranks bad input, which outranks a fault of the machine.
+ExitCode exit_code_of(const Record& record);
+
+} // namespace paceline

@@ -1,0 +1,158 @@
+#pragma once
+
+// What one command found. Every report is a pure function of this.
+
+#include "plan/plan.hpp"
+#include "stats/series.hpp"
+
+namespace paceline {
+
+inline constexpr int k_record_format = 1;
+
+enum class Outcome : std::uint8_t { pass, fail, xfail, xpass, flaky, skip, error };
+
+constexpr auto enum_names(Outcome /*tag*/) {
+  return std::array{"pass", "fail", "xfail", "xpass", "flaky", "skip", "error"};
+}
+
+struct Failure {
+  Stage stage = Stage::run;
+  ErrorKind kind = ErrorKind::error;
+  std::string signature;
+  std::string message;
+  std::optional<std::string> log; // the tool's whole output, below the output folder
+};
+
+enum class VerificationStatus : std::uint8_t { match, mismatch, unchecked };
+
+constexpr auto enum_names(VerificationStatus /*tag*/) {
+  return std::array{"match", "mismatch", "unchecked"};
+}
+
+struct Verification {
+  VerificationStatus status = VerificationStatus::unchecked;
+  std::optional<double> max_abs_error;
+  std::optional<std::string> reference; // what the outputs were compared with
+};
+
+// A cached compile reports the time and memory of the compile that filled the cache.
+struct Compilation {
+  bool cached = false;
+  std::optional<Seconds> time; // nothing for a module that came ready-made
+  std::optional<std::uint64_t> peak_rss_bytes;
+  std::uint64_t module_bytes = 0;
+  std::map<std::string, std::uint64_t> module_parts;
+  std::optional<std::uint64_t> dispatch_count;
+  Strings diagnostics;
+};
+
+// A median over fresh processes, with its 95% interval if there are enough of them.
+struct Estimate {
+  Duration median{};
+  std::optional<Duration> low;
+  std::optional<Duration> high;
+  std::vector<Duration> samples;
+};
+
+// How latency was measured, and under what conditions.
+struct Measurement {
+  std::uint64_t warmup_calls = 0; // in each process
+  std::uint64_t timed_calls = 0;
+  double cores_used = 0;
+  std::optional<std::uint64_t> peak_device_bytes;
+  double other_load = 0; // cores that other work kept busy meanwhile
+};
+
+// For one call of the model.
+struct KernelTime {
+  std::string name;
+  double calls = 0;
+  Duration time{};
+  Duration busy{};
+};
+
+enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };
+
+constexpr auto enum_names(ProfileStatus /*tag*/) {
+  return std::array{"complete", "partial", "unavailable", "failed"};
+}
+
+// The run that the kernel times come from. Its times are instrumented, and not to be compared with latency.
+struct Profile {
+  ProfileStatus status = ProfileStatus::unavailable;
+  std::string source; // the capture's format
+  std::string reason; // unless it is complete
+  std::optional<Duration> call;
+  std::optional<Duration> outside_kernels;
+  std::uint64_t lost_events = 0;
+};
+
+struct LimitResult {
+  Metric metric = Metric::latency;
+  double bound = 0;
+  std::optional<double> value;
+  LimitStatus status = LimitStatus::undecided;
+};
+
+// What was run. Two results are comparable when these agree.
+struct Setup {
+  std::string function;
+  Strings inputs; // as the user would write them
+  std::string driver;
+  Strings flags;
+  Strings run_flags;
+  std::string source_sha256;
+  std::string module_sha256;
+  std::string inputs_sha256; // covers parameters too
+  std::string runtime_sha256;
+};
+
+struct CaseResult {
+  std::string id;
+  std::string machine;
+  Strings commands;
+  std::optional<std::string> measured_on;
+  Outcome outcome = Outcome::pass;
+  std::optional<std::string> reason; // for a skip or an expected failure
+  std::optional<Failure> failure;
+  Verification verification;
+  std::optional<Compilation> compile;
+  std::optional<Estimate> latency;
+  std::optional<Measurement> measurement;
+  std::optional<Estimate> kernel_time;
+  std::vector<KernelTime> kernels; // slowest first
+  std::optional<Profile> profile;
+  std::vector<LimitResult> limits;
+  Setup setup;
+  Strings warnings;
+};
+
+struct Revision {
+  std::string id;
+  std::int64_t order = 0; // later revisions have larger numbers
+  std::string branch;
+};
+
+struct ToolchainRecord {
+  std::string version; // the compiler's, or the runtime's if no compiler took part
+  std::string commit;
+  std::string runtime_version;
+  std::string runtime_commit;
+};
+
+struct Record {
+  int format = k_record_format;
+  std::string command;
+  bool complete = false;
+  std::string run_id;
+  std::string started;
+  std::int64_t seed = 0;
+  std::optional<std::string> shard;
+  Revision revision;
+  std::map<std::string, ToolchainRecord> toolchains; // "head", and "base" in a comparison
+  std::vector<CaseResult> cases;
+};
+
+Estimate estimate_of(std::span<const double> samples_ns);
+
+} // namespace paceline

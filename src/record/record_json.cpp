@@ -1,0 +1,158 @@
+#include "record/record_json.hpp"
+
+#include "base/json_fields.hpp"
+
+namespace paceline {
+
+// These keys are a promise to users: add to them, and never rename or remove one.
+
+void json_fields(auto& field, Is<Failure> auto& failure) {
+  field("stage", failure.stage);
+  field("kind", failure.kind);
+  field("signature", failure.signature);
+  field("message", failure.message);
+  field("log", failure.log);
+}
+
+void json_fields(auto& field, Is<Verification> auto& verification) {
+  field("status", verification.status);
+  field("max_abs_error", verification.max_abs_error);
+  field("reference", verification.reference);
+}
+
+void json_fields(auto& field, Is<Compilation> auto& compile) {
+  field("cached", compile.cached);
+  field("seconds", compile.time);
+  field("peak_rss_bytes", compile.peak_rss_bytes);
+  field("module_bytes", compile.module_bytes);
+  field("module_parts", compile.module_parts);
+  field("dispatch_count", compile.dispatch_count);
+  field("diagnostics", compile.diagnostics);
+}
+
+void json_fields(auto& field, Is<Estimate> auto& estimate) {
+  field("median_ns", estimate.median);
+  field("low_ns", estimate.low);
+  field("high_ns", estimate.high);
+  field("samples_ns", estimate.samples);
+}
+
+void json_fields(auto& field, Is<Measurement> auto& measurement) {
+  field("warmup_calls", measurement.warmup_calls);
+  field("timed_calls", measurement.timed_calls);
+  field("cores_used", measurement.cores_used);
+  field("peak_device_bytes", measurement.peak_device_bytes);
+  field("other_load", measurement.other_load);
+}
+
+void json_fields(auto& field, Is<KernelTime> auto& kernel) {
+  field("name", kernel.name);
+  field("calls", kernel.calls);
+  field("time_ns", kernel.time);
+  field("busy_ns", kernel.busy);
+}
+
+void json_fields(auto& field, Is<Profile> auto& profile) {
+  field("status", profile.status);
+  field("source", profile.source);
+  field("reason", profile.reason);
+  field("call_ns", profile.call);
+  field("outside_kernels_ns", profile.outside_kernels);
+  field("lost_events", profile.lost_events);
+}
+
+void json_fields(auto& field, Is<LimitResult> auto& limit) {
+  field("metric", limit.metric);
+  field("bound", limit.bound);
+  field("value", limit.value);
+  field("status", limit.status);
+}
+
+void json_fields(auto& field, Is<Setup> auto& setup) {
+  field("function", setup.function);
+  field("inputs", setup.inputs);
+  field("driver", setup.driver);
+  field("flags", setup.flags);
+  field("run_flags", setup.run_flags);
+  field("source_sha256", setup.source_sha256);
+  field("module_sha256", setup.module_sha256);
+  field("inputs_sha256", setup.inputs_sha256);
+  field("runtime_sha256", setup.runtime_sha256);
+}
+
+void json_fields(auto& field, Is<CaseResult> auto& result) {
+  field("id", result.id);
+  field("machine", result.machine);
+  field("commands", result.commands);
+  field("measured_on", result.measured_on);
+  field("outcome", result.outcome);
+  field("reason", result.reason);
+  field("failure", result.failure);
+  field("verification", result.verification);
+  field("compile", result.compile);
+  field("latency", result.latency);
+  field("measurement", result.measurement);
+  field("kernel_time", result.kernel_time);
+  field("kernels", result.kernels);
+  field("profile", result.profile);
+  field("limits", result.limits);
+  field("setup", result.setup);
+  field("warnings", result.warnings);
+}
+
+void json_fields(auto& field, Is<Revision> auto& revision) {
+  field("id", revision.id);
+  field("order", revision.order);
+  field("branch", revision.branch);
+}
+
+void json_fields(auto& field, Is<ToolchainRecord> auto& toolchain) {
+  field("version", toolchain.version);
+  field("commit", toolchain.commit);
+  field("runtime_version", toolchain.runtime_version);
+  field("runtime_commit", toolchain.runtime_commit);
+}
+
+void json_fields(auto& field, Is<Record> auto& record) {
+  field("format", record.format);
+  field("command", record.command);
+  field("complete", record.complete);
+  field("run_id", record.run_id);
+  field("started", record.started);
+  field("seed", record.seed);
+  field("shard", record.shard);
+  field("revision", record.revision);
+  field("toolchains", record.toolchains);
+  field("cases", record.cases);
+}
+
+Json record_to_json(const Record& record) {
+  return to_json(record);
+}
+
+Result<Record> record_from_json(const Json& json) {
+  const auto format = json["format"].number();
+  if (!format || json["cases"].is_null() || json["command"].is_null()) {
+    return bad_input("not a paceline record; name a results.json that paceline wrote");
+  }
+  if (*format > k_record_format) {
+    return bad_input("the record has format {}, and this paceline reads up to {}; update paceline", *format,
+                     k_record_format);
+  }
+  return from_json<Record>(json);
+}
+
+Result<Record> read_record(const fs::path& path) {
+  const fs::path file = is_folder(path) ? path / "results.json" : path;
+  return at(display_path(file), record_from_json(TRY(read_json_file(file))));
+}
+
+Json compilation_to_json(const Compilation& compilation) {
+  return to_json(compilation);
+}
+
+Result<Compilation> compilation_from_json(const Json& json) {
+  return from_json<Compilation>(json);
+}
+
+} // namespace paceline

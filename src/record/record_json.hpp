@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+Json record_to_json(const Record& record);
+Result<Record> record_from_json(const Json& json);
+
+// `path` is a results.json, or the output folder that holds one.
+Result<Record> read_record(const fs::path& path);
+
+Json compilation_to_json(const Compilation& compilation);
+Result<Compilation> compilation_from_json(const Json& json);
+
+} // namespace paceline
