@@ -1,0 +1,39 @@
+# One library for each folder. scripts/check_layers.py holds their includes to ARCHITECTURE.md.
+function(paceline_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(TRANSFORM arg_USES PREPEND paceline_)
+  add_library(paceline_${folder} STATIC ${sources})
+  target_link_libraries(paceline_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+paceline_library(base PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(paceline_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(paceline_base PUBLIC fmt::fmt tl::expected)
+
+paceline_library(stats USES base)
+paceline_library(tensor USES base)
+paceline_library(trace USES base)
+paceline_library(diagnose USES base PRIVATE PkgConfig::re2)
+paceline_library(cache USES base)
+paceline_library(device USES base)
+
+paceline_library(plan USES device tensor)
+target_include_directories(paceline_plan SYSTEM PRIVATE
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+paceline_library(iree USES cache diagnose tensor)
+
+paceline_library(record USES diagnose plan stats)
+
+paceline_library(stages USES iree record trace)
+
+paceline_library(workflows USES stages)
+paceline_library(report USES record)
+
+paceline_library(cli USES report workflows PRIVATE CLI11::CLI11)
+set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS PACELINE_VERSION="${PROJECT_VERSION}")
+file(GLOB starter_suite CONFIGURE_DEPENDS cli/starter/*)
+paceline_embed(paceline_cli starter_files ${starter_suite})
+
+add_executable(paceline main.cpp)
+target_link_libraries(paceline PRIVATE paceline_cli)

@@ -1,0 +1,65 @@
+#pragma once
+
+// Commands are described as data, so that only parser.cpp needs the heavy header of the parsing library.
+
+#include "base/enum.hpp"
+#include "cli/console.hpp"
+#include "record/outcome.hpp"
+
+namespace paceline {
+
+// Takes one occurrence of an option.
+using Setter = std::function<Result<>(const std::string& text)>;
+
+enum class Repeat : std::uint8_t { once, many };
+
+struct Option {
+  std::string names; // "--out", "-j,--jobs", or a bare word for an argument
+  std::string value; // its name in the help; empty for a switch
+  std::string help;
+  Setter set;
+  Repeat repeat = Repeat::once;
+};
+
+struct OptionGroup {
+  std::string title;
+  std::vector<Option> options;
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  Strings examples;
+  std::vector<OptionGroup> groups;
+  std::function<Result<ExitCode>(Console&)> run; // empty if it only holds further commands
+  std::vector<Subcommand> children;
+};
+
+// Parses the arguments and runs the command that they name.
+Result<ExitCode> dispatch(const Subcommand& program, const Strings& arguments, Console& console);
+
+// Setters. The field must outlive the command.
+Setter set_text(std::string& field);
+Setter add_text(Strings& field);
+Setter set_true(bool& field);
+
+template <typename Field, typename Parse>
+Setter set_parsed(Field& field, Parse parse) {
+  return [&field, parse](const std::string& text) -> Result<> {
+    field = TRY(parse(text));
+    return {};
+  };
+}
+
+template <NamedEnum E>
+Result<E> parse_choice(std::string_view text) {
+  const auto value = parse_enum<E>(text);
+  return value ? Result<E>(*value) : bad_input("'{}' is not one of {}", text, join(names_of<E>(), ", "));
+}
+
+Result<std::uint64_t> parse_count(std::string_view text);
+Result<std::uint64_t> parse_positive_count(std::string_view text);
+Result<double> parse_amount(std::string_view text); // a real number, 0 or more
+Result<Duration> parse_positive_duration(std::string_view text);
+
+} // namespace paceline

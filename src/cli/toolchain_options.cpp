@@ -1,0 +1,72 @@
+#include "cli/toolchain_options.hpp"
+
+namespace paceline {
+namespace {
+
+std::string first_given(const Strings& specs) {
+  const auto given = std::ranges::find_if_not(specs, &std::string::empty);
+  return given != specs.end() ? *given : default_toolchain_spec();
+}
+
+} // namespace
+
+std::string ToolchainOptions::compiler_spec(const std::string& suite_spec) const {
+  return first_given({compiler, iree, suite_spec});
+}
+
+std::string ToolchainOptions::runtime_spec(const std::string& suite_spec) const {
+  return first_given({runtime, iree, suite_spec});
+}
+
+OptionGroup toolchain_options(ToolchainOptions& options) {
+  return {"Toolchain",
+          {
+            {"--iree", "SPEC",
+             fmt::format("A release, or a venv, pip --target, build or install folder (default: the suite's, "
+                         "else PATH, else {})",
+                         k_tested_release),
+             set_text(options.iree)},
+            {"--compiler", "SPEC", "The same, for the compiler alone", set_text(options.compiler)},
+            {"--runtime", "SPEC", "The same, for the runtime alone", set_text(options.runtime)},
+          }};
+}
+
+Option cache_option(std::string& folder) {
+  return {"--cache-dir", "DIR", "The cache (default: $PACELINE_CACHE, else ~/.cache/paceline)",
+          set_text(folder)};
+}
+
+fs::path cache_folder(const std::string& option) {
+  return absolute_path(option.empty() ? default_cache_folder() : fs::path(option));
+}
+
+Needs needs_of(const std::vector<Case>& cases) {
+  Needs needs;
+  for (const Case& spec : cases) {
+    if (!spec.skip) {
+      needs.compiler = needs.compiler || !is_compiled(spec.model);
+      needs.runtime = needs.runtime || spec.device.runtime.empty() || spec.reference_build;
+    }
+  }
+  return needs;
+}
+
+Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::string& suite_spec, Needs needs,
+                                 Store& cache, Progress& progress) {
+  Toolchain toolchain;
+  if (needs.compiler) {
+    toolchain.compiler = TRY(find_compiler(options.compiler_spec(suite_spec), cache, progress));
+  }
+  if (needs.runtime) {
+    toolchain.runtime = TRY(find_runtime(options.runtime_spec(suite_spec), cache, progress));
+  }
+  return toolchain;
+}
+
+ToolchainRecord record_of(const Toolchain& toolchain) {
+  const Version runtime = toolchain.runtime ? toolchain.runtime->version : Version{};
+  const Version main = toolchain.compiler ? toolchain.compiler->version : runtime;
+  return {main.number, main.commit, runtime.number, runtime.commit};
+}
+
+} // namespace paceline

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "iree/toolchain.hpp"
+
+namespace paceline {
+
+struct ToolchainOptions {
+  std::string iree;
+  std::string compiler;
+  std::string runtime;
+
+  // `suite_spec` is what the suite asks for, if anything.
+  std::string compiler_spec(const std::string& suite_spec) const;
+  std::string runtime_spec(const std::string& suite_spec) const;
+};
+
+OptionGroup toolchain_options(ToolchainOptions& options);
+Option cache_option(std::string& folder);
+fs::path cache_folder(const std::string& option);
+
+struct Needs {
+  bool compiler = false;
+  bool runtime = false;
+};
+
+Needs needs_of(const std::vector<Case>& cases);
+
+// Finds, and installs if need be, only the halves that are needed.
+Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::string& suite_spec, Needs needs,
+                                 Store& cache, Progress& progress);
+
+ToolchainRecord record_of(const Toolchain& toolchain);
+
+} // namespace paceline

@@ -1,0 +1,148 @@
+#include "cli/workspace.hpp"
+
+#include "base/host.hpp"
+#include "cli/toolchain_options.hpp"
+
+#include <random>
+
+namespace paceline {
+namespace {
+
+constexpr const char* k_runs_folder = "paceline-out";
+
+// The link is replaced by a rename, so that it always leads somewhere.
+void link_as_latest(const std::string& run_id) {
+  const fs::path folder = k_runs_folder;
+  const fs::path draft = folder / ("." + run_id);
+  std::error_code ignored;
+  const bool is_free = fs::is_symlink(folder / "latest", ignored) || !fs::exists(folder / "latest", ignored);
+  if (is_free && make_symlink(run_id, draft)) {
+    ignore_error(move_file(draft, folder / "latest"));
+  }
+}
+
+} // namespace
+
+WorkOptions::WorkOptions() : settings{.jobs = usable_cores()} {}
+
+OptionGroup measuring_options(WorkOptions& options) {
+  Settings& settings = options.settings;
+  return {"Measuring",
+          {
+            {"--budget", "TIME",
+             fmt::format("Measuring time for one case (default: {:g}s)", Seconds(settings.budget).count()),
+             set_parsed(settings.budget, parse_positive_duration)},
+            {"--margin", "PERCENT", "Stop sooner when the interval is this narrow (default: 3%)",
+             set_parsed(settings.margin, parse_fraction)},
+            {"--seed", "N", "Seeds the order of measurements (default: random)",
+             set_parsed(options.seed, parse_count)},
+          }};
+}
+
+OptionGroup resource_options(WorkOptions& options) {
+  Settings& settings = options.settings;
+  const auto with_default = [](std::string_view help, Duration timeout) {
+    return fmt::format("{} (default: {:g}s)", help, Seconds(timeout).count());
+  };
+  return {"Resources",
+          {
+            {"-j,--jobs", "N", "Compiles at once (default: the number of cores)",
+             set_parsed(settings.jobs, parse_positive_count)},
+            {"--compile-timeout", "TIME", with_default("For one compile", settings.compile_timeout),
+             set_parsed(settings.compile_timeout, parse_positive_duration)},
+            {"--run-timeout", "TIME", with_default("For one run of a runtime tool", settings.run_timeout),
+             set_parsed(settings.run_timeout, parse_positive_duration)},
+            {"--memory-limit", "SIZE", "Resident memory of one tool with its children, such as 8GB",
+             set_parsed(settings.memory_limit, parse_size)},
+            cache_option(options.cache_dir),
+            {"--no-cache", "", "Compile afresh, and keep the modules in the output folder",
+             set_true(options.no_cache)},
+          }};
+}
+
+std::vector<Option> format_options(ReportFormat& format) {
+  return {
+    {"--format", "F", "What goes to stdout: " + join(names_of<ReportFormat>(), ", "),
+     set_parsed(format, parse_choice<ReportFormat>)},
+    {"--json", "", "The same as --format json: the record",
+     set_parsed(format, [](const std::string&) { return Result<ReportFormat>(ReportFormat::json); })},
+  };
+}
+
+OptionGroup output_options(WorkOptions& options) {
+  OptionGroup group{"Output", format_options(options.format)};
+  append(group.options,
+         {
+           {"--out", "DIR", "Where results go (default: paceline-out/RUN_ID, linked as paceline-out/latest)",
+            set_text(options.out)},
+           {"--revision", "LABEL", "What was measured (default: the git commit, else IREE's version)",
+            set_text(options.revision)},
+           {"--machine", "LABEL", "Where it was measured (default: the CPU and its core count)",
+            set_text(options.machine)},
+         });
+  return group;
+}
+
+Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, const WorkOptions& options,
+                                                   Store& cache, Console& console) {
+  std::unique_ptr<Workspace> workspace(new Workspace(options, console));
+  std::random_device entropy;
+  Record& record = workspace->m_record;
+  record.command = command;
+  record.started = utc_now("%FT%TZ");
+  record.run_id = fmt::format("{}-{:06x}", utc_now("%Y%m%d-%H%M%S"), entropy() % 0x1000000);
+  record.seed = static_cast<std::int64_t>(options.seed.value_or(entropy()));
+
+  const fs::path folder =
+    options.out.empty() ? fs::path(k_runs_folder) / record.run_id : fs::path(options.out);
+  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names()));
+  if (options.out.empty()) {
+    link_as_latest(record.run_id);
+  }
+  if (options.no_cache) {
+    workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim("artifacts"))));
+  }
+  Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
+  workspace->m_context.reset(new Context{cache, artifacts, *workspace->m_out, console,
+                                         options.settings}); // NOLINT(*-make-unique): an aggregate
+  return workspace;
+}
+
+void Workspace::add(std::size_t position, CaseResult result) {
+  const std::scoped_lock lock(m_mutex);
+  result.machine = m_options.machine.empty() ? host_label() : m_options.machine;
+  m_results[position] = std::move(result);
+  // Saving takes longer as the record grows, and is held to a small share of the time.
+  constexpr int k_pause_per_save = 20;
+  const bool is_small = m_results.size() < 50;
+  if (const auto started = Clock::now(); is_small || started >= m_next_save) {
+    if (const auto saved = save(); !saved) {
+      m_console.warn(saved.error().message);
+    }
+    m_next_save = Clock::now() + (k_pause_per_save * (Clock::now() - started));
+  }
+}
+
+Result<> Workspace::save() {
+  m_record.cases.clear();
+  for (const auto& [position, result] : m_results) {
+    m_record.cases.push_back(result);
+  }
+  return write_report_files(*m_out, m_record);
+}
+
+Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
+  m_record.complete = m_results.size() == expected_cases;
+  const Result<> saved = save();
+  // Printed even if it could not be saved, since this is then the only copy.
+  TRY(m_console.print(render(m_record, m_options.format, m_console.colour())));
+  const ExitCode code = exit_code_of(m_record);
+  if (!saved) {
+    m_console.error(saved.error().message);
+    return code == ExitCode::ok ? ExitCode::could_not_measure : code;
+  }
+  m_console.note(fmt::format("results are in {}", display_path(m_out->path())));
+  return code;
+}
+
+} // namespace paceline

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "report/render.hpp"
+#include "stages/context.hpp"
+
+namespace paceline {
+
+struct WorkOptions {
+  WorkOptions();
+
+  Settings settings;
+  std::optional<std::uint64_t> seed;
+  std::string cache_dir;
+  bool no_cache = false;
+
+  std::string out;
+  ReportFormat format = ReportFormat::text;
+  std::string revision;
+  std::string machine;
+};
+
+OptionGroup measuring_options(WorkOptions& options);
+OptionGroup resource_options(WorkOptions& options);
+OptionGroup output_options(WorkOptions& options);
+std::vector<Option> format_options(ReportFormat& format);
+
+// What a command that produces a record works in: the output folder, the stores, and the record so far.
+class Workspace {
+public:
+  static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
+                                                 Store& cache, Console& console);
+
+  Context& context() { return *m_context; }
+  Record& record() { return m_record; }
+
+  // Adds a finished case, and saves the record now and then, so that little is lost whatever happens.
+  void add(std::size_t position, CaseResult result);
+
+  // Saves and prints the record. `expected_cases` is how many make it complete.
+  Result<ExitCode> finish(std::size_t expected_cases);
+
+private:
+  Workspace(WorkOptions options, Console& console) : m_options(std::move(options)), m_console(console) {}
+
+  Result<> save();
+
+  WorkOptions m_options;
+  Console& m_console;
+  std::unique_ptr<OutputFolder> m_out;
+  std::unique_ptr<Store> m_own_artifacts;
+  std::unique_ptr<Context> m_context;
+
+  std::mutex m_mutex;
+  Record m_record;
+  std::map<std::size_t, CaseResult> m_results; // by position in the plan
+  Clock::time_point m_next_save;
+};
+
+} // namespace paceline

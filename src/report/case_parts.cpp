@@ -1,0 +1,202 @@
+#include "report/case_parts.hpp"
+
+#include "base/enum.hpp"
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+constexpr std::size_t k_kernels_shown = 8;
+constexpr std::size_t k_ids_shown = 3;
+
+std::string list_ids(const Strings& ids) {
+  const auto shown = std::min(ids.size(), k_ids_shown);
+  const std::string names = join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(shown)}, ", ");
+  return shown == ids.size() ? names : fmt::format("{} and {} more", names, ids.size() - shown);
+}
+
+// Values gathered under keys, in the order in which the keys first came.
+template <typename T>
+class Groups {
+public:
+  void add(const std::string& key, T value) {
+    const auto [position, is_new] = m_positions.try_emplace(key, m_groups.size());
+    if (is_new) {
+      m_groups.emplace_back(key, std::vector<T>());
+    }
+    m_groups[position->second].second.push_back(std::move(value));
+  }
+
+  auto begin() const { return m_groups.begin(); }
+  auto end() const { return m_groups.end(); }
+  bool empty() const { return m_groups.empty(); }
+
+private:
+  std::map<std::string, std::size_t> m_positions;
+  std::vector<std::pair<std::string, std::vector<T>>> m_groups;
+};
+
+Strings warnings_of(const CaseResult& result) {
+  Strings warnings = result.warnings;
+  for (const std::string& diagnostic : result.compile ? result.compile->diagnostics : Strings{}) {
+    warnings.push_back(contains(diagnostic, "error: ")
+                         ? "iree-compile succeeded despite an error, so a flag may have had no effect: " +
+                             diagnostic
+                         : "iree-compile: " + diagnostic);
+  }
+  if (result.profile && result.profile->status != ProfileStatus::complete) {
+    const bool partial = result.profile->status == ProfileStatus::partial;
+    warnings.push_back(
+      fmt::format("{} kernel table: {}", partial ? "incomplete" : "no", result.profile->reason));
+  }
+  for (const LimitResult& limit : result.limits) {
+    if (limit.status == LimitStatus::undecided) {
+      warnings.push_back(
+        fmt::format("{} is {}, too close to the limit of {} to tell; a larger --budget may decide it",
+                    name_of(limit.metric), format_metric(limit.metric, limit.value.value_or(0)),
+                    format_metric(limit.metric, limit.bound)));
+    }
+  }
+  return warnings;
+}
+
+} // namespace
+
+Span outcome_span(Outcome outcome) {
+  using enum Tone;
+  constexpr std::array k_tones{good, bad, muted, bad, caution, muted, bad}; // by Outcome
+  return {std::string(name_of(outcome)), k_tones[static_cast<std::size_t>(outcome)]};
+}
+
+Span verification_span(const CaseResult& result) {
+  switch (result.verification.status) {
+  case VerificationStatus::match:
+    return {fmt::format("match ({:.1g})", result.verification.max_abs_error.value_or(0))};
+  case VerificationStatus::mismatch:
+    return {"mismatch", Tone::bad};
+  case VerificationStatus::unchecked:
+    break;
+  }
+  return {result.latency ? "unchecked" : "", Tone::caution};
+}
+
+std::string describe_toolchain(const ToolchainRecord& toolchain) {
+  const auto or_unnumbered = [](const std::string& version) {
+    return version.empty() ? "(a build without a version)" : version;
+  };
+  const bool mixed = !toolchain.runtime_version.empty() && toolchain.runtime_version != toolchain.version;
+  return fmt::format("IREE {}{}", or_unnumbered(toolchain.version),
+                     mixed ? " with runtime " + toolchain.runtime_version : "");
+}
+
+std::string share_bar(double share) {
+  constexpr std::array k_eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto length =
+    static_cast<std::size_t>(std::lround(std::clamp(std::isfinite(share) ? share : 0, 0.0, 1.0) * 80));
+  std::string bar;
+  for (std::size_t i = 0; i < length / 8; ++i) {
+    bar += "█";
+  }
+  return bar + k_eighths[length % 8];
+}
+
+void add_kernels(Document& document, const CaseResult& result) {
+  if (result.kernels.empty()) {
+    return;
+  }
+  const std::optional<Duration> outside = result.profile ? result.profile->outside_kernels : std::nullopt;
+  Duration whole = outside.value_or(0ns);
+  for (const KernelTime& kernel : result.kernels) {
+    whole += kernel.time;
+  }
+  Table table{{{"time", Align::right}, {"share", Align::right}, {""}, {"calls", Align::right}, {"kernel"}}};
+  const auto add_row = [&](Duration time, double calls, Span name) {
+    const double share = to_ns(time) / to_ns(std::max(whole, 1ns));
+    table.rows.push_back({{format_duration(time)},
+                          {format_percent(share)},
+                          {share_bar(share), Tone::muted},
+                          {calls > 0 ? fmt::format("{:.6g}", calls) : ""},
+                          std::move(name)});
+  };
+  // A row that says "1 more" would hide no more than it takes.
+  const std::size_t shown =
+    result.kernels.size() <= k_kernels_shown + 1 ? result.kernels.size() : k_kernels_shown;
+  KernelTime rest;
+  for (std::size_t i = 0; i < result.kernels.size(); ++i) {
+    const KernelTime& kernel = result.kernels[i];
+    if (i < shown) {
+      add_row(kernel.time, kernel.calls, {kernel.name});
+    } else {
+      rest.time += kernel.time;
+      rest.calls += kernel.calls;
+    }
+  }
+  if (shown < result.kernels.size()) {
+    add_row(rest.time, rest.calls,
+            {fmt::format("({} more kernels)", result.kernels.size() - shown), Tone::muted});
+  }
+  if (outside) {
+    add_row(*outside, 0, {"(outside kernels)", Tone::muted});
+  }
+  document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
+  document.emplace_back(std::move(table));
+}
+
+void add_warnings(Document& document, const std::vector<const CaseResult*>& results) {
+  Groups<std::string> ids_by_warning;
+  for (const CaseResult* result : results) {
+    for (const std::string& warning : warnings_of(*result)) {
+      ids_by_warning.add(warning, result->id);
+    }
+  }
+  if (!ids_by_warning.empty()) {
+    document.emplace_back(Heading{"Warnings", Tone::caution});
+  }
+  for (const auto& [warning, ids] : ids_by_warning) {
+    document.emplace_back(Line{{{list_ids(ids) + ": ", Tone::strong}, {warning}}});
+  }
+}
+
+void add_failures(Document& document, const std::vector<const CaseResult*>& results) {
+  Groups<const CaseResult*> by_message;
+  for (const CaseResult* result : results) {
+    if (result->outcome == Outcome::xpass) {
+      document.emplace_back(Heading{fmt::format("{}: passed unexpectedly", result->id), Tone::bad});
+      document.emplace_back(
+        line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
+    } else if (result->failure && result->outcome != Outcome::xfail) {
+      by_message.add(result->failure->message, result);
+    }
+  }
+  for (const auto& [message, group] : by_message) {
+    Strings ids(group.size());
+    std::ranges::transform(group, ids.begin(), &CaseResult::id);
+    const Failure failure = group.front()->failure.value_or(Failure{});
+    document.emplace_back(Heading{
+      fmt::format("{}: {} in the {} stage", list_ids(ids), name_of(failure.kind), name_of(failure.stage)),
+      Tone::bad});
+    document.emplace_back(Quote{message});
+    if (failure.log) {
+      document.emplace_back(line_of("the tool's output is in " + *failure.log, Tone::muted));
+    }
+  }
+}
+
+Line outcome_totals(const Record& record) {
+  std::map<Outcome, std::size_t> counts;
+  for (const CaseResult& result : record.cases) {
+    ++counts[result.outcome];
+  }
+  Line line = line_of(count_of(record.cases.size(), "case"));
+  for (const auto& [outcome, count] : counts) {
+    line.spans.push_back({line.spans.size() == 1 ? ": " : ", "});
+    line.spans.push_back({fmt::format("{} {}", count, name_of(outcome)), outcome_span(outcome).tone});
+  }
+  if (!record.complete) {
+    line.spans.push_back({"; the run is incomplete", Tone::bad});
+  }
+  return line;
+}
+
+} // namespace paceline

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "record/output_folder.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+enum class ReportFormat : std::uint8_t { text, json };
+
+constexpr auto enum_names(ReportFormat /*tag*/) {
+  return std::array{"text", "json"};
+}
+
+std::string render(const Record& record, ReportFormat format, bool colour = false);
+
+// The files that every command leaves in its output folder.
+Strings report_file_names();
+Result<> write_report_files(OutputFolder& out, const Record& record);
+
+} // namespace paceline

@@ -1,0 +1,106 @@
+#include "report/run_report.hpp"
+
+#include "base/enum.hpp"
+#include "report/case_parts.hpp"
+
+namespace paceline {
+namespace {
+
+std::string describe_interval(const Estimate& estimate) {
+  if (!estimate.low || !estimate.high) {
+    return "too few runs";
+  }
+  const auto percent = [&](Duration end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
+  return fmt::format("-{:.1f}% +{:.1f}%", std::abs(percent(*estimate.low)), percent(*estimate.high));
+}
+
+Span describe_compile(const Compilation& compile) {
+  if (compile.cached || !compile.time) {
+    return {compile.cached ? "cached" : "", Tone::muted};
+  }
+  return {fmt::format("{:.1f} s", compile.time->count())};
+}
+
+Span describe_limits(const std::vector<LimitResult>& limits) {
+  for (const auto& [status, tone] : {std::pair(LimitStatus::exceeded, Tone::bad),
+                                     {LimitStatus::undecided, Tone::caution},
+                                     {LimitStatus::within, Tone::plain}}) {
+    if (std::ranges::find(limits, status, &LimitResult::status) != limits.end()) {
+      return {std::string(name_of(status)), tone};
+    }
+  }
+  return {};
+}
+
+std::vector<Span> case_row(const CaseResult& result) {
+  const auto& measurement = result.measurement;
+  const auto& compile = result.compile;
+  return {
+    {result.id},
+    outcome_span(result.outcome),
+    verification_span(result),
+    {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
+    {result.latency ? describe_interval(*result.latency) : ""},
+    describe_limits(result.limits),
+    {measurement ? fmt::format("{:.1f}", measurement->cores_used) : ""},
+    {measurement && measurement->peak_device_bytes ? format_size(*measurement->peak_device_bytes) : ""},
+    compile ? describe_compile(*compile) : Span{},
+    {compile ? format_size(compile->module_bytes) : ""},
+    {compile && compile->dispatch_count ? std::to_string(*compile->dispatch_count) : ""},
+    {result.reason.value_or(""), Tone::muted},
+  };
+}
+
+} // namespace
+
+Document run_report(const Record& record) {
+  using enum Align;
+  Table table{{{"case"},
+               {"result"},
+               {"output"},
+               {"latency", right},
+               {"95% interval"},
+               {"limits"},
+               {"cores", right},
+               {"memory", right},
+               {"compile", right},
+               {"module", right},
+               {"dispatches", right},
+               {"reason"}}};
+  std::vector<const CaseResult*> results;
+  Strings machines;
+  Document document;
+  // A terminal shows the end of a long report, so the details come first and what needs attention last.
+  for (const CaseResult& result : record.cases) {
+    add_kernels(document, result);
+    table.rows.push_back(case_row(result));
+    results.push_back(&result);
+    if (!has(machines, result.machine)) {
+      machines.push_back(result.machine);
+    }
+  }
+  document.emplace_back(SectionEnd{});
+  if (const auto head = record.toolchains.find("head"); head != record.toolchains.end() && !results.empty()) {
+    document.emplace_back(
+      line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong));
+    document.emplace_back(std::move(table));
+  }
+  add_warnings(document, results);
+  add_failures(document, results);
+  document.emplace_back(SectionEnd{});
+  document.emplace_back(outcome_totals(record));
+  return document;
+}
+
+std::string render_commands(const Record& record) {
+  std::string script;
+  for (const CaseResult& result : record.cases) {
+    if (!result.commands.empty()) {
+      script += fmt::format("{}# {}\n{}\n", script.empty() ? "" : "\n",
+                            replace_all(printable(result.id), "\n", " "), join(result.commands, "\n"));
+    }
+  }
+  return script;
+}
+
+} // namespace paceline

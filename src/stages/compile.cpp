@@ -1,0 +1,198 @@
+#include "stages/compile.hpp"
+
+#include "base/hash.hpp"
+#include "base/host.hpp"
+#include "diagnose/diagnose.hpp"
+#include "record/record_json.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr const char* k_module_name = "model.vmfb";
+constexpr const char* k_statistics_name = "statistics.json";
+constexpr const char* k_log_name = "log.txt";
+
+Result<Module> load_module(Store& store, const fs::path& file, Compilation compilation) {
+  ModuleContents contents = TRY(inspect_module(file));
+  compilation.module_bytes = size_of(file);
+  compilation.module_parts = std::move(contents.parts);
+  return Module{file, TRY(store.digest(file)), std::move(contents.functions), std::move(compilation)};
+}
+
+// One run of iree-compile.
+class Build {
+public:
+  Build(Context& context, Trial& trial, const Compiler& compiler, Strings flags)
+    : m_context(context),
+      m_trial(trial),
+      m_compiler(compiler),
+      m_source(trial.spec.model.source),
+      m_flags(std::move(flags)) {}
+
+  // `label` names the folder in which the recorded command works.
+  Result<Module> module(std::string_view label) {
+    const std::string folder = shell_quote(safe_file_name(label));
+    m_command = fmt::format("(mkdir -p {0} && cd {0} && ln -sf {1} {2} && {3})", folder,
+                            shell_quote(m_source.string()), source_name(), shell_line(argv()));
+    m_trial.log_command(m_command);
+
+    const std::string key = TRY(cache_key());
+    const EntryMaker make = [&](const fs::path& draft) { return fill_entry(draft, key); };
+    Store& store = m_context.artifacts;
+    const Entry entry =
+      TRY(std::ranges::any_of(m_flags, is_dump_flag) ? store.make(Section::modules, key, make)
+                                                     : store.find_or_make(Section::modules, key, make));
+    if (entry.facts["refused"].is_true()) {
+      const Finished refused{.code = 1, .err = read_file(entry.folder / k_log_name).value_or("")};
+      return failure(refused);
+    }
+    Compilation compilation = TRY(compilation_from_json(entry.facts));
+    compilation.cached = !entry.fresh;
+    for (std::string& line : compilation.diagnostics) {
+      line = with_real_name(line);
+    }
+    return load_module(store, entry.folder / k_module_name, std::move(compilation));
+  }
+
+  Result<Finished> run_in(const fs::path& folder) {
+    TRY(make_symlink(m_source, folder / source_name()));
+    return run_process({.argv = argv(),
+                        .folder = folder,
+                        .limits = m_context.settings.compile_limits(),
+                        .private_network = m_compiler.traced});
+  }
+
+  Failed failure(const Finished& process) {
+    Error error = diagnose(process, ToolFamily::compiler, "iree-compile");
+    error.message = with_real_name(error.message);
+    return m_trial.failed_process(m_command, process, std::move(error));
+  }
+
+private:
+  // The name ends up inside the module, so a fixed one gives the same bytes wherever the source lives.
+  std::string source_name() const {
+    return m_source.extension() == ".mlirbc" ? "model.mlirbc" : "model.mlir";
+  }
+
+  std::string with_real_name(std::string_view message) const {
+    return replace_all(message, source_name() + ":", display_path(m_source) + ":");
+  }
+
+  Strings argv() const {
+    Strings argv{m_compiler.program.string(), source_name(), "-o", k_module_name};
+    append(argv, merge_flags({"--iree-scheduling-dump-statistics-format=json",
+                              fmt::format("--iree-scheduling-dump-statistics-file={}", k_statistics_name)},
+                             m_flags));
+    return argv;
+  }
+
+  Result<std::string> cache_key() const {
+    Hasher key;
+    key.field("module 1").field(m_compiler.identity).field(source_name()).fields(m_flags);
+    key.field(TRY(m_context.cache.digest(m_source)));
+    for (const fs::path& file : files_named_by(m_flags)) {
+      key.field(file.string()).field(TRY(m_context.cache.digest(file)));
+    }
+    if (std::ranges::any_of(m_flags, [](const std::string& flag) {
+          return contains(flag, "=host") || contains(flag, "=native");
+        })) {
+      key.field(cpu_identity());
+    }
+    return key.finish();
+  }
+
+  // Only a refusal that the compiler explains would happen again. A linker can fail for the machine's
+  // reasons.
+  static bool is_repeatable(const Finished& process) {
+    const Error error = diagnose(process, ToolFamily::compiler, "");
+    return error.kind == ErrorKind::error && error.signature.starts_with("error: ") && process.code == 1 &&
+           !contains(process.err, "Linking failed");
+  }
+
+  Result<Json> fill_entry(const fs::path& draft, const std::string& key) {
+    const TempFolder work = TRY(m_context.artifacts.scratch());
+    const Fd shared_host = TRY(share_host(m_context.progress));
+    const Finished process = TRY(run_in(work.path()));
+    if (TRY(cache_key()) != key) {
+      return fail(ErrorKind::unavailable,
+                  "{} or a file that a flag names changed during the compile; run again",
+                  display_path(m_source));
+    }
+    if (!process.succeeded()) {
+      if (!is_repeatable(process)) {
+        return failure(process);
+      }
+      TRY(write_file(draft / k_log_name, process.err));
+      return Json(Json::Object{{"refused", true}});
+    }
+    if (const auto contents = inspect_module(work / k_module_name); !contents) {
+      return bad_input("iree-compile succeeded but wrote no module; remove flags that change its output, "
+                       "such as --compile-to");
+    }
+    TRY(move_file(work / k_module_name, draft / k_module_name));
+    if (std::ranges::any_of(m_flags, is_dump_flag) && !process.err.empty()) {
+      const std::string name =
+        fmt::format("logs/{}.{}.dump", safe_file_name(m_trial.result.id), key.substr(0, 8));
+      TRY(m_context.out.write(name, process.err));
+    }
+    return compilation_to_json({.time = process.wall,
+                                .peak_rss_bytes = process.peak_rss,
+                                .dispatch_count = dispatch_count(work.path()),
+                                .diagnostics = compiler_diagnostics(process.err)});
+  }
+
+  std::optional<std::uint64_t> dispatch_count(const fs::path& folder) const {
+    const fs::path file =
+      folder / flag_value(m_flags, "iree-scheduling-dump-statistics-file").value_or(k_statistics_name);
+    const Json statistics = parse_json(read_file(file).value_or("")).value_or(Json());
+    const auto count = statistics["stream-aggregate"]["execution"]["dispatch-count"].number();
+    return count ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
+  }
+
+  Context& m_context;
+  Trial& m_trial;
+  const Compiler& m_compiler;
+  fs::path m_source;
+  Strings m_flags;
+  std::string m_command;
+};
+
+Result<Build> build_of(Context& context, Trial& trial, const Strings& flags) {
+  if (!trial.toolchain.compiler || is_compiled(trial.spec.model)) {
+    return bad_input("{} is compiled already, so nothing can be compiled from it; name its source",
+                     display_path(trial.spec.model.source));
+  }
+  return Build(context, trial, *trial.toolchain.compiler, flags);
+}
+
+} // namespace
+
+Result<> compile(Context& context, Trial& trial) {
+  trial.stage = Stage::compile;
+  const Case& spec = trial.spec;
+  const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
+    return TRY(build_of(context, trial, flags)).module(fmt::format("{}/{}", spec.model.name, target));
+  };
+  trial.result.setup.source_sha256 = TRY(context.cache.digest(spec.model.source));
+  trial.module = TRY(is_compiled(spec.model) ? load_module(context.cache, spec.model.source, {})
+                                             : build(spec.target, spec.flags.compile));
+  trial.result.compile = trial.module.compilation;
+  trial.result.setup.module_sha256 = trial.module.sha256;
+
+  if (spec.reference_build) {
+    trial.stage = Stage::verify;
+    const std::string& target = spec.model.reference.target;
+    trial.reference_module =
+      TRY(at(fmt::format("the reference target {}", target), build(target, spec.reference_build->flags)));
+  }
+  return {};
+}
+
+Result<Finished> compile_again(Context& context, Trial& trial) {
+  Build build = TRY(build_of(context, trial, trial.spec.flags.compile));
+  const TempFolder work = TRY(context.artifacts.scratch());
+  Finished process = TRY(build.run_in(work.path()));
+  return process.succeeded() ? Result<Finished>(std::move(process)) : build.failure(process);
+}
+
+} // namespace paceline

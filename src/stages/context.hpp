@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "cache/store.hpp"
+#include "iree/runtime_tools.hpp"
+#include "record/output_folder.hpp"
+
+namespace paceline {
+
+struct Settings {
+  std::size_t jobs = 1;
+  Duration compile_timeout = 30min;
+  Duration run_timeout = 2min;
+  std::uint64_t memory_limit = 0;
+  Duration budget = 5s; // of measuring, for one case and metric
+  double margin = 0.03;
+
+  ProcessLimits compile_limits() const { return {compile_timeout, memory_limit}; }
+  ProcessLimits run_limits() const { return {run_timeout, memory_limit}; }
+};
+
+// What all the cases of one command share.
+struct Context {
+  Store& cache;     // toolchains and downloads
+  Store& artifacts; // what is made from models: the cache again, unless the user turned that off
+  OutputFolder& out;
+  Progress& progress;
+  Settings settings;
+
+  std::mutex probed_mutex;
+  std::map<Strings, ToolAbilities> probed; // by the command that reaches the tool
+};
+
+} // namespace paceline

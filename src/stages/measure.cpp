@@ -1,0 +1,84 @@
+#include "stages/measure.hpp"
+
+#include "base/enum.hpp"
+
+namespace paceline {
+namespace {
+
+bool is_answered(const StoppingRule& rule, std::span<const double> samples) {
+  const auto interval = median_interval(samples);
+  return interval && (!rule.width || interval->high - interval->low <= *rule.width * median(samples)) &&
+         (!rule.limit || decide_limit(samples, *rule.limit, rule.gates) != LimitStatus::undecided);
+}
+
+Result<LimitResult> check_limit(Context& context, Trial& trial, Meter& meter, const Limit& limit,
+                                std::size_t gates, const std::vector<double>& latencies) {
+  if (is_exact(limit.metric)) {
+    const double value = TRY(exact_value(trial, limit.metric));
+    return LimitResult{limit.metric, limit.bound, value,
+                       value > limit.bound ? LimitStatus::exceeded : LimitStatus::within};
+  }
+  const StoppingRule rule{.budget = context.settings.budget, .limit = limit.bound, .gates = gates};
+  const std::vector<double> samples = limit.metric == Metric::latency
+                                        ? latencies
+                                        : TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
+  if (limit.metric == Metric::kernel_time) {
+    trial.result.kernel_time = estimate_of(samples);
+  }
+  return LimitResult{limit.metric, limit.bound, median(samples), decide_limit(samples, limit.bound, gates)};
+}
+
+Result<> fail_if_exceeded(const std::vector<LimitResult>& limits) {
+  Strings complaints;
+  Strings metrics;
+  for (const LimitResult& limit : limits) {
+    if (limit.status == LimitStatus::exceeded) {
+      metrics.emplace_back(name_of(limit.metric));
+      complaints.push_back(fmt::format("{} is {}, over the limit of {}", name_of(limit.metric),
+                                       format_metric(limit.metric, limit.value.value_or(0)),
+                                       format_metric(limit.metric, limit.bound)));
+    }
+  }
+  if (complaints.empty()) {
+    return {};
+  }
+  return Failed(Error{ErrorKind::exceeded, join(complaints, "\n"), "exceeded: " + join(metrics, ", ")});
+}
+
+} // namespace
+
+Result<std::vector<double>> take_samples(const StoppingRule& rule,
+                                         const std::function<Result<Sample>()>& sample) {
+  const std::size_t fewest = rule.limit ? samples_to_exceed(rule.gates) : k_fewest_samples;
+  std::vector<double> samples;
+  Duration spent{};
+  while (!is_answered(rule, samples) && (spent < rule.budget || samples.size() < fewest)) {
+    const Sample taken = TRY(sample());
+    samples.push_back(taken.value);
+    spent += taken.cost;
+  }
+  return samples;
+}
+
+Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates) {
+  const std::vector<Limit>& limits = trial.spec.limits;
+  StoppingRule rule{.budget = context.settings.budget, .width = context.settings.margin, .gates = gates};
+  if (const auto limit = std::ranges::find(limits, Metric::latency, &Limit::metric); limit != limits.end()) {
+    rule.limit = limit->bound;
+  }
+  const std::vector<double> latencies =
+    TRY(take_samples(rule, [&] { return meter.sample(Metric::latency); }));
+  meter.record_latency();
+  if (trial.spec.trace != TraceLevel::off) {
+    TRY(meter.record_kernels());
+  }
+  trial.tool_output.clear(); // of a failed profile, which is not what the case may yet fail of
+  for (const Limit& limit : limits) {
+    trial.stage = Stage::limit;
+    trial.result.limits.push_back(TRY(check_limit(context, trial, meter, limit, gates, latencies)));
+  }
+  trial.stage = Stage::limit;
+  return fail_if_exceeded(trial.result.limits);
+}
+
+} // namespace paceline

@@ -1,0 +1,116 @@
+#include "stages/meter.hpp"
+
+#include "base/host.hpp"
+#include "stages/compile.hpp"
+
+#include <ctime>
+
+namespace paceline {
+namespace {
+
+Duration own_cpu_time() {
+  return std::chrono::duration_cast<Duration>(Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC));
+}
+
+// What other work took, per core of the host, above which timings are worth a warning.
+constexpr double k_busy_share = 0.2;
+// The kernel counts CPU time in ticks of 10 ms, so a shorter look shows nothing.
+constexpr Duration k_shortest_look = 200ms;
+
+} // namespace
+
+Meter::Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration)
+  : m_context(&context), m_trial(&trial), m_runner(std::move(runner)), m_calibration(calibration) {}
+
+Result<Meter> Meter::open(Context& context, Trial& trial, Runner runner) {
+  trial.stage = Stage::measure;
+  const Calibration calibration = TRY(calibrate(runner));
+  return Meter(context, trial, std::move(runner), calibration);
+}
+
+Result<Sample> Meter::sample(Metric metric) {
+  m_trial->stage = Stage::measure;
+  if (metric == Metric::latency) {
+    return sample_latency();
+  }
+  if (metric == Metric::kernel_time) {
+    return sample_kernel_time();
+  }
+  const Finished process = TRY(compile_again(*m_context, *m_trial));
+  return Sample{metric == Metric::compile_time ? to_ns(process.wall) : static_cast<double>(process.peak_rss),
+                process.wall};
+}
+
+Result<Sample> Meter::sample_latency() {
+  const auto started = Clock::now();
+  const Duration others_before = host_busy_time() - own_cpu_time();
+  const Schedule& schedule = m_calibration.schedule;
+  const BenchmarkRun run = TRY(run_benchmark(m_runner, benchmark_job(m_runner, schedule), schedule));
+  const Duration cost = Clock::now() - started;
+  m_elapsed += cost;
+  m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
+  m_latencies.push_back(run.median_ns());
+  m_cores_used.push_back(run.cores_used());
+  return Sample{m_latencies.back(), cost};
+}
+
+Result<Sample> Meter::sample_kernel_time() {
+  const KernelProfile profiled = TRY(profile_kernels(m_runner, *m_trial, m_calibration));
+  if (profiled.profile.status != ProfileStatus::complete) {
+    return fail(ErrorKind::unavailable, "kernel time cannot be measured: {}", profiled.profile.reason);
+  }
+  Sample sample{.cost = profiled.cost};
+  for (const KernelTime& kernel : profiled.kernels) {
+    sample.value += to_ns(kernel.time);
+  }
+  return sample;
+}
+
+void Meter::record_latency() {
+  if (m_latencies.empty()) {
+    return;
+  }
+  const Schedule& schedule = m_calibration.schedule;
+  // Behind a wrapper the work may be done by a process that is not ours, and would count as someone else's.
+  const bool can_tell = m_elapsed >= k_shortest_look && m_trial->spec.device.access.wrapper.empty();
+  const double other_load = can_tell ? std::max(0.0, to_ns(m_others_busy) / to_ns(m_elapsed)) : 0;
+  m_trial->result.latency = estimate_of(m_latencies);
+  m_trial->result.measurement = {schedule.warmup * schedule.calls, schedule.timed * schedule.calls,
+                                 median(m_cores_used), m_calibration.peak_device_bytes, other_load};
+  if (other_load > k_busy_share * static_cast<double>(online_cores())) {
+    m_trial->warn(fmt::format("the host was busy: other work used {:.1f} of {} during the measurement",
+                              other_load, count_of(online_cores(), "core")));
+  }
+}
+
+Result<> Meter::record_kernels() {
+  auto profiled = profile_kernels(m_runner, *m_trial, m_calibration);
+  if (!profiled && profiled.error().kind == ErrorKind::interrupted) {
+    return Failed(profiled.error());
+  }
+  CaseResult& result = m_trial->result;
+  result.profile = profiled ? profiled->profile
+                            : Profile{.status = ProfileStatus::failed, .reason = profiled.error().message};
+  if (profiled) {
+    result.kernels = std::move(profiled->kernels);
+  }
+  return {};
+}
+
+bool is_exact(Metric metric) {
+  return metric == Metric::module_size || metric == Metric::dispatch_count;
+}
+
+Result<double> exact_value(const Trial& trial, Metric metric) {
+  const Compilation& compilation = trial.module.compilation;
+  if (metric == Metric::module_size) {
+    return static_cast<double>(compilation.module_bytes);
+  }
+  if (!compilation.dispatch_count) {
+    return bad_input(
+      "only the compiler knows a module's dispatch count; name the model's source, not its module");
+  }
+  return static_cast<double>(*compilation.dispatch_count);
+}
+
+} // namespace paceline

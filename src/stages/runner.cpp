@@ -1,0 +1,147 @@
+#include "stages/runner.hpp"
+
+#include "base/enum.hpp"
+#include "diagnose/diagnose.hpp"
+#include "stages/run_flags.hpp"
+
+namespace paceline {
+namespace {
+
+Failed instrumented(const fs::path& program) {
+  return bad_input(
+    "{} is built with tracing, which slows it, so it cannot give a latency; use a plain build of the runtime",
+    display_path(program));
+}
+
+Result<Runtime> runtime_for(Context& context, const Trial& trial, const DeviceSpec& device) {
+  if (!device.runtime.empty()) {
+    return find_runtime(device.runtime, context.cache, context.progress);
+  }
+  if (!trial.toolchain.runtime) {
+    return fail(ErrorKind::unavailable, "there is no runtime for the device {}; add --runtime", device.name);
+  }
+  return *trial.toolchain.runtime;
+}
+
+} // namespace
+
+Runner::Runner(Context& context, Trial& trial, std::unique_ptr<Device> device, TempFolder folder)
+  : m_context(&context), m_trial(&trial), m_device(std::move(device)), m_folder(std::move(folder)) {}
+
+Result<Runner> Runner::open(Context& context, Trial& trial) {
+  trial.stage = Stage::run;
+  const Runtime runtime = TRY(runtime_for(context, trial, trial.spec.device));
+  trial.result.setup.runtime_sha256 = TRY(context.cache.digest(runtime.benchmark_module));
+  return open(context, trial, trial.module, trial.spec.device, trial.spec.flags);
+}
+
+Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
+  if (!trial.reference_module || !trial.spec.reference_build) {
+    return fail(ErrorKind::error, "the case has no reference target");
+  }
+  const DeviceSpec& device = trial.spec.reference_build->device;
+  const Flags flags{.run = merge_flags(device.flags.run, trial.spec.model.flags.run)};
+  return open(context, trial, *trial.reference_module, device, flags);
+}
+
+Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
+                            const Flags& flags) {
+  const Runtime runtime = TRY(runtime_for(context, trial, device));
+  Runner runner(context, trial, open_device(device.access, context.artifacts.root() / "mounted"),
+                TRY(context.artifacts.scratch()));
+  runner.m_run_module = TRY(runner.probe(RuntimeTool::run_module, runtime.run_module, device.access));
+  runner.m_benchmark_module =
+    TRY(runner.probe(RuntimeTool::benchmark_module, runtime.benchmark_module, device.access));
+
+  RunFlags sorted =
+    TRY(sort_run_flags(flags, device, runner.m_run_module.abilities, runner.m_benchmark_module.abilities));
+  runner.m_run_module.user_flags = std::move(sorted.run_module);
+  runner.m_benchmark_module.user_flags = std::move(sorted.benchmark_module);
+  runner.m_batch_size = sorted.batch_size;
+
+  CallArguments call = TRY(runner.put_call(module));
+  call.driver = device.driver;
+  runner.m_call_flags = call_flags(call);
+  return runner;
+}
+
+Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, const Access& access) {
+  Tool probed{.program = TRY(m_device->put(program))};
+  Strings key = access.wrapper;
+  key.push_back(program.string());
+  const std::scoped_lock lock(m_context->probed_mutex);
+  if (!m_context->probed.contains(key)) {
+    if (has_tracy(program)) {
+      return instrumented(program);
+    }
+    const Job job{.argv = {probed.program, "--help"},
+                  .limits = {m_context->settings.run_timeout},
+                  .folder = m_folder.path()};
+    const Finished help = TRY(m_device->run(job));
+    const ToolAbilities abilities = parse_help(help);
+    if (!abilities.knows("function")) {
+      const Error error = diagnose(help, ToolFamily::other, name_of(tool));
+      return m_trial->failed_process(m_device->shell_command(job), help,
+                                     {ErrorKind::unavailable,
+                                      "the runtime does not start on this device: " + error.message,
+                                      error.signature});
+    }
+    if (abilities.prints_zones) {
+      return instrumented(program);
+    }
+    m_context->probed[key] = abilities;
+  }
+  probed.abilities = m_context->probed[key];
+  return probed;
+}
+
+Result<CallArguments> Runner::put_call(const Module& module) {
+  const Model& model = m_trial->spec.model;
+  CallArguments call{.function = m_trial->call.function};
+  for (const std::string& file : model.modules) {
+    call.modules.push_back(TRY(m_device->put(file)));
+  }
+  call.modules.push_back(TRY(m_device->put(module.file)));
+  for (const Parameters& parameters : model.parameters) {
+    const std::string file = TRY(m_device->put(parameters.location));
+    // The tools split at the first '=', even one that is part of the path.
+    call.parameters.push_back(
+      parameters.scope.empty() && !contains(file, "=") ? file : parameters.scope + "=" + file);
+  }
+  for (Value input : m_trial->call.inputs) {
+    if (input.names_file()) {
+      input.body = TRY(m_device->put(input.body));
+    }
+    call.inputs.push_back(to_string(input));
+  }
+  return call;
+}
+
+Job Runner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
+  Job job{.argv = {this->tool(tool).program},
+          .limits = m_context->settings.run_limits(),
+          .folder = m_folder.path(),
+          .outputs = std::move(outputs)};
+  append(job.argv, m_call_flags);
+  append(job.argv, merge_flags(flags, this->tool(tool).user_flags));
+  return job;
+}
+
+Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
+  for (const std::string& name : job.outputs) {
+    remove_tree(output_on_host(name));
+  }
+  const std::string command = m_device->shell_command(job);
+  m_trial->log_command(command);
+  Finished process = TRY(m_device->run(job));
+  if (process.succeeded()) {
+    return process;
+  }
+  Error error = diagnose(process, ToolFamily::runtime, name_of(tool));
+  if (error.kind == ErrorKind::timeout) {
+    error.message += " with --run-timeout";
+  }
+  return m_trial->failed_process(command, process, std::move(error));
+}
+
+} // namespace paceline

@@ -1,0 +1,71 @@
+#include "stages/trial.hpp"
+
+#include "base/hash.hpp"
+#include "record/outcome.hpp"
+
+namespace paceline {
+namespace {
+
+std::optional<std::string> save_log(OutputFolder& out, const Trial& trial) {
+  constexpr std::size_t k_longest_stem = 200;
+  std::string stem = safe_file_name(trial.result.id);
+  if (stem.size() > k_longest_stem) {
+    stem = hash_text(stem);
+  }
+  const std::string name = fmt::format("logs/{}.log", stem);
+  // Both sides of a comparison can fail under one id.
+  const std::string earlier = read_file(out.path() / name).value_or("");
+  return out.write(name, earlier + trial.tool_output) ? std::optional(name) : std::nullopt;
+}
+
+} // namespace
+
+Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchain(std::move(tools)) {
+  result.id = spec.id();
+  result.setup.driver = spec.device.driver;
+  result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile;
+  result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark);
+  if (spec.skip) {
+    result.outcome = Outcome::skip;
+    result.reason = spec.skip;
+  }
+}
+
+void Trial::log_command(std::string command) {
+  if (!has(result.commands, command)) {
+    result.commands.push_back(std::move(command));
+  }
+}
+
+void Trial::warn(std::string warning) {
+  if (!has(result.warnings, warning)) {
+    result.warnings.push_back(std::move(warning));
+  }
+}
+
+Failed Trial::failed_process(std::string_view command, const Finished& process, Error error) {
+  tool_output = fmt::format("$ {}\n{}{}[{}]\n", command, process.out, process.err, describe_ending(process));
+  return Failed(std::move(error));
+}
+
+bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& stages) {
+  if (!trial.alive()) {
+    return false;
+  }
+  trial.tool_output.clear();
+  Result<> done = stages();
+  if (done) {
+    return true;
+  }
+  trial.interrupted = done.error().kind == ErrorKind::interrupted;
+  if (done.error().kind == ErrorKind::bad_input) {
+    done = at(trial.spec.model.place, std::move(done));
+  }
+  set_failure(trial.result, trial.stage, done.error());
+  if (trial.result.failure && !trial.tool_output.empty()) {
+    trial.result.failure->log = save_log(context.out, trial);
+  }
+  return false;
+}
+
+} // namespace paceline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "iree/toolchain.hpp"
+#include "iree/vmfb.hpp"
+#include "record/record.hpp"
+#include "stages/context.hpp"
+
+namespace paceline {
+
+struct Module {
+  fs::path file;
+  std::string sha256;
+  std::vector<ExportedFunction> functions;
+  Compilation compilation;
+};
+
+// A function with everything that it needs. Its files are on this host, and no input is left to generate.
+struct Call {
+  std::string function;
+  std::size_t result_count = 0;
+  std::vector<Value> inputs;
+};
+
+// One case on one toolchain, on its way through the stages. Each stage adds to it.
+struct Trial {
+  Trial(Case planned, Toolchain tools);
+
+  Case spec;
+  Toolchain toolchain;
+  Module module;
+  std::optional<Module> reference_module;
+  Call call;
+
+  CaseResult result;
+  Stage stage = Stage::fetch; // the one that a failure is charged to
+  std::string tool_output;    // of the process that failed, if one did
+  bool interrupted = false;
+
+  bool alive() const { return result.outcome == Outcome::pass; }
+
+  void log_command(std::string command);
+  void warn(std::string warning);
+  // Keeps the output of a process that failed, and passes its error on.
+  Failed failed_process(std::string_view command, const Finished& process, Error error);
+};
+
+// Runs `stages` if the trial is alive, and records their failure. Says whether it is still alive.
+bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& stages);
+
+} // namespace paceline

@@ -1,0 +1,33 @@
+#include "workflows/prepare.hpp"
+
+#include "base/parallel.hpp"
+#include "stages/bind.hpp"
+#include "stages/compile.hpp"
+#include "stages/fetch.hpp"
+
+namespace paceline {
+
+bool prepare(Context& context, Trial& trial) {
+  return attempt(context, trial, [&]() -> Result<> {
+    TRY(fetch(context, trial));
+    TRY(compile(context, trial));
+    return bind(context, trial);
+  });
+}
+
+void prepare_all(Context& context, const std::vector<Trial*>& trials) {
+  context.progress.begin("compiling", trials.size());
+  parallel_for(trials.size(), context.settings.jobs, [&](std::size_t index) {
+    Trial& trial = *trials[index];
+    context.progress.working_on(trial.result.id);
+    prepare(context, trial);
+    const Compilation& compilation = trial.module.compilation;
+    context.progress.step_done(
+      compilation.time && !compilation.cached
+        ? fmt::format("{}: compiled in {}", trial.result.id,
+                      format_duration(std::chrono::duration_cast<Duration>(*compilation.time)))
+        : "");
+  });
+}
+
+} // namespace paceline

@@ -1,0 +1,80 @@
+#include "workflows/run.hpp"
+
+#include "base/enum.hpp"
+#include "base/host.hpp"
+#include "base/interrupt.hpp"
+#include "record/outcome.hpp"
+#include "stages/measure.hpp"
+#include "stages/verify.hpp"
+#include "workflows/prepare.hpp"
+
+namespace paceline {
+namespace {
+
+Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
+  Runner runner = TRY(Runner::open(context, trial));
+  {
+    const Fd shared_host = TRY(share_host(context.progress));
+    TRY(verify(context, trial, runner));
+  }
+  const Fd reserved_host = TRY(reserve_host(context.progress));
+  Meter meter = TRY(Meter::open(context, trial, std::move(runner)));
+  return measure(context, trial, meter, gates);
+}
+
+std::string summary_of(const CaseResult& result) {
+  return fmt::format("{}: {}{}", result.id, name_of(result.outcome),
+                     result.latency ? ", " + format_duration(result.latency->median) : "");
+}
+
+} // namespace
+
+std::size_t count_gates(const std::vector<Case>& cases) {
+  std::size_t gates = 0;
+  for (const Case& spec : cases) {
+    gates +=
+      static_cast<std::size_t>(std::ranges::count_if(spec.limits, std::not_fn(is_exact), &Limit::metric));
+  }
+  return std::max<std::size_t>(gates, 1);
+}
+
+void run_cases(Context& context, const std::vector<Case>& cases, const Toolchain& toolchain,
+               std::size_t gates, const ResultSink& sink) {
+  std::vector<Trial> trials;
+  trials.reserve(cases.size());
+  std::vector<Trial*> pending;
+  pending.reserve(cases.size());
+  for (const Case& spec : cases) {
+    pending.push_back(&trials.emplace_back(spec, toolchain));
+  }
+  const auto finish = [&](Trial& trial) {
+    if (trial.spec.xfail && !trial.spec.skip) {
+      apply_expectation(trial.result, *trial.spec.xfail);
+    }
+    if (!trial.interrupted) {
+      sink(static_cast<std::size_t>(&trial - trials.data()), trial.result);
+    }
+  };
+
+  prepare_all(context, pending);
+  std::erase_if(pending, [&](Trial* trial) {
+    const bool ended = !trial->alive();
+    if (ended) {
+      finish(*trial);
+    }
+    return ended;
+  });
+
+  context.progress.begin("measuring", pending.size());
+  for (Trial* trial : pending) {
+    if (interrupt_signal() != 0) {
+      return;
+    }
+    context.progress.working_on(trial->result.id);
+    attempt(context, *trial, [&] { return verify_and_measure(context, *trial, gates); });
+    finish(*trial);
+    context.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
+  }
+}
+
+} // namespace paceline
