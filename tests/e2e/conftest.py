@@ -1,0 +1,146 @@
+"""Fixtures for tests that run the real program on real IREE wheels.
+
+The wheels are installed by paceline itself, once, into a cache that outlives the test run. Each test gets a
+cache of its own that borrows those toolchains.
+"""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("PACELINE_UNDER_TEST", ROOT / "build/paceline"))
+LASTING_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "paceline-tests"
+RELEASES = ["3.1.0", "3.7.0", "3.11.0", "3.14.0"]
+
+ADD = """func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
+  %r = arith.addf %a, %b : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+"""
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+    folder: Path
+
+    @property
+    def record(self):
+        return json.loads((self.folder / "results.json").read_text())
+
+    @property
+    def cases(self):
+        return {case["id"]: case for case in self.record["cases"]}
+
+    @property
+    def case(self):
+        (only,) = self.record["cases"]
+        return only
+
+    @property
+    def failure(self):
+        return self.case["failure"]
+
+
+class Paceline:
+    def __init__(self, folder):
+        self.folder = folder
+        self.cache = folder / "cache"
+        self.cache.mkdir()
+        (self.cache / "paceline-cache.lock").touch()
+        (self.cache / "toolchains").symlink_to(LASTING_CACHE / "toolchains")
+        self.temp = folder / "temp"
+        self.temp.mkdir()
+        # IREE's tools on the developer's PATH would otherwise become the default toolchain.
+        self.env = {
+            **os.environ,
+            "PACELINE_CACHE": str(self.cache),
+            "TMPDIR": str(self.temp),
+            "PATH": "/usr/bin:/bin",
+        }
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def script(self, name, body):
+        path = self.write(name, f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
+    def start(self, *arguments, **env):
+        return subprocess.Popen(
+            [PROGRAM, *map(str, arguments)],
+            cwd=self.folder,
+            env={**self.env, **env},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def finish(self, process):
+        try:
+            out, err = process.communicate(timeout=900)
+        finally:
+            process.kill()
+        print(process.args, out[-4000:], err[-4000:], sep="\n")  # shown if the test fails
+        return Run(process.returncode, out, err, (self.folder / "paceline-out/latest").resolve())
+
+    def __call__(self, *arguments, **env):
+        return self.finish(self.start(*arguments, **env))
+
+    def run(self, *arguments, **env):
+        """`paceline run` with the fewest samples, for tests that are not about precision."""
+        return self("run", *arguments, "--budget=1ms", **env)
+
+    def processes(self):
+        """The ids of live processes that were started for this test."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            try:
+                if f"PACELINE_CACHE={self.cache}\0".encode() in (entry / "environ").read_bytes():
+                    found.append(int(entry.name))
+            except OSError:
+                continue
+        return found
+
+
+def compiler_of(release):
+    return LASTING_CACHE / f"toolchains/compiler-{release}"
+
+
+def runtime_of(release):
+    return LASTING_CACHE / f"toolchains/runtime-{release}"
+
+
+@pytest.fixture(scope="session")
+def toolchains(request):
+    with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+        install = [PROGRAM, "toolchain", "install", "--cache-dir", LASTING_CACHE, *RELEASES]
+        subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.fixture
+def paceline(tmp_path, toolchains):
+    program = Paceline(tmp_path)
+    program.write("add.mlir", ADD)
+    yield program
+    assert program.processes() == []
+    assert list(program.temp.iterdir()) == []
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT.parent / "shared/data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/data is missing")
+    return folder

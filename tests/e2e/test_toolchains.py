@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+from conftest import compiler_of, runtime_of
+
+TOOLS = {
+    "iree-compile": compiler_of("3.11.0") / "iree/compiler/_mlir_libs",
+    "iree-run-module": runtime_of("3.11.0") / "iree/_runtime_libs",
+    "iree-benchmark-module": runtime_of("3.11.0") / "iree/_runtime_libs",
+}
+
+
+def link_wheels(packages):
+    """Lays out both 3.11.0 wheels in one folder, as pip does."""
+    (packages / "iree").mkdir(parents=True)
+    for wheel in (compiler_of("3.11.0"), runtime_of("3.11.0")):
+        for entry in [*wheel.glob("*.dist-info"), *wheel.glob("iree/*")]:
+            (packages / entry.relative_to(wheel)).symlink_to(entry)
+
+
+@pytest.mark.parametrize("layout", ["target", "venv", "build", "PATH"])
+def test_each_layout_is_found_and_no_shim_is_run(paceline, layout):
+    root = paceline.folder / "iree"
+    if layout == "build":
+        (root / "tools").mkdir(parents=True)
+        for name, folder in TOOLS.items():
+            (root / "tools" / name).symlink_to(folder / name)
+    else:
+        link_wheels(root if layout == "target" else root / "lib/python3.11/site-packages")
+        for wheel in (compiler_of("3.11.0"), runtime_of("3.11.0")):
+            shutil.copytree(wheel / "bin", root / "bin", dirs_exist_ok=True)
+    run = (
+        paceline.run("add.mlir", PATH=f"{root}/bin:/usr/bin")
+        if layout == "PATH"
+        else paceline.run("add.mlir", "--iree=iree")
+    )
+    assert run.code == 0
+    assert run.record["toolchains"]["head"]["version"] == "3.11.0"
+    assert not any("/bin/iree-" in command for command in run.case["commands"])
+
+
+def test_two_processes_install_a_release_once(paceline):
+    install = ["toolchain", "install", "3.14.0", "--runtime-only", "--cache-dir=fresh"]
+    runs = [paceline.finish(process) for process in [paceline.start(*install) for _ in range(2)]]
+    assert [run.code for run in runs] == [0, 0]
+    assert sum("installing iree-base-runtime" in run.err for run in runs) == 1
+    assert paceline("toolchain", "list", "--cache-dir=fresh").out.splitlines()[1].split()[:2] == [
+        "3.14.0",
+        "runtime",
+    ]
+
+
+def test_a_traced_runtime_is_refused_without_being_run(paceline):
+    # Without the right to execute, the copies cannot reach a network even if this check breaks.
+    for name in ("iree-run-module", "iree-benchmark-module"):
+        paceline.write(
+            f"traced/{name}", (runtime_of("3.14.0") / "iree/_runtime_libs_tracy" / name).read_bytes()
+        )
+    run = paceline.run("add.mlir", "--runtime=traced")
+    assert run.code == 2
+    assert "built with tracing" in run.out
+
+
+def test_doctor_says_what_each_toolchain_can_do(paceline):
+    run = paceline("doctor")
+    sections = {section.splitlines()[0]: " ".join(section.split()) for section in run.out.split("\n\n")}
+    assert run.code == 0
+    assert "native profile yes" in sections["The toolchain in use: 3.14.0"]
+    assert "native profile no" in sections["In the cache: 3.11.0"]
+    assert "local-task" in sections["In the cache: 3.1.0"]
+    assert paceline("doctor", "--iree=nowhere").code == 3

@@ -1,0 +1,115 @@
+#include "base/enum.hpp"
+#include "base/json.hpp"
+#include "diagnose/diagnose.hpp"
+#include "diagnose/signature.hpp"
+#include "support.hpp"
+
+#include <csignal>
+
+namespace paceline {
+namespace {
+
+// `ending` is "exit 1" or "SIGSEGV".
+Finished finished_with(std::string_view ending) {
+  for (int number = 1; number < SIGRTMIN; ++number) {
+    if (ending == signal_name(number)) {
+      return {.ending = Ending::signalled, .code = number};
+    }
+  }
+  return {.code = must(parse_number<int>(ending.substr(5)))};
+}
+
+Finished logged(const std::string& name, std::string_view ending) {
+  Finished process = finished_with(ending);
+  process.out = read_file(shared_data() / "failure-logs" / (name + ".stdout")).value_or("");
+  process.err = read_file(shared_data() / "failure-logs" / (name + ".stderr")).value_or("");
+  return process;
+}
+
+TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {
+  REQUIRE_SHARED_DATA();
+  const std::map<std::string_view, std::string_view> kinds{{"compile-error", "error"},
+                                                           {"runtime-error", "error"},
+                                                           {"compiler-crash", "crash"},
+                                                           {"runtime-crash", "crash"},
+                                                           {"mismatch", "mismatch"},
+                                                           {"usage", "bad-input"},
+                                                           {"bad-file", "bad-input"},
+                                                           {"no-device", "unsupported"},
+                                                           {"incompatible", "incompatible"},
+                                                           {"out-of-memory", "out-of-memory"},
+                                                           {"disk", "disk"}};
+  const Strings text_hides_the_cause{"run-oom-vulkan", "create-parameters-false-disk-full"};
+
+  const std::string readme = must(read_file(shared_data() / "failure-logs/README.md"));
+  int checked = 0;
+  for (const std::string_view row :
+       split_lines(std::string_view(readme).substr(0, readme.find("## Sanitizers")))) {
+    const auto cells = split(row, '|');
+    if (!row.starts_with("| `") || !kinds.contains(trim(cells[4]))) {
+      continue;
+    }
+    const std::string name(split_words(cells[1], " `.").front());
+    if (!has(text_hides_the_cause, name)) {
+      const ToolFamily family = name.starts_with("compile") ? ToolFamily::compiler : ToolFamily::runtime;
+      const Error error = diagnose(logged(name, trim(cells[3])), family, "tool");
+      EXPECT_EQ(name_of(error.kind), kinds.at(trim(cells[4]))) << name << ": " << error.message;
+      ++checked;
+    }
+  }
+  EXPECT_EQ(checked, 72);
+}
+
+TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {
+  REQUIRE_SHARED_DATA();
+  int checked = 0;
+  for (const char* file : {"onnx-ops-3.14.0.jsonl", "onnx-ops-3.11.0.jsonl"}) {
+    const std::string lines = must(read_file(shared_data() / "failure-logs" / file));
+    for (const std::string_view line : split_lines(lines)) {
+      const Json row = must(parse_json(line));
+      Finished process = finished_with(row["signal"].is_null() ? "exit 1" : row["signal"].text());
+      process.out = row["stdout"].text();
+      process.err = row["stderr"].text();
+      const Error error = diagnose(
+        process, row["stage"].text() == "compile" ? ToolFamily::compiler : ToolFamily::runtime, "tool");
+      EXPECT_EQ(error.signature, row["signature"].text()) << row["case"].text();
+      EXPECT_NE(error.kind, ErrorKind::bad_input) << error.message;
+      ++checked;
+    }
+  }
+  EXPECT_EQ(checked, 257 + 309);
+}
+
+TEST(Diagnose, NamesAMismatchOfReleases) {
+  REQUIRE_SHARED_DATA();
+  EXPECT_EQ(
+    diagnose(logged("run-module-314-on-311", "exit 1"), ToolFamily::runtime, "iree-run-module").message,
+    "iree-run-module: NOT_FOUND: required module 'hal' version mismatch; have 6 but require 7\n"
+    "the module and the runtime come from different IREE releases; use the compiler and the runtime of one "
+    "release");
+}
+
+TEST(Diagnose, OurOwnLimitsOutrankWhatTheToolPrinted) {
+  const Finished process{.ending = Ending::timed_out, .err = "x.c:1: INTERNAL; late words", .limits = {3s}};
+  const Error error = diagnose(process, ToolFamily::runtime, "tool");
+  EXPECT_EQ(error.kind, ErrorKind::timeout);
+  EXPECT_EQ(error.signature, "timeout");
+  EXPECT_TRUE(says(error.message, "tool did not finish within 3.00 s"));
+}
+
+TEST(Diagnose, CopesWithAHugeLineOfBrokenText) {
+  const Finished process{.code = 1, .err = "f.mlir:1:1: error: \xFF" + std::string(500000, 'x')};
+  const Error error = diagnose(process, ToolFamily::compiler, "tool");
+  EXPECT_LT(error.message.size(), 500);
+  EXPECT_EQ(error.signature, valid_utf8(error.signature));
+}
+
+TEST(Diagnose, ListsTheWarningOfACompileThatSucceeded) {
+  REQUIRE_SHARED_DATA();
+  const Strings found = compiler_diagnostics(logged("compile-ok-warning", "exit 0").err);
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_TRUE(says(found[0], "while creating CPU target: Defaulting to targeting a generic CPU"));
+}
+
+} // namespace
+} // namespace paceline

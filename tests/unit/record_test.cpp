@@ -1,0 +1,69 @@
+#include "record/outcome.hpp"
+#include "record/output_folder.hpp"
+#include "record/record_json.hpp"
+#include "support.hpp"
+
+namespace paceline {
+namespace {
+
+CaseResult failed(ErrorKind kind, Stage stage = Stage::run) {
+  CaseResult result;
+  set_failure(result, stage, {kind, "message"});
+  return result;
+}
+
+ExitCode exit_code(std::vector<CaseResult> cases) {
+  return exit_code_of(Record{.complete = true, .cases = std::move(cases)});
+}
+
+Outcome expecting(Stage stage, CaseResult result) {
+  apply_expectation(result, {stage});
+  return result.outcome;
+}
+
+TEST(ExitCode, AFindingOutranksBadInputWhichOutranksTheMachine) {
+  const CaseResult crash = failed(ErrorKind::crash);
+  const CaseResult typo = failed(ErrorKind::bad_input);
+  const CaseResult no_gpu = failed(ErrorKind::unsupported);
+  EXPECT_EQ(exit_code({{}}), ExitCode::ok);
+  EXPECT_EQ(exit_code({no_gpu, {}}), ExitCode::could_not_measure);
+  EXPECT_EQ(exit_code({no_gpu, typo}), ExitCode::bad_input);
+  EXPECT_EQ(exit_code({typo, crash, no_gpu}), ExitCode::finding);
+  EXPECT_EQ(exit_code_of(Record{.complete = false}), ExitCode::could_not_measure);
+}
+
+TEST(Expectation, CoversOnlyItsStageAndNeverAFaultOfTheMachine) {
+  EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::crash, Stage::compile)), Outcome::xfail);
+  EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::crash, Stage::run)), Outcome::fail);
+  EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::disk, Stage::compile)), Outcome::error);
+  EXPECT_EQ(expecting(Stage::compile, {}), Outcome::xpass);
+}
+
+TEST(RecordJson, SurvivesWritingAndReading) {
+  Record record{.command = "run",
+                .cases = {failed(ErrorKind::timeout), {.id = "a/b/c", .kernels = {{"k", 2, 5ns}}}}};
+  record.cases[1].latency = estimate_of(std::vector<double>{1, 2, 3, 4, 5, 6, 7});
+  const std::string text = record_to_json(record).dump();
+  EXPECT_TRUE(says(text, R"("samples_ns": [1, 2, 3, 4, 5, 6, 7])"));
+  EXPECT_EQ(record_to_json(must(record_from_json(must(parse_json(text))))).dump(), text);
+}
+
+TEST(RecordJson, AWrongValueIsNamedByItsPath) {
+  const auto record = record_from_json(
+    must(parse_json(R"({"format": 1, "command": "run", "cases": [{}, {"latency": {"median_ns": "5"}}]})")));
+  EXPECT_EQ(message_of(record), ".cases[1].latency.median_ns must be a whole number");
+}
+
+TEST(OutputFolder, ReplacesOnlyItsOwnFiles) {
+  const TempFolder folder = temp_folder();
+  must(must(OutputFolder::open(folder.path(), {}))->write("logs/ours.log", "old"));
+  must(write_file(folder / "logs/theirs.log", "keep"));
+  const auto out = must(OutputFolder::open(folder.path(), {"results.json"}));
+  EXPECT_FALSE(is_file(folder / "logs/ours.log"));
+  EXPECT_TRUE(says(message_of(out->write("logs/theirs.log", "lost")), "paceline did not write it"));
+  EXPECT_EQ(must(read_file(folder / "logs/theirs.log")), "keep");
+  EXPECT_TRUE(says(message_of(OutputFolder::open(folder.path(), {})), "another paceline process"));
+}
+
+} // namespace
+} // namespace paceline
