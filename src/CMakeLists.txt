@@ -18,7 +18,7 @@ paceline_library(diagnose USES base PRIVATE PkgConfig::re2)
 paceline_library(cache USES base)
 paceline_library(device USES base)
 
-paceline_library(plan USES device tensor)
+paceline_library(plan USES device stats tensor)
 target_include_directories(paceline_plan SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 paceline_library(iree USES cache diagnose tensor)
@@ -26,6 +26,7 @@ paceline_library(iree USES cache diagnose tensor)
 paceline_library(record USES diagnose plan stats)
 
 paceline_library(stages USES iree record trace)
+paceline_embed(paceline_stages onnxruntime_script ${CMAKE_CURRENT_SOURCE_DIR}/stages/run_onnxruntime.py)
 
 paceline_library(workflows USES stages)
 paceline_library(report USES record)

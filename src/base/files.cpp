@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <random>
+#include <set>
 
 namespace paceline {
 namespace {
@@ -46,16 +47,17 @@ std::string unique_name() {
   return fmt::format("{:08x}{:08x}", entropy(), entropy());
 }
 
-template <typename Iterator>
-std::vector<fs::path> sorted_entries(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (Iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-       !error && entry != Iterator(); entry.increment(error)) {
-    paths.push_back(entry->path());
+void collect_files(const fs::path& folder, std::set<fs::path>& visited, std::vector<fs::path>& files) {
+  if (std::error_code ignored; !visited.insert(fs::canonical(folder, ignored)).second) {
+    return; // links can form a loop
   }
-  std::ranges::sort(paths);
-  return paths;
+  for (const fs::path& path : list_folder(folder)) {
+    if (is_file(path)) {
+      files.push_back(path);
+    } else if (is_folder(path)) {
+      collect_files(path, visited, files);
+    }
+  }
 }
 
 } // namespace
@@ -82,13 +84,25 @@ std::uint64_t size_of(const fs::path& file) {
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {
-  return sorted_entries<fs::directory_iterator>(folder);
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 std::vector<fs::path> files_below(const fs::path& folder) {
-  auto paths = sorted_entries<fs::recursive_directory_iterator>(folder);
-  std::erase_if(paths, std::not_fn(is_file));
-  return paths;
+  std::set<fs::path> visited;
+  std::vector<fs::path> files;
+  collect_files(folder, visited, files);
+  return files;
+}
+
+bool is_below(const fs::path& path, const fs::path& folder) {
+  return (path.string() + "/").starts_with(folder.string() + "/");
 }
 
 void remove_tree(const fs::path& path) {
@@ -101,7 +115,7 @@ fs::path absolute_path(const fs::path& path, const fs::path& base) {
   const fs::path joined = base / path;
   const fs::path whole = fs::absolute(joined.empty() ? "." : joined, ignored);
   // ".." after a symbolic link is the file system's to resolve, not ours.
-  const bool climbs = std::find(whole.begin(), whole.end(), "..") != whole.end();
+  const bool climbs = contains(whole.string() + "/", "/../");
   const fs::path normal =
     climbs ? fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename() : whole;
   const fs::path result = normal.lexically_normal();

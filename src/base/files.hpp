@@ -21,9 +21,10 @@ Failed file_error(std::string_view action, const fs::path& path, int error_numbe
 // Unlike their std::filesystem namesakes, these never throw.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
-std::uint64_t size_of(const fs::path& file);               // 0 if it is missing
-std::vector<fs::path> list_folder(const fs::path& folder); // sorted
-std::vector<fs::path> files_below(const fs::path& folder); // sorted, at any depth
+std::uint64_t size_of(const fs::path& file);                 // 0 if it is missing
+std::vector<fs::path> list_folder(const fs::path& folder);   // sorted
+std::vector<fs::path> files_below(const fs::path& folder);   // sorted, at any depth, through links
+bool is_below(const fs::path& path, const fs::path& folder); // by their names
 void remove_tree(const fs::path& path);
 fs::path absolute_path(const fs::path& path, const fs::path& base = {});
 

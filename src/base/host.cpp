@@ -51,6 +51,11 @@ std::size_t online_cores() {
   return static_cast<std::size_t>(::sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+std::size_t physical_cores() {
+  return std::max<std::size_t>(1, usable_cores() /
+                                    (setting("/sys/devices/system/cpu/smt/active") == "1" ? 2 : 1));
+}
+
 std::string host_label() {
   return fmt::format("{}, {}", cpu_model(), count_of(online_cores(), "core"));
 }

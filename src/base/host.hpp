@@ -10,6 +10,8 @@ namespace paceline {
 // The CPUs that this process may use, and all that the host has.
 std::size_t usable_cores();
 std::size_t online_cores();
+// Those that this process may use, counting the threads of one core once.
+std::size_t physical_cores();
 // "AMD EPYC 7763, 2 cores".
 std::string host_label();
 // The CPU's model and features: all that "compile for this host" depends on.

@@ -75,6 +75,7 @@ void write_value(std::string& out, const Json& value, std::size_t depth) {
 
 } // namespace
 
+Json::Json() = default;
 Json::Json(double value) : m_value(value) {}
 Json::Json(const char* value) : m_value(std::string(value)) {}
 Json::Json(std::string_view value) : m_value(std::string(value)) {}
@@ -86,6 +87,14 @@ Json::Json(Json&& other) noexcept = default;
 Json& Json::operator=(const Json& other) = default;
 Json& Json::operator=(Json&& other) noexcept = default;
 Json::~Json() = default;
+
+void Json::set_flag(bool value) {
+  m_value = value;
+}
+
+void Json::set_integer(std::int64_t value) {
+  m_value = value;
+}
 
 bool Json::is_true() const {
   const auto* flag = get_if<bool>();

@@ -19,11 +19,13 @@ public:
   using Array = std::vector<Json>;
   using Object = std::vector<Member>;
 
-  Json() = default;
-  Json(std::same_as<bool> auto value) : m_value(value) {}
+  Json();
+  Json(std::same_as<bool> auto value) : Json() { set_flag(value); }
   Json(std::integral auto value)
     requires(!std::same_as<decltype(value), bool>)
-    : m_value(static_cast<std::int64_t>(value)) {}
+    : Json() {
+    set_integer(static_cast<std::int64_t>(value));
+  }
   Json(double value);
   Json(const char* value);
   Json(std::string_view value);
@@ -59,6 +61,10 @@ public:
   std::string dump() const;
 
 private:
+  // Not inline, because Member is still incomplete here.
+  void set_flag(bool value);
+  void set_integer(std::int64_t value);
+
   std::variant<std::monostate, bool, std::int64_t, double, std::string, Array, Object> m_value;
 };
 

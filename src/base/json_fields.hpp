@@ -20,6 +20,10 @@
 
 namespace paceline {
 
+// A type with `json_text(value)` and `read_json_text(text, value)` beside it is written as a string.
+template <typename T>
+concept JsonText = requires(const T& value) { json_text(value); };
+
 // T, const or not.
 template <typename Actual, typename T>
 concept Is = std::same_as<std::remove_const_t<Actual>, T>;
@@ -48,6 +52,8 @@ template <typename T>
 Json to_json(const T& value) {
   if constexpr (NamedEnum<T>) {
     return name_of(value);
+  } else if constexpr (JsonText<T>) {
+    return json_text(value);
   } else if constexpr (std::same_as<T, fs::path>) {
     return value.string();
   } else if constexpr (detail::k_instance_of<T, std::chrono::duration>) {
@@ -134,6 +140,8 @@ template <typename T>
 Result<> read_value(const Json& json, T& value) {
   if constexpr (std::is_scalar_v<T> || std::same_as<T, std::string> || std::same_as<T, fs::path>) {
     return read_scalar(json, value);
+  } else if constexpr (JsonText<T>) {
+    return below(": ", read_json_text(json.text(), value));
   } else if constexpr (k_instance_of<T, std::chrono::duration>) {
     typename T::rep count{};
     TRY(read_scalar(json, count));

@@ -25,12 +25,13 @@ enum class ErrorKind : std::uint8_t {
   exceeded,
   unavailable, // a tool, a download or a machine is out of reach
   interrupted,
+  nothing_selected,
 };
 
 constexpr auto enum_names(ErrorKind /*tag*/) {
-  return std::array{"error",     "crash",       "timeout",    "out-of-memory", "disk",
-                    "bad-input", "mismatch",    "sanitizer",  "unsupported",   "incompatible",
-                    "exceeded",  "unavailable", "interrupted"};
+  return std::array{"error",     "crash",       "timeout",     "out-of-memory",   "disk",
+                    "bad-input", "mismatch",    "sanitizer",   "unsupported",     "incompatible",
+                    "exceeded",  "unavailable", "interrupted", "nothing-selected"};
 }
 
 struct Error {

@@ -16,7 +16,7 @@ Setter add_text(Strings& field) {
 }
 
 Setter set_true(bool& field) {
-  return set_parsed(field, [](const std::string& /*text*/) { return Result<bool>(true); });
+  return set_to(field, true);
 }
 
 Result<std::uint64_t> parse_count(std::string_view text) {

@@ -51,6 +51,11 @@ Setter set_parsed(Field& field, Parse parse) {
   };
 }
 
+template <typename Field>
+Setter set_to(Field& field, Field value) {
+  return set_parsed(field, [value](const std::string& /*text*/) { return Result<Field>(value); });
+}
+
 template <NamedEnum E>
 Result<E> parse_choice(std::string_view text) {
   const auto value = parse_enum<E>(text);

@@ -5,7 +5,11 @@
 namespace paceline {
 
 Subcommand run_command();
+Subcommand build_command();
+Subcommand plan_command();
+Subcommand report_command();
 Subcommand demo_command();
+Subcommand init_command();
 Subcommand doctor_command();
 Subcommand toolchain_command();
 Subcommand cache_command();

@@ -20,9 +20,9 @@ bool wants_colour(int fd) {
   return is_terminal(fd) && !get_env("NO_COLOR");
 }
 
-std::size_t terminal_width() {
+std::size_t terminal_width(int fd) {
   winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
 }
 
 std::string clock_time(Duration duration) {
@@ -33,7 +33,7 @@ std::string clock_time(Duration duration) {
 } // namespace
 
 Console::Console()
-  : m_colour_out(wants_colour(STDOUT_FILENO)),
+  : m_style{wants_colour(STDOUT_FILENO), is_terminal(STDOUT_FILENO) ? terminal_width(STDOUT_FILENO) : 0},
     m_colour_err(wants_colour(STDERR_FILENO)),
     m_live(is_terminal(STDERR_FILENO)) {
   if (m_live) {
@@ -134,7 +134,7 @@ void Console::draw() {
     line = fmt::format("{} {} {}/{}  {}{}  {}", m_phase, line, m_done, m_steps,
                        clock_time(Clock::now() - m_phase_start), time_left(), m_item);
   }
-  write_all(STDERR_FILENO, std::string(k_erase_line) + shorten(line, terminal_width() - 1));
+  write_all(STDERR_FILENO, std::string(k_erase_line) + shorten(line, terminal_width(STDERR_FILENO) - 1));
   m_line_drawn = active;
 }
 

@@ -26,16 +26,16 @@ public:
   void warn(std::string_view message) override;
   void error(std::string_view message);
 
-  bool colour() const { return m_colour_out; }
+  TextStyle style() const { return m_style; }
   Result<> print(std::string_view text);
-  Result<> print(const Document& document) { return print(render_text(document, m_colour_out)); }
+  Result<> print(const Document& document) { return print(render_text(document, m_style)); }
 
 private:
   void say(std::string_view label, std::string_view colour_code, std::string_view message);
   void draw();
   std::string time_left() const;
 
-  bool m_colour_out;
+  TextStyle m_style; // of stdout
   bool m_colour_err;
   bool m_live;
 

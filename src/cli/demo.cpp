@@ -30,7 +30,7 @@ Subcommand demo_command() {
     .name = "demo",
     .summary = "Run the starter suite that is built into the program",
     .examples = {"paceline demo", "paceline demo --model attention --iree 3.12.0"},
-    .groups = {toolchain_options(options->toolchain), selection_options(options->subject.selection),
+    .groups = {toolchain_options(options->toolchain), selection_options(options->subject),
                measuring_options(options->work), resource_options(options->work),
                output_options(options->work)},
     .run = [options](Console& console) -> Result<ExitCode> {

@@ -83,8 +83,9 @@ void add_host(Document& document, const Store& cache) {
   add_fact(table, "cache",
            fmt::format("{} ({} free)", cache.root().string(),
                        format_size(fs::space(cache.root(), ignored).available)));
-  for (const auto& [program, use] :
-       {std::pair("python3", "installing releases"), {"git", "labelling runs with their commit"}}) {
+  for (const auto& [program, use] : {std::pair("python3", "installing releases and importing ONNX"),
+                                     {"curl", "downloading models"},
+                                     {"git", "labelling runs with their commit"}}) {
     const auto path = find_on_path(program);
     add_fact(table, program, path ? path->string() : fmt::format("not found; it is needed for {}", use),
              path ? Tone::plain : Tone::caution);

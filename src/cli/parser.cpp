@@ -96,10 +96,10 @@ private:
     Strings known;
     if (!word.starts_with('-')) {
       std::ranges::transform(command.children, std::back_inserter(known), &Subcommand::name);
-      return known.empty()
-               ? bad_input("'{}' is one argument too many; put quotes around a value that has spaces",
-                           leftovers.front())
-               : bad_input("there is no command '{}'{}", word, suggest(word, known));
+      return known.empty() ? bad_input("'{}' is one argument too many; several models go in a suite, and a "
+                                       "value with spaces in quotes",
+                                       leftovers.front())
+                           : bad_input("there is no command '{}'{}", word, suggest(word, known));
     }
     for (const CLI::Option* option : app.get_options()) {
       known.push_back(option->get_name());

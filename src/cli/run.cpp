@@ -1,57 +1,73 @@
 #include "cli/run.hpp"
 
 #include "cli/commands.hpp"
+#include "workflows/build.hpp"
 #include "workflows/revision.hpp"
-#include "workflows/run.hpp"
 
 namespace paceline {
 
-Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& cache, Console& console) {
-  if (plan.cases.empty()) {
-    console.error("no case is selected");
-    return ExitCode::nothing_selected;
+std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain) {
+  std::map<std::string, const CaseResult*> built;
+  for (std::size_t i = 0; plan.built && i < plan.built->cases.size(); ++i) {
+    built[plan.built->cases[i].id] = &plan.built->cases[i];
   }
+  std::vector<Trial> trials;
+  trials.reserve(plan.cases.size());
+  for (const Case& spec : plan.cases) {
+    const auto earlier = built.find(spec.id());
+    trials.push_back(earlier != built.end() ? resume_built(spec, toolchain, *earlier->second)
+                                            : Trial(spec, toolchain));
+  }
+  return trials;
+}
+
+ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain) {
+  ToolchainRecord record = record_of(toolchain);
+  if (plan.built && plan.built->toolchains.contains("head") &&
+      !plan.built->toolchains.at("head").version.empty()) {
+    record.version = plan.built->toolchains.at("head").version;
+    record.commit = plan.built->toolchains.at("head").commit;
+  }
+  return record;
+}
+
+void describe_run(Record& record, const Plan& plan, const Toolchain& toolchain, const WorkOptions& options) {
+  const ToolchainRecord& head = record.toolchains["head"] = toolchain_record(plan, toolchain);
+  record.shard = plan.shard;
+  record.revision = plan.built && options.revision.empty()
+                      ? plan.built->revision
+                      : find_revision(options.revision, plan.folder, head.version);
+}
+
+Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& cache, Console& console) {
   const Toolchain toolchain =
     TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
-  const auto workspace = TRY(Workspace::open("run", options.work, cache, console));
-  Record& record = workspace->record();
-  record.toolchains["head"] = record_of(toolchain);
-  record.revision = find_revision(options.work.revision, plan.folder, record.toolchains["head"].version);
-
-  run_cases(workspace->context(), plan.cases, toolchain, count_gates(plan.cases),
-            [&](std::size_t position, CaseResult result) { workspace->add(position, std::move(result)); });
-  return workspace->finish(plan.cases.size());
+  const auto workspace = TRY(Workspace::open("run", options.work, plan.cases, cache, console));
+  describe_run(workspace->record(), plan, toolchain, options.work);
+  std::vector<Trial> trials = trials_of(plan, toolchain);
+  run_cases(workspace->context(), trials, plan.gates, workspace->sink());
+  return workspace->finish(trials.size());
 }
 
 Subcommand run_command() {
-  struct Arguments : RunOptions {
-    std::string name;
-  };
-  const auto arguments = std::make_shared<Arguments>();
-  OptionGroup measuring = measuring_options(arguments->work);
-  measuring.options.push_back(trace_option(arguments->subject));
+  const auto options = std::make_shared<RunOptions>();
+  const auto name = std::make_shared<std::string>();
+  OptionGroup measuring = measuring_options(options->work);
+  measuring.options.push_back(trace_option(options->subject));
   return {
     .name = "run",
     .summary = "Compile, verify and time models, and list their kernels",
-    .examples = {"paceline run model.mlir",
-                 "paceline run model.mlir --target O3 --reference O0 --device local-sync",
-                 "paceline run suite.toml --iree 3.11.0 --json"},
-    .groups =
-      {
-        {"Arguments",
-         {{"subject", "SUBJECT", "A model or a suite (default: paceline.toml)", set_text(arguments->name)}}},
-        toolchain_options(arguments->toolchain),
-        model_options(arguments->subject),
-        flag_options(arguments->subject.flags),
-        selection_options(arguments->subject.selection),
-        measuring,
-        resource_options(arguments->work),
-        output_options(arguments->work),
-      },
-    .run = [arguments](Console& console) -> Result<ExitCode> {
-      const Plan plan = TRY(load_plan(arguments->name, arguments->subject, console));
-      const auto cache = TRY(Store::open(cache_folder(arguments->work.cache_dir)));
-      return run_plan(plan, *arguments, *cache, console);
+    .examples = {"paceline run model.mlir --target O3 --reference O0 --device local-sync",
+                 "paceline run model.onnx --reference onnxruntime",
+                 "paceline run suite.toml --preset pr --iree 3.11.0 --json"},
+    .groups = {subject_argument(*name), toolchain_options(options->toolchain),
+               model_options(options->subject), flag_options(options->subject.flags),
+               selection_options(options->subject), measuring, resource_options(options->work),
+               output_options(options->work)},
+    .run = [options, name](Console& console) -> Result<ExitCode> {
+      const Plan plan = TRY(load_plan(*name, options->subject, console));
+      const auto cache = TRY(Store::open(cache_folder(options->work.cache_dir)));
+      return run_plan(plan, *options, *cache, console);
     },
   };
 }

@@ -1,19 +1,15 @@
 #include "cli/subject.hpp"
 
+#include "base/hash.hpp"
+#include "base/host.hpp"
+#include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
+#include "record/record_json.hpp"
+#include "workflows/run.hpp"
 
 namespace paceline {
 namespace {
-
-constexpr const char* k_default_suite = "paceline.toml";
-
-Setter add_value(std::vector<Value>& values, Result<Value> (*parse)(std::string_view, const fs::path&)) {
-  return [&values, parse](const std::string& text) -> Result<> {
-    values.push_back(TRY(parse(text, {})));
-    return {};
-  };
-}
 
 // What the options say about a model, as a model that has nothing else.
 Result<Model> settings_of(SubjectOptions& options) {
@@ -21,8 +17,10 @@ Result<Model> settings_of(SubjectOptions& options) {
                  .inputs = options.inputs,
                  .parameters = options.parameters,
                  .expected = options.expected,
-                 .reference = {options.reference},
+                 .reference = options.reference == "onnxruntime" ? Reference{.onnxruntime = true}
+                                                                 : Reference{options.reference},
                  .tolerance = options.tolerance};
+  TRY(check_tolerance(settings.tolerance));
   TRY(adopt_run_flags(settings, options.flags.run, {}));
   if (!settings.expected.empty() && !options.reference.empty()) {
     return bad_input("--expected and --reference both say what the outputs must be; keep one");
@@ -30,11 +28,14 @@ Result<Model> settings_of(SubjectOptions& options) {
   return settings;
 }
 
-Result<> apply_settings(const Model& settings, const Strings& selected, Suite& suite) {
+bool picks_call(const Model& settings) {
+  return !settings.function.empty() || !settings.inputs.empty() || !settings.expected.empty() ||
+         !settings.parameters.empty();
+}
+
+Result<> apply_settings(const Model& settings, const Strings& selected, Suite& suite, Progress& progress) {
   const auto is_selected = [&](const Model& model) { return selected.empty() || has(selected, model.name); };
-  const bool picks_call = !settings.function.empty() || !settings.inputs.empty() ||
-                          !settings.expected.empty() || !settings.parameters.empty();
-  if (picks_call && std::ranges::count_if(suite.models, is_selected) > 1) {
+  if (picks_call(settings) && std::ranges::count_if(suite.models, is_selected) > 1) {
     return bad_input(
       "--function, --input, --expected and --parameters are for one model; choose it with --model");
   }
@@ -45,7 +46,11 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
     model.function = settings.function.empty() ? model.function : settings.function;
     model.inputs = settings.inputs.empty() ? model.inputs : settings.inputs;
     model.parameters = settings.parameters.empty() ? model.parameters : settings.parameters;
-    if (!settings.expected.empty() || !settings.reference.target.empty()) {
+    if (!settings.expected.empty() || settings.reference.is_set()) {
+      if (is_selected(model) && (!model.expected.empty() || model.reference.is_set())) {
+        progress.note(
+          fmt::format("{}: the command line replaces what the suite expects of its outputs", model.name));
+      }
       model.expected = settings.expected;
       model.reference = settings.reference;
     }
@@ -55,14 +60,12 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
 }
 
 bool is_model(std::string_view subject) {
-  return std::ranges::any_of(std::array{".mlir", ".mlirbc", ".vmfb"},
-                             [&](const char* ending) { return subject.ends_with(ending); });
+  return has(Strings{".mlir", ".mlirbc", ".onnx", ".vmfb"}, file_name_of(subject).extension().string());
 }
 
 // For one model, --target and --device say what to use rather than what to select.
 Result<Suite> suite_of_model(const std::string& subject, Selection& selection, Progress& progress) {
-  Model model{.name = fs::path(subject).stem().string(), .source = resolve_location(subject, {})};
-  TRY(check_name(model.name));
+  const Model model = TRY(model_named(subject));
   for (const std::string& target : selection.targets) {
     TRY(at("--target", check_known("target", target, names_in(builtin_targets()))));
   }
@@ -72,7 +75,7 @@ Result<Suite> suite_of_model(const std::string& subject, Selection& selection, P
   }
   Suite suite =
     suite_of_one(model, std::exchange(selection.targets, {}), std::exchange(selection.devices, {}));
-  suite.folder = fs::path(model.source).parent_path();
+  suite.folder = is_url(model.source) ? "" : fs::path(model.source).parent_path();
   return suite;
 }
 
@@ -86,84 +89,108 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
     return bad_input("there is no {}; name a model or a suite, or try `paceline demo`", file.string());
   }
   if (file.extension() != ".toml") {
-    return bad_input("{} is neither a suite (.toml) nor a model (.mlir, .mlirbc, .vmfb)", subject);
+    return bad_input("{} is neither a suite (.toml), a bundle nor a model (.mlir, .mlirbc, .onnx, .vmfb)",
+                     subject);
   }
   return read_suite(file);
 }
 
+Result<Plan> plan_of_suite(const std::string& subject, const Model& settings, SubjectOptions& options,
+                           Progress& progress) {
+  Suite suite = TRY(load_suite(subject, options.selection, progress));
+  TRY(apply_settings(settings, options.selection.models, suite, progress));
+  std::vector<Case> cases = TRY(make_cases(suite, options.selection, options.flags));
+  for (const Case& spec : cases) {
+    if (is_compiled(spec.model) && !options.flags.compile.empty()) {
+      progress.warn(fmt::format("{} is compiled already, so --flag does not apply to it", spec.model.name));
+    }
+    if (settings.tolerance != Tolerance{} && spec.model.expected.empty() && !spec.model.reference.is_set()) {
+      progress.warn(fmt::format(
+        "{} has a tolerance but nothing to compare with; add --expected or --reference", spec.model.name));
+    }
+  }
+  return Plan{std::move(cases), suite.folder, suite.iree, suite.presets};
+}
+
+Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const SubjectOptions& options,
+                            Progress& progress) {
+  if (!options.flags.compile.empty() || picks_call(settings) || settings.reference.is_set()) {
+    return bad_input(
+      "{} is a bundle, whose compiler flags, calls and references are fixed; give those to `paceline build`",
+      display_path(folder));
+  }
+  Bundle bundle = TRY(read_bundle(folder));
+  Plan plan{.cases = TRY(select_cases(std::move(bundle.cases), bundle.presets, options.selection)),
+            .folder = folder};
+  const bool same_cpu = bundle.cpu == hash_text(cpu_identity());
+  for (Case& spec : plan.cases) {
+    spec.flags = merge_flags(spec.flags, options.flags);
+    spec.model.tolerance = settings.tolerance == Tolerance{} ? spec.model.tolerance : settings.tolerance;
+    if (!same_cpu && flag_value(spec.flags.compile, "iree-llvmcpu-target-cpu") == "host") {
+      progress.warn("this bundle was compiled for another machine's CPU, so it may be slower here or crash; "
+                    "build it with --iree-llvmcpu-target-cpu set to this one");
+    }
+  }
+  // Its modules need the runtime of the release that compiled them.
+  const std::string& version = bundle.built.toolchains["head"].version;
+  plan.iree = is_release(version) && !contains(version, "rc") ? version : "";
+  plan.built = std::move(bundle.built);
+  return plan;
+}
+
+Result<> keep_shard(Plan& plan, const Shard& shard, const std::string& costs_record) {
+  Costs costs;
+  for (const CaseResult& result :
+       costs_record.empty() ? std::vector<CaseResult>() : TRY(read_record(costs_record)).cases) {
+    costs[result.id] = result.elapsed.count();
+  }
+  Strings ids(plan.cases.size());
+  std::ranges::transform(plan.cases, ids.begin(), &Case::id);
+  const std::vector<std::uint64_t> shards = assign_shards(ids, shard.count, costs);
+  Hasher split;
+  std::vector<Case> ours;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    split.field(ids[i]).field(std::to_string(shards[i]));
+    if (shards[i] == shard.index) {
+      ours.push_back(std::move(plan.cases[i]));
+    }
+  }
+  plan.cases = std::move(ours);
+  plan.shard = {shard.index, shard.count, split.finish()};
+  return {};
+}
+
 } // namespace
 
-OptionGroup model_options(SubjectOptions& options) {
-  const Setter add_parameters = [&options](const std::string& text) {
-    options.parameters.push_back(parse_parameters(text, {}));
-    return Result<>();
-  };
-  return {
-    "One model",
-    {
-      {"--function", "NAME", "The function to call (default: the only one)", set_text(options.function)},
-      {"--input", "VALUE", "One for each argument: 2x2xf32=1 2 3 4, 4xf32=random, 8xi64=random:0..99, @x.npy",
-       add_value(options.inputs, parse_input), Repeat::many},
-      {"--expected", "VALUE", "One for each result: a literal, @y.npy or (ignored)",
-       add_value(options.expected, parse_expected), Repeat::many},
-      {"--reference", "TARGET", "Expect the outputs of another target, such as O0",
-       set_text(options.reference)},
-      {"--parameters", "[SCOPE=]FILE", "A parameter file, such as model=weights.irpa", add_parameters,
-       Repeat::many},
-      {"--atol", "X", "Absolute tolerance (default: 1e-4; f16 1e-3; bf16 1e-2)",
-       set_parsed(options.tolerance.atol, parse_amount)},
-      {"--rtol", "X", "Relative tolerance (same defaults)", set_parsed(options.tolerance.rtol, parse_amount)},
-      {"--ulps", "N", "Tolerance in units in the last place",
-       set_parsed(options.tolerance.ulps, parse_count)},
-      {"--cosine", "X", "Tolerance as 1 - cosine similarity",
-       set_parsed(options.tolerance.cosine, parse_amount)},
-    }};
-}
-
-Setter add_flag(Strings& flags) {
-  return [&flags](const std::string& text) -> Result<> {
-    append(flags, TRY(resolve_flags({text}, {})));
-    return {};
-  };
-}
-
-OptionGroup flag_options(Flags& flags) {
-  return {
-    "Flags for IREE's tools",
-    {
-      {"--flag", "F", "For the compiler, as in --flag=--iree-opt-level=O3", add_flag(flags.compile),
-       Repeat::many},
-      {"--run-flag", "F", "For both runtime tools", add_flag(flags.run), Repeat::many},
-      {"--benchmark-flag", "F", "For iree-benchmark-module alone", add_flag(flags.benchmark), Repeat::many},
-    }};
-}
-
-OptionGroup selection_options(Selection& selection) {
-  return {"Selection",
-          {
-            {"--preset", "NAME", "Only the cases of this preset", add_text(selection.presets), Repeat::many},
-            {"--model", "NAME", "Only this model", add_text(selection.models), Repeat::many},
-            {"--target", "NAME", "Only this target. For one model: cpu, O0 to O3, vulkan, cuda or hip",
-             add_text(selection.targets), Repeat::many},
-            {"--device", "NAME", "Only this device. For one model: an IREE URI, such as local-sync",
-             add_text(selection.devices), Repeat::many},
-            {"--filter", "GLOB", "Only the cases whose id matches, as in '*/O3/*'",
-             add_text(selection.filters), Repeat::many},
-          }};
-}
-
-Option trace_option(SubjectOptions& options) {
-  return {"--trace", "LEVEL", "off, or kernels to list each case's kernels (the default)",
-          set_parsed(options.trace, parse_choice<TraceLevel>)};
+Result<Model> model_named(const std::string& subject) {
+  if (!is_model(subject)) {
+    return bad_input("{} is not a model (.mlir, .mlirbc, .onnx, .vmfb)", subject);
+  }
+  Model model{.name = file_name_of(subject).stem().string(), .source = resolve_location(subject, {})};
+  // Nearly every file on the hub is called model.onnx.
+  if (const auto parts = split_words(subject, "/@");
+      subject.starts_with("hf://") && model.name == "model" && parts.size() > 3) {
+    model.name = parts[2];
+  }
+  TRY(check_name(model.name));
+  return model;
 }
 
 Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progress& progress) {
   const Model settings = TRY(settings_of(options));
-  Suite suite = TRY(load_suite(subject, options.selection, progress));
-  TRY(apply_settings(settings, options.selection.models, suite));
-  Plan plan{TRY(make_cases(suite, options.selection, options.flags)), suite.folder, suite.iree};
+  const bool is_bundle = !subject.empty() && is_file(fs::path(subject) / k_bundle_file);
+  Plan plan = TRY(is_bundle ? plan_of_bundle(absolute_path(subject), settings, options, progress)
+                            : plan_of_suite(subject, settings, options, progress));
+  if (plan.cases.empty()) {
+    return fail(ErrorKind::nothing_selected,
+                "no case is selected; `paceline plan` without the selection lists them all");
+  }
   for (Case& spec : plan.cases) {
     spec.trace = options.trace.value_or(spec.trace);
+  }
+  plan.gates = count_gates(plan.cases);
+  if (options.shard) {
+    TRY(keep_shard(plan, *options.shard, options.shard_costs));
   }
   return plan;
 }

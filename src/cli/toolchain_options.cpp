@@ -1,5 +1,7 @@
 #include "cli/toolchain_options.hpp"
 
+#include "iree/releases.hpp"
+
 namespace paceline {
 namespace {
 
@@ -58,7 +60,13 @@ Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::str
     toolchain.compiler = TRY(find_compiler(options.compiler_spec(suite_spec), cache, progress));
   }
   if (needs.runtime) {
-    toolchain.runtime = TRY(find_runtime(options.runtime_spec(suite_spec), cache, progress));
+    // Where the runtime wheel on PATH is the very release that is asked for, nothing needs installing.
+    const std::string spec = options.runtime_spec(suite_spec);
+    const bool may_be_on_path =
+      is_release(spec) && !is_installed(Package::runtime, spec, cache) && find_on_path("iree-run-module");
+    const auto on_path =
+      may_be_on_path ? find_runtime(k_tools_on_path, cache, progress).value_or(Runtime()) : Runtime();
+    toolchain.runtime = on_path.version.number == spec ? on_path : TRY(find_runtime(spec, cache, progress));
   }
   return toolchain;
 }

@@ -21,6 +21,18 @@ void link_as_latest(const std::string& run_id) {
   }
 }
 
+Result<Strings> locations_in(const std::vector<Case>& cases) {
+  Strings locations;
+  for (const Case& spec : cases) {
+    Model model = spec.model;
+    TRY(for_each_location(model, [&](std::string_view /*role*/, std::string& location) {
+      locations.push_back(std::move(location));
+      return Result<>();
+    }));
+  }
+  return locations;
+}
+
 } // namespace
 
 WorkOptions::WorkOptions() : settings{.jobs = usable_cores()} {}
@@ -64,8 +76,7 @@ std::vector<Option> format_options(ReportFormat& format) {
   return {
     {"--format", "F", "What goes to stdout: " + join(names_of<ReportFormat>(), ", "),
      set_parsed(format, parse_choice<ReportFormat>)},
-    {"--json", "", "The same as --format json: the record",
-     set_parsed(format, [](const std::string&) { return Result<ReportFormat>(ReportFormat::json); })},
+    {"--json", "", "The same as --format json: the record", set_to(format, ReportFormat::json)},
   };
 }
 
@@ -84,7 +95,8 @@ OptionGroup output_options(WorkOptions& options) {
 }
 
 Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, const WorkOptions& options,
-                                                   Store& cache, Console& console) {
+                                                   const std::vector<Case>& cases, Store& cache,
+                                                   Console& console) {
   std::unique_ptr<Workspace> workspace(new Workspace(options, console));
   std::random_device entropy;
   Record& record = workspace->m_record;
@@ -95,7 +107,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
 
   const fs::path folder =
     options.out.empty() ? fs::path(k_runs_folder) / record.run_id : fs::path(options.out);
-  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names()));
+  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names(), TRY(locations_in(cases))));
   if (options.out.empty()) {
     link_as_latest(record.run_id);
   }
@@ -103,8 +115,8 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
     workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim("artifacts"))));
   }
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
-  workspace->m_context.reset(new Context{cache, artifacts, *workspace->m_out, console,
-                                         options.settings}); // NOLINT(*-make-unique): an aggregate
+  workspace->m_context =
+    std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, options.settings);
   return workspace;
 }
 
@@ -135,7 +147,7 @@ Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   m_record.complete = m_results.size() == expected_cases;
   const Result<> saved = save();
   // Printed even if it could not be saved, since this is then the only copy.
-  TRY(m_console.print(render(m_record, m_options.format, m_console.colour())));
+  TRY(m_console.print(render(m_record, m_options.format, m_console.style())));
   const ExitCode code = exit_code_of(m_record);
   if (!saved) {
     m_console.error(saved.error().message);

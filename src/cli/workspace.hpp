@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "report/render.hpp"
-#include "stages/context.hpp"
+#include "workflows/run.hpp"
 
 namespace paceline {
 
@@ -29,13 +29,14 @@ std::vector<Option> format_options(ReportFormat& format);
 class Workspace {
 public:
   static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
-                                                 Store& cache, Console& console);
+                                                 const std::vector<Case>& cases, Store& cache,
+                                                 Console& console);
 
   Context& context() { return *m_context; }
   Record& record() { return m_record; }
 
-  // Adds a finished case, and saves the record now and then, so that little is lost whatever happens.
-  void add(std::size_t position, CaseResult result);
+  // Takes finished cases, and saves the record now and then, so that little is lost whatever happens.
+  ResultSink sink() { return std::bind_front(&Workspace::add, this); }
 
   // Saves and prints the record. `expected_cases` is how many make it complete.
   Result<ExitCode> finish(std::size_t expected_cases);
@@ -43,6 +44,7 @@ public:
 private:
   Workspace(WorkOptions options, Console& console) : m_options(std::move(options)), m_console(console) {}
 
+  void add(std::size_t position, CaseResult result);
   Result<> save();
 
   WorkOptions m_options;

@@ -41,7 +41,7 @@ std::string headline(const Finished& process, ToolFamily family, std::string_vie
   if (const auto status = find_status(process)) {
     return gist_of(*status);
   }
-  if (const std::string_view log = from_first_error(err); !log.empty() && family != ToolFamily::other) {
+  if (const std::string_view log = from_first_error(err); !log.empty() && family == ToolFamily::compiler) {
     return std::string(first_line(log));
   }
   if (contains(err, "LLVM ERROR: ")) {

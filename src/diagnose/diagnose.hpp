@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-enum class ToolFamily : std::uint8_t { compiler, runtime, other };
+enum class ToolFamily : std::uint8_t { compiler, runtime, importer, other };
 
 // The kind, signature and message of a process that failed. `tool` names it in the message. Exit codes
 // say little, since exit 1 covers a bad flag, a full disk and a missing GPU alike, so the text decides.

@@ -33,6 +33,8 @@ constexpr auto k_machine = std::to_array<Marker>({
 });
 
 constexpr auto k_compiler = std::to_array<Marker>({
+  {"Unknown command line argument '--iree-opt-level", bad_input,
+   "--iree-opt-level, which the targets O0 to O3 use, came with IREE 3.3"},
   {"Unknown command line argument", bad_input, "correct the flag, or use a release that has it"},
   {"iree-compile: for the --", bad_input, ""},
   {"iree-compile: Too many positional arguments", bad_input, "write each flag as --name=value"},
@@ -69,7 +71,9 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"executable does not support this version of the runtime", incompatible, k_other_release},
   {"not found or unavailable: #hal.device.", incompatible,
    "the module was compiled for another device or architecture"},
-  {"; creating driver for device", unsupported, "this host or runtime lacks the driver"},
+  {"; cpu_ids[", bad_input, ""},
+  {"; creating driver for device", unsupported,
+   "this host or runtime lacks the driver; `paceline doctor` lists the drivers and devices"},
   {"; creating device '", unsupported, "this host lacks the device"},
   {"native function hal.executable.create", incompatible,
    "the device lacks a feature that the target assumes"},
@@ -89,6 +93,14 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"Failed to match any benchmarks", bad_input, "nothing was measured; name a function"},
 });
 
+constexpr auto k_importer = std::to_array<Marker>({
+  {"DecodeError: ", bad_input,
+   "the source is not a whole ONNX model; if it is a Git LFS pointer, run `git lfs pull`"},
+  {"does not have an ir_version", bad_input, "the source is not a whole ONNX model"},
+  {"error: unrecognized arguments", bad_input, "correct `import_flags`"},
+  {"INVALID_ARGUMENT : ", bad_input, "ONNX Runtime refuses these inputs"},
+});
+
 } // namespace
 
 std::span<const Marker> machine_markers() {
@@ -101,6 +113,8 @@ std::span<const Marker> markers_of(ToolFamily family) {
     return k_compiler;
   case ToolFamily::runtime:
     return k_runtime;
+  case ToolFamily::importer:
+    return k_importer;
   case ToolFamily::other:
     break;
   }

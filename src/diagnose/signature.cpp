@@ -126,7 +126,9 @@ std::string signature_of(const Finished& process) {
     return std::string(mismatch_signature(message));
   }
   const std::string_view rest = trim(err);
-  return "other: " + scrub(rest.substr(0, rest.find('\n')));
+  // Every Python failure starts with the same line, and ends with its cause.
+  const bool is_python = contains(rest, "Traceback (most recent call last)");
+  return "other: " + scrub(is_python ? rest.substr(rest.rfind('\n') + 1) : rest.substr(0, rest.find('\n')));
 }
 
 } // namespace paceline

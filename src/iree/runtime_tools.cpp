@@ -2,6 +2,11 @@
 
 namespace paceline {
 
+std::string parameters_argument(const std::string& scope, const std::string& file) {
+  // The tools split at the first '=', even one that is part of the path.
+  return scope.empty() && !contains(file, "=") ? file : scope + "=" + file;
+}
+
 Strings call_flags(const CallArguments& call) {
   Strings flags;
   const auto add = [&](std::string_view name, const Strings& values) {
@@ -12,7 +17,7 @@ Strings call_flags(const CallArguments& call) {
   add("device", {call.driver});
   add("module", call.modules);
   add("parameters", call.parameters);
-  add("function", {call.function});
+  add("function", call.function.empty() ? Strings{} : Strings{call.function});
   add("input", call.inputs);
   return flags;
 }

@@ -18,6 +18,7 @@ struct CallArguments {
   Strings inputs;
 };
 
+std::string parameters_argument(const std::string& scope, const std::string& file);
 Strings call_flags(const CallArguments& call);
 
 // What a tool can do, going by its --help. Version numbers say too little about a source build.

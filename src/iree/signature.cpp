@@ -5,6 +5,8 @@
 namespace paceline {
 namespace {
 
+constexpr std::array<std::string_view, 2> k_keywords{"func @", "func public @"};
+
 // Splits the list that opens at the start of `text`, or gives nothing if it does not close.
 std::optional<std::vector<std::string_view>> split_list(std::string_view text) {
   std::vector<std::string_view> items;
@@ -85,7 +87,7 @@ std::vector<Slot> parse_arguments(std::string_view declaration) {
 Result<std::optional<std::string>> find_declaration(const fs::path& source, std::string_view function) {
   constexpr std::size_t k_longest_list = 4'000'000;
   Strings openings;
-  for (const std::string_view keyword : {"func @", "func public @"}) {
+  for (const std::string_view keyword : k_keywords) {
     append(openings, {fmt::format("{}{}(", keyword, function), fmt::format("{}\"{}\"(", keyword, function)});
   }
   std::string window; // the end of what has been read, or all since the list opened
@@ -107,6 +109,49 @@ Result<std::optional<std::string>> find_declaration(const fs::path& source, std:
     return !closed && window.size() < k_longest_list;
   }));
   return closed ? std::optional(window) : std::nullopt;
+}
+
+Value default_input(const Slot& slot) {
+  if (slot.passing == Passing::scalar) {
+    return {.form = ValueForm::scalar, .body = slot.type.element.is_float() ? "0.0" : "0"};
+  }
+  return slot.type.element.is_float() ? Value{ValueForm::random, slot.type}
+                                      : Value{ValueForm::literal, slot.type, "0"};
+}
+
+Strings example_inputs(std::vector<Slot> slots) {
+  constexpr std::int64_t k_usual_size = 128;
+  Strings inputs;
+  for (Slot& slot : slots) {
+    for (std::int64_t& size : slot.type.shape) {
+      const bool is_batch = &size == slot.type.shape.data() && slot.type.shape.size() > 1;
+      if (size == k_dynamic) {
+        size = is_batch ? 1 : k_usual_size;
+      }
+    }
+    inputs.push_back(slot.passing == Passing::other ? "SHAPExTYPE=VALUES" : to_string(default_input(slot)));
+  }
+  return inputs;
+}
+
+Result<Strings> public_functions(const fs::path& source) {
+  constexpr std::size_t k_longest_opening = 1024;
+  Strings names;
+  std::string window;
+  TRY(read_blocks(source, [&](std::string_view block) {
+    window.erase(0, window.size() - std::min(window.size(), k_longest_opening)).append(block);
+    for (const std::string_view keyword : k_keywords) {
+      for (auto found = split_once(window, keyword); found; found = split_once(found->second, keyword)) {
+        const auto opening = split_once(found->second.substr(0, k_longest_opening), "(");
+        if (std::string name = opening ? replace_all(opening->first, "\"", "") : "";
+            !name.empty() && !has(names, name)) {
+          names.push_back(std::move(name));
+        }
+      }
+    }
+    return true;
+  }));
+  return names;
 }
 
 } // namespace paceline

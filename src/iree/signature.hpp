@@ -1,7 +1,8 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "tensor/tensor.hpp"
+#include "base/text.hpp"
+#include "tensor/value.hpp"
 
 namespace paceline {
 
@@ -18,5 +19,13 @@ std::vector<Slot> parse_arguments(std::string_view declaration);
 
 // The text of a function's argument list in an MLIR source of any size, or nothing if it is not there.
 Result<std::optional<std::string>> find_declaration(const fs::path& source, std::string_view function);
+
+Result<Strings> public_functions(const fs::path& source);
+
+// Random floats, but zero for integers: they are often indices, and a wild one crashes the model.
+Value default_input(const Slot& slot);
+
+// Inputs that could be pasted as they are: a batch of 1, and 128 for any other open size.
+Strings example_inputs(std::vector<Slot> slots);
 
 } // namespace paceline

@@ -34,7 +34,7 @@ std::optional<fs::path> find_in_wheel(const fs::path& root, const WheelLayout& l
     }
   }
   for (const fs::path& packages : candidates) {
-    if (const fs::path tool = packages / layout.tool_folder / layout.tool; is_file(tool)) {
+    if (fs::path tool = packages / layout.tool_folder / layout.tool; is_file(tool)) {
       return tool;
     }
   }
@@ -69,8 +69,8 @@ Result<fs::path> find_tool(const std::string& spec, const WheelLayout& layout, S
   const fs::path root =
     is_release(spec) ? TRY(install_release(layout.package, spec, cache, progress)) : absolute_path(spec);
   if (!is_folder(root)) {
-    return fail(ErrorKind::unavailable, "'{}' is neither a release number, such as {}, nor a folder",
-                display_path(root), k_tested_release);
+    return fail(ErrorKind::unavailable, "'{}' is neither a release number, such as {}, nor a folder", spec,
+                k_tested_release);
   }
   if (const auto tool = find_in_wheel(root, layout)) {
     return *tool;

@@ -1,5 +1,7 @@
 #include "plan/cases.hpp"
 
+#include <set>
+
 namespace paceline {
 namespace {
 
@@ -119,7 +121,9 @@ private:
 
 Result<> check_all_known(std::string_view noun, const Strings& names, const Strings& known) {
   for (const std::string& name : names) {
-    TRY(at(fmt::format("--{}", noun), check_known(noun, name, known)));
+    if (!has(known, name)) {
+      return bad_input("--{0}: no case has the {0} '{1}'{2}", noun, name, suggest(name, known));
+    }
   }
   return {};
 }
@@ -136,9 +140,9 @@ bool is_selected(const Case& spec, const Selection& selection) {
 }
 
 // Of the chosen presets that hold the case, the one that traces most decides.
-TraceLevel trace_level(const Case& spec, const Suite& suite, const Strings& chosen) {
+TraceLevel trace_level(const Case& spec, const std::vector<Preset>& presets, const Strings& chosen) {
   std::optional<TraceLevel> level;
-  for (const Preset& preset : suite.presets) {
+  for (const Preset& preset : presets) {
     if (has(chosen, preset.name) && has(spec.presets, preset.name)) {
       level = std::max(level.value_or(TraceLevel::off), preset.trace.value_or(spec.trace));
     }
@@ -166,17 +170,26 @@ Strings with_cpu_defaults(const Strings& flags) {
 }
 
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra) {
-  Strings targets = names_in(all_targets(suite));
-  targets.emplace_back(k_prebuilt);
-  TRY(check_all_known("preset", selection.presets, names_in(suite.presets)));
-  TRY(check_all_known("model", selection.models, names_in(suite.models)));
-  TRY(check_all_known("target", selection.targets, targets));
-  TRY(check_all_known("device", selection.devices, names_in(all_devices(suite))));
+  return select_cases(CaseMaker(suite, extra).make_all(), suite.presets, selection);
+}
 
-  std::vector<Case> cases = CaseMaker(suite, extra).make_all();
+Result<std::vector<Case>> select_cases(std::vector<Case> cases, const std::vector<Preset>& presets,
+                                       const Selection& selection) {
+  const auto names_of_all = [&](const auto& name_of_one) {
+    std::set<std::string> names;
+    std::ranges::transform(cases, std::inserter(names, names.end()), name_of_one);
+    return Strings(names.begin(), names.end());
+  };
+  TRY(check_all_known("preset", selection.presets, names_in(presets)));
+  TRY(check_all_known("model", selection.models,
+                      names_of_all([](const Case& spec) { return spec.model.name; })));
+  TRY(check_all_known("target", selection.targets, names_of_all(&Case::target)));
+  TRY(check_all_known("device", selection.devices,
+                      names_of_all([](const Case& spec) { return spec.device.name; })));
+
   std::erase_if(cases, [&](const Case& spec) { return !is_selected(spec, selection); });
   for (Case& spec : cases) {
-    spec.trace = trace_level(spec, suite, selection.presets);
+    spec.trace = trace_level(spec, presets, selection.presets);
   }
   return cases;
 }

@@ -16,6 +16,10 @@ struct Selection {
 // The selected cases of a suite, each with `extra` on top of its flags.
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra);
 
+// The same for cases that exist already.
+Result<std::vector<Case>> select_cases(std::vector<Case> cases, const std::vector<Preset>& presets,
+                                       const Selection& selection);
+
 // Adds the flags of the target `cpu` below `flags`, unless they name another target device.
 Strings with_cpu_defaults(const Strings& flags);
 

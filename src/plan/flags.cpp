@@ -164,6 +164,12 @@ bool is_dump_flag(std::string_view flag) {
          matches_any(name, {"*dump*", "mlir-print-ir-*", "mlir-timing", "mlir-pass-statistics"});
 }
 
+bool bypasses_cache(const Strings& flags) {
+  const bool uses_system_linker = flag_value(flags, "iree-llvmcpu-link-embedded") == "false";
+  return std::ranges::any_of(flags, is_dump_flag) || uses_system_linker ||
+         flag_value(flags, "iree-hal-preprocess-executables-with");
+}
+
 std::vector<fs::path> files_named_by(const Strings& flags) {
   std::vector<fs::path> files;
   for (const std::string& flag : flags) {

@@ -29,6 +29,9 @@ Result<Strings> resolve_flags(const Strings& flags, const fs::path& base);
 // Whether a compiler flag asks for output besides the module, which a cached result would not give.
 bool is_dump_flag(std::string_view flag);
 
+// Whether these compiler flags can only be served by compiling: they dump, or run a program of the user's.
+bool bypasses_cache(const Strings& flags);
+
 // The files that resolved flags read, including those in folders that they name.
 std::vector<fs::path> files_named_by(const Strings& flags);
 

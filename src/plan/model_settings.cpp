@@ -82,4 +82,11 @@ Result<> check_name(std::string_view name) {
   return {};
 }
 
+Result<> check_tolerance(const Tolerance& tolerance) {
+  if (tolerance.cosine.value_or(0) >= 0.5) {
+    return bad_input("cosine is the distance allowed, 1 - similarity; for a similarity of 0.9999 write 1e-4");
+  }
+  return {};
+}
+
 } // namespace paceline

@@ -18,4 +18,6 @@ Result<> adopt_run_flags(Model& model, Strings& run_flags, const fs::path& base)
 // Names are parts of a case's id.
 Result<> check_name(std::string_view name);
 
+Result<> check_tolerance(const Tolerance& tolerance);
+
 } // namespace paceline

@@ -29,11 +29,17 @@ bool is_url(std::string_view location) {
   return location.starts_with("https://") || location.starts_with("http://") || location.starts_with("hf://");
 }
 
+fs::path file_name_of(std::string_view location) {
+  return fs::path(is_url(location) ? location.substr(0, location.find_first_of("?#")) : location).filename();
+}
+
 std::string resolve_location(std::string_view location, const fs::path& base) {
   if (const auto home = get_env("HOME"); home && location.starts_with("~/")) {
     return absolute_path(location.substr(2), *home).string();
   }
-  return is_url(location) ? std::string(location) : absolute_path(location, base).string();
+  return is_url(location) || location.starts_with(k_generated_folder)
+           ? std::string(location)
+           : absolute_path(location, base).string();
 }
 
 std::string Case::id() const {
@@ -41,7 +47,11 @@ std::string Case::id() const {
 }
 
 bool is_compiled(const Model& model) {
-  return model.source.ends_with(".vmfb");
+  return file_name_of(model.source).extension() == ".vmfb";
+}
+
+bool is_onnx(const Model& model) {
+  return file_name_of(model.source).extension() == ".onnx";
 }
 
 Result<>

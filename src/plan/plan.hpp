@@ -40,7 +40,11 @@ constexpr auto enum_names(TraceLevel /*tag*/) {
 }
 
 // Wherever a plan names a file, it holds a location: an absolute path or a URL.
+// In a generated model it may also start with k_generated_folder.
+inline constexpr std::string_view k_generated_folder = "{dir}";
 bool is_url(std::string_view location);
+// The file's name, without a URL's query.
+fs::path file_name_of(std::string_view location);
 std::string resolve_location(std::string_view location, const fs::path& base);
 
 struct Parameters {
@@ -53,12 +57,25 @@ struct Parameters {
 // Where the right outputs come from, when they are not given.
 struct Reference {
   std::string target;
+  bool onnxruntime = false;
+
+  bool is_set() const { return onnxruntime || !target.empty(); }
+};
+
+// A command that makes a model's source.
+struct Generator {
+  Strings command; // "{out}" is the file to write, and "{dir}" its folder
+  fs::path folder; // where it runs
+  Strings depends;
+  Strings packages; // from PyPI
 };
 
 struct Model {
   std::string name;
   std::string place; // "FILE:LINE" in a suite; empty for a model named on the command line
   std::string source;
+  std::string sha256; // of the source; empty if it is not pinned
+  std::optional<Generator> generator;
   std::string function;      // empty for the only one
   std::vector<Value> inputs; // empty to make them from the signature
   std::vector<Parameters> parameters;
@@ -92,6 +109,7 @@ struct ExpectedFailure {
 struct ReferenceBuild {
   Strings flags;
   DeviceSpec device;
+  std::string module; // set only in a bundle, where it is compiled already
 };
 
 // Everything about one case, with nothing left to look up.
@@ -111,6 +129,7 @@ struct Case {
 };
 
 bool is_compiled(const Model& model);
+bool is_onnx(const Model& model);
 
 // Visits every location that a model names, with a word for its role, until `visit` fails.
 Result<>

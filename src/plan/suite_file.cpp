@@ -42,11 +42,16 @@ Result<Tolerance> read_tolerance(const TomlValue& table) {
   TRY(read(table, "rtol", tolerance.rtol, &TomlValue::number));
   TRY(read(table, "ulps", tolerance.ulps, &TomlValue::count));
   TRY(read(table, "cosine", tolerance.cosine, &TomlValue::number));
-  if (tolerance.cosine.value_or(0) >= 0.5) {
-    return table.error(
-      "cosine is the distance allowed, 1 - similarity; for a similarity of 0.9999 write 1e-4");
-  }
+  TRY(table.check(check_tolerance(tolerance)));
   return tolerance;
+}
+
+Result<std::string> read_sha256(const TomlValue& value) {
+  std::string hash = to_lower(trim(TRY(value.text())));
+  if (hash.size() != 64 || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    return value.error("must be 64 hex digits, as sha256sum prints them");
+  }
+  return hash;
 }
 
 Result<int> read_core(const TomlValue& value) {
@@ -96,6 +101,11 @@ Result<ExpectedFailure> read_xfail(const TomlValue& table) {
   return xfail;
 }
 
+Result<> read_preset(const TomlValue& table, Preset& preset) {
+  TRY(table.expect_keys({"trace"}));
+  return read(table, "trace", preset.trace, &TomlValue::choice<TraceLevel>);
+}
+
 // Each part is read after the parts that it may name.
 class SuiteReader {
 public:
@@ -108,10 +118,10 @@ public:
     }
     TRY(root.expect_keys({"format", "iree", "models", "targets", "devices", "presets", "benchmarks"}));
     TRY(read(root, "iree", m_suite.iree, toolchain()));
-    TRY(read_named(root, "targets", m_suite.targets, &SuiteReader::read_target));
-    TRY(read_named(root, "devices", m_suite.devices, &SuiteReader::read_device));
-    TRY(read_named(root, "presets", m_suite.presets, &SuiteReader::read_preset));
-    TRY(read_named(root, "models", m_suite.models, &SuiteReader::read_model));
+    TRY(read_named(root, "targets", m_suite.targets, std::bind_front(&SuiteReader::read_target, this)));
+    TRY(read_named(root, "devices", m_suite.devices, std::bind_front(&SuiteReader::read_device, this)));
+    TRY(read_named(root, "presets", m_suite.presets, read_preset));
+    TRY(read_named(root, "models", m_suite.models, std::bind_front(&SuiteReader::read_model, this)));
     TRY(read_list(root, "benchmarks", m_suite.benchmarks,
                   [&](const TomlValue& table) { return read_benchmark(table); }));
     return std::move(m_suite);
@@ -121,8 +131,8 @@ private:
   using TextReader = std::function<Result<std::string>(const TomlValue&)>;
 
   template <typename T>
-  Result<> read_named(const TomlValue& root, std::string_view key, std::vector<T>& items,
-                      Result<> (SuiteReader::*read_item)(const TomlValue&, T&)) {
+  static Result<> read_named(const TomlValue& root, std::string_view key, std::vector<T>& items,
+                             const auto& read_item) {
     if (const TomlValue* section = root.find(key)) {
       for (const TomlValue& table : section->children) {
         if (section->type != TomlValue::Type::table || table.type != TomlValue::Type::table) {
@@ -131,7 +141,7 @@ private:
         TRY(at(table.place, check_name(table.key)));
         T item;
         item.name = table.key;
-        TRY((this->*read_item)(table, item));
+        TRY(read_item(table, item));
         items.push_back(std::move(item));
       }
       TRY(section->expect_table());
@@ -167,13 +177,13 @@ private:
     return flags;
   }
 
-  Result<> read_target(const TomlValue& table, Target& target) {
+  Result<> read_target(const TomlValue& table, Target& target) const {
     TRY(table.expect_keys({"flags"}));
     target.flags = TRY(read_flags(table)).compile;
     return {};
   }
 
-  Result<> read_device(const TomlValue& table, DeviceSpec& device) {
+  Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
     TRY(table.expect_keys(
       {"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper", "runtime"}));
     TRY(read(table, "driver", device.driver, &TomlValue::text));
@@ -183,23 +193,53 @@ private:
     TRY(read(table, "wrapper", device.access.wrapper, &TomlValue::texts));
     TRY(read(table, "runtime", device.runtime, toolchain()));
     device.flags = TRY(read_flags(table));
-    if (Strings& wrapper = device.access.wrapper; !wrapper.empty() && contains(wrapper.front(), "/")) {
-      wrapper.front() = resolve_location(wrapper.front(), m_suite.folder);
+    // The wrapper runs in a scratch folder, where the suite's files would not be found.
+    for (std::string& word : device.access.wrapper) {
+      if (word.find_first_of("./") != std::string::npos && is_file(m_suite.folder / word)) {
+        word = resolve_location(word, m_suite.folder);
+      }
     }
     return {};
   }
 
-  Result<> read_preset(const TomlValue& table,
-                       Preset& preset) { // NOLINT(*-to-static): one of read_named's readers
-    TRY(table.expect_keys({"trace"}));
-    return read(table, "trace", preset.trace, &TomlValue::choice<TraceLevel>);
-  }
-
   Result<Reference> read_reference(const TomlValue& table) const {
-    TRY(table.expect_keys({"target"}));
+    TRY(table.expect_keys({"target", "runtime"}));
+    if (table.children.size() != 1) {
+      return table.error("needs either a `target` or a `runtime`");
+    }
     Reference reference;
     TRY(read(table, "target", reference.target, name_among("target", names_in(all_targets(m_suite)))));
+    std::string runtime;
+    TRY(read(table, "runtime", runtime, name_among("runtime", {"onnxruntime"})));
+    reference.onnxruntime = !runtime.empty();
     return reference;
+  }
+
+  Result<> read_source(const TomlValue& table, Model& model) const {
+    TRY(read(table, "source", model.source, location()));
+    TRY(read(table, "sha256", model.sha256, read_sha256));
+    const TomlValue* const generate = table.find("generate");
+    if (generate == nullptr) {
+      return model.source.empty() ? table.error("has no source; add one, as in source = \"model.mlir\"")
+                                  : Result<>();
+    }
+    if (!model.source.empty()) {
+      return table.error("has both `source` and `generate`; keep one");
+    }
+    TRY(generate->expect_keys({"command", "depends", "packages", "output"}));
+    Generator generator{.folder = m_suite.folder};
+    std::string output;
+    TRY(read(*generate, "command", generator.command, &TomlValue::texts));
+    TRY(read_list(*generate, "depends", generator.depends, location()));
+    TRY(read(*generate, "packages", generator.packages, &TomlValue::texts));
+    TRY(read(*generate, "output", output, &TomlValue::text));
+    if (generator.command.empty() || output.empty() || contains(output, "/")) {
+      return generate->error(
+        "needs a `command`, and as `output` the name of the file that it writes to {out}");
+    }
+    model.source = fmt::format("{}/{}", k_generated_folder, output);
+    model.generator = std::move(generator);
+    return {};
   }
 
   Result<> read_values(const TomlValue& table, Model& model) const {
@@ -215,11 +255,12 @@ private:
     });
   }
 
-  Result<> read_model(const TomlValue& table, Model& model) {
-    TRY(table.expect_keys({"source", "function", "inputs", "parameters", "modules", "expected", "reference",
-                           "tolerance", "flags", "run_flags", "benchmark_flags"}));
+  Result<> read_model(const TomlValue& table, Model& model) const {
+    TRY(table.expect_keys({"source", "sha256", "generate", "function", "inputs", "parameters", "modules",
+                           "expected", "reference", "tolerance", "flags", "run_flags", "benchmark_flags",
+                           "import_flags"}));
     model.place = table.place;
-    TRY(read(table, "source", model.source, location()));
+    TRY(read_source(table, model));
     TRY(read(table, "function", model.function, &TomlValue::text));
     TRY(read_list(table, "modules", model.modules, location()));
     TRY(read_values(table, model));
@@ -228,8 +269,8 @@ private:
     TRY(read(table, "tolerance", model.tolerance, read_tolerance));
     model.flags = TRY(read_flags(table));
     TRY(table.check(adopt_run_flags(model, model.flags.run, m_suite.folder)));
-    if (model.source.empty()) {
-      return table.error("has no source; add one, as in source = \"model.mlir\"");
+    if (model.reference.onnxruntime && !is_onnx(model)) {
+      return table.error("ONNX Runtime can be the reference only for an .onnx source");
     }
     if (!model.expected.empty() && table.find("reference") != nullptr) {
       return table.error("has both `expected` and `reference`; keep one");

@@ -40,22 +40,21 @@ void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
     result.outcome = undecided && xfail.stage == Stage::limit ? Outcome::pass : Outcome::xpass;
     return;
   }
-  if (!result.failure) {
+  if (result.outcome != Outcome::fail || !result.failure) {
     return;
   }
   // Wrong values are a failure to run, as IREE's own test suites see it.
-  const Stage stage = result.failure->stage;
-  const bool at_stage =
-    !xfail.stage || xfail.stage == stage || (xfail.stage == Stage::run && stage == Stage::verify);
-  // A source that this compiler cannot parse is as much to be expected as one that it cannot lower.
-  const bool by_tool = result.outcome == Outcome::fail ||
-                       (result.failure->kind == ErrorKind::bad_input && xfail.stage == Stage::compile);
-  if (at_stage && by_tool) {
+  const bool has_wrong_values = result.failure->kind == ErrorKind::mismatch;
+  if (!xfail.stage || xfail.stage == result.failure->stage ||
+      (xfail.stage == Stage::run && has_wrong_values)) {
     result.outcome = Outcome::xfail;
   }
 }
 
 ExitCode exit_code_of(const Error& error) {
+  if (error.kind == ErrorKind::nothing_selected) {
+    return ExitCode::nothing_selected;
+  }
   return error.kind == ErrorKind::bad_input ? ExitCode::bad_input : ExitCode::could_not_measure;
 }
 

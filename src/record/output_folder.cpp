@@ -34,13 +34,21 @@ Result<> check_free(const fs::path& path) {
 
 } // namespace
 
-Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, const Strings& needed) {
+Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, const Strings& needed,
+                                                         const Strings& inputs) {
   const fs::path folder = absolute_path(path);
   const fs::path list_file = folder / k_list_name;
   const std::string earlier = read_file(list_file).value_or("");
   for (const std::string& name : needed) {
     if (!has(split_lines(earlier), name)) {
       TRY(check_free(folder / name));
+    }
+  }
+  for (const std::string& input : inputs) {
+    const auto holds_input = [&](std::string_view name) { return is_below(input, folder / name); };
+    if (is_below(input, folder) && std::ranges::any_of(split_lines(earlier), holds_input)) {
+      return bad_input("writing to {} would remove {}, which this command needs; choose another --out",
+                       display_path(folder), display_path(input));
     }
   }
   TRY(make_folder(folder));
@@ -60,7 +68,7 @@ Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, c
 
 Result<fs::path> OutputFolder::claim(const std::string& name) {
   const std::scoped_lock lock(m_mutex);
-  const fs::path path = m_path / name;
+  fs::path path = m_path / name;
   if (!m_claimed.contains(name)) {
     TRY(check_free(path));
     TRY(make_folder(path.parent_path()));

@@ -13,8 +13,10 @@ namespace paceline {
 // ours, and only those are ever replaced or removed.
 class OutputFolder {
 public:
-  // Removes what an earlier command wrote there. Fails if someone else's file has one of the `needed` names.
-  static Result<std::unique_ptr<OutputFolder>> open(const fs::path& path, const Strings& needed);
+  // Removes what an earlier command wrote there. Fails if someone else's file has one of the `needed` names,
+  // or if one of the `inputs` would go.
+  static Result<std::unique_ptr<OutputFolder>> open(const fs::path& path, const Strings& needed,
+                                                    const Strings& inputs = {});
 
   const fs::path& path() const { return m_path; }
 

@@ -87,6 +87,14 @@ struct Profile {
   std::uint64_t lost_events = 0;
 };
 
+// Another runtime's time for the same model, inputs and threads: a rough figure from one process.
+struct Yardstick {
+  std::string runtime;
+  std::string version;
+  Duration median{};
+  std::uint64_t threads = 0;
+};
+
 struct LimitResult {
   Metric metric = Metric::latency;
   double bound = 0;
@@ -119,18 +127,26 @@ struct CaseResult {
   std::optional<Compilation> compile;
   std::optional<Estimate> latency;
   std::optional<Measurement> measurement;
+  std::optional<Yardstick> yardstick;
   std::optional<Estimate> kernel_time;
   std::vector<KernelTime> kernels; // slowest first
   std::optional<Profile> profile;
   std::vector<LimitResult> limits;
   Setup setup;
   Strings warnings;
+  Seconds elapsed{}; // all that the case took, by which shards can be balanced
 };
 
 struct Revision {
   std::string id;
   std::int64_t order = 0; // later revisions have larger numbers
   std::string branch;
+};
+
+struct ShardRecord {
+  std::uint64_t index = 1; // from 1
+  std::uint64_t count = 1;
+  std::string selection; // a hash of how the cases were split, which all shards of one run share
 };
 
 struct ToolchainRecord {
@@ -147,10 +163,11 @@ struct Record {
   std::string run_id;
   std::string started;
   std::int64_t seed = 0;
-  std::optional<std::string> shard;
+  std::optional<ShardRecord> shard;
   Revision revision;
   std::map<std::string, ToolchainRecord> toolchains; // "head", and "base" in a comparison
   std::vector<CaseResult> cases;
+  Strings warnings; // about the run as a whole
 };
 
 Estimate estimate_of(std::span<const double> samples_ns);

@@ -61,6 +61,13 @@ void json_fields(auto& field, Is<Profile> auto& profile) {
   field("lost_events", profile.lost_events);
 }
 
+void json_fields(auto& field, Is<Yardstick> auto& yardstick) {
+  field("runtime", yardstick.runtime);
+  field("version", yardstick.version);
+  field("median_ns", yardstick.median);
+  field("threads", yardstick.threads);
+}
+
 void json_fields(auto& field, Is<LimitResult> auto& limit) {
   field("metric", limit.metric);
   field("bound", limit.bound);
@@ -92,18 +99,26 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("compile", result.compile);
   field("latency", result.latency);
   field("measurement", result.measurement);
+  field("yardstick", result.yardstick);
   field("kernel_time", result.kernel_time);
   field("kernels", result.kernels);
   field("profile", result.profile);
   field("limits", result.limits);
   field("setup", result.setup);
   field("warnings", result.warnings);
+  field("seconds", result.elapsed);
 }
 
 void json_fields(auto& field, Is<Revision> auto& revision) {
   field("id", revision.id);
   field("order", revision.order);
   field("branch", revision.branch);
+}
+
+void json_fields(auto& field, Is<ShardRecord> auto& shard) {
+  field("index", shard.index);
+  field("count", shard.count);
+  field("selection", shard.selection);
 }
 
 void json_fields(auto& field, Is<ToolchainRecord> auto& toolchain) {
@@ -124,6 +139,7 @@ void json_fields(auto& field, Is<Record> auto& record) {
   field("revision", record.revision);
   field("toolchains", record.toolchains);
   field("cases", record.cases);
+  field("warnings", record.warnings);
 }
 
 Json record_to_json(const Record& record) {

@@ -110,7 +110,11 @@ void add_kernels(Document& document, const CaseResult& result) {
   for (const KernelTime& kernel : result.kernels) {
     whole += kernel.time;
   }
-  Table table{{{"time", Align::right}, {"share", Align::right}, {""}, {"calls", Align::right}, {"kernel"}}};
+  Table table{{{"time", Align::right},
+               {"share", Align::right},
+               {"", Align::left, true},
+               {"calls", Align::right},
+               {"kernel"}}};
   const auto add_row = [&](Duration time, double calls, Span name) {
     const double share = to_ns(time) / to_ns(std::max(whole, 1ns));
     table.rows.push_back({{format_duration(time)},

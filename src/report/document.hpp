@@ -38,6 +38,7 @@ enum class Align : std::uint8_t { left, right };
 struct Column {
   std::string title;
   Align align = Align::left;
+  bool expendable = false; // left out, from the right, if the terminal is too narrow
 };
 
 // A column without any text is left out.
@@ -55,6 +56,11 @@ inline Line line_of(std::string text, Tone tone = Tone::plain) {
 
 Table without_empty_columns(Table table);
 
-std::string render_text(const Document& document, bool colour);
+struct TextStyle {
+  bool colour = false;
+  std::size_t width = 0; // of the terminal; 0 for no limit
+};
+
+std::string render_text(const Document& document, TextStyle style);
 
 } // namespace paceline

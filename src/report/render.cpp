@@ -19,14 +19,14 @@ constexpr auto k_files = std::to_array<ReportFile>({
 
 } // namespace
 
-std::string render(const Record& record, ReportFormat format, bool colour) {
+std::string render(const Record& record, ReportFormat format, TextStyle style) {
   switch (format) {
   case ReportFormat::json:
     return record_to_json(record).dump();
   case ReportFormat::text:
     break;
   }
-  return render_text(run_report(record), colour);
+  return render_text(run_report(record), style);
 }
 
 Strings report_file_names() {

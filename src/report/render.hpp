@@ -2,6 +2,7 @@
 
 #include "record/output_folder.hpp"
 #include "record/record.hpp"
+#include "report/document.hpp"
 
 namespace paceline {
 
@@ -11,7 +12,7 @@ constexpr auto enum_names(ReportFormat /*tag*/) {
   return std::array{"text", "json"};
 }
 
-std::string render(const Record& record, ReportFormat format, bool colour = false);
+std::string render(const Record& record, ReportFormat format, TextStyle style = {});
 
 // The files that every command leaves in its output folder.
 Strings report_file_names();

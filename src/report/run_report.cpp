@@ -42,6 +42,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
     {result.latency ? describe_interval(*result.latency) : ""},
     describe_limits(result.limits),
+    {result.yardstick ? format_duration(result.yardstick->median) : ""},
     {measurement ? fmt::format("{:.1f}", measurement->cores_used) : ""},
     {measurement && measurement->peak_device_bytes ? format_size(*measurement->peak_device_bytes) : ""},
     compile ? describe_compile(*compile) : Span{},
@@ -61,12 +62,13 @@ Document run_report(const Record& record) {
                {"latency", right},
                {"95% interval"},
                {"limits"},
-               {"cores", right},
-               {"memory", right},
-               {"compile", right},
-               {"module", right},
-               {"dispatches", right},
-               {"reason"}}};
+               {"onnxruntime", right},
+               {"cores", right, true},
+               {"memory", right, true},
+               {"compile", right, true},
+               {"module", right, true},
+               {"dispatches", right, true},
+               {"reason", left, true}}};
   std::vector<const CaseResult*> results;
   Strings machines;
   Document document;
@@ -88,6 +90,9 @@ Document run_report(const Record& record) {
   add_warnings(document, results);
   add_failures(document, results);
   document.emplace_back(SectionEnd{});
+  for (const std::string& warning : record.warnings) {
+    document.emplace_back(line_of(warning, Tone::caution));
+  }
   document.emplace_back(outcome_totals(record));
   return document;
 }

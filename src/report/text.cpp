@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <numeric>
 #include <utility>
 
 namespace paceline {
@@ -10,7 +11,7 @@ namespace {
 
 class TextWriter {
 public:
-  explicit TextWriter(bool colour) : m_colour(colour) {}
+  explicit TextWriter(TextStyle style) : m_style(style) {}
 
   void operator()(const Heading& heading) {
     separate();
@@ -42,16 +43,11 @@ public:
   }
 
   void operator()(const Table& full) {
-    const Table table = without_empty_columns(full);
-    std::vector<Span> titles;
-    std::vector<std::size_t> widths;
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      titles.push_back({table.columns[i].title, Tone::muted});
-      widths.push_back(display_width(titles[i].text));
-      for (const auto& row : table.rows) {
-        widths[i] = std::max(widths[i], display_width(one_line(row[i].text)));
-      }
-    }
+    const Table table = fitted(without_empty_columns(full));
+    const std::vector<std::size_t> widths = widths_of(table);
+    std::vector<Span> titles(table.columns.size());
+    std::ranges::transform(table.columns, titles.begin(),
+                           [](const Column& column) { return Span{column.title, Tone::muted}; });
     if (m_indent.empty()) {
       separate();
     }
@@ -71,9 +67,32 @@ private:
     return replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
   }
 
+  static std::vector<std::size_t> widths_of(const Table& table) {
+    std::vector<std::size_t> widths;
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      widths.push_back(display_width(table.columns[i].title));
+      for (const auto& row : table.rows) {
+        widths[i] = std::max(widths[i], display_width(one_line(row[i].text)));
+      }
+    }
+    return widths;
+  }
+
+  Table fitted(Table table) const {
+    const std::vector<std::size_t> widths = widths_of(table);
+    std::size_t total = std::reduce(widths.begin(), widths.end(), m_indent.size()) + (2 * widths.size());
+    for (std::size_t i = widths.size(); m_style.width != 0 && total > m_style.width + 2 && i-- > 0;) {
+      if (table.columns[i].expendable) {
+        total -= widths[i] + 2;
+        std::ranges::for_each(table.rows, [&](auto& row) { row[i] = {}; });
+      }
+    }
+    return without_empty_columns(std::move(table));
+  }
+
   std::string painted(const Span& span) const {
     constexpr std::array k_codes{"", "32", "1;31", "33", "2", "1"}; // by Tone
-    const bool plain = !m_colour || span.tone == Tone::plain || span.text.empty();
+    const bool plain = !m_style.colour || span.tone == Tone::plain || span.text.empty();
     return plain ? one_line(span.text)
                  : fmt::format("\x1B[{}m{}\x1B[0m", k_codes[static_cast<std::size_t>(span.tone)],
                                one_line(span.text));
@@ -96,7 +115,7 @@ private:
     m_text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
   }
 
-  bool m_colour;
+  TextStyle m_style;
   std::string m_text;
   std::string m_indent;
   bool m_wants_gap = false;
@@ -104,8 +123,8 @@ private:
 
 } // namespace
 
-std::string render_text(const Document& document, bool colour) {
-  TextWriter writer(colour);
+std::string render_text(const Document& document, TextStyle style) {
+  TextWriter writer(style);
   for (const Block& block : document) {
     std::visit(writer, block);
   }

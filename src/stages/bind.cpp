@@ -53,28 +53,8 @@ std::string describe(const std::vector<Slot>& slots) {
   return fmt::format("({})", join(types, ", "));
 }
 
-// Random floats, but zero for integers: they are often indices, and a wild one crashes the model.
-Value default_input(const Slot& slot) {
-  if (slot.passing == Passing::scalar) {
-    return {.form = ValueForm::scalar, .body = slot.type.element.is_float() ? "0.0" : "0"};
-  }
-  return slot.type.element.is_float() ? Value{ValueForm::random, slot.type}
-                                      : Value{ValueForm::literal, slot.type, "0"};
-}
-
-// Inputs that could be pasted as they are: a batch of 1, and 128 for any other open size.
-std::string suggested_inputs(const Model& model, std::vector<Slot> slots) {
-  constexpr std::int64_t k_usual_size = 128;
-  Strings inputs;
-  for (Slot& slot : slots) {
-    for (std::int64_t& size : slot.type.shape) {
-      const bool is_batch = &size == slot.type.shape.data() && slot.type.shape.size() > 1;
-      if (size == k_dynamic) {
-        size = is_batch ? 1 : k_usual_size;
-      }
-    }
-    inputs.push_back(slot.passing == Passing::other ? "SHAPExTYPE=VALUES" : to_string(default_input(slot)));
-  }
+std::string suggested_inputs(const Model& model, const std::vector<Slot>& slots) {
+  const Strings inputs = example_inputs(slots);
   return model.place.empty() ? "--input=" + join(inputs, " --input=")
                              : fmt::format("inputs = [\"{}\"]", join(inputs, "\", \""));
 }
@@ -166,6 +146,7 @@ Result<> bind(Context& context, Trial& trial) {
 
   Setup& setup = trial.result.setup;
   setup.function = function.name;
+  setup.inputs.clear();
   for (const Value& input : inputs) {
     setup.inputs.push_back(shorten(to_string(input), 200));
   }
@@ -181,6 +162,8 @@ Result<> bind(Context& context, Trial& trial) {
     context.progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
   }
 
+  model.function = function.name;
+  model.inputs = inputs;
   trial.call = {function.name, function.result_count, TRY(settle_values(context.artifacts, inputs))};
   TRY(check_inputs(model, trial.call, slots));
   setup.inputs_sha256 = TRY(hash_inputs(context.cache, model, trial.call));

@@ -3,12 +3,12 @@
 #include "base/hash.hpp"
 #include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/compiler_tools.hpp"
 #include "record/record_json.hpp"
 
 namespace paceline {
 namespace {
 
-constexpr const char* k_module_name = "model.vmfb";
 constexpr const char* k_statistics_name = "statistics.json";
 constexpr const char* k_log_name = "log.txt";
 
@@ -39,9 +39,8 @@ public:
     const std::string key = TRY(cache_key());
     const EntryMaker make = [&](const fs::path& draft) { return fill_entry(draft, key); };
     Store& store = m_context.artifacts;
-    const Entry entry =
-      TRY(std::ranges::any_of(m_flags, is_dump_flag) ? store.make(Section::modules, key, make)
-                                                     : store.find_or_make(Section::modules, key, make));
+    const Entry entry = TRY(bypasses_cache(m_flags) ? store.make(Section::modules, key, make)
+                                                    : store.find_or_make(Section::modules, key, make));
     if (entry.facts["refused"].is_true()) {
       const Finished refused{.code = 1, .err = read_file(entry.folder / k_log_name).value_or("")};
       return failure(refused);
@@ -69,21 +68,16 @@ public:
   }
 
 private:
-  // The name ends up inside the module, so a fixed one gives the same bytes wherever the source lives.
-  std::string source_name() const {
-    return m_source.extension() == ".mlirbc" ? "model.mlirbc" : "model.mlir";
-  }
+  std::string source_name() const { return fixed_source_name(m_source); }
 
   std::string with_real_name(std::string_view message) const {
     return replace_all(message, source_name() + ":", display_path(m_source) + ":");
   }
 
   Strings argv() const {
-    Strings argv{m_compiler.program.string(), source_name(), "-o", k_module_name};
-    append(argv, merge_flags({"--iree-scheduling-dump-statistics-format=json",
-                              fmt::format("--iree-scheduling-dump-statistics-file={}", k_statistics_name)},
-                             m_flags));
-    return argv;
+    const Strings statistics{"--iree-scheduling-dump-statistics-format=json",
+                             fmt::format("--iree-scheduling-dump-statistics-file={}", k_statistics_name)};
+    return compile_command(m_compiler.program, m_source, merge_flags(statistics, m_flags));
   }
 
   Result<std::string> cache_key() const {
@@ -91,7 +85,11 @@ private:
     key.field("module 1").field(m_compiler.identity).field(source_name()).fields(m_flags);
     key.field(TRY(m_context.cache.digest(m_source)));
     for (const fs::path& file : files_named_by(m_flags)) {
-      key.field(file.string()).field(TRY(m_context.cache.digest(file)));
+      // A flag may name a folder that holds our own, ever-changing files.
+      if (!is_below(file, m_context.out.path()) && !is_below(file, m_context.cache.root()) &&
+          !contains(file.string(), "/paceline-out/")) {
+        key.field(file.string()).field(TRY(m_context.cache.digest(file)));
+      }
     }
     if (std::ranges::any_of(m_flags, [](const std::string& flag) {
           return contains(flag, "=host") || contains(flag, "=native");
@@ -173,13 +171,16 @@ Result<> compile(Context& context, Trial& trial) {
   const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
     return TRY(build_of(context, trial, flags)).module(fmt::format("{}/{}", spec.model.name, target));
   };
-  trial.result.setup.source_sha256 = TRY(context.cache.digest(spec.model.source));
   trial.module = TRY(is_compiled(spec.model) ? load_module(context.cache, spec.model.source, {})
                                              : build(spec.target, spec.flags.compile));
+  // A bundle brings along what its compiler reported.
+  trial.module.compilation = trial.result.compile.value_or(trial.module.compilation);
   trial.result.compile = trial.module.compilation;
   trial.result.setup.module_sha256 = trial.module.sha256;
 
-  if (spec.reference_build) {
+  if (spec.reference_build && !spec.reference_build->module.empty()) {
+    trial.reference_module = TRY(load_module(context.cache, spec.reference_build->module, {}));
+  } else if (spec.reference_build) {
     trial.stage = Stage::verify;
     const std::string& target = spec.model.reference.target;
     trial.reference_module =

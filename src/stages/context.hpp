@@ -21,6 +21,9 @@ struct Settings {
 
 // What all the cases of one command share.
 struct Context {
+  Context(Store& shared, Store& made, OutputFolder& folder, Progress& listener, const Settings& chosen)
+    : cache(shared), artifacts(made), out(folder), progress(listener), settings(chosen) {}
+
   Store& cache;     // toolchains and downloads
   Store& artifacts; // what is made from models: the cache again, unless the user turned that off
   OutputFolder& out;

@@ -1,5 +1,10 @@
 #include "stages/fetch.hpp"
 
+#include "base/hash.hpp"
+#include "iree/compiler_tools.hpp"
+#include "stages/download.hpp"
+#include "stages/generate.hpp"
+
 namespace paceline {
 namespace {
 
@@ -21,13 +26,54 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
                    hint.ends_with('?') ? hint : "; correct the path");
 }
 
+// ONNX finds a model's weights by name, beside it, and refuses links. So they are copied into one folder.
+Result<fs::path> with_external_data(Context& context, const std::string& url, const fs::path& model) {
+  std::map<std::string, fs::path> files;
+  for (const std::string& name : TRY(external_data_of(model))) {
+    files[name] = TRY(download(context, url.substr(0, url.rfind('/', url.find('?')) + 1) + name, ""));
+  }
+  if (files.empty()) {
+    return model;
+  }
+  files[model.filename().string()] = model;
+  Hasher key;
+  for (const auto& [name, file] : files) {
+    key.field(name).field(TRY(context.cache.digest(file)));
+  }
+  const EntryMaker gather = [&](const fs::path& folder) -> Result<Json> {
+    for (const auto& [name, file] : files) {
+      TRY(make_folder((folder / name).parent_path()));
+      TRY(copy_one_file(file, folder / name));
+    }
+    return Json();
+  };
+  return TRY(context.cache.find_or_make(Section::downloads, key.finish(), gather)).folder / model.filename();
+}
+
 } // namespace
 
-Result<> fetch(Context& /*context*/, Trial& trial) {
+Result<> fetch(Context& context, Trial& trial) {
   trial.stage = Stage::fetch;
-  return for_each_location(trial.spec.model, [](std::string_view role, std::string& location) {
+  Model& model = trial.spec.model;
+  const std::string named_source = model.source;
+  const fs::path generated = model.generator ? TRY(generate(context, trial, *model.generator)) : fs::path();
+  TRY(for_each_location(model, [&](std::string_view role, std::string& location) -> Result<> {
+    if (is_url(location)) {
+      location = TRY(download(context, location, &location == &model.source ? model.sha256 : "")).string();
+    } else if (model.generator && location.starts_with(k_generated_folder)) {
+      location.replace(0, k_generated_folder.size(), generated.string());
+    }
     return check_exists(role, location);
-  });
+  }));
+  TRY(check_sha256(context.cache, model.source, display_path(model.source), model.sha256));
+  if (std::string& sha256 = trial.result.setup.source_sha256;
+      sha256.empty()) { // a bundle knows the real source's
+    sha256 = TRY(context.cache.digest(model.source));
+  }
+  if (is_url(named_source) && is_onnx(model)) {
+    model.source = TRY(with_external_data(context, named_source, model.source)).string();
+  }
+  return {};
 }
 
 } // namespace paceline

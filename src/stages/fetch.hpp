@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-// Makes sure that every file that the model names is on this host.
+// Downloads and generates what the model names, so that all its locations are files on this host.
 Result<> fetch(Context& context, Trial& trial);
 
 } // namespace paceline

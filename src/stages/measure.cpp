@@ -1,6 +1,7 @@
 #include "stages/measure.hpp"
 
 #include "base/enum.hpp"
+#include "base/interrupt.hpp"
 
 namespace paceline {
 namespace {
@@ -73,12 +74,19 @@ Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates
     TRY(meter.record_kernels());
   }
   trial.tool_output.clear(); // of a failed profile, which is not what the case may yet fail of
+  Result<> all_checked;
   for (const Limit& limit : limits) {
-    trial.stage = Stage::limit;
-    trial.result.limits.push_back(TRY(check_limit(context, trial, meter, limit, gates, latencies)));
+    if (const auto checked = check_limit(context, trial, meter, limit, gates, latencies)) {
+      trial.result.limits.push_back(*checked);
+    } else {
+      all_checked = Failed(checked.error());
+    }
   }
+  TRY(check_interrupt());
+  // A limit that is exceeded is a finding, even if another could not be measured.
   trial.stage = Stage::limit;
-  return fail_if_exceeded(trial.result.limits);
+  TRY(fail_if_exceeded(trial.result.limits));
+  return all_checked;
 }
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "stages/runner.hpp"
 
 #include "base/enum.hpp"
+#include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
 #include "stages/run_flags.hpp"
 
@@ -40,13 +41,23 @@ Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
     return fail(ErrorKind::error, "the case has no reference target");
   }
   const DeviceSpec& device = trial.spec.reference_build->device;
-  const Flags flags{.run = merge_flags(device.flags.run, trial.spec.model.flags.run)};
+  Flags flags{.run = merge_flags(device.flags.run, trial.spec.model.flags.run)};
+  // Flags from the command line are under test, but no module runs without its plugins.
+  std::ranges::copy_if(trial.spec.flags.run, std::back_inserter(flags.run), [&](const std::string& flag) {
+    return flag_name(flag) == "executable_plugin" && !has(flags.run, flag);
+  });
   return open(context, trial, *trial.reference_module, device, flags);
 }
 
 Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
                             const Flags& flags) {
   const Runtime runtime = TRY(runtime_for(context, trial, device));
+  if (const auto& cores = device.access.cores;
+      !cores.empty() && std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
+    return fail(ErrorKind::unsupported,
+                "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
+                device.name, std::ranges::max(cores), online_cores() - 1);
+  }
   Runner runner(context, trial, open_device(device.access, context.artifacts.root() / "mounted"),
                 TRY(context.artifacts.scratch()));
   runner.m_run_module = TRY(runner.probe(RuntimeTool::run_module, runtime.run_module, device.access));
@@ -80,7 +91,9 @@ Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, co
     const Finished help = TRY(m_device->run(job));
     const ToolAbilities abilities = parse_help(help);
     if (!abilities.knows("function")) {
-      const Error error = diagnose(help, ToolFamily::other, name_of(tool));
+      const Error error =
+        diagnose(help, ToolFamily::other,
+                 access.wrapper.empty() ? name_of(tool) : "the wrapper " + access.wrapper.front());
       return m_trial->failed_process(m_device->shell_command(job), help,
                                      {ErrorKind::unavailable,
                                       "the runtime does not start on this device: " + error.message,
@@ -103,10 +116,7 @@ Result<CallArguments> Runner::put_call(const Module& module) {
   }
   call.modules.push_back(TRY(m_device->put(module.file)));
   for (const Parameters& parameters : model.parameters) {
-    const std::string file = TRY(m_device->put(parameters.location));
-    // The tools split at the first '=', even one that is part of the path.
-    call.parameters.push_back(
-      parameters.scope.empty() && !contains(file, "=") ? file : parameters.scope + "=" + file);
+    call.parameters.push_back(parameters_argument(parameters.scope, TRY(m_device->put(parameters.location))));
   }
   for (Value input : m_trial->call.inputs) {
     if (input.names_file()) {

@@ -53,9 +53,17 @@ bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& st
     return false;
   }
   trial.tool_output.clear();
+  const auto started = Clock::now();
   Result<> done = stages();
+  trial.result.elapsed += Clock::now() - started;
   if (done) {
     return true;
+  }
+  // A generator inherits the token, and may well print its environment when it fails.
+  if (const auto token = get_env("HF_TOKEN")) {
+    for (std::string* text : {&done.error().message, &done.error().signature, &trial.tool_output}) {
+      *text = replace_all(*text, *token, "***");
+    }
   }
   trial.interrupted = done.error().kind == ErrorKind::interrupted;
   if (done.error().kind == ErrorKind::bad_input) {

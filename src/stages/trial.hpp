@@ -27,9 +27,11 @@ struct Trial {
 
   Case spec;
   Toolchain toolchain;
+  fs::path onnx_file; // the source before it was imported, if it was
   Module module;
   std::optional<Module> reference_module;
   Call call;
+  std::string expected_from = "the expected values";
 
   CaseResult result;
   Stage stage = Stage::fetch; // the one that a failure is charged to

@@ -86,12 +86,12 @@ Result<> verify_against_values(Trial& trial, Runner& runner) {
     }
     // A file may hold a more precise reference, but a literal says what the type must be.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {
-      trial.result.verification.reference = "the expected values";
+      trial.result.verification.reference = trial.expected_from;
       return mismatch(trial, i, other_type(result->type, values[i].type));
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
   }
-  return check_outputs(trial, actual, expected, "the expected values");
+  return check_outputs(trial, actual, expected, trial.expected_from);
 }
 
 Result<> verify_against_target(Context& context, Trial& trial, Runner& runner) {

@@ -123,6 +123,22 @@ Result<Tensor> read_npy(const fs::path& file) {
   return read_npy(file, TRY(inspect_npy(file)));
 }
 
+Result<> write_npy(const fs::path& file, const Tensor& tensor) {
+  if (tensor.type.element.npy_code.empty()) {
+    return bad_input("NumPy has no type for {}", tensor.type.element.name);
+  }
+  std::string shape;
+  for (const std::int64_t size : tensor.type.shape) {
+    shape += fmt::format("{},", size);
+  }
+  const std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({})}}\n",
+                                         tensor.type.element.npy_code, shape);
+  const std::array<char, 4> version_and_size{1, 0, static_cast<char>(header.size() % 256),
+                                             static_cast<char>(header.size() / 256)};
+  return write_file(file, std::string(k_magic).append(version_and_size.data(), version_and_size.size()) +
+                            header + tensor.bytes);
+}
+
 Result<> check_raw(const fs::path& file, const TensorType& type) {
   const std::string start = TRY(read_start(file, k_magic.size()));
   if (size_of(file) == type.byte_count()) {

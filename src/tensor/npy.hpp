@@ -26,6 +26,9 @@ Result<NpyArray> inspect_npy(const fs::path& file, std::uint64_t start = 0);
 Result<Tensor> read_npy(const fs::path& file, const NpyArray& array);
 Result<Tensor> read_npy(const fs::path& file);
 
+// Fails for a type that NumPy lacks.
+Result<> write_npy(const fs::path& file, const Tensor& tensor);
+
 // A file of bare elements, with exactly the size that `type` calls for.
 Result<> check_raw(const fs::path& file, const TensorType& type);
 Result<Tensor> read_raw(const fs::path& file, const TensorType& type);

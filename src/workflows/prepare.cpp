@@ -4,21 +4,25 @@
 #include "stages/bind.hpp"
 #include "stages/compile.hpp"
 #include "stages/fetch.hpp"
+#include "stages/import.hpp"
+#include "stages/onnxruntime.hpp"
 
 namespace paceline {
 
 bool prepare(Context& context, Trial& trial) {
   return attempt(context, trial, [&]() -> Result<> {
     TRY(fetch(context, trial));
+    TRY(import_onnx(context, trial));
     TRY(compile(context, trial));
-    return bind(context, trial);
+    TRY(bind(context, trial));
+    return expect_onnxruntime_outputs(context, trial);
   });
 }
 
-void prepare_all(Context& context, const std::vector<Trial*>& trials) {
+void prepare_all(Context& context, std::vector<Trial>& trials) {
   context.progress.begin("compiling", trials.size());
   parallel_for(trials.size(), context.settings.jobs, [&](std::size_t index) {
-    Trial& trial = *trials[index];
+    Trial& trial = trials[index];
     context.progress.working_on(trial.result.id);
     prepare(context, trial);
     const Compilation& compilation = trial.module.compilation;

@@ -5,6 +5,7 @@
 #include "base/interrupt.hpp"
 #include "record/outcome.hpp"
 #include "stages/measure.hpp"
+#include "stages/onnxruntime.hpp"
 #include "stages/verify.hpp"
 #include "workflows/prepare.hpp"
 
@@ -19,7 +20,11 @@ Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
   }
   const Fd reserved_host = TRY(reserve_host(context.progress));
   Meter meter = TRY(Meter::open(context, trial, std::move(runner)));
-  return measure(context, trial, meter, gates);
+  const Result<> measured = measure(context, trial, meter, gates);
+  if (trial.result.latency) {
+    TRY(time_onnxruntime(context, trial));
+  }
+  return measured;
 }
 
 std::string summary_of(const CaseResult& result) {
@@ -38,15 +43,7 @@ std::size_t count_gates(const std::vector<Case>& cases) {
   return std::max<std::size_t>(gates, 1);
 }
 
-void run_cases(Context& context, const std::vector<Case>& cases, const Toolchain& toolchain,
-               std::size_t gates, const ResultSink& sink) {
-  std::vector<Trial> trials;
-  trials.reserve(cases.size());
-  std::vector<Trial*> pending;
-  pending.reserve(cases.size());
-  for (const Case& spec : cases) {
-    pending.push_back(&trials.emplace_back(spec, toolchain));
-  }
+void run_cases(Context& context, std::vector<Trial>& trials, std::size_t gates, const ResultSink& sink) {
   const auto finish = [&](Trial& trial) {
     if (trial.spec.xfail && !trial.spec.skip) {
       apply_expectation(trial.result, *trial.spec.xfail);
@@ -56,14 +53,15 @@ void run_cases(Context& context, const std::vector<Case>& cases, const Toolchain
     }
   };
 
-  prepare_all(context, pending);
-  std::erase_if(pending, [&](Trial* trial) {
-    const bool ended = !trial->alive();
-    if (ended) {
-      finish(*trial);
+  prepare_all(context, trials);
+  std::vector<Trial*> pending;
+  for (Trial& trial : trials) {
+    if (trial.alive()) {
+      pending.push_back(&trial);
+    } else {
+      finish(trial);
     }
-    return ended;
-  });
+  }
 
   context.progress.begin("measuring", pending.size());
   for (Trial* trial : pending) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "plan/cases.hpp"
+#include "plan/shard.hpp"
+
+namespace paceline {
+
+// The options that say what to run.
+struct SubjectOptions {
+  Selection selection;
+  std::optional<Shard> shard;
+  std::string shard_costs;
+  Flags flags;
+  std::optional<TraceLevel> trace;
+
+  std::string function;
+  std::vector<Value> inputs;
+  std::vector<Value> expected;
+  std::vector<Parameters> parameters;
+  std::string reference;
+  Tolerance tolerance;
+};
+
+// Flag files are read in, and paths made absolute.
+Setter add_flag(Strings& flags);
+
+OptionGroup subject_argument(std::string& subject);
+OptionGroup model_options(SubjectOptions& options);
+OptionGroup flag_options(Flags& flags);
+OptionGroup selection_options(SubjectOptions& options);
+Option trace_option(SubjectOptions& options);
+
+} // namespace paceline

@@ -1,0 +1,139 @@
+#include "record/bundle.hpp"
+
+#include "base/json_fields.hpp"
+#include "record/record_json.hpp"
+
+namespace paceline {
+
+// These keys are a promise to users: add to them, and never rename or remove one.
+
+std::string json_text(const std::same_as<Value> auto& value) {
+  return to_string(value);
+}
+
+Result<> read_json_text(std::string_view text, std::same_as<Value> auto& value) {
+  value = TRY(parse_value(text));
+  return {};
+}
+
+void json_fields(auto& field, Is<Parameters> auto& parameters) {
+  field("scope", parameters.scope);
+  field("file", parameters.location);
+}
+
+void json_fields(auto& field, Is<Reference> auto& reference) {
+  field("target", reference.target);
+  field("onnxruntime", reference.onnxruntime);
+}
+
+void json_fields(auto& field, Is<Tolerance> auto& tolerance) {
+  field("atol", tolerance.atol);
+  field("rtol", tolerance.rtol);
+  field("ulps", tolerance.ulps);
+  field("cosine", tolerance.cosine);
+}
+
+void json_fields(auto& field, Is<Flags> auto& flags) {
+  field("compile", flags.compile);
+  field("run", flags.run);
+  field("benchmark", flags.benchmark);
+}
+
+void json_fields(auto& field, Is<Model> auto& model) {
+  field("name", model.name);
+  field("source", model.source);
+  field("function", model.function);
+  field("inputs", model.inputs);
+  field("parameters", model.parameters);
+  field("modules", model.modules);
+  field("expected", model.expected);
+  field("reference", model.reference);
+  field("tolerance", model.tolerance);
+  field("flags", model.flags);
+}
+
+void json_fields(auto& field, Is<DeviceSpec> auto& device) {
+  field("name", device.name);
+  field("driver", device.driver);
+  field("wrapper", device.access.wrapper);
+  field("env", device.access.env);
+  field("cores", device.access.cores);
+  field("runtime", device.runtime);
+  field("flags", device.flags);
+}
+
+void json_fields(auto& field, Is<ReferenceBuild> auto& build) {
+  field("module", build.module);
+  field("flags", build.flags);
+  field("device", build.device);
+}
+
+void json_fields(auto& field, Is<Limit> auto& limit) {
+  field("metric", limit.metric);
+  field("bound", limit.bound);
+}
+
+void json_fields(auto& field, Is<ExpectedFailure> auto& xfail) {
+  field("stage", xfail.stage);
+  field("reason", xfail.reason);
+}
+
+void json_fields(auto& field, Is<Case> auto& spec) {
+  field("model", spec.model);
+  field("target", spec.target);
+  field("device", spec.device);
+  field("flags", spec.flags);
+  field("reference_build", spec.reference_build);
+  field("limits", spec.limits);
+  field("xfail", spec.xfail);
+  field("skip", spec.skip);
+  field("presets", spec.presets);
+  field("trace", spec.trace);
+}
+
+void json_fields(auto& field, Is<Preset> auto& preset) {
+  field("name", preset.name);
+  field("trace", preset.trace);
+}
+
+void json_fields(auto& field, Is<Bundle> auto& bundle) {
+  field("format", bundle.format);
+  field("cpu", bundle.cpu);
+  field("presets", bundle.presets);
+  field("cases", bundle.cases);
+}
+
+Json case_to_json(const Case& spec) {
+  return to_json(spec);
+}
+
+std::string bundle_to_json(const Bundle& bundle) {
+  Json::Object members = to_json(bundle).members();
+  members.push_back({"built", record_to_json(bundle.built)});
+  return Json(std::move(members)).dump();
+}
+
+Result<Bundle> read_bundle(const fs::path& folder) {
+  const fs::path file = folder / k_bundle_file;
+  const Json json = TRY(read_json_file(file));
+  if (json["format"].number() != k_bundle_format) {
+    return bad_input("{} is not a bundle of format {}; build it again, or update paceline",
+                     display_path(file), k_bundle_format);
+  }
+  Bundle bundle = TRY(at(display_path(file), from_json<Bundle>(json)));
+  bundle.built = TRY(at(display_path(file), record_from_json(json["built"])));
+  const auto make_absolute = [&](std::string_view /*role*/, std::string& location) {
+    location = absolute_path(location, folder).string();
+    return Result<>();
+  };
+  for (Case& spec : bundle.cases) {
+    spec.model.place = display_path(file);
+    TRY(for_each_location(spec.model, make_absolute));
+    if (spec.reference_build) {
+      TRY(make_absolute("", spec.reference_build->module));
+    }
+  }
+  return bundle;
+}
+
+} // namespace paceline

@@ -1,0 +1,85 @@
+#include "record/merge.hpp"
+
+#include <set>
+
+namespace paceline {
+namespace {
+
+Result<Strings> missing_shards(const std::vector<Record>& records) {
+  // Each device may have been split on its own.
+  std::map<std::pair<std::string, std::uint64_t>, std::set<std::uint64_t>> splits;
+  for (const Record& record : records) {
+    if (const auto& shard = record.shard;
+        shard && !splits[{shard->selection, shard->count}].insert(shard->index).second) {
+      return bad_input("shard {}/{} is there twice; name each record once", shard->index, shard->count);
+    }
+  }
+  Strings missing;
+  for (const auto& [split, present] : splits) {
+    constexpr std::uint64_t k_most_shards = 65535;
+    for (std::uint64_t index = 1; index <= std::min(split.second, k_most_shards); ++index) {
+      if (!present.contains(index)) {
+        missing.push_back(fmt::format("{}/{}", index, split.second));
+      }
+    }
+  }
+  return missing;
+}
+
+Result<> merge_toolchains(Record& merged, const Record& record) {
+  for (const auto& [side, toolchain] : record.toolchains) {
+    ToolchainRecord& ours = merged.toolchains[side];
+    if (ours.version.empty()) { // an empty shard needed none
+      ours = toolchain;
+    } else if (!toolchain.version.empty() && toolchain.version != ours.version) {
+      return bad_input("the records come from IREE {} and {}, so they are not parts of one run", ours.version,
+                       toolchain.version);
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+Result<Record> merge_records(std::vector<Record> records) {
+  if (records.size() == 1 && !records.front().shard) {
+    return std::move(records.front());
+  }
+  const Strings missing = TRY(missing_shards(records));
+  const Record& first = *std::ranges::min_element(
+    records, {}, [](const Record& record) { return std::pair(record.cases.empty(), record.started); });
+  Record merged{.command = first.command,
+                .complete = missing.empty(),
+                .run_id = first.run_id,
+                .started = first.started,
+                .seed = first.seed,
+                .revision = first.revision};
+  std::map<std::string, CaseResult> cases;
+  for (Record& record : records) {
+    if (record.command != merged.command) {
+      return bad_input("a record of `{}` cannot be merged with one of `{}`", record.command, merged.command);
+    }
+    if (!record.cases.empty() && record.revision.id != merged.revision.id) {
+      return bad_input("the records are of the revisions {} and {}, so they are not parts of one run",
+                       merged.revision.id, record.revision.id);
+    }
+    TRY(merge_toolchains(merged, record));
+    merged.complete = merged.complete && record.complete;
+    std::ranges::copy_if(record.warnings, std::back_inserter(merged.warnings),
+                         [&](const std::string& warning) { return !has(merged.warnings, warning); });
+    for (CaseResult& result : record.cases) {
+      if (const std::string id = result.id; !cases.try_emplace(id, std::move(result)).second) {
+        return bad_input("the case {} is in two of the records; name the records of one run, each once", id);
+      }
+    }
+  }
+  for (auto& [id, result] : cases) {
+    merged.cases.push_back(std::move(result));
+  }
+  if (!missing.empty()) {
+    merged.warnings.push_back(fmt::format("missing: shard {}", shorten(join(missing, ", "), 200)));
+  }
+  return merged;
+}
+
+} // namespace paceline

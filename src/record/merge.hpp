@@ -1,0 +1,11 @@
+#pragma once
+
+#include "record/record.hpp"
+
+namespace paceline {
+
+// One record from those of several shards or devices. A case or a shard that comes twice is an error. A shard
+// that is missing leaves the result incomplete, with a warning that names it.
+Result<Record> merge_records(std::vector<Record> records);
+
+} // namespace paceline
