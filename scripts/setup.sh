@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
     libcli11-dev libexpected-dev libfmt-dev libre2-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev"
-  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy bubblewrap"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap"
   [lint]="clang-format-19 clang-tidy-19 shellcheck mypy python3-venv"
 )
 

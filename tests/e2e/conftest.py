@@ -10,6 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -24,6 +25,22 @@ ADD = """func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
 """
 
 
+def closed(schema):
+    """The schema, changed to refuse keys that it does not describe."""
+    if isinstance(schema, list):
+        return [closed(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    extra = {"additionalProperties": False} if "properties" in schema else {}
+    return {key: closed(value) for key, value in schema.items()} | extra
+
+
+# Every record that any test reads is held to the published schema.
+RECORD_SCHEMA = jsonschema.Draft202012Validator(
+    closed(json.loads((ROOT / "schemas/record.schema.json").read_text()))
+)
+
+
 @dataclass
 class Run:
     code: int
@@ -33,7 +50,9 @@ class Run:
 
     @property
     def record(self):
-        return json.loads((self.folder / "results.json").read_text())
+        record = json.loads((self.folder / "results.json").read_text())
+        RECORD_SCHEMA.validate(record)
+        return record
 
     @property
     def cases(self):
@@ -55,7 +74,7 @@ class Paceline:
         self.cache = folder / "cache"
         self.cache.mkdir()
         (self.cache / "paceline-cache.lock").touch()
-        (self.cache / "toolchains").symlink_to(LASTING_CACHE / "toolchains")
+        self.borrow("toolchains")
         self.temp = folder / "temp"
         self.temp.mkdir()
         # IREE's tools on the developer's PATH would otherwise become the default toolchain.
@@ -65,6 +84,11 @@ class Paceline:
             "TMPDIR": str(self.temp),
             "PATH": "/usr/bin:/bin",
         }
+
+    def borrow(self, *sections):
+        for section in sections:
+            (LASTING_CACHE / section).mkdir(exist_ok=True)
+            (self.cache / section).symlink_to(LASTING_CACHE / section)
 
     def write(self, name, content):
         path = self.folder / name
@@ -93,7 +117,10 @@ class Paceline:
         finally:
             process.kill()
         print(process.args, out[-4000:], err[-4000:], sep="\n")  # shown if the test fails
-        return Run(process.returncode, out, err, (self.folder / "paceline-out/latest").resolve())
+        given = [argument[6:] for argument in process.args[1:] if argument.startswith("--out=")]
+        return Run(
+            process.returncode, out, err, (self.folder / (given or ["paceline-out/latest"])[0]).resolve()
+        )
 
     def __call__(self, *arguments, **env):
         return self.finish(self.start(*arguments, **env))

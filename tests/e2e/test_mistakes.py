@@ -29,6 +29,7 @@ import pytest
         (["add.mlir", "--flag=--iree-nothing"], "Unknown command line argument '--iree-nothing'"),
         (["add.mlir", "--iree-opt-level=O3"], "write --flag=--iree-opt-level=O3"),
         (["add.mlir", "--inptu=4xf32"], "run has no option --inptu; did you mean '--input'?"),
+        (["add.mlir", "--cosine=0.9999"], "for a similarity of 0.9999 write 1e-4"),
         (["cut.mlir"], "cut.mlir:1:"),
         (["junk.vmfb"], "junk.vmfb is not an IREE module"),
         (["typo.toml"], "typo.toml:2: unknown key 'sorce'; did you mean 'source'?"),

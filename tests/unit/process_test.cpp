@@ -64,7 +64,7 @@ TEST(Process, RemovesItsPrivateTemporaryFolder) {
 }
 
 TEST(Process, PeakMemoryIsTheChildsAndNotOurs) {
-  const std::string ours(300'000'000, 'x');
+  const std::vector<char> ours(300'000'000, 'x');
   EXPECT_LT(shell("true").peak_rss, ours.size() / 4);
   const std::uint64_t peak = shell("dd if=/dev/zero of=/dev/null bs=100MB count=1").peak_rss;
   EXPECT_GT(peak, 100'000'000);

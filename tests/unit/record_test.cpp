@@ -36,6 +36,9 @@ TEST(Expectation, CoversOnlyItsStageAndNeverAFaultOfTheMachine) {
   EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::crash, Stage::compile)), Outcome::xfail);
   EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::crash, Stage::run)), Outcome::fail);
   EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::disk, Stage::compile)), Outcome::error);
+  EXPECT_EQ(expecting(Stage::compile, failed(ErrorKind::bad_input, Stage::compile)), Outcome::error);
+  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::mismatch, Stage::verify)), Outcome::xfail);
+  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::crash, Stage::verify)), Outcome::fail);
   EXPECT_EQ(expecting(Stage::compile, {}), Outcome::xpass);
 }
 
