@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(paceline VERSION 0.1.0 LANGUAGES CXX)
 
 option(PACELINE_TESTS "Build the tests" OFF)
+option(PACELINE_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,6 +32,7 @@ add_subdirectory(src)
 if(PACELINE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()
 
 if(SKBUILD)

@@ -4,8 +4,10 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
-    libcli11-dev libexpected-dev libfmt-dev libre2-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev"
-  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap"
+    libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
+    nlohmann-json3-dev"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap
+    iproute2 libvulkan1 mesa-vulkan-drivers"
   [lint]="clang-format-19 clang-tidy-19 shellcheck mypy python3-venv"
 )
 

@@ -13,7 +13,7 @@ target_link_libraries(paceline_base PUBLIC fmt::fmt tl::expected)
 
 paceline_library(stats USES base)
 paceline_library(tensor USES base)
-paceline_library(trace USES base)
+paceline_library(trace USES base PRIVATE PkgConfig::codecs)
 paceline_library(diagnose USES base PRIVATE PkgConfig::re2)
 paceline_library(cache USES base)
 paceline_library(device USES base)
@@ -21,11 +21,12 @@ paceline_library(device USES base)
 paceline_library(plan USES device stats tensor)
 target_include_directories(paceline_plan SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
-paceline_library(iree USES cache diagnose tensor)
+paceline_library(iree USES cache device diagnose tensor)
+paceline_embed(paceline_iree tracy_capture_script ${CMAKE_CURRENT_SOURCE_DIR}/iree/tracy_capture.sh)
 
-paceline_library(record USES diagnose plan stats)
+paceline_library(record USES diagnose plan trace)
 
-paceline_library(stages USES iree record trace)
+paceline_library(stages USES iree record)
 paceline_embed(paceline_stages onnxruntime_script ${CMAKE_CURRENT_SOURCE_DIR}/stages/run_onnxruntime.py)
 
 paceline_library(workflows USES stages)

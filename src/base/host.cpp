@@ -1,5 +1,8 @@
 #include "base/host.hpp"
 
+#include "base/process.hpp"
+
+#include <netinet/in.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -101,6 +104,22 @@ Duration host_busy_time() {
     ticks += column < words.size() ? parse_number<std::int64_t>(words[column]).value_or(0) : 0;
   }
   return ticks * (Duration(1s) / ::sysconf(_SC_CLK_TCK));
+}
+
+bool can_isolate_network() {
+  static const bool can = run_process({.argv = {"/bin/sh", "-c", ":"}, .private_network = true}).has_value();
+  return can;
+}
+
+Result<int> free_loopback_port() {
+  const Fd socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* const generic = reinterpret_cast<sockaddr*>(&address);
+  if (::bind(socket.get(), generic, size) != 0 || ::getsockname(socket.get(), generic, &size) != 0) {
+    return fail(ErrorKind::unavailable, "no loopback port is free");
+  }
+  return ntohs(address.sin_port);
 }
 
 Result<Fd> share_host(Progress& progress) {

@@ -22,6 +22,10 @@ Strings noise_sources();
 // CPU time spent by everything on the host since boot, with the time that a hypervisor took away.
 Duration host_busy_time();
 
+// Whether a child can be given a network namespace of its own.
+bool can_isolate_network();
+Result<int> free_loopback_port();
+
 // Heavy work shares the host and a measurement has it alone, across all paceline processes.
 Result<Fd> share_host(Progress& progress);
 Result<Fd> reserve_host(Progress& progress);

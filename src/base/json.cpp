@@ -139,4 +139,10 @@ std::string Json::dump() const {
   return out;
 }
 
+std::string json_string(std::string_view text) {
+  std::string out;
+  write_string(out, text);
+  return out;
+}
+
 } // namespace paceline

@@ -75,4 +75,7 @@ struct Json::Member {
 
 Result<Json> parse_json(std::string_view text);
 
+// In quotes, and escaped.
+std::string json_string(std::string_view text);
+
 } // namespace paceline

@@ -44,7 +44,7 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
   }
   add_fact(table, "devices", uris.empty() ? "none listed" : join(uris, ", "));
   add_fact(table, "native profile", abilities.has_native_profile() ? "yes" : "no; it came with 3.12");
-  add_fact(table, "Tracy build", runtime.traced_folder.empty() ? "no" : "yes");
+  add_fact(table, "Tracy build", runtime.traced_benchmark_module.empty() ? "no" : "yes");
   return {};
 }
 

@@ -29,11 +29,7 @@ driver = "local-task"
 # limits = { latency = "5ms", module_size = "2MB" }
 )";
 
-// A JSON string is a TOML string too.
-std::string toml_string(std::string_view text) {
-  return std::string(trim(Json(text).dump()));
-}
-
+// Strings are written as in JSON, which TOML reads the same way.
 Result<std::string> inputs_line(const Model& model) {
   const auto declaration =
     model.function.empty() ? std::nullopt : TRY(find_declaration(model.source, model.function));
@@ -43,7 +39,7 @@ Result<std::string> inputs_line(const Model& model) {
   }
   const std::vector<Slot> slots = parse_arguments(*declaration);
   Strings inputs = example_inputs(slots);
-  std::ranges::transform(inputs, inputs.begin(), toml_string);
+  std::ranges::transform(inputs, inputs.begin(), json_string);
   const bool is_static = std::ranges::all_of(slots, [](const Slot& slot) { return slot.type.is_static(); });
   return fmt::format("inputs = [{}]{}\n", join(inputs, ", "),
                      is_static ? "" : " # the dynamic sizes are guesses");
@@ -55,9 +51,9 @@ Result<std::string> model_table(const Model& model, const fs::path& folder) {
   const bool is_bare =
     safe_file_name(model.name) == model.name && display_width(model.name) == model.name.size();
   std::string table = fmt::format("\n[models.{}]\nsource = {}\n",
-                                  is_bare ? model.name : toml_string(model.name), toml_string(source));
+                                  is_bare ? model.name : json_string(model.name), json_string(source));
   if (!model.function.empty()) {
-    table += fmt::format("function = {}\n", toml_string(model.function));
+    table += fmt::format("function = {}\n", json_string(model.function));
   }
   table += TRY(inputs_line(model));
   if (is_onnx(model)) {

@@ -52,8 +52,15 @@ Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& ca
 Subcommand run_command() {
   const auto options = std::make_shared<RunOptions>();
   const auto name = std::make_shared<std::string>();
-  OptionGroup measuring = measuring_options(options->work);
-  measuring.options.push_back(trace_option(options->subject));
+  const OptionGroup tracing{
+    "Tracing",
+    {
+      trace_option(options->subject),
+      {"--capture-tarball", "FILE", "Pack the full traces, as in traces.tar.gz; implies --trace full",
+       set_text(options->work.capture_tarball)},
+      {"--trace-cost", "", "Measure what profiling and tracing cost",
+       set_true(options->work.settings.trace_cost)},
+    }};
   return {
     .name = "run",
     .summary = "Compile, verify and time models, and list their kernels",
@@ -62,9 +69,12 @@ Subcommand run_command() {
                  "paceline run suite.toml --preset pr --iree 3.11.0 --json"},
     .groups = {subject_argument(*name), toolchain_options(options->toolchain),
                model_options(options->subject), flag_options(options->subject.flags),
-               selection_options(options->subject), measuring, resource_options(options->work),
-               output_options(options->work)},
+               selection_options(options->subject), measuring_options(options->work), tracing,
+               resource_options(options->work), output_options(options->work)},
     .run = [options, name](Console& console) -> Result<ExitCode> {
+      if (!options->work.capture_tarball.empty() && !options->subject.trace) {
+        options->subject.trace = TraceLevel::full;
+      }
       const Plan plan = TRY(load_plan(*name, options->subject, console));
       const auto cache = TRY(Store::open(cache_folder(options->work.cache_dir)));
       return run_plan(plan, *options, *cache, console);

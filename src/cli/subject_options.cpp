@@ -84,8 +84,16 @@ OptionGroup selection_options(SubjectOptions& options) {
 }
 
 Option trace_option(SubjectOptions& options) {
-  return {"--trace", "LEVEL", "off, or kernels to list each case's kernels (the default)",
+  return {"--trace", "LEVEL", "off; kernels, to list them (the default); or full, to keep a .tracy file too",
           set_parsed(options.trace, parse_choice<TraceLevel>)};
+}
+
+Option tag_option(std::vector<Tag>& tags) {
+  const Setter add = [&tags](const std::string& text) -> Result<> {
+    tags.push_back(TRY(parse_tag(text)));
+    return {};
+  };
+  return {"--tag", "NAME=GLOB", "Sum up the kernels that match under this name", add, Repeat::many};
 }
 
 } // namespace paceline

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "plan/cases.hpp"
 #include "plan/shard.hpp"
+#include "trace/kernel_name.hpp"
 
 namespace paceline {
 
@@ -30,5 +31,7 @@ OptionGroup model_options(SubjectOptions& options);
 OptionGroup flag_options(Flags& flags);
 OptionGroup selection_options(SubjectOptions& options);
 Option trace_option(SubjectOptions& options);
+
+Option tag_option(std::vector<Tag>& tags);
 
 } // namespace paceline

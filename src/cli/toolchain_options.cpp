@@ -30,6 +30,8 @@ OptionGroup toolchain_options(ToolchainOptions& options) {
              set_text(options.iree)},
             {"--compiler", "SPEC", "The same, for the compiler alone", set_text(options.compiler)},
             {"--runtime", "SPEC", "The same, for the runtime alone", set_text(options.runtime)},
+            {"--traced-runtime", "DIR", "A build of the runtime with tracing (default: the wheel's)",
+             set_text(options.traced_runtime)},
           }};
 }
 
@@ -67,6 +69,9 @@ Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::str
     const auto on_path =
       may_be_on_path ? find_runtime(k_tools_on_path, cache, progress).value_or(Runtime()) : Runtime();
     toolchain.runtime = on_path.version.number == spec ? on_path : TRY(find_runtime(spec, cache, progress));
+    if (!options.traced_runtime.empty()) {
+      TRY(use_traced_tools(*toolchain.runtime, options.traced_runtime));
+    }
   }
   return toolchain;
 }

@@ -9,6 +9,7 @@ struct ToolchainOptions {
   std::string iree;
   std::string compiler;
   std::string runtime;
+  std::string traced_runtime;
 
   // `suite_spec` is what the suite asks for, if anything.
   std::string compiler_spec(const std::string& suite_spec) const;

@@ -2,6 +2,7 @@
 
 #include "base/host.hpp"
 #include "cli/toolchain_options.hpp"
+#include "diagnose/diagnose.hpp"
 
 #include <random>
 
@@ -31,6 +32,18 @@ Result<Strings> locations_in(const std::vector<Case>& cases) {
     }));
   }
   return locations;
+}
+
+// Even without traces there is an archive, since a CI job will want to upload one.
+Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
+  TRY(make_folder(absolute_path(tarball).parent_path()));
+  const Command tar{.argv = {"tar", "--create", "--auto-compress", "--force-local", "--file",
+                             absolute_path(tarball).string(),
+                             is_folder(out / "traces") ? "traces" : "--files-from=/dev/null"},
+                    .folder = out,
+                    .limits = {30min}};
+  TRY(run_checked(tar, "tar", ErrorKind::unavailable));
+  return {};
 }
 
 } // namespace
@@ -114,9 +127,10 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
   if (options.no_cache) {
     workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim("artifacts"))));
   }
+  Settings settings = options.settings;
+  settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
-  workspace->m_context =
-    std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, options.settings);
+  workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
   return workspace;
 }
 
@@ -145,7 +159,10 @@ Result<> Workspace::save() {
 
 Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   m_record.complete = m_results.size() == expected_cases;
-  const Result<> saved = save();
+  Result<> saved = save();
+  if (saved && !m_options.capture_tarball.empty()) {
+    saved = pack_traces(m_out->path(), m_options.capture_tarball);
+  }
   // Printed even if it could not be saved, since this is then the only copy.
   TRY(m_console.print(render(m_record, m_options.format, m_console.style())));
   const ExitCode code = exit_code_of(m_record);

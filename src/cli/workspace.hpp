@@ -15,6 +15,7 @@ struct WorkOptions {
   bool no_cache = false;
 
   std::string out;
+  std::string capture_tarball;
   ReportFormat format = ReportFormat::text;
   std::string revision;
   std::string machine;

@@ -32,6 +32,9 @@ public:
     if (!command.cores.empty()) {
       append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
     }
+    if (command.private_network) {
+      append(words, {"unshare", "-Urn", "sh", "-c", R"(ip link set lo up && exec "$@")", "sh"});
+    }
     append(words, command.argv);
     return shell_line(words);
   }

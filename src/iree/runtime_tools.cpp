@@ -23,7 +23,7 @@ Strings call_flags(const CallArguments& call) {
 }
 
 ToolAbilities parse_help(const Finished& help) {
-  ToolAbilities abilities{.prints_zones = contains(help.err, "► ")};
+  ToolAbilities abilities;
   for (std::string_view line : split_lines(help.out)) {
     // A flag is listed as "--name=default", "# --name=..." or "[--name=...]". Others are only mentioned.
     if (const auto bracketed = split_once(line, " [--"); bracketed && !line.starts_with('#')) {
@@ -39,6 +39,10 @@ ToolAbilities parse_help(const Finished& help) {
     abilities.flags.emplace("time_unit"); // which the benchmark tool takes but does not list
   }
   return abilities;
+}
+
+bool has_console_zones(std::string_view text) {
+  return contains(text, " ► ");
 }
 
 Strings parse_driver_list(std::string_view text) {

@@ -24,13 +24,15 @@ Strings call_flags(const CallArguments& call);
 // What a tool can do, going by its --help. Version numbers say too little about a source build.
 struct ToolAbilities {
   std::set<std::string, std::less<>> flags;
-  bool prints_zones = false; // built with console tracing
 
   bool knows(std::string_view flag_name) const { return flags.contains(flag_name); }
   bool has_native_profile() const { return knows("device_profiling_output"); }
 };
 
 ToolAbilities parse_help(const Finished& help);
+
+// Whether this is the stderr of a tool that was built with console tracing.
+bool has_console_zones(std::string_view text);
 
 // The names in the output of --list_drivers.
 Strings parse_driver_list(std::string_view text);

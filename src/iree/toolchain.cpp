@@ -188,9 +188,30 @@ Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& pr
   runtime.version = version_in_wheel(packages_of(runtime.run_module, k_runtime), k_runtime);
   if (const fs::path traced = folder.parent_path() / "_runtime_libs_tracy";
       traced != folder && is_folder(traced)) {
-    runtime.traced_folder = traced;
+    ignore_error(use_traced_tools(runtime, traced));
   }
   return runtime;
+}
+
+Result<> use_traced_tools(Runtime& runtime, const fs::path& folder) {
+  const auto find_in_folder = [&](const char* tool) {
+    for (const char* place : {"", "tools", "bin", "tracy", "../tracy"}) {
+      if (is_file(folder / place / tool)) {
+        return absolute_path(folder / place / tool);
+      }
+    }
+    return fs::path();
+  };
+  runtime.traced_benchmark_module = find_in_folder("iree-benchmark-module");
+  runtime.capture_tool = find_in_folder("iree-tracy-capture");
+  if (runtime.capture_tool.empty()) {
+    runtime.capture_tool = find_on_path("iree-tracy-capture").value_or("");
+  }
+  if (runtime.traced_benchmark_module.empty()) {
+    return bad_input("{} has no iree-benchmark-module; name the build folder of a runtime with tracing",
+                     display_path(folder));
+  }
+  return {};
 }
 
 bool has_tracy(const fs::path& program) {

@@ -28,7 +28,8 @@ struct Runtime {
   fs::path run_module;
   fs::path benchmark_module;
   Version version;
-  fs::path traced_folder; // a Tracy build of the same tools, if there is one
+  fs::path traced_benchmark_module; // built with Tracy or with console tracing; empty if there is none
+  fs::path capture_tool;            // iree-tracy-capture; the same
 };
 
 // A bundle needs no compiler, and building one needs no runtime.
@@ -43,6 +44,9 @@ std::string default_toolchain_spec();
 // `spec` is a release, which is installed on first use, a folder, or k_tools_on_path.
 Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& progress);
 Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress);
+
+// Takes the runtime's traced tools from a folder of tools, or from a build tree.
+Result<> use_traced_tools(Runtime& runtime, const fs::path& folder);
 
 // Decided from the file, because such a program must not be run on a real network even for --help.
 bool has_tracy(const fs::path& program);

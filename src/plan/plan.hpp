@@ -33,10 +33,10 @@ enum class Quantity : std::uint8_t { time, bytes, count };
 Quantity quantity_of(Metric metric);
 std::string format_metric(Metric metric, double value);
 
-enum class TraceLevel : std::uint8_t { off, kernels };
+enum class TraceLevel : std::uint8_t { off, kernels, full };
 
 constexpr auto enum_names(TraceLevel /*tag*/) {
-  return std::array{"off", "kernels"};
+  return std::array{"off", "kernels", "full"};
 }
 
 // Wherever a plan names a file, it holds a location: an absolute path or a URL.
@@ -90,8 +90,10 @@ struct DeviceSpec {
   std::string name = "local";
   std::string driver = "local-task"; // an IREE device URI
   Access access;
-  Strings targets;     // what it can run; empty for all
-  std::string runtime; // a toolchain for this device alone
+  Strings targets;            // what it can run; empty for all
+  std::string runtime;        // a toolchain for this device alone
+  std::string traced_runtime; // the folder of a build with tracing, if that runtime has none beside it
+  std::string kernel_zone;    // a glob for the trace zone that its driver puts around a kernel
   Flags flags;
 };
 

@@ -184,14 +184,16 @@ private:
   }
 
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
-    TRY(table.expect_keys(
-      {"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper", "runtime"}));
+    TRY(table.expect_keys({"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper",
+                           "runtime", "traced_runtime", "kernel_zone"}));
     TRY(read(table, "driver", device.driver, &TomlValue::text));
     TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
     TRY(read_list(table, "cores", device.access.cores, read_core));
     TRY(read(table, "env", device.access.env, read_environment));
     TRY(read(table, "wrapper", device.access.wrapper, &TomlValue::texts));
     TRY(read(table, "runtime", device.runtime, toolchain()));
+    TRY(read(table, "traced_runtime", device.traced_runtime, location()));
+    TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
     device.flags = TRY(read_flags(table));
     // The wrapper runs in a scratch folder, where the suite's files would not be found.
     for (std::string& word : device.access.wrapper) {

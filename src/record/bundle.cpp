@@ -59,6 +59,8 @@ void json_fields(auto& field, Is<DeviceSpec> auto& device) {
   field("env", device.access.env);
   field("cores", device.access.cores);
   field("runtime", device.runtime);
+  field("traced_runtime", device.traced_runtime);
+  field("kernel_zone", device.kernel_zone);
   field("flags", device.flags);
 }
 

@@ -4,6 +4,7 @@
 
 #include "plan/plan.hpp"
 #include "stats/series.hpp"
+#include "trace/kernel_match.hpp"
 
 namespace paceline {
 
@@ -63,14 +64,6 @@ struct Measurement {
   double other_load = 0; // cores that other work kept busy meanwhile
 };
 
-// For one call of the model.
-struct KernelTime {
-  std::string name;
-  double calls = 0;
-  Duration time{};
-  Duration busy{};
-};
-
 enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };
 
 constexpr auto enum_names(ProfileStatus /*tag*/) {
@@ -85,6 +78,24 @@ struct Profile {
   std::optional<Duration> call;
   std::optional<Duration> outside_kernels;
   std::uint64_t lost_events = 0;
+};
+
+// A capture for Tracy's own viewer.
+struct FullTrace {
+  ProfileStatus status = ProfileStatus::failed;
+  std::optional<std::string> file; // below the output folder
+  std::string reason;              // for a failure
+};
+
+// What one kind of instrumentation costs, against plain runs in between.
+struct TraceCost {
+  std::string source;  // the capture's format
+  double slowdown = 1; // of one call
+  std::optional<double> low;
+  std::optional<double> high;
+  std::uint64_t rounds = 0;
+  Seconds added{}; // to the job by one capture, reading it included
+  std::uint64_t bytes = 0;
 };
 
 // Another runtime's time for the same model, inputs and threads: a rough figure from one process.
@@ -131,6 +142,8 @@ struct CaseResult {
   std::optional<Estimate> kernel_time;
   std::vector<KernelTime> kernels; // slowest first
   std::optional<Profile> profile;
+  std::optional<FullTrace> trace;
+  std::vector<TraceCost> trace_cost;
   std::vector<LimitResult> limits;
   Setup setup;
   Strings warnings;

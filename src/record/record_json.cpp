@@ -52,6 +52,14 @@ void json_fields(auto& field, Is<KernelTime> auto& kernel) {
   field("busy_ns", kernel.busy);
 }
 
+void json_fields(auto& field, Is<KernelChange> auto& change) {
+  field("base", change.base);
+  field("head", change.head);
+  field("base_ns", change.base_time);
+  field("head_ns", change.head_time);
+  field("delta_ns", change.delta);
+}
+
 void json_fields(auto& field, Is<Profile> auto& profile) {
   field("status", profile.status);
   field("source", profile.source);
@@ -59,6 +67,22 @@ void json_fields(auto& field, Is<Profile> auto& profile) {
   field("call_ns", profile.call);
   field("outside_kernels_ns", profile.outside_kernels);
   field("lost_events", profile.lost_events);
+}
+
+void json_fields(auto& field, Is<FullTrace> auto& trace) {
+  field("status", trace.status);
+  field("file", trace.file);
+  field("reason", trace.reason);
+}
+
+void json_fields(auto& field, Is<TraceCost> auto& cost) {
+  field("source", cost.source);
+  field("slowdown", cost.slowdown);
+  field("low", cost.low);
+  field("high", cost.high);
+  field("rounds", cost.rounds);
+  field("added_seconds", cost.added);
+  field("bytes", cost.bytes);
 }
 
 void json_fields(auto& field, Is<Yardstick> auto& yardstick) {
@@ -103,6 +127,8 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("kernel_time", result.kernel_time);
   field("kernels", result.kernels);
   field("profile", result.profile);
+  field("trace", result.trace);
+  field("trace_cost", result.trace_cost);
   field("limits", result.limits);
   field("setup", result.setup);
   field("warnings", result.warnings);
@@ -169,6 +195,10 @@ Json compilation_to_json(const Compilation& compilation) {
 
 Result<Compilation> compilation_from_json(const Json& json) {
   return from_json<Compilation>(json);
+}
+
+Json kernel_changes_to_json(const std::vector<KernelChange>& changes) {
+  return to_json(changes);
 }
 
 } // namespace paceline

@@ -14,4 +14,6 @@ Result<Record> read_record(const fs::path& path);
 Json compilation_to_json(const Compilation& compilation);
 Result<Compilation> compilation_from_json(const Json& json);
 
+Json kernel_changes_to_json(const std::vector<KernelChange>& changes);
+
 } // namespace paceline

@@ -50,6 +50,9 @@ Strings warnings_of(const CaseResult& result) {
     warnings.push_back(
       fmt::format("{} kernel table: {}", partial ? "incomplete" : "no", result.profile->reason));
   }
+  if (result.trace && !result.trace->file) {
+    warnings.push_back("no full trace: " + result.trace->reason);
+  }
   for (const LimitResult& limit : result.limits) {
     if (limit.status == LimitStatus::undecided) {
       warnings.push_back(
@@ -78,7 +81,7 @@ Span verification_span(const CaseResult& result) {
   case VerificationStatus::unchecked:
     break;
   }
-  return {result.latency ? "unchecked" : "", Tone::caution};
+  return {result.latency || result.kernel_time ? "unchecked" : "", Tone::caution};
 }
 
 std::string describe_toolchain(const ToolchainRecord& toolchain) {
@@ -115,12 +118,12 @@ void add_kernels(Document& document, const CaseResult& result) {
                {"", Align::left, true},
                {"calls", Align::right},
                {"kernel"}}};
-  const auto add_row = [&](Duration time, double calls, Span name) {
+  const auto add_row = [&](Duration time, std::optional<double> calls, Span name) {
     const double share = to_ns(time) / to_ns(std::max(whole, 1ns));
     table.rows.push_back({{format_duration(time)},
                           {format_percent(share)},
                           {share_bar(share), Tone::muted},
-                          {calls > 0 ? fmt::format("{:.6g}", calls) : ""},
+                          {calls ? fmt::format("{:.6g}", *calls) : ""},
                           std::move(name)});
   };
   // A row that says "1 more" would hide no more than it takes.
@@ -133,7 +136,7 @@ void add_kernels(Document& document, const CaseResult& result) {
       add_row(kernel.time, kernel.calls, {kernel.name});
     } else {
       rest.time += kernel.time;
-      rest.calls += kernel.calls;
+      rest.calls = kernel.calls ? std::optional(rest.calls.value_or(0) + *kernel.calls) : std::nullopt;
     }
   }
   if (shown < result.kernels.size()) {
@@ -141,7 +144,7 @@ void add_kernels(Document& document, const CaseResult& result) {
             {fmt::format("({} more kernels)", result.kernels.size() - shown), Tone::muted});
   }
   if (outside) {
-    add_row(*outside, 0, {"(outside kernels)", Tone::muted});
+    add_row(*outside, std::nullopt, {"(outside kernels)", Tone::muted});
   }
   document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
   document.emplace_back(std::move(table));

@@ -63,4 +63,9 @@ struct TextStyle {
 
 std::string render_text(const Document& document, TextStyle style);
 
+std::string render_markdown(const Document& document);
+
+// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string render_csv(const std::vector<Strings>& rows);
+
 } // namespace paceline

@@ -32,6 +32,29 @@ Span describe_limits(const std::vector<LimitResult>& limits) {
   return {};
 }
 
+void add_trace_cost(Document& document, const CaseResult& result) {
+  using enum Align;
+  Table table{{{"capture"},
+               {"slowdown", right},
+               {"95% interval"},
+               {"rounds", right},
+               {"added to the job", right},
+               {"stored", right}}};
+  for (const TraceCost& cost : result.trace_cost) {
+    table.rows.push_back(
+      {{cost.source},
+       {fmt::format("{:.2f}x", cost.slowdown)},
+       {cost.low && cost.high ? fmt::format("{:.2f} to {:.2f}", *cost.low, *cost.high) : ""},
+       {std::to_string(cost.rounds)},
+       {fmt::format("{:.2f} s", cost.added.count())},
+       {format_size(cost.bytes)}});
+  }
+  if (!table.rows.empty()) {
+    document.emplace_back(Heading{fmt::format("{}: the cost of a capture, against plain runs", result.id)});
+    document.emplace_back(std::move(table));
+  }
+}
+
 std::vector<Span> case_row(const CaseResult& result) {
   const auto& measurement = result.measurement;
   const auto& compile = result.compile;
@@ -41,6 +64,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     verification_span(result),
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
     {result.latency ? describe_interval(*result.latency) : ""},
+    {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},
     {measurement ? fmt::format("{:.1f}", measurement->cores_used) : ""},
@@ -61,6 +85,7 @@ Document run_report(const Record& record) {
                {"output"},
                {"latency", right},
                {"95% interval"},
+               {"kernel time", right},
                {"limits"},
                {"onnxruntime", right},
                {"cores", right, true},
@@ -75,6 +100,10 @@ Document run_report(const Record& record) {
   // A terminal shows the end of a long report, so the details come first and what needs attention last.
   for (const CaseResult& result : record.cases) {
     add_kernels(document, result);
+    if (result.trace && result.trace->file) {
+      document.emplace_back(line_of("the full trace is in " + *result.trace->file, Tone::muted));
+    }
+    add_trace_cost(document, result);
     table.rows.push_back(case_row(result));
     results.push_back(&result);
     if (!has(machines, result.machine)) {

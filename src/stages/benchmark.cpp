@@ -87,6 +87,7 @@ Result<Calibration> calibrate(Runner& runner) {
     const Duration working =
       calibration.call * static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
     calibration.schedule = schedule_for(calibration.call, run.process.wall - working);
+    calibration.prints_zones = has_console_zones(run.process.err);
     calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
   }
   return calibration;

@@ -33,6 +33,7 @@ struct Calibration {
   Schedule schedule;
   Duration call{};
   std::optional<std::uint64_t> peak_device_bytes;
+  bool prints_zones = false; // the runtime has console tracing, so its times are no latency
 };
 
 Result<Calibration> calibrate(Runner& runner);

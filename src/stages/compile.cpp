@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/host.hpp"
+#include "base/interrupt.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/compiler_tools.hpp"
 #include "record/record_json.hpp"
@@ -187,6 +188,24 @@ Result<> compile(Context& context, Trial& trial) {
       TRY(at(fmt::format("the reference target {}", target), build(target, spec.reference_build->flags)));
   }
   return {};
+}
+
+Result<> compile_for_trace(Context& context, Trial& trial) {
+  if (trial.spec.trace != TraceLevel::full || is_compiled(trial.spec.model)) {
+    return {};
+  }
+  // The debug level should embed the source, but released compilers ignore it.
+  const fs::path sources = TRY(context.out.claim(trial.trace_name() + ".sources"));
+  const Strings flags =
+    merge_flags(trial.spec.flags.compile, {"--iree-hal-executable-debug-level=3",
+                                           "--iree-hal-dump-executable-sources-to=" + sources.string()});
+  auto module = TRY(build_of(context, trial, flags)).module(trial.result.id + "/debug");
+  if (module) {
+    trial.debug_module = std::move(*module);
+  } else {
+    trial.warn("the trace has no kernel sources: " + module.error().message);
+  }
+  return check_interrupt();
 }
 
 Result<Finished> compile_again(Context& context, Trial& trial) {

@@ -7,6 +7,10 @@ namespace paceline {
 // Gives the trial its module, and that of its reference target, from the cache if they are there.
 Result<> compile(Context& context, Trial& trial);
 
+// For a full trace, builds a module whose kernels point to their source, and keeps that source in the output
+// folder. If that fails, the trace is made of the plain module.
+Result<> compile_for_trace(Context& context, Trial& trial);
+
 // Compiles once more, past the cache, to see what that costs.
 Result<Finished> compile_again(Context& context, Trial& trial);
 

@@ -14,6 +14,8 @@ struct Settings {
   std::uint64_t memory_limit = 0;
   Duration budget = 5s; // of measuring, for one case and metric
   double margin = 0.03;
+  std::uint64_t seed = 0;
+  bool trace_cost = false;
 
   ProcessLimits compile_limits() const { return {compile_timeout, memory_limit}; }
   ProcessLimits run_limits() const { return {run_timeout, memory_limit}; }

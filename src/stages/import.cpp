@@ -4,6 +4,7 @@
 #include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/compiler_tools.hpp"
+#include "iree/releases.hpp"
 #include "stages/python.hpp"
 
 namespace paceline {
@@ -48,6 +49,17 @@ std::string interpreter_for(const Compiler& compiler) {
   return "python3";
 }
 
+// The importer writes parameter files through the runtime's wheel, which the cache keeps apart.
+Result<std::string> python_path_for(Context& context, const Compiler& compiler, const Strings& arguments) {
+  std::string path = compiler.python_packages.string();
+  if (has(arguments, "--externalize-params") && !is_folder(compiler.python_packages / "iree/runtime")) {
+    path +=
+      ":" + TRY(install_release(Package::runtime, compiler.version.number, context.cache, context.progress))
+              .string();
+  }
+  return path;
+}
+
 } // namespace
 
 Result<std::string> onnx_digest(Store& store, const fs::path& onnx_file) {
@@ -69,20 +81,19 @@ Result<> import_onnx(Context& context, Trial& trial) {
   const Strings& flags = trial.spec.flags.import;
   Strings arguments{"-m", "iree.compiler.tools.import_onnx"};
   append(arguments, import_arguments(model.source, bytes, flags));
+  const std::string python_path = TRY(python_path_for(context, compiler, arguments));
   const auto shell_command = [&](const std::string& python) {
-    return fmt::format("{} {}",
-                       shell_line({"env", "PYTHONPATH=" + compiler.python_packages.string(), python}),
+    return fmt::format("{} {}", shell_line({"env", "PYTHONPATH=" + python_path, python}),
                        shell_line(arguments));
   };
 
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const std::string python =
       (TRY(python_with(context, {"onnx", "sympy"}, interpreter_for(compiler))) / "python").string();
-    Command command{
-      .argv = {python},
-      .folder = draft,
-      .env = {{"PYTHONPATH", compiler.python_packages.string()}, {"PYTHONDONTWRITEBYTECODE", "1"}},
-      .limits = context.settings.compile_limits()};
+    Command command{.argv = {python},
+                    .folder = draft,
+                    .env = {{"PYTHONPATH", python_path}, {"PYTHONDONTWRITEBYTECODE", "1"}},
+                    .limits = context.settings.compile_limits()};
     append(command.argv, arguments);
     const Fd shared_host = TRY(share_host(context.progress));
     const Finished process = TRY(run_process(command));

@@ -6,6 +6,11 @@
 namespace paceline {
 namespace {
 
+struct Series {
+  Metric metric = Metric::latency;
+  std::vector<double> samples;
+};
+
 bool is_answered(const StoppingRule& rule, std::span<const double> samples) {
   const auto interval = median_interval(samples);
   return interval && (!rule.width || interval->high - interval->low <= *rule.width * median(samples)) &&
@@ -13,15 +18,15 @@ bool is_answered(const StoppingRule& rule, std::span<const double> samples) {
 }
 
 Result<LimitResult> check_limit(Context& context, Trial& trial, Meter& meter, const Limit& limit,
-                                std::size_t gates, const std::vector<double>& latencies) {
+                                std::size_t gates, const Series& measured) {
   if (is_exact(limit.metric)) {
     const double value = TRY(exact_value(trial, limit.metric));
     return LimitResult{limit.metric, limit.bound, value,
                        value > limit.bound ? LimitStatus::exceeded : LimitStatus::within};
   }
   const StoppingRule rule{.budget = context.settings.budget, .limit = limit.bound, .gates = gates};
-  const std::vector<double> samples = limit.metric == Metric::latency
-                                        ? latencies
+  const std::vector<double> samples = limit.metric == measured.metric
+                                        ? measured.samples
                                         : TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
   if (limit.metric == Metric::kernel_time) {
     trial.result.kernel_time = estimate_of(samples);
@@ -63,20 +68,27 @@ Result<std::vector<double>> take_samples(const StoppingRule& rule,
 
 Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates) {
   const std::vector<Limit>& limits = trial.spec.limits;
+  const Metric main = meter.is_instrumented() ? Metric::kernel_time : Metric::latency;
   StoppingRule rule{.budget = context.settings.budget, .width = context.settings.margin, .gates = gates};
-  if (const auto limit = std::ranges::find(limits, Metric::latency, &Limit::metric); limit != limits.end()) {
+  if (const auto limit = std::ranges::find(limits, main, &Limit::metric); limit != limits.end()) {
     rule.limit = limit->bound;
   }
-  const std::vector<double> latencies =
-    TRY(take_samples(rule, [&] { return meter.sample(Metric::latency); }));
+  const Series series{main, TRY(take_samples(rule, [&] { return meter.sample(main); }))};
   meter.record_latency();
+  if (meter.is_instrumented()) {
+    trial.result.kernel_time = estimate_of(series.samples);
+    trial.warn("its runtime has console tracing, so it has a kernel time but no latency");
+  }
   if (trial.spec.trace != TraceLevel::off) {
     TRY(meter.record_kernels());
+  }
+  if (trial.spec.trace == TraceLevel::full) {
+    TRY(meter.record_full_trace());
   }
   trial.tool_output.clear(); // of a failed profile, which is not what the case may yet fail of
   Result<> all_checked;
   for (const Limit& limit : limits) {
-    if (const auto checked = check_limit(context, trial, meter, limit, gates, latencies)) {
+    if (const auto checked = check_limit(context, trial, meter, limit, gates, series)) {
       trial.result.limits.push_back(*checked);
     } else {
       all_checked = Failed(checked.error());

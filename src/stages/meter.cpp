@@ -1,6 +1,7 @@
 #include "stages/meter.hpp"
 
 #include "base/host.hpp"
+#include "base/interrupt.hpp"
 #include "stages/compile.hpp"
 
 #include <ctime>
@@ -20,12 +21,16 @@ constexpr Duration k_shortest_look = 200ms;
 } // namespace
 
 Meter::Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration)
-  : m_context(&context), m_trial(&trial), m_runner(std::move(runner)), m_calibration(calibration) {}
+  : m_context(&context),
+    m_trial(&trial),
+    m_runner(std::move(runner)),
+    m_calibration(calibration),
+    m_profiler(context, trial, m_runner, calibration) {}
 
-Result<Meter> Meter::open(Context& context, Trial& trial, Runner runner) {
+Result<std::unique_ptr<Meter>> Meter::open(Context& context, Trial& trial, Runner runner) {
   trial.stage = Stage::measure;
   const Calibration calibration = TRY(calibrate(runner));
-  return Meter(context, trial, std::move(runner), calibration);
+  return std::unique_ptr<Meter>(new Meter(context, trial, std::move(runner), calibration));
 }
 
 Result<Sample> Meter::sample(Metric metric) {
@@ -42,6 +47,10 @@ Result<Sample> Meter::sample(Metric metric) {
 }
 
 Result<Sample> Meter::sample_latency() {
+  if (is_instrumented()) {
+    return bad_input("this runtime has console tracing, which slows it, so it cannot give a latency; use "
+                     "kernel_time, or a plain build");
+  }
   const auto started = Clock::now();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
@@ -55,7 +64,7 @@ Result<Sample> Meter::sample_latency() {
 }
 
 Result<Sample> Meter::sample_kernel_time() {
-  const KernelProfile profiled = TRY(profile_kernels(m_runner, *m_trial, m_calibration));
+  const KernelProfile profiled = TRY(m_profiler.profile());
   if (profiled.profile.status != ProfileStatus::complete) {
     return fail(ErrorKind::unavailable, "kernel time cannot be measured: {}", profiled.profile.reason);
   }
@@ -84,7 +93,7 @@ void Meter::record_latency() {
 }
 
 Result<> Meter::record_kernels() {
-  auto profiled = profile_kernels(m_runner, *m_trial, m_calibration);
+  auto profiled = m_profiler.profile();
   if (!profiled && profiled.error().kind == ErrorKind::interrupted) {
     return Failed(profiled.error());
   }
@@ -95,6 +104,13 @@ Result<> Meter::record_kernels() {
     result.kernels = std::move(profiled->kernels);
   }
   return {};
+}
+
+Result<> Meter::record_full_trace() {
+  const Result<std::string> file = m_profiler.save_full_trace();
+  m_trial->result.trace =
+    file ? FullTrace{ProfileStatus::complete, *file} : FullTrace{.reason = file.error().message};
+  return check_interrupt();
 }
 
 bool is_exact(Metric metric) {

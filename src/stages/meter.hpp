@@ -13,15 +13,21 @@ struct Sample {
 class Meter {
 public:
   // Calibrates.
-  static Result<Meter> open(Context& context, Trial& trial, Runner runner);
+  static Result<std::unique_ptr<Meter>> open(Context& context, Trial& trial, Runner runner);
+
+  // A runtime with console tracing can time kernels, but gives no latency.
+  bool is_instrumented() const { return m_calibration.prints_zones; }
+  Profiler& profiler() { return m_profiler; }
+  Runner& runner() { return m_runner; }
 
   // Not for the metrics that exact_value() gives.
   Result<Sample> sample(Metric metric);
 
   // Writes the latency so far to the trial's result, with the conditions under which it was taken.
   void record_latency();
-  // Writes the kernel table there. A profile that fails costs only the table.
+  // Write the kernel table there, and a full trace. A capture that fails costs only itself.
   Result<> record_kernels();
+  Result<> record_full_trace();
 
 private:
   Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration);
@@ -33,6 +39,7 @@ private:
   Trial* m_trial;
   Runner m_runner;
   Calibration m_calibration;
+  Profiler m_profiler;
   std::vector<double> m_latencies;
   std::vector<double> m_cores_used;
   Duration m_elapsed{};

@@ -1,37 +1,20 @@
 #include "stages/profile.hpp"
 
-#include "trace/ireeprof.hpp"
+#include "base/enum.hpp"
 #include "trace/kernel_table.hpp"
+#include "trace/read_capture.hpp"
 
 #include <numeric>
 
 namespace paceline {
 namespace {
 
-constexpr const char* k_profile_name = "profile.ireeprof";
-
-// One call in each repetition, so that the tool's times and the profile's iterations line up.
+// One call in each repetition, so that the tool's times and the capture's iterations line up.
 Schedule profile_schedule(const Calibration& calibration) {
   constexpr std::uint64_t k_most_calls = 200;
   const Schedule& plain = calibration.schedule;
   return {1, std::min(plain.warmup * plain.calls, k_most_calls),
           std::min(2 * plain.timed * plain.calls, k_most_calls)};
-}
-
-struct ProfiledRun {
-  Capture capture;
-  BenchmarkRun benchmark;
-};
-
-Result<ProfiledRun> run_profiled(Runner& runner, const Schedule& schedule, const Strings& flags) {
-  Job job = benchmark_job(runner, schedule);
-  job.argv = merge_flags(job.argv, flags);
-  job.argv.push_back("--device_profiling_output=" + runner.output_on_device(k_profile_name));
-  job.outputs.emplace_back(k_profile_name);
-  BenchmarkRun benchmark = TRY(run_benchmark(runner, job, schedule));
-  const Fd file = TRY(open_for_reading(runner.output_on_host(k_profile_name)));
-  ByteSource source(file.get());
-  return ProfiledRun{TRY(read_ireeprof(source)), std::move(benchmark)};
 }
 
 struct TypicalCalls {
@@ -55,76 +38,122 @@ TypicalCalls typical_calls(const std::vector<Repetition>& timed, std::uint64_t f
   return typical;
 }
 
-// `calls` is how many calls of the model the table covers.
-std::vector<KernelTime> per_call(const KernelTable& table, double calls) {
-  std::vector<KernelTime> kernels;
-  kernels.reserve(table.rows.size());
-  for (const KernelRow& row : table.rows) {
-    kernels.push_back({row.name, static_cast<double>(row.count) / calls, from_ns(to_ns(row.total) / calls),
-                       from_ns(to_ns(row.busy) / calls)});
-  }
-  return kernels;
+} // namespace
+
+Profiler::Profiler(Context& context, Trial& trial, Runner& plain, const Calibration& calibration)
+  : m_context(context),
+    m_trial(trial),
+    m_plain(plain),
+    m_calibration(calibration),
+    m_schedule(profile_schedule(calibration)) {}
+
+bool Profiler::has_native() const {
+  return m_plain.abilities(RuntimeTool::benchmark_module).has_native_profile() &&
+         profiling_mode_of(driver_name(m_trial.spec.device));
 }
 
-void judge_completeness(Profile& profile, const Capture& capture) {
+bool Profiler::has_traced() const {
+  return m_calibration.prints_zones || !m_plain.runtime().traced_benchmark_module.empty();
+}
+
+std::optional<CaptureFormat> Profiler::route() const {
+  if (m_calibration.prints_zones) {
+    return CaptureFormat::console;
+  }
+  if (has_native() && m_trial.spec.device.kernel_zone.empty()) {
+    return CaptureFormat::ireeprof;
+  }
+  return has_traced() ? std::optional(CaptureFormat::tracy) : std::nullopt;
+}
+
+Result<CapturedRun> Profiler::run_native(bool flush_often) {
+  return capture_natively(m_plain, m_schedule,
+                          profiling_mode_of(driver_name(m_trial.spec.device)).value_or(""), flush_often);
+}
+
+Result<CapturedRun> Profiler::run_traced() {
+  if (!m_traced && !m_calibration.prints_zones) {
+    m_traced = TRY(Runner::open_traced(m_context, m_trial, m_plain, m_trial.module));
+  }
+  return capture_traced(m_context, m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
+                        {.kernel_zone = m_trial.spec.device.kernel_zone});
+}
+
+KernelProfile Profiler::summarise(const CapturedRun& run, bool has_marks) const {
+  const Capture& capture = run.capture;
+  KernelProfile result{.profile = {ProfileStatus::complete, std::string(name_of(capture.format))},
+                       .cost = run.benchmark.process.wall};
+  Profile& profile = result.profile;
   profile.lost_events = capture.lost_events + capture.unfinished_events;
   if (capture.dispatches.empty()) {
-    profile = {.source = profile.source, .reason = "the profile holds no kernel; the model may run none"};
-  } else if (profile.lost_events > 0 || !capture.damage.empty()) {
-    profile.status = ProfileStatus::partial;
-    profile.reason = fmt::format(
-      "{}, so the kernel times are too low",
-      capture.damage.empty() ? fmt::format("the runtime lost {}", count_of(profile.lost_events, "event"))
-                             : capture.damage);
-    profile.outside_kernels.reset();
-  }
-}
-
-Result<KernelProfile> profile_natively(Runner& runner, const Calibration& calibration,
-                                       const std::string& mode) {
-  const Schedule schedule = profile_schedule(calibration);
-  // The user's own counts and warm-up would make the calls uncountable.
-  Strings flags{fmt::format("--benchmark_min_time={}x", runner.batch_size()),
-                fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
-                "--benchmark_min_warmup_time=0", "--device_profiling_mode=" + mode};
-  ProfiledRun run = TRY(run_profiled(runner, schedule, flags));
-  KernelProfile result{.profile = {ProfileStatus::complete, "ireeprof"}, .cost = run.benchmark.process.wall};
-
-  const bool overflowed = run.capture.lost_events > 0;
-  if (overflowed) {
-    // One call outgrew the runtime's buffer, so it is flushed by the clock.
-    flags.emplace_back("--device_profiling_flush_interval_ms=1");
-    run = TRY(run_profiled(runner, schedule, flags));
-    result.cost += run.benchmark.process.wall;
+    const std::string& zone = m_trial.spec.device.kernel_zone;
+    profile.status = ProfileStatus::unavailable;
+    profile.reason =
+      zone.empty() ? "the capture holds no kernel: the model runs none, or the driver needs a `kernel_zone`"
+                   : fmt::format("the capture has no zone named {}", zone);
+    return result;
   }
 
-  const TypicalCalls typical = typical_calls(run.benchmark.timed, schedule.warmup);
-  // Extra flushes blur the marks between calls. Then all calls count, the warm-up too.
-  const std::uint64_t all_calls = schedule.warmup + schedule.timed;
-  const bool has_marks = !overflowed && run.capture.iterations == all_calls;
-  const KernelTable table = kernel_table(run.capture, [&](std::uint32_t iteration) {
-    return !has_marks || typical.iterations.contains(iteration);
-  });
+  // Without marks between the calls, all of them count, the warm-up too.
+  const TypicalCalls typical = typical_calls(run.benchmark.timed, m_schedule.warmup);
+  const std::uint64_t all_calls = m_schedule.warmup + m_schedule.timed;
+  has_marks = has_marks && capture.iterations.size() == all_calls;
+  const KernelTable table = kernel_table(
+    capture, has_marks ? [&](std::uint32_t iteration) { return typical.iterations.contains(iteration); }
+                       : IterationFilter());
   const auto calls =
-    static_cast<double>((has_marks ? typical.iterations.size() : all_calls) * runner.batch_size());
+    static_cast<double>((has_marks ? typical.iterations.size() : all_calls) * m_plain.batch_size());
   result.kernels = per_call(table, calls);
-  result.profile.call = typical.mean;
-  result.profile.outside_kernels = std::max(typical.mean - from_ns(to_ns(table.in_kernels) / calls), 0ns);
-  judge_completeness(result.profile, run.capture);
+
+  // A zone that stays open when the program exits, such as that of main(), costs no kernel.
+  const bool lacks_kernels = capture.lost_events > 0 || !capture.damage.empty() ||
+                             (capture.unfinished_events > 0 && capture.zones.empty());
+  if (lacks_kernels) {
+    profile.status = ProfileStatus::partial;
+    profile.reason = fmt::format("{}, so the kernel times are too low", describe_gaps(capture).value_or(""));
+  } else if (capture.has_clock()) {
+    profile.call = typical.mean;
+    profile.outside_kernels = std::max(typical.mean - from_ns(to_ns(table.in_kernels) / calls), 0ns);
+  }
   return result;
 }
 
-} // namespace
+Result<KernelProfile> Profiler::profile() {
+  if (route() != CaptureFormat::ireeprof) {
+    return profile_traced();
+  }
+  const CapturedRun run = TRY(run_native());
+  if (run.capture.lost_events == 0) {
+    return summarise(run, true);
+  }
+  KernelProfile again = summarise(TRY(run_native(true)), false); // one call outgrew the runtime's buffer
+  again.cost += run.benchmark.process.wall;
+  return again;
+}
 
-Result<KernelProfile> profile_kernels(Runner& runner, const Trial& trial, const Calibration& calibration) {
-  const std::string_view driver = driver_name(trial.spec.device);
-  if (!runner.abilities(RuntimeTool::benchmark_module).has_native_profile()) {
-    return KernelProfile{{.reason = "this runtime has no native profile, which came with IREE 3.12"}};
+Result<KernelProfile> Profiler::profile_traced() {
+  if (!has_traced()) {
+    return KernelProfile{
+      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
   }
-  if (const auto mode = profiling_mode_of(driver)) {
-    return profile_natively(runner, calibration, *mode);
+  return summarise(TRY(run_traced()), true);
+}
+
+Result<std::string> Profiler::save_full_trace() {
+  if (m_plain.runtime().traced_benchmark_module.empty()) {
+    return fail(ErrorKind::unavailable,
+                "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
-  return KernelProfile{{.reason = fmt::format("the {} driver has no native profile", driver)}};
+  Runner runner =
+    TRY(Runner::open_traced(m_context, m_trial, m_plain, m_trial.debug_module.value_or(m_trial.module)));
+  const CapturedRun run = TRY(capture_traced(m_context, runner, m_schedule, m_calibration.call, {}));
+  if (run.file.empty()) {
+    return fail(ErrorKind::unavailable,
+                "the traced runtime prints to the console, and is not built with Tracy");
+  }
+  std::string name = m_trial.trace_name() + ".tracy";
+  TRY(move_file(run.file, TRY(m_context.out.claim(name))));
+  return name;
 }
 
 } // namespace paceline

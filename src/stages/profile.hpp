@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/benchmark.hpp"
+#include "stages/capture.hpp"
 
 namespace paceline {
 
@@ -10,8 +10,38 @@ struct KernelProfile {
   Duration cost{};                 // of the processes that it took
 };
 
-// Times the kernels in a short run of its own. Fails only if that run does; a runtime or a driver that has no
-// way to time kernels gives a profile that says so.
-Result<KernelProfile> profile_kernels(Runner& runner, const Trial& trial, const Calibration& calibration);
+// The ways to time a trial's kernels. Each call is a short run of its own.
+class Profiler {
+public:
+  // `plain` runs the uninstrumented tools, and must outlive this.
+  Profiler(Context& context, Trial& trial, Runner& plain, const Calibration& calibration);
+
+  bool has_native() const;
+  bool has_traced() const;
+  // The better of the two. Nothing if there is neither.
+  std::optional<CaptureFormat> route() const;
+
+  // Fails only if the run does. Without a route, the profile says why there is none.
+  Result<KernelProfile> profile();
+  // By the traced runtime, even if there is a native profile.
+  Result<KernelProfile> profile_traced();
+
+  Result<CapturedRun> run_native(bool flush_often = false);
+  Result<CapturedRun> run_traced();
+  const Schedule& schedule() const { return m_schedule; }
+
+  // Keeps a capture for Tracy's own viewer in the output folder, and returns its name there.
+  Result<std::string> save_full_trace();
+
+private:
+  KernelProfile summarise(const CapturedRun& run, bool has_marks) const;
+
+  Context& m_context;
+  Trial& m_trial;
+  Runner& m_plain;
+  std::optional<Runner> m_traced;
+  Calibration m_calibration;
+  Schedule m_schedule;
+};
 
 } // namespace paceline

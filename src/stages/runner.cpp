@@ -3,37 +3,58 @@
 #include "base/enum.hpp"
 #include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/tracy_capture.hpp"
 #include "stages/run_flags.hpp"
+#include "trace/console_log.hpp"
 
 namespace paceline {
 namespace {
 
-Failed instrumented(const fs::path& program) {
-  return bad_input(
-    "{} is built with tracing, which slows it, so it cannot give a latency; use a plain build of the runtime",
-    display_path(program));
-}
-
 Result<Runtime> runtime_for(Context& context, const Trial& trial, const DeviceSpec& device) {
-  if (!device.runtime.empty()) {
-    return find_runtime(device.runtime, context.cache, context.progress);
-  }
-  if (!trial.toolchain.runtime) {
+  if (device.runtime.empty() && !trial.toolchain.runtime) {
     return fail(ErrorKind::unavailable, "there is no runtime for the device {}; add --runtime", device.name);
   }
-  return *trial.toolchain.runtime;
+  Runtime runtime = device.runtime.empty()
+                      ? trial.toolchain.runtime.value_or(Runtime())
+                      : TRY(find_runtime(device.runtime, context.cache, context.progress));
+  if (!device.traced_runtime.empty()) {
+    TRY(use_traced_tools(runtime, device.traced_runtime));
+  }
+  return runtime;
 }
 
 } // namespace
 
-Runner::Runner(Context& context, Trial& trial, std::unique_ptr<Device> device, TempFolder folder)
-  : m_context(&context), m_trial(&trial), m_device(std::move(device)), m_folder(std::move(folder)) {}
+Runner::Runner(Context& context, Trial& trial, const Access& access, TempFolder folder)
+  : m_context(&context),
+    m_trial(&trial),
+    m_device(open_device(access, context.artifacts.root() / "mounted")),
+    m_folder(std::move(folder)) {}
 
 Result<Runner> Runner::open(Context& context, Trial& trial) {
   trial.stage = Stage::run;
-  const Runtime runtime = TRY(runtime_for(context, trial, trial.spec.device));
-  trial.result.setup.runtime_sha256 = TRY(context.cache.digest(runtime.benchmark_module));
-  return open(context, trial, trial.module, trial.spec.device, trial.spec.flags);
+  Runner runner = TRY(open(context, trial, trial.module, trial.spec.device, trial.spec.flags));
+  trial.result.setup.runtime_sha256 = TRY(context.cache.digest(runner.m_runtime.benchmark_module));
+  return runner;
+}
+
+Result<Runner> Runner::open_traced(Context& context, Trial& trial, const Runner& plain,
+                                   const Module& module) {
+  const Runtime& runtime = plain.m_runtime;
+  Runner runner(context, trial, trial.spec.device.access, TRY(context.artifacts.scratch()));
+  // It is not asked for its flags, because a Tracy build must not be run without its capture.
+  runner.m_benchmark_module = plain.m_benchmark_module;
+  runner.m_benchmark_module.program = TRY(runner.m_device->put(runtime.traced_benchmark_module));
+  runner.m_batch_size = plain.m_batch_size;
+  if (has_tracy(runtime.traced_benchmark_module)) {
+    if (runtime.capture_tool.empty()) {
+      return fail(ErrorKind::unavailable, "there is no iree-tracy-capture beside {} or on PATH",
+                  display_path(runtime.traced_benchmark_module));
+    }
+    runner.m_capture_tool = TRY(runner.m_device->put(runtime.capture_tool));
+  }
+  TRY(runner.put_call(module, trial.spec.device.driver));
+  return runner;
 }
 
 Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
@@ -58,8 +79,8 @@ Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module
                 "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
                 device.name, std::ranges::max(cores), online_cores() - 1);
   }
-  Runner runner(context, trial, open_device(device.access, context.artifacts.root() / "mounted"),
-                TRY(context.artifacts.scratch()));
+  Runner runner(context, trial, device.access, TRY(context.artifacts.scratch()));
+  runner.m_runtime = runtime;
   runner.m_run_module = TRY(runner.probe(RuntimeTool::run_module, runtime.run_module, device.access));
   runner.m_benchmark_module =
     TRY(runner.probe(RuntimeTool::benchmark_module, runtime.benchmark_module, device.access));
@@ -70,9 +91,7 @@ Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module
   runner.m_benchmark_module.user_flags = std::move(sorted.benchmark_module);
   runner.m_batch_size = sorted.batch_size;
 
-  CallArguments call = TRY(runner.put_call(module));
-  call.driver = device.driver;
-  runner.m_call_flags = call_flags(call);
+  TRY(runner.put_call(module, device.driver));
   return runner;
 }
 
@@ -83,7 +102,9 @@ Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, co
   const std::scoped_lock lock(m_context->probed_mutex);
   if (!m_context->probed.contains(key)) {
     if (has_tracy(program)) {
-      return instrumented(program);
+      return bad_input("{} is built with Tracy, which slows it, so it cannot give a latency; use a plain "
+                       "build, and name this one with --traced-runtime",
+                       display_path(program));
     }
     const Job job{.argv = {probed.program, "--help"},
                   .limits = {m_context->settings.run_timeout},
@@ -99,18 +120,15 @@ Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, co
                                       "the runtime does not start on this device: " + error.message,
                                       error.signature});
     }
-    if (abilities.prints_zones) {
-      return instrumented(program);
-    }
     m_context->probed[key] = abilities;
   }
   probed.abilities = m_context->probed[key];
   return probed;
 }
 
-Result<CallArguments> Runner::put_call(const Module& module) {
+Result<> Runner::put_call(const Module& module, const std::string& driver) {
   const Model& model = m_trial->spec.model;
-  CallArguments call{.function = m_trial->call.function};
+  CallArguments call{.driver = driver, .function = m_trial->call.function};
   for (const std::string& file : model.modules) {
     call.modules.push_back(TRY(m_device->put(file)));
   }
@@ -124,7 +142,8 @@ Result<CallArguments> Runner::put_call(const Module& module) {
     }
     call.inputs.push_back(to_string(input));
   }
-  return call;
+  m_call_flags = call_flags(call);
+  return {};
 }
 
 Job Runner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
@@ -147,7 +166,9 @@ Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
   if (process.succeeded()) {
     return process;
   }
-  Error error = diagnose(process, ToolFamily::runtime, name_of(tool));
+  process.err = without_console_zones(process.err);
+  const auto of_capture = m_capture_tool.empty() ? std::nullopt : capture_failure(process);
+  Error error = of_capture.value_or(diagnose(process, ToolFamily::runtime, name_of(tool)));
   if (error.kind == ErrorKind::timeout) {
     error.message += " with --run-timeout";
   }

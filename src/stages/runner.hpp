@@ -18,6 +18,10 @@ public:
   // The same call, for the module of the reference target.
   static Result<Runner> open_reference(Context& context, Trial& trial);
 
+  // The same call and flags as `plain`, with the traced benchmark tool alone.
+  static Result<Runner> open_traced(Context& context, Trial& trial, const Runner& plain,
+                                    const Module& module);
+
   // A job that calls the function. The user's flags come last, and replace any of `flags`.
   Job job(RuntimeTool tool, const Strings& flags, Strings outputs = {}) const;
 
@@ -29,6 +33,9 @@ public:
   fs::path output_on_host(std::string_view name) const { return m_folder / name; }
 
   const ToolAbilities& abilities(RuntimeTool tool) const { return this->tool(tool).abilities; }
+  const Runtime& runtime() const { return m_runtime; }
+  // On the device. Empty unless the benchmark tool is built with Tracy.
+  const std::string& capture_tool() const { return m_capture_tool; }
   // How many times one call repeats its work.
   std::uint64_t batch_size() const { return m_batch_size; }
 
@@ -39,12 +46,12 @@ private:
     Strings user_flags;
   };
 
-  Runner(Context& context, Trial& trial, std::unique_ptr<Device> device, TempFolder folder);
+  Runner(Context& context, Trial& trial, const Access& access, TempFolder folder);
   static Result<Runner> open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
                              const Flags& flags);
 
   Result<Tool> probe(RuntimeTool tool, const fs::path& program, const Access& access);
-  Result<CallArguments> put_call(const Module& module);
+  Result<> put_call(const Module& module, const std::string& driver);
   const Tool& tool(RuntimeTool which) const {
     return which == RuntimeTool::run_module ? m_run_module : m_benchmark_module;
   }
@@ -53,6 +60,8 @@ private:
   Trial* m_trial;
   std::unique_ptr<Device> m_device;
   TempFolder m_folder;
+  Runtime m_runtime;
+  std::string m_capture_tool;
   Tool m_run_module;
   Tool m_benchmark_module;
   Strings m_call_flags;

@@ -30,6 +30,7 @@ struct Trial {
   fs::path onnx_file; // the source before it was imported, if it was
   Module module;
   std::optional<Module> reference_module;
+  std::optional<Module> debug_module; // for a full trace
   Call call;
   std::string expected_from = "the expected values";
 
@@ -39,6 +40,9 @@ struct Trial {
   bool interrupted = false;
 
   bool alive() const { return result.outcome == Outcome::pass; }
+
+  // Below the output folder, without an ending.
+  std::string trace_name() const { return "traces/" + safe_file_name(result.id); }
 
   void log_command(std::string command);
   void warn(std::string warning);

@@ -10,11 +10,9 @@ namespace {
 constexpr std::size_t k_file_header_size = 24;
 constexpr std::size_t k_record_header_size = 104;
 constexpr std::size_t k_longest_item = 65536;
+constexpr std::uint64_t k_host_event_size = 152;
+constexpr std::uint64_t k_most_reserved = 500'000;
 constexpr std::string_view k_type_prefix = "application/vnd.iree.hal.profile.";
-
-// No real clock reading or duration comes near this, and staying below it keeps sums from overflowing.
-constexpr std::int64_t k_latest_time = std::int64_t{1} << 62U;
-constexpr std::int64_t k_longest_span = std::int64_t{1} << 44U;
 
 enum class Content : std::uint8_t { other, functions, host_events, device_events, clock_samples };
 
@@ -30,6 +28,14 @@ Content content_of(std::string_view type) {
     return Content::device_events;
   }
   return suffix == "clock-correlations" ? Content::clock_samples : Content::other;
+}
+
+// The file has no record of a call, so one is taken to last from its first event to its last.
+void stretch(Iteration& iteration, Duration start, Duration end) {
+  const bool is_first = iteration.span == 0ns;
+  end = is_first ? end : std::max(end, iteration.start + iteration.span);
+  iteration.start = is_first ? start : std::min(start, iteration.start);
+  iteration.span = end - iteration.start;
 }
 
 struct ClockSample {
@@ -67,6 +73,9 @@ public:
                        major);
     }
     const auto file_size = load<std::uint64_t>(header, 16); // 0 until the writer closes the file
+    m_capture.version = fmt::format("1.{}", load<std::uint16_t>(header, 6));
+    // Growing by steps would touch twice the memory. What is reserved and not used costs nothing.
+    m_capture.dispatches.reserve(std::min(file_size / k_host_event_size, k_most_reserved));
     bool whole = m_source.skip(header_size);
     while (whole && (file_size == 0 ? !m_source.peek(1).empty() : m_source.position() < file_size)) {
       whole = read_record();
@@ -102,11 +111,10 @@ private:
     if (content == Content::other) {
       return m_source.skip(name_size + payload_size);
     }
-    const bool whole = m_source.skip(name_size) && read_items(content, payload_size, device);
     if (content == Content::host_events || content == Content::device_events) {
-      ++m_capture.iterations;
+      m_capture.iterations.emplace_back();
     }
-    return whole;
+    return m_source.skip(name_size) && read_items(content, payload_size, device);
   }
 
   bool read_items(Content content, std::uint64_t payload_size, std::uint32_t device) {
@@ -124,7 +132,7 @@ private:
         read_host_event(item);
       } else if (content == Content::device_events) {
         m_devices[device].events.push_back(
-          {kernel_of(load<std::uint64_t>(item, 32), load<std::uint32_t>(item, 44)), m_capture.iterations,
+          {kernel_of(load<std::uint64_t>(item, 32), load<std::uint32_t>(item, 44)), current_iteration(),
            load<std::uint64_t>(item, 72), load<std::uint64_t>(item, 80)});
       } else if (content == Content::functions) {
         read_function(item);
@@ -139,7 +147,7 @@ private:
   std::uint32_t kernel_of(std::uint64_t executable, std::uint32_t ordinal) {
     const auto [entry, is_new] = m_kernels.try_emplace({executable, ordinal}, m_capture.kernels.size());
     if (is_new) {
-      m_capture.kernels.push_back(fmt::format("executable_{}_function_{}", executable, ordinal));
+      m_capture.kernels.push_back({fmt::format("executable_{}_function_{}", executable, ordinal)});
     }
     return entry->second;
   }
@@ -147,27 +155,31 @@ private:
   void read_function(std::string_view item) {
     const std::uint32_t kernel = kernel_of(load<std::uint64_t>(item, 8), load<std::uint32_t>(item, 16));
     if (const std::string_view name = slice(item, 64, load<std::uint32_t>(item, 44)); !name.empty()) {
-      m_capture.kernels[kernel] = name;
+      m_capture.kernels[kernel].name = name;
     }
+  }
+
+  std::uint32_t current_iteration() const {
+    return static_cast<std::uint32_t>(m_capture.iterations.size() - 1);
   }
 
   void read_host_event(std::string_view item) {
     constexpr std::uint32_t k_dispatch_type = 2;
     const auto executable = load<std::uint64_t>(item, 40);
-    if (load<std::uint32_t>(item, 4) != k_dispatch_type || executable == 0) {
-      return;
-    }
-    const auto start = load<std::int64_t>(item, 104);
-    const auto end = load<std::int64_t>(item, 112);
-    const auto busy = load<std::int64_t>(item, 136);
-    if (start < 0 || end < start || end > k_latest_time || end - start > k_longest_span || busy < 0 ||
+    const bool is_kernel = load<std::uint32_t>(item, 4) == k_dispatch_type && executable != 0;
+    const Duration start(load<std::int64_t>(item, 104));
+    const Duration end(load<std::int64_t>(item, 112));
+    const Duration busy(load<std::int64_t>(item, 136));
+    if (start <= 0ns || end < start || end > k_latest_time || end - start > k_longest_span || busy < 0ns ||
         busy > k_longest_span) {
-      ++m_capture.unfinished_events;
+      m_capture.unfinished_events += is_kernel ? 1 : 0;
       return;
     }
-    m_capture.dispatches.push_back({kernel_of(executable, load<std::uint32_t>(item, 76)),
-                                    m_capture.iterations, Duration(start), Duration(end - start),
-                                    Duration(busy)});
+    stretch(m_capture.iterations.back(), start, end);
+    if (is_kernel) {
+      m_capture.dispatches.push_back({kernel_of(executable, load<std::uint32_t>(item, 76)),
+                                      current_iteration(), start, end - start, busy});
+    }
   }
 
   void read_clock_sample(std::string_view item) {
@@ -189,12 +201,13 @@ private:
                                       : 0;
     for (const DeviceTimeline::Event& event : timeline.events) {
       const Duration span = from_ns(tick_ns * static_cast<double>(event.end - event.start));
-      if (!calibrated || event.start == 0 || event.end < event.start || span.count() > k_longest_span) {
+      if (!calibrated || event.start == 0 || event.end < event.start || span > k_longest_span) {
         ++m_capture.unfinished_events;
         continue;
       }
       const Duration start =
         from_ns(tick_ns * static_cast<double>(static_cast<std::int64_t>(event.start - first.tick)));
+      stretch(m_capture.iterations[event.iteration], start, start + span);
       m_capture.dispatches.push_back({event.kernel, event.iteration, start, span, span});
     }
   }

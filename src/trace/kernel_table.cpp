@@ -3,42 +3,94 @@
 namespace paceline {
 namespace {
 
-Duration time_covered(std::vector<const Dispatch*> dispatches) {
-  std::ranges::sort(dispatches, {}, &Dispatch::start);
+Duration time_covered(const std::vector<Dispatch>& dispatches, const auto& is_kept) {
+  if (!std::ranges::is_sorted(dispatches, {}, &Dispatch::start)) {
+    std::vector<Dispatch> sorted = dispatches;
+    std::ranges::stable_sort(sorted, {}, &Dispatch::start); // a merge sort suits the long ordered runs
+    return time_covered(sorted, is_kept);
+  }
   Duration covered{};
   Duration reached = Duration::min();
-  for (const Dispatch* dispatch : dispatches) {
-    const Duration from = std::max(dispatch->start, reached);
-    reached = std::max(reached, dispatch->start + dispatch->span);
-    covered += reached - from;
+  for (const Dispatch& dispatch : dispatches) {
+    if (is_kept(dispatch)) {
+      const Duration from = std::max(dispatch.start, reached);
+      reached = std::max(reached, dispatch.start + dispatch.span);
+      accumulate(covered, reached - from);
+    }
   }
   return covered;
 }
 
 } // namespace
 
+std::optional<Spread> spread_of(std::vector<Duration> durations) {
+  if (durations.empty()) {
+    return std::nullopt;
+  }
+  const auto at_percent = [&](std::ptrdiff_t percent) {
+    return durations.begin() + ((((percent * std::ssize(durations)) + 99) / 100) - 1);
+  };
+  std::ranges::nth_element(durations, at_percent(50));
+  const Duration median = *at_percent(50);
+  std::nth_element(at_percent(50), at_percent(95), durations.end());
+  return Spread{median, *at_percent(95)};
+}
+
+Duration KernelTable::kernel_time() const {
+  Duration sum{};
+  for (const KernelRow& row : rows) {
+    accumulate(sum, row.total);
+  }
+  return sum;
+}
+
+std::optional<Duration> KernelTable::outside_kernels() const {
+  return in_iterations ? std::optional(std::max(*in_iterations - in_kernels, 0ns)) : std::nullopt;
+}
+
 KernelTable kernel_table(const Capture& capture, const IterationFilter& keep) {
-  KernelTable table;
-  for (std::uint32_t iteration = 0; iteration < capture.iterations; ++iteration) {
-    table.iterations += !keep || keep(iteration) ? 1U : 0U;
-  }
-  for (const std::string& name : capture.kernels) {
-    table.rows.push_back({.name = name});
-  }
-  std::vector<const Dispatch*> kept;
+  const auto is_kept = [&](const Dispatch& dispatch) {
+    return !keep || (dispatch.iteration != k_no_iteration && keep(dispatch.iteration));
+  };
+  std::vector<KernelRow> rows(capture.kernels.size());
+  std::vector<std::vector<Duration>> spans(rows.size());
   for (const Dispatch& dispatch : capture.dispatches) {
-    if (!keep || keep(dispatch.iteration)) {
-      KernelRow& row = table.rows[dispatch.kernel];
-      ++row.count;
-      row.total += dispatch.span;
-      row.busy += dispatch.busy;
-      kept.push_back(&dispatch);
+    if (is_kept(dispatch)) {
+      accumulate(rows[dispatch.kernel].total, dispatch.span);
+      accumulate(rows[dispatch.kernel].busy, dispatch.busy);
+      spans[dispatch.kernel].push_back(dispatch.span);
     }
   }
-  std::erase_if(table.rows, [](const KernelRow& row) { return row.count == 0; });
+
+  KernelTable table;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!spans[i].empty()) {
+      KernelRow& row = table.rows.emplace_back(std::move(rows[i]));
+      row.name = capture.kernels[i].name;
+      if (capture.kernels[i].counted) {
+        row.count = spans[i].size();
+        row.spread = spread_of(std::move(spans[i]));
+      }
+    }
+  }
   std::ranges::stable_sort(table.rows, std::greater(), &KernelRow::total);
-  table.in_kernels = time_covered(std::move(kept));
+
+  Duration in_iterations{};
+  for (std::uint32_t i = 0; i < capture.iterations.size(); ++i) {
+    if (!keep || keep(i)) {
+      ++table.iterations;
+      accumulate(in_iterations, capture.iterations[i].span);
+    }
+  }
+  table.in_kernels = capture.has_clock() ? time_covered(capture.dispatches, is_kept) : table.kernel_time();
+  if (capture.has_clock() && table.iterations > 0) {
+    table.in_iterations = in_iterations;
+  }
   return table;
+}
+
+IterationFilter skipping_first(std::uint32_t count) {
+  return count == 0 ? IterationFilter() : [count](std::uint32_t iteration) { return iteration >= count; };
 }
 
 } // namespace paceline

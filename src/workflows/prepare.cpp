@@ -15,6 +15,7 @@ bool prepare(Context& context, Trial& trial) {
     TRY(import_onnx(context, trial));
     TRY(compile(context, trial));
     TRY(bind(context, trial));
+    TRY(compile_for_trace(context, trial));
     return expect_onnxruntime_outputs(context, trial);
   });
 }

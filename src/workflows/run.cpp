@@ -6,6 +6,7 @@
 #include "record/outcome.hpp"
 #include "stages/measure.hpp"
 #include "stages/onnxruntime.hpp"
+#include "stages/trace_cost.hpp"
 #include "stages/verify.hpp"
 #include "workflows/prepare.hpp"
 
@@ -19,10 +20,13 @@ Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
     TRY(verify(context, trial, runner));
   }
   const Fd reserved_host = TRY(reserve_host(context.progress));
-  Meter meter = TRY(Meter::open(context, trial, std::move(runner)));
-  const Result<> measured = measure(context, trial, meter, gates);
+  const auto meter = TRY(Meter::open(context, trial, std::move(runner)));
+  const Result<> measured = measure(context, trial, *meter, gates);
   if (trial.result.latency) {
     TRY(time_onnxruntime(context, trial));
+    if (context.settings.trace_cost) {
+      TRY(measure_trace_cost(context, trial, *meter));
+    }
   }
   return measured;
 }

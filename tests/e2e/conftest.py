@@ -101,9 +101,12 @@ class Paceline:
         path.chmod(0o755)
         return path
 
+    def command(self, *arguments):
+        return [PROGRAM, *map(str, arguments)]
+
     def start(self, *arguments, **env):
         return subprocess.Popen(
-            [PROGRAM, *map(str, arguments)],
+            self.command(*arguments),
             cwd=self.folder,
             env={**self.env, **env},
             stdout=subprocess.PIPE,

@@ -149,7 +149,7 @@ def test_dropped_profile_events_are_recovered_or_told(paceline):
         assert kernel["calls"] == 6000
     else:
         assert run.case["profile"]["lost_events"] > 0
-        assert "the runtime lost" in run.out
+        assert "events lost" in run.out
 
 
 def test_a_busy_host_is_warned_of(paceline):

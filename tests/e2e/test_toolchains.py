@@ -58,7 +58,7 @@ def test_a_traced_runtime_is_refused_without_being_run(paceline):
         )
     run = paceline.run("add.mlir", "--runtime=traced")
     assert run.code == 2
-    assert "built with tracing" in run.out
+    assert "built with Tracy" in run.out
 
 
 def test_doctor_says_what_each_toolchain_can_do(paceline):

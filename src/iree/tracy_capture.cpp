@@ -1,0 +1,71 @@
+#include "iree/tracy_capture.hpp"
+
+#include "base/embedded.hpp"
+
+namespace paceline {
+
+std::span<const EmbeddedFile> tracy_capture_script();
+
+namespace {
+
+constexpr int k_default_port = 8086; // each namespace has its own
+constexpr Duration k_tick = 50ms;
+
+// On one line, so that a recorded command stays one line.
+std::string script() {
+  Strings statements;
+  for (const std::string_view line : split_lines(tracy_capture_script().front().content)) {
+    if (!line.starts_with('#')) {
+      statements.emplace_back(line);
+    }
+  }
+  return join(statements, "; ");
+}
+
+} // namespace
+
+Job with_tracy_capture(Job job, const TracyCapture& capture) {
+  const Duration connect = std::min<Duration>(20s, job.limits.timeout);
+  const Duration leave = std::min<Duration>(60s, job.limits.timeout);
+  const Duration work = std::min(capture.progress_timeout, job.limits.timeout);
+  Strings argv{"sh",
+               "-c",
+               script(),
+               "capture",
+               capture.tool,
+               capture.file,
+               std::to_string(capture.open_port.value_or(k_default_port)),
+               capture.open_port ? "no" : "yes",
+               std::to_string(connect / k_tick),
+               std::to_string(work / k_tick),
+               std::to_string(leave / k_tick)};
+  append(argv, job.argv);
+  job.argv = std::move(argv);
+  job.private_network = !capture.open_port;
+  job.limits.timeout = 2 * (connect + work + leave); // behind the script's own, more telling, deadlines
+  job.limits.memory = job.limits.memory != 0 ? job.limits.memory : k_capture_memory_limit;
+  return job;
+}
+
+std::optional<Error> capture_failure(const Finished& process) {
+  if (contains(process.err, "incompatible protocol")) {
+    return Error{ErrorKind::incompatible,
+                 "iree-tracy-capture speaks another Tracy protocol than the traced runtime; take both from "
+                 "one wheel or build",
+                 "capture: protocol"};
+  }
+  if (process.ending == Ending::over_memory) {
+    return Error{
+      ErrorKind::out_of_memory,
+      fmt::format("the trace outgrew {}; --memory-limit sets that cap", format_size(process.limits.memory)),
+      "capture: size"};
+  }
+  const auto complaint = split_once(process.err, "capture failed: ");
+  if (!complaint) {
+    return std::nullopt;
+  }
+  return Error{ErrorKind::unavailable, std::string(complaint->second.substr(0, complaint->second.find('\n'))),
+               "capture: failed"};
+}
+
+} // namespace paceline

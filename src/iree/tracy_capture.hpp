@@ -1,0 +1,25 @@
+#pragma once
+
+// Running a program that is built with Tracy, beside the tool that records it.
+
+#include "device/device.hpp"
+
+namespace paceline {
+
+struct TracyCapture {
+  std::string tool;             // iree-tracy-capture, on the device
+  std::string file;             // where it writes, on the device
+  Duration progress_timeout{};  // for the program's work, once the two are connected
+  std::optional<int> open_port; // only where the system forbids a network namespace
+};
+
+// The capture tool keeps the whole trace in memory, so this caps its size.
+inline constexpr std::uint64_t k_capture_memory_limit = 8'000'000'000;
+
+// Turns a job that runs the traced program into one that also records it.
+Job with_tracy_capture(Job job, const TracyCapture& capture);
+
+// Says why recording failed, if it was the recording that failed and not the program.
+std::optional<Error> capture_failure(const Finished& process);
+
+} // namespace paceline

@@ -1,0 +1,12 @@
+# With the preset `fuzz`, each file here is a libFuzzer program. Otherwise it is only compiled, so that it cannot rot.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(PACELINE_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE paceline_trace PkgConfig::codecs)
+endforeach()

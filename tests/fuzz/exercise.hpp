@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trace/byte_source.hpp"
+#include "trace/kernel_match.hpp"
+#include "trace/kernel_table.hpp"
+
+namespace paceline {
+
+inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+// Reads a capture, and does with it what `paceline trace` would.
+int exercise_reader(std::string_view bytes, const auto& read) {
+  ByteSource source(bytes);
+  const ReadOptions options{.zones = {"*dispatch*"}, .skipped_iterations = bytes.size() % 3 == 0 ? 1U : 0U};
+  if (const Result<Capture> capture = read(source, options)) {
+    match_kernels(per_call(kernel_table(*capture), 1),
+                  per_call(kernel_table(*capture, skipping_first(1)), 1));
+  }
+  return 0;
+}
+
+} // namespace paceline
