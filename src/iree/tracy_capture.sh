@@ -15,8 +15,8 @@ export TRACY_PORT="$port" TRACY_NO_EXIT=1 TRACY_ONLY_LOCALHOST=1 TRACY_ONLY_IPV4
 "$@" & program=$!
 within "$connect" unconnected "the capture tool did not connect in time"
 within "$work" both_run "the traced program made no progress"
-runs "$program" || wait "$program" || { code=$?; kill "$capture" 2>/dev/null; exit $code; }
-runs "$capture" || wait "$capture" || give_up "the capture tool exited with code $?"
+if runs "$program"; then first=$capture last=$program; else first=$program last=$capture; fi
+finish() { wait "$1"; code=$?; [ $code = 0 ] && return; [ "$1" = "$program" ] || give_up "the capture tool exited with code $code"; kill "$capture" 2>/dev/null; exit $code; }
+finish "$first"
 within "$leave" one_runs "the capture did not finish after the program's work"
-wait "$capture" || give_up "the capture tool exited with code $?"
-wait "$program"
+finish "$last"

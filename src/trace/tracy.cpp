@@ -87,7 +87,7 @@ private:
     ZoneWalker::Site& site = m_sites[static_cast<std::uint16_t>(id)];
     if (site.name == k_unknown) [[unlikely]] {
       const TracyTables::Location location = m_tables.location(id);
-      site = m_walker.site_of(location.name.empty() ? location.function : location.name, location.function);
+      site = m_walker.site_of(location.name.empty() ? location.function : location.name);
     }
     return site;
   }

@@ -30,7 +30,7 @@ std::uint32_t count_up_to(const std::vector<T>& sorted, T value) {
 ZoneWalker::ZoneWalker(CaptureFormat format, ReadOptions options, std::int64_t first_counted)
   : m_options(std::move(options)), m_first_counted(first_counted), m_capture{.format = format} {}
 
-ZoneWalker::Site ZoneWalker::site_of(std::string_view name, std::string_view function) {
+ZoneWalker::Site ZoneWalker::site_of(std::string_view name) {
   auto known = m_ids.find(name);
   if (known == m_ids.end()) {
     known = m_ids.emplace(name, static_cast<NameId>(m_facts.size())).first;
@@ -43,8 +43,7 @@ ZoneWalker::Site ZoneWalker::site_of(std::string_view name, std::string_view fun
       .is_kernel_zone = !m_options.kernel_zone.empty() && glob_match(m_options.kernel_zone, name),
     });
   }
-  const Role role = m_facts[known->second].role;
-  return {known->second, role != Role::none || function.empty() ? role : role_of(function)};
+  return {known->second, m_facts[known->second].role};
 }
 
 ZoneWalker::Thread& ZoneWalker::add_thread(std::string name, bool is_gpu) {

@@ -36,7 +36,7 @@ public:
   // Zones are left out of the totals while their `order` is below `first_counted`.
   ZoneWalker(CaptureFormat format, ReadOptions options, std::int64_t first_counted);
 
-  Site site_of(std::string_view name, std::string_view function = {});
+  Site site_of(std::string_view name);
   Thread& add_thread(std::string name, bool is_gpu = false);
 
   // `order` places the zone among the iterations. It is the start time, if there is a clock that all share.
