@@ -28,14 +28,16 @@ paceline_library(record USES diagnose plan trace)
 
 paceline_library(stages USES iree record)
 paceline_embed(paceline_stages onnxruntime_script ${CMAKE_CURRENT_SOURCE_DIR}/stages/run_onnxruntime.py)
+paceline_library(formats USES record)
 
-paceline_library(workflows USES stages)
+paceline_library(workflows USES formats stages)
 paceline_library(report USES record)
 
 paceline_library(cli USES report workflows PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS PACELINE_VERSION="${PROJECT_VERSION}")
 file(GLOB starter_suite CONFIGURE_DEPENDS cli/starter/*)
 paceline_embed(paceline_cli starter_files ${starter_suite})
+paceline_embed(paceline_cli regression_model ${CMAKE_CURRENT_SOURCE_DIR}/cli/demo/matmul.mlir)
 
 add_executable(paceline main.cpp)
 target_link_libraries(paceline PRIVATE paceline_cli)

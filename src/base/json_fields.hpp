@@ -17,6 +17,7 @@
 #include "base/units.hpp"
 
 #include <map>
+#include <memory>
 
 namespace paceline {
 
@@ -58,7 +59,7 @@ Json to_json(const T& value) {
     return value.string();
   } else if constexpr (detail::k_instance_of<T, std::chrono::duration>) {
     return value.count();
-  } else if constexpr (detail::k_instance_of<T, std::optional>) {
+  } else if constexpr (detail::k_instance_of<T, std::optional> || detail::k_instance_of<T, std::shared_ptr>) {
     return value ? to_json(*value) : Json();
   } else if constexpr (detail::k_instance_of<T, std::vector>) {
     Json::Array items;
@@ -150,6 +151,11 @@ Result<> read_value(const Json& json, T& value) {
   } else if constexpr (k_instance_of<T, std::optional>) {
     value.reset();
     return json.is_null() ? Result<>() : read_value(json, value.emplace());
+  } else if constexpr (k_instance_of<T, std::shared_ptr>) {
+    std::optional<std::remove_const_t<typename T::element_type>> shared;
+    TRY(read_value(json, shared));
+    value = shared ? std::make_shared<typename T::element_type>(std::move(*shared)) : nullptr;
+    return {};
   } else if constexpr (k_instance_of<T, std::vector>) {
     value.assign(json.items().size(), {});
     for (std::size_t i = 0; i < value.size(); ++i) {

@@ -18,7 +18,8 @@ Result<ExitCode> build_bundle(const std::string& name, const RunOptions& options
   const auto cache = TRY(Store::open(cache_folder(options.work.cache_dir)));
   const Toolchain toolchain = TRY(find_toolchain(
     options.toolchain, plan.iree, {.compiler = needs_of(plan.cases).compiler}, *cache, console));
-  const auto workspace = TRY(Workspace::open("build", options.work, plan.cases, *cache, console));
+  const auto workspace =
+    TRY(Workspace::open("build", options.work, locations_in(plan.cases), *cache, console));
   describe_run(workspace->record(), plan, toolchain, options.work);
 
   std::vector<Trial> trials = trials_of(plan, toolchain);

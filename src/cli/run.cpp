@@ -42,7 +42,7 @@ void describe_run(Record& record, const Plan& plan, const Toolchain& toolchain, 
 Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& cache, Console& console) {
   const Toolchain toolchain =
     TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
-  const auto workspace = TRY(Workspace::open("run", options.work, plan.cases, cache, console));
+  const auto workspace = TRY(Workspace::open("run", options.work, locations_in(plan.cases), cache, console));
   describe_run(workspace->record(), plan, toolchain, options.work);
   std::vector<Trial> trials = trials_of(plan, toolchain);
   run_cases(workspace->context(), trials, plan.gates, workspace->sink());

@@ -95,10 +95,24 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
   return read_suite(file);
 }
 
+// One side of a comparison may be given a target that none of the suite's cases has.
+Result<> use_target(Suite& suite, const SubjectOptions& options) {
+  if (options.side_target.empty() || make_cases(suite, {.targets = {options.side_target}}, {})) {
+    return {};
+  }
+  TRY(check_known("target", options.side_target, names_in(all_targets(suite))));
+  suite.benchmarks.resize(std::max<std::size_t>(suite.benchmarks.size(), 1));
+  for (Benchmark& benchmark : suite.benchmarks) {
+    benchmark.targets = {options.side_target};
+  }
+  return {};
+}
+
 Result<Plan> plan_of_suite(const std::string& subject, const Model& settings, SubjectOptions& options,
                            Progress& progress) {
   Suite suite = TRY(load_suite(subject, options.selection, progress));
   TRY(apply_settings(settings, options.selection.models, suite, progress));
+  TRY(use_target(suite, options));
   std::vector<Case> cases = TRY(make_cases(suite, options.selection, options.flags));
   for (const Case& spec : cases) {
     if (is_compiled(spec.model) && !options.flags.compile.empty()) {
@@ -138,28 +152,6 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
   return plan;
 }
 
-Result<> keep_shard(Plan& plan, const Shard& shard, const std::string& costs_record) {
-  Costs costs;
-  for (const CaseResult& result :
-       costs_record.empty() ? std::vector<CaseResult>() : TRY(read_record(costs_record)).cases) {
-    costs[result.id] = result.elapsed.count();
-  }
-  Strings ids(plan.cases.size());
-  std::ranges::transform(plan.cases, ids.begin(), &Case::id);
-  const std::vector<std::uint64_t> shards = assign_shards(ids, shard.count, costs);
-  Hasher split;
-  std::vector<Case> ours;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    split.field(ids[i]).field(std::to_string(shards[i]));
-    if (shards[i] == shard.index) {
-      ours.push_back(std::move(plan.cases[i]));
-    }
-  }
-  plan.cases = std::move(ours);
-  plan.shard = {shard.index, shard.count, split.finish()};
-  return {};
-}
-
 } // namespace
 
 Result<Model> model_named(const std::string& subject) {
@@ -176,6 +168,26 @@ Result<Model> model_named(const std::string& subject) {
   return model;
 }
 
+Result<ShardChoice> choose_shard(const Strings& ids, const SubjectOptions& options) {
+  if (!options.shard) {
+    return ShardChoice{std::vector(ids.size(), true)};
+  }
+  Costs costs;
+  for (const CaseResult& result : options.shard_costs.empty() ? std::vector<CaseResult>()
+                                                              : TRY(read_record(options.shard_costs)).cases) {
+    costs[result.id] = result.elapsed.count();
+  }
+  const std::vector<std::uint64_t> shards = assign_shards(ids, options.shard->count, costs);
+  Hasher split;
+  ShardChoice choice;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    split.field(ids[i]).field(std::to_string(shards[i]));
+    choice.is_ours.push_back(shards[i] == options.shard->index);
+  }
+  choice.record = {options.shard->index, options.shard->count, split.finish()};
+  return choice;
+}
+
 Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progress& progress) {
   const Model settings = TRY(settings_of(options));
   const bool is_bundle = !subject.empty() && is_file(fs::path(subject) / k_bundle_file);
@@ -189,9 +201,7 @@ Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progr
     spec.trace = options.trace.value_or(spec.trace);
   }
   plan.gates = count_gates(plan.cases);
-  if (options.shard) {
-    TRY(keep_shard(plan, *options.shard, options.shard_costs));
-  }
+  plan.shard = TRY(keep_shard(plan.cases, options));
   return plan;
 }
 

@@ -25,4 +25,22 @@ Result<Model> model_named(const std::string& subject);
 // `subject` is a suite file, a bundle, a model, or empty for paceline.toml. Only a shard may have no cases.
 Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progress& progress);
 
+struct ShardChoice {
+  std::vector<bool> is_ours; // for each id
+  std::optional<ShardRecord> record;
+};
+
+Result<ShardChoice> choose_shard(const Strings& ids, const SubjectOptions& options);
+
+// Removes the items, each of which has an id(), that belong to other shards.
+template <typename T>
+Result<std::optional<ShardRecord>> keep_shard(std::vector<T>& items, const SubjectOptions& options) {
+  Strings ids(items.size());
+  std::ranges::transform(items, ids.begin(), &T::id);
+  const ShardChoice choice = TRY(choose_shard(ids, options));
+  std::erase_if(
+    items, [&](const T& item) { return !choice.is_ours[static_cast<std::size_t>(&item - items.data())]; });
+  return choice.record;
+}
+
 } // namespace paceline

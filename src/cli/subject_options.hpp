@@ -10,6 +10,7 @@ namespace paceline {
 // The options that say what to run.
 struct SubjectOptions {
   Selection selection;
+  std::string side_target; // of one side of a comparison
   std::optional<Shard> shard;
   std::string shard_costs;
   Flags flags;

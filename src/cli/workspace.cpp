@@ -22,18 +22,6 @@ void link_as_latest(const std::string& run_id) {
   }
 }
 
-Result<Strings> locations_in(const std::vector<Case>& cases) {
-  Strings locations;
-  for (const Case& spec : cases) {
-    Model model = spec.model;
-    TRY(for_each_location(model, [&](std::string_view /*role*/, std::string& location) {
-      locations.push_back(std::move(location));
-      return Result<>();
-    }));
-  }
-  return locations;
-}
-
 // Even without traces there is an archive, since a CI job will want to upload one.
 Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
   TRY(make_folder(absolute_path(tarball).parent_path()));
@@ -48,6 +36,18 @@ Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
 
 } // namespace
 
+Strings locations_in(const std::vector<Case>& cases) {
+  Strings locations;
+  for (const Case& spec : cases) {
+    Model model = spec.model;
+    ignore_error(for_each_location(model, [&](std::string_view /*role*/, std::string& location) {
+      locations.push_back(std::move(location));
+      return Result<>();
+    }));
+  }
+  return locations;
+}
+
 WorkOptions::WorkOptions() : settings{.jobs = usable_cores()} {}
 
 OptionGroup measuring_options(WorkOptions& options) {
@@ -58,10 +58,20 @@ OptionGroup measuring_options(WorkOptions& options) {
              fmt::format("Measuring time for one case (default: {:g}s)", Seconds(settings.budget).count()),
              set_parsed(settings.budget, parse_positive_duration)},
             {"--margin", "PERCENT", "Stop sooner when the interval is this narrow (default: 3%)",
-             set_parsed(settings.margin, parse_fraction)},
+             set_parsed(options.margin, parse_fraction)},
             {"--seed", "N", "Seeds the order of measurements (default: random)",
              set_parsed(options.seed, parse_count)},
           }};
+}
+
+OptionGroup comparing_options(WorkOptions& options) {
+  options.settings.budget = 10s;
+  OptionGroup group = measuring_options(options);
+  std::ranges::find(group.options, "--margin", &Option::names)->help =
+    "The largest change to call the same (default: 2% more than the threshold)";
+  group.options.push_back({"--threshold", "PERCENT", "The smallest change to report (default: 1%)",
+                           set_parsed(options.settings.threshold, parse_fraction)});
+  return group;
 }
 
 OptionGroup resource_options(WorkOptions& options) {
@@ -108,9 +118,13 @@ OptionGroup output_options(WorkOptions& options) {
 }
 
 Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, const WorkOptions& options,
-                                                   const std::vector<Case>& cases, Store& cache,
-                                                   Console& console) {
+                                                   const Strings& inputs, Store& cache, Console& console) {
+  if (command != "run" && options.margin && options.margin <= options.settings.threshold) {
+    return bad_input(
+      "--margin must be larger than --threshold, or a change between them could never be decided");
+  }
   std::unique_ptr<Workspace> workspace(new Workspace(options, console));
+  workspace->m_machine = options.machine.empty() ? host_label() : options.machine;
   std::random_device entropy;
   Record& record = workspace->m_record;
   record.command = command;
@@ -120,7 +134,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
 
   const fs::path folder =
     options.out.empty() ? fs::path(k_runs_folder) / record.run_id : fs::path(options.out);
-  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names(), TRY(locations_in(cases))));
+  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names(), inputs));
   if (options.out.empty()) {
     link_as_latest(record.run_id);
   }
@@ -128,6 +142,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
     workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim("artifacts"))));
   }
   Settings settings = options.settings;
+  settings.margin = options.margin.value_or(settings.threshold + 0.02);
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
   workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
@@ -136,7 +151,9 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
 
 void Workspace::add(std::size_t position, CaseResult result) {
   const std::scoped_lock lock(m_mutex);
-  result.machine = m_options.machine.empty() ? host_label() : m_options.machine;
+  if (result.machine.empty()) {
+    result.machine = m_machine;
+  }
   m_results[position] = std::move(result);
   // Saving takes longer as the record grows, and is held to a small share of the time.
   constexpr int k_pause_per_save = 20;

@@ -10,6 +10,7 @@ struct WorkOptions {
   WorkOptions();
 
   Settings settings;
+  std::optional<double> margin;
   std::optional<std::uint64_t> seed;
   std::string cache_dir;
   bool no_cache = false;
@@ -22,17 +23,22 @@ struct WorkOptions {
 };
 
 OptionGroup measuring_options(WorkOptions& options);
+// The same, for commands that measure in pairs.
+OptionGroup comparing_options(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);
 OptionGroup output_options(WorkOptions& options);
 std::vector<Option> format_options(ReportFormat& format);
 
+Strings locations_in(const std::vector<Case>& cases);
+
 // What a command that produces a record works in: the output folder, the stores, and the record so far.
 class Workspace {
 public:
+  // `inputs` are files that the output must not replace.
   static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
-                                                 const std::vector<Case>& cases, Store& cache,
-                                                 Console& console);
+                                                 const Strings& inputs, Store& cache, Console& console);
 
+  const std::string& machine() const { return m_machine; }
   Context& context() { return *m_context; }
   Record& record() { return m_record; }
 
@@ -50,6 +56,7 @@ private:
 
   WorkOptions m_options;
   Console& m_console;
+  std::string m_machine;
   std::unique_ptr<OutputFolder> m_out;
   std::unique_ptr<Store> m_own_artifacts;
   std::unique_ptr<Context> m_context;

@@ -17,6 +17,10 @@ Quantity quantity_of(Metric metric) {
   return Quantity::time;
 }
 
+bool is_exact(Metric metric) {
+  return metric == Metric::module_size || metric == Metric::dispatch_count;
+}
+
 std::string format_metric(Metric metric, double value) {
   if (quantity_of(metric) == Quantity::time) {
     return format_duration(from_ns(value));

@@ -31,6 +31,8 @@ constexpr auto enum_names(Metric /*tag*/) {
 enum class Quantity : std::uint8_t { time, bytes, count };
 
 Quantity quantity_of(Metric metric);
+// Size and dispatch count are the same every time, and need no samples.
+bool is_exact(Metric metric);
 std::string format_metric(Metric metric, double value);
 
 enum class TraceLevel : std::uint8_t { off, kernels, full };

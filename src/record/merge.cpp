@@ -53,7 +53,8 @@ Result<Record> merge_records(std::vector<Record> records) {
                 .run_id = first.run_id,
                 .started = first.started,
                 .seed = first.seed,
-                .revision = first.revision};
+                .revision = first.revision,
+                .fail_on_inconclusive = first.fail_on_inconclusive};
   std::map<std::string, CaseResult> cases;
   for (Record& record : records) {
     if (record.command != merged.command) {

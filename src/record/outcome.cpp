@@ -5,13 +5,20 @@
 namespace paceline {
 namespace {
 
-ExitCode exit_code_of(const CaseResult& result) {
-  if (result.outcome == Outcome::error) {
-    return result.failure && result.failure->kind == ErrorKind::bad_input ? ExitCode::bad_input
-                                                                          : ExitCode::could_not_measure;
+ExitCode exit_code_of(const CaseResult& result, bool fail_on_inconclusive) {
+  if (result.outcome == Outcome::fail || result.outcome == Outcome::xpass ||
+      has_gated(result, Verdict::slower) ||
+      (fail_on_inconclusive && has_gated(result, Verdict::inconclusive))) {
+    return ExitCode::finding;
   }
-  return result.outcome == Outcome::fail || result.outcome == Outcome::xpass ? ExitCode::finding
-                                                                             : ExitCode::ok;
+  // A base that fails is no fault of head's, but one that could not be measured leaves the question open.
+  for (const CaseResult* side : {&result, result.base.get()}) {
+    if (side != nullptr && side->outcome == Outcome::error) {
+      return side->failure && side->failure->kind == ErrorKind::bad_input ? ExitCode::bad_input
+                                                                          : ExitCode::could_not_measure;
+    }
+  }
+  return ExitCode::ok;
 }
 
 } // namespace
@@ -51,6 +58,12 @@ void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
   }
 }
 
+bool has_gated(const CaseResult& result, Verdict verdict) {
+  return std::ranges::any_of(result.comparisons, [&](const Comparison& comparison) {
+    return comparison.gated && comparison.verdict == verdict;
+  });
+}
+
 ExitCode exit_code_of(const Error& error) {
   if (error.kind == ErrorKind::nothing_selected) {
     return ExitCode::nothing_selected;
@@ -61,7 +74,7 @@ ExitCode exit_code_of(const Error& error) {
 ExitCode exit_code_of(const Record& record) {
   ExitCode code = ExitCode::ok;
   for (const CaseResult& result : record.cases) {
-    if (const ExitCode own = exit_code_of(result);
+    if (const ExitCode own = exit_code_of(result, record.fail_on_inconclusive);
         own != ExitCode::ok && (code == ExitCode::ok || own < code)) {
       code = own;
     }

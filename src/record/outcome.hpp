@@ -20,6 +20,9 @@ void set_failure(CaseResult& result, Stage stage, const Error& error);
 // Turns a failure at the expected stage into `xfail`, and a pass into `xpass`.
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
 
+// Whether a comparison that decides the exit code has this verdict.
+bool has_gated(const CaseResult& result, Verdict verdict);
+
 ExitCode exit_code_of(const Error& error);
 // Among cases, a finding outranks bad input, which outranks a fault of the machine.
 ExitCode exit_code_of(const Record& record);

@@ -3,8 +3,10 @@
 // What one command found. Every report is a pure function of this.
 
 #include "plan/plan.hpp"
+#include "stats/paired.hpp"
 #include "stats/series.hpp"
 #include "trace/kernel_match.hpp"
+#include <memory>
 
 namespace paceline {
 
@@ -124,6 +126,28 @@ struct Setup {
   std::string module_sha256;
   std::string inputs_sha256; // covers parameters too
   std::string runtime_sha256;
+  std::string compiler_sha256;
+};
+
+// One metric, as head / base.
+struct Comparison {
+  Metric metric = Metric::latency;
+  Verdict verdict = Verdict::inconclusive;
+  double ratio = 1;
+  std::optional<double> low;
+  std::optional<double> high;
+  std::uint64_t pairs = 0;    // 0 for an exact metric, and for sides that are identical
+  bool interleaved = true;    // false for stored results, whose verdict has no guarantee
+  bool gated = true;          // whether `slower` is a finding
+  std::optional<double> base; // the medians
+  std::optional<double> head;
+};
+
+// Something that is not the same on the two sides of a comparison.
+struct SetupChange {
+  std::string what;
+  std::string base;
+  std::string head;
 };
 
 struct CaseResult {
@@ -148,6 +172,13 @@ struct CaseResult {
   Setup setup;
   Strings warnings;
   Seconds elapsed{}; // all that the case took, by which shards can be balanced
+
+  // Only in a comparison, where all of the above describes head.
+  std::shared_ptr<const CaseResult> base; // null for a case that was added
+  std::vector<Comparison> comparisons;
+  std::vector<SetupChange> differences;
+  std::vector<KernelChange> kernel_changes; // most time lost first
+  std::optional<double> kernels_explain;    // their share of the change in a profiled call
 };
 
 struct Revision {
@@ -181,7 +212,11 @@ struct Record {
   std::map<std::string, ToolchainRecord> toolchains; // "head", and "base" in a comparison
   std::vector<CaseResult> cases;
   Strings warnings; // about the run as a whole
+  bool fail_on_inconclusive = false;
 };
+
+// In nanoseconds, bytes or a count. Nothing if the case does not have it.
+std::optional<double> value_of(const CaseResult& result, Metric metric);
 
 Estimate estimate_of(std::span<const double> samples_ns);
 

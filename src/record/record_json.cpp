@@ -109,6 +109,26 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("module_sha256", setup.module_sha256);
   field("inputs_sha256", setup.inputs_sha256);
   field("runtime_sha256", setup.runtime_sha256);
+  field("compiler_sha256", setup.compiler_sha256);
+}
+
+void json_fields(auto& field, Is<Comparison> auto& comparison) {
+  field("metric", comparison.metric);
+  field("verdict", comparison.verdict);
+  field("ratio", comparison.ratio);
+  field("low", comparison.low);
+  field("high", comparison.high);
+  field("pairs", comparison.pairs);
+  field("interleaved", comparison.interleaved);
+  field("gated", comparison.gated);
+  field("base", comparison.base);
+  field("head", comparison.head);
+}
+
+void json_fields(auto& field, Is<SetupChange> auto& change) {
+  field("what", change.what);
+  field("base", change.base);
+  field("head", change.head);
 }
 
 void json_fields(auto& field, Is<CaseResult> auto& result) {
@@ -133,6 +153,11 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("setup", result.setup);
   field("warnings", result.warnings);
   field("seconds", result.elapsed);
+  field("base", result.base);
+  field("comparisons", result.comparisons);
+  field("differences", result.differences);
+  field("kernel_changes", result.kernel_changes);
+  field("kernels_explain", result.kernels_explain);
 }
 
 void json_fields(auto& field, Is<Revision> auto& revision) {
@@ -166,6 +191,7 @@ void json_fields(auto& field, Is<Record> auto& record) {
   field("toolchains", record.toolchains);
   field("cases", record.cases);
   field("warnings", record.warnings);
+  field("fail_on_inconclusive", record.fail_on_inconclusive);
 }
 
 Json record_to_json(const Record& record) {

@@ -10,12 +10,6 @@ namespace {
 constexpr std::size_t k_kernels_shown = 8;
 constexpr std::size_t k_ids_shown = 3;
 
-std::string list_ids(const Strings& ids) {
-  const auto shown = std::min(ids.size(), k_ids_shown);
-  const std::string names = join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(shown)}, ", ");
-  return shown == ids.size() ? names : fmt::format("{} and {} more", names, ids.size() - shown);
-}
-
 // Values gathered under keys, in the order in which the keys first came.
 template <typename T>
 class Groups {
@@ -65,6 +59,12 @@ Strings warnings_of(const CaseResult& result) {
 }
 
 } // namespace
+
+std::string list_ids(const Strings& ids) {
+  const auto shown = std::min(ids.size(), k_ids_shown);
+  const std::string names = join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(shown)}, ", ");
+  return shown == ids.size() ? names : fmt::format("{} and {} more", names, ids.size() - shown);
+}
 
 Span outcome_span(Outcome outcome) {
   using enum Tone;
@@ -190,20 +190,39 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
   }
 }
 
-Line outcome_totals(const Record& record) {
-  std::map<Outcome, std::size_t> counts;
-  for (const CaseResult& result : record.cases) {
-    ++counts[result.outcome];
+Line totals_line(const std::vector<Span>& states, bool complete) {
+  Groups<Tone> by_state;
+  for (const Span& state : states) {
+    by_state.add(state.text, state.tone);
   }
-  Line line = line_of(count_of(record.cases.size(), "case"));
-  for (const auto& [outcome, count] : counts) {
+  Line line = line_of(count_of(states.size(), "case"));
+  std::vector groups(by_state.begin(), by_state.end());
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
+  for (const auto& [state, tones] : groups) {
     line.spans.push_back({line.spans.size() == 1 ? ": " : ", "});
-    line.spans.push_back({fmt::format("{} {}", count, name_of(outcome)), outcome_span(outcome).tone});
+    line.spans.push_back({fmt::format("{} {}", tones.size(), state), tones.front()});
   }
-  if (!record.complete) {
+  if (!complete) {
     line.spans.push_back({"; the run is incomplete", Tone::bad});
   }
   return line;
+}
+
+Line outcome_totals(const Record& record) {
+  std::vector<Span> states(record.cases.size());
+  std::ranges::transform(record.cases, states.begin(), outcome_span, &CaseResult::outcome);
+  return totals_line(states, record.complete);
+}
+
+void add_ending(Document& document, const std::vector<const CaseResult*>& results, const Strings& warnings,
+                Line totals) {
+  add_warnings(document, results);
+  add_failures(document, results);
+  document.emplace_back(SectionEnd{});
+  for (const std::string& warning : warnings) {
+    document.emplace_back(line_of(warning, Tone::caution));
+  }
+  document.emplace_back(std::move(totals));
 }
 
 } // namespace paceline

@@ -7,6 +7,9 @@
 
 namespace paceline {
 
+// The first few, and how many more there are.
+std::string list_ids(const Strings& ids);
+
 Span outcome_span(Outcome outcome);
 Span verification_span(const CaseResult& result);
 
@@ -24,5 +27,11 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
 
 // "5 pass, 1 fail".
 Line outcome_totals(const Record& record);
+// The same, from a word for each case.
+Line totals_line(const std::vector<Span>& states, bool complete);
+
+// How every report ends: warnings, failures, the warnings about the whole run, and the totals.
+void add_ending(Document& document, const std::vector<const CaseResult*>& results, const Strings& warnings,
+                Line totals);
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "report/render.hpp"
 
 #include "record/record_json.hpp"
+#include "report/compare_report.hpp"
 #include "report/run_report.hpp"
 
 namespace paceline {
@@ -26,7 +27,7 @@ std::string render(const Record& record, ReportFormat format, TextStyle style) {
   case ReportFormat::text:
     break;
   }
-  return render_text(run_report(record), style);
+  return render_text(record.command == "compare" ? compare_report(record) : run_report(record), style);
 }
 
 Strings report_file_names() {

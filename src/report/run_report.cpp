@@ -116,22 +116,19 @@ Document run_report(const Record& record) {
       line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong));
     document.emplace_back(std::move(table));
   }
-  add_warnings(document, results);
-  add_failures(document, results);
-  document.emplace_back(SectionEnd{});
-  for (const std::string& warning : record.warnings) {
-    document.emplace_back(line_of(warning, Tone::caution));
-  }
-  document.emplace_back(outcome_totals(record));
+  add_ending(document, results, record.warnings, outcome_totals(record));
   return document;
 }
 
 std::string render_commands(const Record& record) {
   std::string script;
   for (const CaseResult& result : record.cases) {
-    if (!result.commands.empty()) {
-      script += fmt::format("{}# {}\n{}\n", script.empty() ? "" : "\n",
-                            replace_all(printable(result.id), "\n", " "), join(result.commands, "\n"));
+    for (const CaseResult* side : {result.base.get(), &result}) {
+      if (side != nullptr && !side->commands.empty()) {
+        script += fmt::format("{}# {}{}\n{}\n", script.empty() ? "" : "\n",
+                              replace_all(printable(side->id), "\n", " "), side != &result ? " (base)" : "",
+                              join(side->commands, "\n"));
+      }
     }
   }
   return script;

@@ -130,8 +130,7 @@ private:
     }
     TRY(move_file(work / k_module_name, draft / k_module_name));
     if (std::ranges::any_of(m_flags, is_dump_flag) && !process.err.empty()) {
-      const std::string name =
-        fmt::format("logs/{}.{}.dump", safe_file_name(m_trial.result.id), key.substr(0, 8));
+      const std::string name = fmt::format("logs/{}.{}.dump", m_trial.file_stem(), key.substr(0, 8));
       TRY(m_context.out.write(name, process.err));
     }
     return compilation_to_json({.time = process.wall,
@@ -178,6 +177,9 @@ Result<> compile(Context& context, Trial& trial) {
   trial.module.compilation = trial.result.compile.value_or(trial.module.compilation);
   trial.result.compile = trial.module.compilation;
   trial.result.setup.module_sha256 = trial.module.sha256;
+  if (trial.toolchain.compiler && !is_compiled(spec.model)) {
+    trial.result.setup.compiler_sha256 = trial.toolchain.compiler->identity;
+  }
 
   if (spec.reference_build && !spec.reference_build->module.empty()) {
     trial.reference_module = TRY(load_module(context.cache, spec.reference_build->module, {}));

@@ -13,6 +13,7 @@ struct Settings {
   Duration run_timeout = 2min;
   std::uint64_t memory_limit = 0;
   Duration budget = 5s; // of measuring, for one case and metric
+  double threshold = 0.01;
   double margin = 0.03;
   std::uint64_t seed = 0;
   bool trace_cost = false;

@@ -33,6 +33,25 @@ Result<std::unique_ptr<Meter>> Meter::open(Context& context, Trial& trial, Runne
   return std::unique_ptr<Meter>(new Meter(context, trial, std::move(runner), calibration));
 }
 
+Result<> Meter::align(Meter& base, Meter& head) {
+  if (base.is_instrumented() != head.is_instrumented()) {
+    return bad_input("the runtime of {} has console tracing and the other has not, so their times cannot be "
+                     "compared; use two of a kind",
+                     base.is_instrumented() ? "base" : "head");
+  }
+  if (base.m_profiler.route() != head.m_profiler.route()) {
+    base.m_profiler.prefer_traced();
+    head.m_profiler.prefer_traced();
+  }
+  // A process gets faster as it warms up, so sides that may be equal must make the same calls.
+  if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
+      slow < 3 * fast) {
+    const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;
+    base.m_calibration.schedule = head.m_calibration.schedule = shared;
+  }
+  return {};
+}
+
 Result<Sample> Meter::sample(Metric metric) {
   m_trial->stage = Stage::measure;
   if (metric == Metric::latency) {
@@ -98,10 +117,14 @@ Result<> Meter::record_kernels() {
     return Failed(profiled.error());
   }
   CaseResult& result = m_trial->result;
-  result.profile = profiled ? profiled->profile
-                            : Profile{.status = ProfileStatus::failed, .reason = profiled.error().message};
   if (profiled) {
-    result.kernels = std::move(profiled->kernels);
+    m_profiles.push_back(std::move(*profiled));
+    std::ranges::sort(m_profiles, {}, [](const KernelProfile& one) { return one.profile.call; });
+    const KernelProfile& typical = m_profiles[(m_profiles.size() - 1) / 2];
+    result.profile = typical.profile;
+    result.kernels = typical.kernels;
+  } else if (m_profiles.empty()) {
+    result.profile = Profile{.status = ProfileStatus::failed, .reason = profiled.error().message};
   }
   return {};
 }
@@ -111,10 +134,6 @@ Result<> Meter::record_full_trace() {
   m_trial->result.trace =
     file ? FullTrace{ProfileStatus::complete, *file} : FullTrace{.reason = file.error().message};
   return check_interrupt();
-}
-
-bool is_exact(Metric metric) {
-  return metric == Metric::module_size || metric == Metric::dispatch_count;
 }
 
 Result<double> exact_value(const Trial& trial, Metric metric) {

@@ -20,12 +20,16 @@ public:
   Profiler& profiler() { return m_profiler; }
   Runner& runner() { return m_runner; }
 
+  // Makes two meters measure in the same way, so that their samples can be compared.
+  static Result<> align(Meter& base, Meter& head);
+
   // Not for the metrics that exact_value() gives.
   Result<Sample> sample(Metric metric);
 
   // Writes the latency so far to the trial's result, with the conditions under which it was taken.
   void record_latency();
-  // Write the kernel table there, and a full trace. A capture that fails costs only itself.
+  // Write the kernel table there, and a full trace. A capture that fails costs only itself. Each further
+  // table is a candidate, and the one with the median time is kept.
   Result<> record_kernels();
   Result<> record_full_trace();
 
@@ -40,14 +44,13 @@ private:
   Runner m_runner;
   Calibration m_calibration;
   Profiler m_profiler;
+  std::vector<KernelProfile> m_profiles;
   std::vector<double> m_latencies;
   std::vector<double> m_cores_used;
   Duration m_elapsed{};
   Duration m_others_busy{};
 };
 
-// Size and dispatch count are the same every time, and need no samples.
-bool is_exact(Metric metric);
 Result<double> exact_value(const Trial& trial, Metric metric);
 
 } // namespace paceline

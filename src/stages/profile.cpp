@@ -60,7 +60,7 @@ std::optional<CaptureFormat> Profiler::route() const {
   if (m_calibration.prints_zones) {
     return CaptureFormat::console;
   }
-  if (has_native() && m_trial.spec.device.kernel_zone.empty()) {
+  if (has_native() && m_trial.spec.device.kernel_zone.empty() && !(m_prefers_traced && has_traced())) {
     return CaptureFormat::ireeprof;
   }
   return has_traced() ? std::optional(CaptureFormat::tracy) : std::nullopt;

@@ -23,8 +23,8 @@ public:
 
   // Fails only if the run does. Without a route, the profile says why there is none.
   Result<KernelProfile> profile();
-  // By the traced runtime, even if there is a native profile.
-  Result<KernelProfile> profile_traced();
+  // Passes over the native profile, so as to be comparable with a runtime that has none.
+  void prefer_traced() { m_prefers_traced = true; }
 
   Result<CapturedRun> run_native(bool flush_often = false);
   Result<CapturedRun> run_traced();
@@ -34,6 +34,7 @@ public:
   Result<std::string> save_full_trace();
 
 private:
+  Result<KernelProfile> profile_traced();
   KernelProfile summarise(const CapturedRun& run, bool has_marks) const;
 
   Context& m_context;
@@ -42,6 +43,7 @@ private:
   std::optional<Runner> m_traced;
   Calibration m_calibration;
   Schedule m_schedule;
+  bool m_prefers_traced = false;
 };
 
 } // namespace paceline

@@ -7,15 +7,8 @@ namespace paceline {
 namespace {
 
 std::optional<std::string> save_log(OutputFolder& out, const Trial& trial) {
-  constexpr std::size_t k_longest_stem = 200;
-  std::string stem = safe_file_name(trial.result.id);
-  if (stem.size() > k_longest_stem) {
-    stem = hash_text(stem);
-  }
-  const std::string name = fmt::format("logs/{}.log", stem);
-  // Both sides of a comparison can fail under one id.
-  const std::string earlier = read_file(out.path() / name).value_or("");
-  return out.write(name, earlier + trial.tool_output) ? std::optional(name) : std::nullopt;
+  const std::string name = fmt::format("logs/{}.log", trial.file_stem());
+  return out.write(name, trial.tool_output) ? std::optional(name) : std::nullopt;
 }
 
 } // namespace
@@ -29,6 +22,12 @@ Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchai
     result.outcome = Outcome::skip;
     result.reason = spec.skip;
   }
+}
+
+std::string Trial::file_stem() const {
+  constexpr std::size_t k_longest_stem = 200;
+  const std::string stem = safe_file_name(label.empty() ? result.id : fmt::format("{}/{}", result.id, label));
+  return stem.size() > k_longest_stem ? hash_text(stem) : stem;
 }
 
 void Trial::log_command(std::string command) {

@@ -27,6 +27,7 @@ struct Trial {
 
   Case spec;
   Toolchain toolchain;
+  std::string label;  // tells it from other trials of the same case, as "base" does
   fs::path onnx_file; // the source before it was imported, if it was
   Module module;
   std::optional<Module> reference_module;
@@ -41,8 +42,10 @@ struct Trial {
 
   bool alive() const { return result.outcome == Outcome::pass; }
 
+  // For its logs, traces and the like.
+  std::string file_stem() const;
   // Below the output folder, without an ending.
-  std::string trace_name() const { return "traces/" + safe_file_name(result.id); }
+  std::string trace_name() const { return "traces/" + file_stem(); }
 
   void log_command(std::string command);
   void warn(std::string warning);

@@ -65,13 +65,13 @@ Failed mismatch(Trial& trial, std::size_t index, const TensorComparison& compari
   });
 }
 
-Result<> verify_against_values(Trial& trial, Runner& runner) {
+Result<Outputs> verify_against_values(Trial& trial, Runner& runner, bool wants_outputs) {
   const std::vector<Value>& values = trial.spec.model.expected;
-  std::vector<bool> wanted(trial.call.result_count);
+  std::vector<bool> wanted(trial.call.result_count, wants_outputs);
   for (std::size_t i = 0; i < values.size(); ++i) {
     wanted[i] = values[i].form != ValueForm::ignored;
   }
-  const Outputs actual = TRY(produce_outputs(runner, trial, wanted));
+  Outputs actual = TRY(produce_outputs(runner, trial, wanted));
 
   trial.stage = Stage::verify;
   Outputs expected(actual.size());
@@ -91,17 +91,19 @@ Result<> verify_against_values(Trial& trial, Runner& runner) {
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
   }
-  return check_outputs(trial, actual, expected, trial.expected_from);
+  TRY(check_outputs(trial, actual, expected, trial.expected_from));
+  return actual;
 }
 
-Result<> verify_against_target(Context& context, Trial& trial, Runner& runner) {
+Result<Outputs> verify_against_target(Context& context, Trial& trial, Runner& runner) {
   const std::vector<bool> all(trial.call.result_count, true);
-  const Outputs actual = TRY(produce_outputs(runner, trial, all));
+  Outputs actual = TRY(produce_outputs(runner, trial, all));
   const std::string reference = fmt::format("the target {}", trial.spec.model.reference.target);
   trial.stage = Stage::verify;
   Runner reference_runner = TRY(at(reference, Runner::open_reference(context, trial)));
-  return check_outputs(trial, actual, TRY(at(reference, produce_outputs(reference_runner, trial, all))),
-                       reference);
+  TRY(check_outputs(trial, actual, TRY(at(reference, produce_outputs(reference_runner, trial, all))),
+                    reference));
+  return actual;
 }
 
 // A module compared with itself would match whatever it computes.
@@ -158,7 +160,7 @@ Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expec
   return {};
 }
 
-Result<> verify(Context& context, Trial& trial, Runner& runner) {
+Result<Outputs> verify(Context& context, Trial& trial, Runner& runner, bool wants_outputs) {
   trial.stage = Stage::run;
   if (is_own_reference(trial)) {
     trial.warn(fmt::format("its module is that of the reference target {}, so its outputs are unchecked",
@@ -166,7 +168,7 @@ Result<> verify(Context& context, Trial& trial, Runner& runner) {
   } else if (trial.reference_module) {
     return verify_against_target(context, trial, runner);
   }
-  return verify_against_values(trial, runner);
+  return verify_against_values(trial, runner, wants_outputs);
 }
 
 } // namespace paceline

@@ -15,6 +15,7 @@ Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expec
                        std::string_view reference);
 
 // Calls the function once, and checks its results against whatever the model says they must be.
-Result<> verify(Context& context, Trial& trial, Runner& runner);
+// Returns those that it checked. If it checks none, it returns all if `wants_outputs`, and else none.
+Result<Outputs> verify(Context& context, Trial& trial, Runner& runner, bool wants_outputs = false);
 
 } // namespace paceline

@@ -62,6 +62,7 @@ Trial resume_built(Case spec, Toolchain toolchain, const CaseResult& built) {
   result.compile = built.compile;
   result.setup.flags = built.setup.flags;
   result.setup.source_sha256 = built.setup.source_sha256;
+  result.setup.compiler_sha256 = built.setup.compiler_sha256;
   if (result.failure) {
     result.failure->log.reset(); // it is in the bundle, not in this run's folder
   }

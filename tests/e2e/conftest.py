@@ -155,7 +155,7 @@ def runtime_of(release):
 @pytest.fixture(scope="session")
 def toolchains(request):
     with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
-        install = [PROGRAM, "toolchain", "install", "--cache-dir", LASTING_CACHE, *RELEASES]
+        install = [PROGRAM, "toolchain", "install", "--cache-dir", LASTING_CACHE, *RELEASES, "3.8.0"]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
 
 

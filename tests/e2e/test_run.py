@@ -8,8 +8,10 @@ from conftest import RELEASES
 
 
 def test_demo_verifies_times_and_profiles_every_case(paceline):
-    run = paceline("demo", "--budget=1ms")
+    run = paceline("demo", "--budget=1ms", "--out=demo")
     assert run.code == 0
+    (regression,) = json.loads((run.folder / "regression/results.json").read_text())["cases"]
+    assert regression["comparisons"][0]["verdict"] == "slower"
     assert list(run.cases) == [
         f"{m}/{t}/local" for m in ("mlp", "convnet", "attention") for t in ("O0", "O3")
     ]

@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import tarfile
+import uuid
 
 import pytest
 from conftest import RELEASES, runtime_of
@@ -14,10 +15,12 @@ def calls_of(case):
 
 
 def lavapipe(release):
-    """Releases before 3.12 hide a software device unless it is named."""
-    tool = runtime_of(release) / "iree/_runtime_libs/iree-run-module"
-    listing = subprocess.run([tool, "--dump_devices=vulkan"], capture_output=True, text=True).stdout
-    return next(word[9:] for word in listing.split() if word.startswith("--device=vulkan://"))
+    """3.11 hides a software device unless it is named, and spells its name differently."""
+    if release != "3.11.0":
+        return "vulkan"
+    tool = runtime_of("3.14.0") / "iree/_runtime_libs/iree-run-module"
+    listing = subprocess.run([tool, "--list_devices=vulkan"], capture_output=True, text=True).stdout
+    return f"vulkan://{uuid.UUID(listing.split('GPU-')[1][:32])}"
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -35,7 +38,7 @@ def test_kernels_are_listed_on_every_release_and_both_cpu_drivers(paceline, data
 
 @pytest.mark.parametrize("release", ["3.11.0", "3.14.0"])
 def test_kernels_are_listed_on_vulkan(paceline, data, release):
-    run = paceline.run(data / "traces/model.mlir", f"--iree={release}", f"--device={lavapipe('3.14.0')}")
+    run = paceline.run(data / "traces/model.mlir", f"--iree={release}", f"--device={lavapipe(release)}")
     assert sorted(calls_of(run.case).values()) == [1, 1, 1, 2]
 
 

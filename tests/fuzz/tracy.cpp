@@ -14,9 +14,8 @@ std::string unpacked(std::string_view file) {
   ByteSource source(file);
   TracyStream stream(source);
   std::string content;
-  for (char byte = stream.read<char>(); stream.ok() && content.size() < k_largest;
-       byte = stream.read<char>()) {
-    content += byte;
+  while (stream.ok() && content.size() < k_largest) {
+    stream.append_to(content, 256);
   }
   return content;
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+// A record of ours, its output folder, or a report of Google Benchmark.
+Result<Record> read_stored_results(const fs::path& path);
+
+} // namespace paceline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "record/record.hpp"
+
+namespace paceline {
+
+// All that can be said about two results without measuring.
+
+inline constexpr const char* k_added = "added: only head has this case";
+inline constexpr const char* k_removed = "removed: only base has this case";
+
+// Gives `head` its base, and fills in what differs and the exact metrics. Those in `gated` can be findings.
+void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
+                 const std::vector<Metric>& gated);
+
+// Matches the kernels of `head` with those of its base, if both have a table from the same kind of capture.
+void attach_kernel_changes(CaseResult& head);
+
+// Whether a metric that takes samples is slower or faster.
+bool has_changed(const CaseResult& result);
+
+// Compares the stored samples of two records. The verdicts carry no guarantee.
+Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
+                               const VerdictRule& rule);
+
+} // namespace paceline

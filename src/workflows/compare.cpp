@@ -1,0 +1,165 @@
+#include "workflows/compare.hpp"
+
+#include "base/enum.hpp"
+#include "base/interrupt.hpp"
+#include "record/comparison.hpp"
+#include "record/outcome.hpp"
+#include "stages/side.hpp"
+#include "workflows/prepare.hpp"
+#include <list>
+
+namespace paceline {
+namespace {
+
+// One case, from verifying both sides to its last pair.
+class Match {
+public:
+  Match(Context& context, Trial& base, Trial& head, const CompareSettings& settings)
+    : m_context(context), m_settings(settings), m_base(context, base), m_head(context, head) {}
+
+  const std::string& id() const { return m_head.trial().result.id; }
+
+  void start() {
+    const bool base_works = m_base.verify();
+    const bool both_work = m_head.verify() && base_works && m_head.check_against(m_base, "base");
+    m_base.drop_outputs();
+    m_head.drop_outputs();
+    for (const Metric metric : m_settings.metrics) {
+      if (both_work && !is_exact(metric)) {
+        add_metric(metric);
+      }
+    }
+  }
+
+  // Plays a pair of the first metric that is undecided. False if there is none.
+  bool play() {
+    const auto open = std::ranges::find_if_not(m_duels, &Duel::is_over, &std::pair<Metric, Duel>::second);
+    return open != m_duels.end() && open->second.play();
+  }
+
+  // Nothing after an interrupt.
+  std::optional<CaseResult> finish() {
+    Trial& base = m_base.trial();
+    Trial& head = m_head.trial();
+    if (base.alive() && head.alive()) {
+      record_verdicts();
+    }
+    if (base.interrupted || head.interrupted) {
+      return std::nullopt;
+    }
+    CaseResult result = head.result;
+    result.elapsed += base.result.elapsed;
+    attach_base(result, base.result, m_settings.toolchains, m_settings.metrics);
+    attach_kernel_changes(result);
+    return result;
+  }
+
+private:
+  void add_metric(Metric metric) {
+    if (!m_settings.always_measure && m_head.is_identical_to(m_base, metric)) {
+      m_head.trial().result.comparisons.push_back({metric, Verdict::same, 1, 1, 1});
+      return;
+    }
+    if (!Side::align(m_base, m_head)) {
+      return;
+    }
+    if (metric == Metric::latency && m_head.is_instrumented()) {
+      m_head.trial().warn(
+        "both runtimes have console tracing, so kernel time is compared in place of latency");
+      metric = Metric::kernel_time;
+    }
+    const Settings& settings = m_context.settings;
+    // The flips of one case do not depend on which others are selected.
+    const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_duels.size();
+    m_duels.emplace_back(metric, Duel(m_base.sampler(metric), m_head.sampler(metric),
+                                      {settings.threshold, settings.margin, m_settings.comparisons},
+                                      settings.budget, seed));
+  }
+
+  void record_verdicts() {
+    CaseResult& result = m_head.trial().result;
+    for (const auto& [metric, duel] : m_duels) {
+      result.comparisons.push_back(duel.comparison(metric));
+      if (metric == Metric::kernel_time) {
+        m_base.trial().result.kernel_time = estimate_of(duel.base_samples());
+        result.kernel_time = estimate_of(duel.head_samples());
+      }
+    }
+    m_base.record_latency();
+    m_head.record_latency();
+    if (has_changed(result) && m_head.trial().spec.trace != TraceLevel::off) {
+      Side::record_kernels(m_base, m_head);
+    }
+  }
+
+  Context& m_context;
+  const CompareSettings& m_settings;
+  Side m_base;
+  Side m_head;
+  std::vector<std::pair<Metric, Duel>> m_duels;
+};
+
+std::optional<CaseResult> result_of_unpaired(Context& context, Trial& trial, bool is_head) {
+  if (!is_head) {
+    return CaseResult{.id = trial.result.id, .outcome = Outcome::skip, .reason = k_removed};
+  }
+  Side(context, trial).verify();
+  trial.result.reason = trial.result.reason.value_or(k_added);
+  return trial.interrupted ? std::nullopt : std::optional(trial.result);
+}
+
+std::string summary_of(const CaseResult& result) {
+  const bool is_compared =
+    result.outcome == Outcome::pass && !result.comparisons.empty() && result.comparisons.front().gated;
+  return fmt::format("{}: {}", result.id,
+                     is_compared ? name_of(result.comparisons.front().verdict) : name_of(result.outcome));
+}
+
+} // namespace
+
+void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
+                   const CompareSettings& settings, const ResultSink& sink) {
+  const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
+    const auto head = pairings[position].head;
+    if (const auto xfail = head ? trials[*head].spec.xfail : std::nullopt;
+        result && xfail && xfail->stage != Stage::limit) {
+      apply_expectation(*result, *xfail);
+    }
+    context.progress.step_done(result ? summary_of(*result) : "");
+    if (result) {
+      sink(position, std::move(*result));
+    }
+  };
+  for (const Pairing& pairing : pairings) {
+    if (pairing.base && !pairing.head) {
+      trials[*pairing.base].result.outcome = Outcome::skip;
+    }
+  }
+  prepare_all(context, trials);
+
+  // Taking turns spreads a bad spell of the host over many cases. Each holds scratch folders, so not all take
+  // part at once.
+  constexpr std::size_t k_most_at_once = 64;
+  context.progress.begin("comparing", pairings.size());
+  std::list<std::pair<std::size_t, Match>> playing;
+  for (std::size_t next = 0; (next < pairings.size() || !playing.empty()) && interrupt_signal() == 0;) {
+    if (next < pairings.size() && playing.size() < k_most_at_once) {
+      const auto [base, head] = pairings[next];
+      context.progress.working_on(trials[head.value_or(base.value_or(0))].result.id);
+      if (base && head) {
+        playing.emplace_back(next, Match(context, trials[*base], trials[*head], settings)).second.start();
+      } else {
+        finish(next, result_of_unpaired(context, trials[head.value_or(base.value_or(0))], head.has_value()));
+      }
+      ++next;
+    } else if (auto& [position, match] = playing.front(); match.play()) {
+      playing.splice(playing.end(), playing, playing.begin());
+    } else {
+      context.progress.working_on(match.id());
+      finish(position, match.finish());
+      playing.pop_front();
+    }
+  }
+}
+
+} // namespace paceline

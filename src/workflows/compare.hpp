@@ -1,0 +1,24 @@
+#pragma once
+
+#include "workflows/run.hpp"
+
+namespace paceline {
+
+struct CompareSettings {
+  std::vector<Metric> metrics{Metric::latency}; // those that can be findings
+  bool always_measure = false;
+  std::size_t comparisons = 1; // that take samples, over all shards
+  std::map<std::string, ToolchainRecord> toolchains;
+};
+
+// Positions among the trials. One is missing for a case that was added or removed.
+struct Pairing {
+  std::optional<std::size_t> base;
+  std::optional<std::size_t> head;
+};
+
+// Compiles and verifies all the trials, and then measures the pairs in turns until each is decided.
+void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
+                   const CompareSettings& settings, const ResultSink& sink);
+
+} // namespace paceline

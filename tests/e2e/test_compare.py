@@ -1,0 +1,185 @@
+"""`paceline compare` on real modules. Only changes of several times are expected to be found here."""
+
+import json
+
+import pytest
+from conftest import ADD, runtime_of
+
+HASWELL = "--flag=--iree-llvmcpu-target-cpu=haswell"
+
+
+def by_metric(case):
+    return {comparison["metric"]: comparison for comparison in case["comparisons"]}
+
+
+def differences(case):
+    return [difference["what"] for difference in case["differences"]]
+
+
+def test_a_real_regression_is_slower_and_explained_by_its_kernel(paceline, data):
+    run = paceline("compare", data / "cases/matmul-512/model.mlir", "--base=3.7.0", "--head=3.8.0", HASWELL)
+    latency = by_metric(run.case)["latency"]
+    assert (run.code, latency["verdict"], latency["interleaved"]) == (1, "slower", True)
+    assert 1 < latency["low"] <= latency["ratio"] <= latency["high"]
+    assert run.case["verification"] | {"max_abs_error": 0} == {
+        "status": "match",
+        "reference": "base",
+        "max_abs_error": 0,
+    }
+    assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
+    assert run.case["kernels_explain"] >= 0.9
+    assert differences(run.case)[:2] == ["compiler", "runtime"]
+    assert "More than one thing changed" in run.out
+    assert paceline("report", run.folder).out == run.out
+
+
+def test_an_edited_model_is_slower_and_only_its_source_differs(paceline, data):
+    edit = data / "cases/model-edit"
+    run = paceline(
+        "compare",
+        edit / "before.mlir",
+        edit / "after.mlir",
+        "--input=1048576xf32=3",
+        "--device=local-sync",
+        HASWELL,
+    )
+    assert by_metric(run.case)["latency"]["verdict"] == "slower"
+    assert [what for what in differences(run.case) if what != "cores used"] == ["source"]
+
+
+def test_data_tiling_is_faster_with_more_dispatches_which_fail_only_when_named(paceline, data):
+    arguments = [
+        "compare",
+        data / "cases/mlp-fusion/model.mlir",
+        "--iree=3.11.0",
+        "--device=local-sync",
+        HASWELL,
+        "--head-flag=--iree-opt-data-tiling",
+    ]
+    run = paceline(*arguments)
+    assert (run.code, by_metric(run.case)["latency"]["verdict"]) == (0, "faster")
+    assert by_metric(run.case)["dispatch_count"]["ratio"] == 2
+    gains = sorted(run.case["kernel_changes"], key=lambda change: change["delta_ns"])[:2]
+    assert all("matmul" in change["base"][0] and change["head"] for change in gains)
+    assert "by tag" in run.out
+    assert paceline(*arguments, "--metric=dispatch_count").code == 1
+
+
+def test_identical_sides_are_the_same_without_timing(paceline):
+    run = paceline("compare", "add.mlir")
+    assert (run.code, by_metric(run.case)["latency"]["verdict"], run.case["latency"]) == (0, "same", None)
+    assert not any("iree-benchmark-module" in command for command in run.case["commands"])
+
+
+def test_an_inconclusive_case_says_what_it_could_have_seen_and_fails_on_request(paceline):
+    arguments = [
+        "compare",
+        "add.mlir",
+        "--always-measure",
+        "--budget=1ms",
+        "--threshold=1000%",
+        "--margin=1000.001%",
+    ]
+    assert by_metric(paceline(*arguments).case)["latency"]["pairs"] >= 7
+    # No interval fits within this margin, and stored samples cannot differ from themselves.
+    stored = paceline.run("add.mlir", "--out=stored").folder
+    run = paceline("compare", stored, stored, "--threshold=0", "--margin=0.0001%", "--fail-on=inconclusive")
+    latency = by_metric(run.case)["latency"]
+    assert (run.code, latency["verdict"], latency["interleaved"]) == (1, "inconclusive", False)
+    assert "would have shown" in run.out and "no guarantee" in run.out
+
+
+def test_wrong_one_sided_added_and_removed_cases_are_told_apart(paceline):
+    paceline.write("sub.mlir", ADD.replace("addf", "subf"))
+    paceline.write("broken.mlir", ADD.replace("addf", "nonsense"))
+    for side, sources in {
+        "base": {"wrong": "add", "broke": "add", "mended": "broken", "removed": "add"},
+        "head": {"wrong": "sub", "broke": "broken", "mended": "add", "added": "add"},
+    }.items():
+        paceline.write(
+            f"{side}.toml",
+            "".join(f'models.{name}.source = "{file}.mlir"\n' for name, file in sources.items()),
+        )
+    run = paceline("compare", "base.toml", "head.toml")
+    cases = {name.split("/")[0]: case for name, case in run.cases.items()}
+    assert run.code == 1
+    assert (cases["wrong"]["failure"]["kind"], cases["wrong"]["latency"]) == ("mismatch", None)
+    assert (cases["broke"]["outcome"], cases["broke"]["base"]["outcome"]) == ("fail", "pass")
+    assert (cases["mended"]["outcome"], cases["mended"]["base"]["outcome"]) == ("pass", "fail")
+    assert "1 head is wrong, 1 head fails, 1 only head works, 1 added, 1 removed" in run.out
+    shards = [
+        paceline("compare", "base.toml", "head.toml", f"--shard={i}/2", f"--out=s{i}").folder for i in (1, 2)
+    ]
+    merged = json.loads(paceline("report", *shards, "--json").out)
+    assert {case["id"] for case in merged["cases"]} == set(run.cases)
+
+
+def test_a_base_that_cannot_be_measured_is_no_pass(paceline):
+    assert paceline("compare", "add.mlir", "--base-run-flag=--no_such_flag").code == 2
+
+
+def test_two_bundles_need_no_compiler(paceline):
+    for target in ("O0", "O3"):
+        assert paceline("build", "add.mlir", f"--target={target}", f"--out={target}").code == 0
+    run = paceline(
+        "compare",
+        "O0",
+        "O3",
+        "--compiler=nowhere",
+        "--metric=kernel_time",
+        "--always-measure",
+        "--budget=1ms",
+    )
+    assert (
+        len(run.case["base"]["kernel_time"]["samples_ns"]) == by_metric(run.case)["kernel_time"]["pairs"] >= 7
+    )
+    assert "flags" in differences(run.case)
+
+
+def test_compile_metrics_take_fresh_compiles(paceline):
+    run = paceline("compare", "add.mlir", "--head-target=O3", "--metric=compile_memory", "--budget=1ms")
+    assert by_metric(run.case)["compile_memory"]["head"] > 50e6
+
+
+def test_an_instrumented_runtime_is_not_compared_with_a_plain_one(paceline, data):
+    for tool in ("iree-run-module", "iree-benchmark-module"):
+        real = runtime_of("3.14.0") / "iree/_runtime_libs" / tool
+        paceline.script(
+            f"console/{tool}", f'cat {data}/console-traces/run-local-sync.log >&2; exec {real} "$@"'
+        )
+    paceline.write(
+        "paceline.toml",
+        'models.add.source = "add.mlir"\n[devices.plain]\n[devices.traced]\nruntime = "console"',
+    )
+    run = paceline("compare", "--base-device=plain", "--head-device=traced")
+    assert run.code == 2
+    assert "console tracing" in run.failure["message"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "generated-quirks",
+        "generated-aggregates-only",
+        "public-viewer-v1.9.5",
+        "public-github-action-benchmark-2019",
+    ],
+)
+def test_google_benchmark_files_equal_themselves(paceline, data, name):
+    file = data / f"google-benchmark/{name}.json"
+    cases = paceline("compare", file, file).cases
+    assert {case["comparisons"][0]["ratio"] for case in cases.values() if case["outcome"] == "pass"} == {1}
+    if name == "generated-quirks":
+        assert [cases[row]["outcome"] for row in ("BM_error", "BM_skip")] == ["fail", "skip"]
+        assert len(cases["BM_main/repeats:3/process_time/real_time"]["latency"]["samples_ns"]) == 3
+
+
+def test_google_benchmark_units_are_converted_and_an_empty_file_is_refused(paceline, data):
+    first, second = (data / f"google-benchmark/public-google-test1_run{i}.json" for i in (1, 2))
+    ratios = {
+        name: case["comparisons"][0]["ratio"]
+        for name, case in paceline("compare", first, second).cases.items()
+        if case["comparisons"]
+    }
+    assert (ratios["BM_2xSlower"], ratios["BM_DifferentTimeUnit"]) == (2, 0.001)
+    assert paceline("compare", first, data / "google-benchmark/generated-no-match.json").code == 2
