@@ -1,5 +1,4 @@
-// Unpacks a zstd .tracy file on one thread and does nothing else: the floor for any reader of it. With a
-// second argument it also writes the content there, which makes a seed for the fuzzer.
+// Unpacks a zstd .tracy file on one thread and does nothing else: the floor for any reader of it.
 
 #include <zstd.h>
 
@@ -10,7 +9,6 @@
 
 int main(int argc, char** argv) { // NOLINT(*-exception-escape)
   std::ifstream in(argc > 1 ? argv[1] : "", std::ios::binary);
-  std::ofstream copy(argc > 2 ? argv[2] : "", std::ios::binary);
   std::array<char, 6> header{};
   if (!in.read(header.data(), header.size()) || header[4] != 1 || header[5] <= 0) {
     return 1;
@@ -30,6 +28,5 @@ int main(int argc, char** argv) { // NOLINT(*-exception-escape)
     if (ZSTD_isError(ZSTD_decompressStream(streams[index % streams.size()], &target, &source)) != 0) {
       return 1;
     }
-    copy.write(block.data(), static_cast<std::streamsize>(target.pos));
   }
 }

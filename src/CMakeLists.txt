@@ -23,6 +23,13 @@ target_include_directories(paceline_plan SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 paceline_library(iree USES cache device diagnose tensor)
 paceline_embed(paceline_iree tracy_capture_script ${CMAKE_CURRENT_SOURCE_DIR}/iree/tracy_capture.sh)
+add_library(keep_loaded MODULE iree/preload/keep_loaded.cpp)
+target_compile_options(keep_loaded PRIVATE -fno-sanitize=all)
+target_link_options(keep_loaded PRIVATE -fno-sanitize=all -nostdlib -s)
+add_dependencies(paceline_iree keep_loaded)
+set_source_files_properties(iree/sanitize.cpp PROPERTIES
+  COMPILE_DEFINITIONS KEEP_LOADED_LIBRARY="${CMAKE_CURRENT_BINARY_DIR}/libkeep_loaded.so"
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libkeep_loaded.so)
 
 paceline_library(record USES diagnose plan trace)
 

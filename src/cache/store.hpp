@@ -9,10 +9,20 @@
 
 namespace paceline {
 
-enum class Section : std::uint8_t { modules, inputs, imports, generated, downloads, toolchains, python };
+enum class Section : std::uint8_t {
+  modules,
+  inputs,
+  imports,
+  generated,
+  downloads,
+  toolchains,
+  python,
+  notes
+};
 
 constexpr auto enum_names(Section /*tag*/) {
-  return std::array{"modules", "inputs", "imports", "generated", "downloads", "toolchains", "python"};
+  return std::array{"modules",   "inputs",     "imports", "generated",
+                    "downloads", "toolchains", "python",  "notes"};
 }
 
 inline constexpr const char* k_manifest_name = "entry.json";

@@ -4,6 +4,11 @@
 
 namespace paceline {
 
+OptionGroup only(OptionGroup group, const Strings& names) {
+  std::erase_if(group.options, [&](const Option& option) { return !has(names, option.names); });
+  return group;
+}
+
 Setter set_text(std::string& field) {
   return set_parsed(field, [](const std::string& text) { return Result<std::string>(text); });
 }

@@ -35,6 +35,9 @@ struct Subcommand {
   std::vector<Subcommand> children;
 };
 
+// The group with just these of its options.
+OptionGroup only(OptionGroup group, const Strings& names);
+
 // Parses the arguments and runs the command that they name.
 Result<ExitCode> dispatch(const Subcommand& program, const Strings& arguments, Console& console);
 

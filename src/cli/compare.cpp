@@ -15,7 +15,7 @@ std::vector<Metric> metrics_of(const CompareOptions& options) {
 
 bool is_stored(const fs::path& subject) {
   return subject.extension() == ".json" ||
-         (is_file(subject / "results.json") && !is_file(subject / k_bundle_file) &&
+         (is_file(subject / k_record_file) && !is_file(subject / k_bundle_file) &&
           !is_file(subject / k_default_suite));
 }
 
@@ -27,7 +27,7 @@ Result<ExitCode> compare_stored(const CompareOptions& options, Store& cache, Con
   const Record head = TRY(read_stored_results(options.subjects.back()));
   Strings inputs(2);
   std::ranges::transform(options.subjects, inputs.begin(), [](const fs::path& path) {
-    return absolute_path(is_folder(path) ? path / "results.json" : path).string();
+    return absolute_path(is_folder(path) ? path / k_record_file : path).string();
   });
   const auto workspace = TRY(Workspace::open("compare", options.shared.work, inputs, cache, console));
   const Settings& settings = workspace->context().settings;

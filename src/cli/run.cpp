@@ -53,13 +53,14 @@ Subcommand run_command() {
   const auto options = std::make_shared<RunOptions>();
   const auto name = std::make_shared<std::string>();
   const OptionGroup tracing{
-    "Tracing",
+    "Instrumenting",
     {
       trace_option(options->subject),
       {"--capture-tarball", "FILE", "Pack the full traces, as in traces.tar.gz; implies --trace full",
        set_text(options->work.capture_tarball)},
       {"--trace-cost", "", "Measure what profiling and tracing cost",
        set_true(options->work.settings.trace_cost)},
+      sanitize_option(options->work),
     }};
   return {
     .name = "run",

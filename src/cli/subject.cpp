@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/host.hpp"
+#include "formats/conformance_case.hpp"
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
@@ -80,7 +81,7 @@ Result<Suite> suite_of_model(const std::string& subject, Selection& selection, P
 }
 
 Result<Suite> load_suite(const std::string& subject, Selection& selection, Progress& progress) {
-  if (is_model(subject)) {
+  if (is_model(subject) || (!subject.empty() && is_conformance_case(subject))) {
     return suite_of_model(subject, selection, progress);
   }
   const bool names_folder = subject.empty() || is_folder(subject);
@@ -155,6 +156,11 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
 } // namespace
 
 Result<Model> model_named(const std::string& subject) {
+  if (is_conformance_case(subject)) {
+    Model model = TRY(read_conformance_case(absolute_path(subject)));
+    model.flags.compile = {"--iree-input-demote-f64-to-f32=false"}; // its data keeps the types of ONNX
+    return model;
+  }
   if (!is_model(subject)) {
     return bad_input("{} is not a model (.mlir, .mlirbc, .onnx, .vmfb)", subject);
   }

@@ -74,6 +74,11 @@ OptionGroup comparing_options(WorkOptions& options) {
   return group;
 }
 
+Option sanitize_option(WorkOptions& options) {
+  return {"--sanitize", "KIND", "address or leak: check the outputs with that sanitizer preloaded",
+          set_parsed(options.sanitizer, parse_choice<Sanitizer>)};
+}
+
 OptionGroup resource_options(WorkOptions& options) {
   Settings& settings = options.settings;
   const auto with_default = [](std::string_view help, Duration timeout) {
@@ -143,6 +148,9 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
   }
   Settings settings = options.settings;
   settings.margin = options.margin.value_or(settings.threshold + 0.02);
+  if (options.sanitizer) {
+    settings.preloaded = TRY(libraries_to_preload(*options.sanitizer, cache));
+  }
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
   workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
@@ -154,29 +162,22 @@ void Workspace::add(std::size_t position, CaseResult result) {
   if (result.machine.empty()) {
     result.machine = m_machine;
   }
-  m_results[position] = std::move(result);
+  const auto place = m_positions.insert(std::ranges::lower_bound(m_positions, position), position);
+  m_record.cases.insert(m_record.cases.begin() + (place - m_positions.begin()), std::move(result));
   // Saving takes longer as the record grows, and is held to a small share of the time.
-  constexpr int k_pause_per_save = 20;
-  const bool is_small = m_results.size() < 50;
+  constexpr int k_pause_per_save = 100;
+  const bool is_small = m_positions.size() <= 20;
   if (const auto started = Clock::now(); is_small || started >= m_next_save) {
-    if (const auto saved = save(); !saved) {
+    if (const auto saved = m_out->write(k_record_file, render(m_record, ReportFormat::json)); !saved) {
       m_console.warn(saved.error().message);
     }
     m_next_save = Clock::now() + (k_pause_per_save * (Clock::now() - started));
   }
 }
 
-Result<> Workspace::save() {
-  m_record.cases.clear();
-  for (const auto& [position, result] : m_results) {
-    m_record.cases.push_back(result);
-  }
-  return write_report_files(*m_out, m_record);
-}
-
 Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
-  m_record.complete = m_results.size() == expected_cases;
-  Result<> saved = save();
+  m_record.complete = m_positions.size() == expected_cases;
+  Result<> saved = write_report_files(*m_out, m_record);
   if (saved && !m_options.capture_tarball.empty()) {
     saved = pack_traces(m_out->path(), m_options.capture_tarball);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "iree/sanitize.hpp"
 #include "report/render.hpp"
 #include "workflows/run.hpp"
 
@@ -11,6 +12,7 @@ struct WorkOptions {
 
   Settings settings;
   std::optional<double> margin;
+  std::optional<Sanitizer> sanitizer;
   std::optional<std::uint64_t> seed;
   std::string cache_dir;
   bool no_cache = false;
@@ -25,6 +27,7 @@ struct WorkOptions {
 OptionGroup measuring_options(WorkOptions& options);
 // The same, for commands that measure in pairs.
 OptionGroup comparing_options(WorkOptions& options);
+Option sanitize_option(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);
 OptionGroup output_options(WorkOptions& options);
 std::vector<Option> format_options(ReportFormat& format);
@@ -52,7 +55,6 @@ private:
   Workspace(WorkOptions options, Console& console) : m_options(std::move(options)), m_console(console) {}
 
   void add(std::size_t position, CaseResult result);
-  Result<> save();
 
   WorkOptions m_options;
   Console& m_console;
@@ -63,7 +65,7 @@ private:
 
   std::mutex m_mutex;
   Record m_record;
-  std::map<std::size_t, CaseResult> m_results; // by position in the plan
+  std::vector<std::size_t> m_positions; // of the record's cases, in the plan
   Clock::time_point m_next_save;
 };
 

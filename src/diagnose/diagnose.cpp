@@ -3,6 +3,7 @@
 #include "diagnose/markers.hpp"
 #include "diagnose/signature.hpp"
 
+#include "diagnose/sanitizer.hpp"
 #include <csignal>
 
 namespace paceline {
@@ -110,6 +111,15 @@ Cause find_cause(const Finished& process, ToolFamily family) {
 
 Error diagnose(const Finished& process, ToolFamily family, std::string_view tool) {
   const Cause cause = find_cause(process, family);
+  // A leak replaces the exit code of a run that had failed already, and that failure matters more.
+  if (const auto findings = find_sanitizer_reports(process.err);
+      !findings.empty() && !cause_from_ending(process)) {
+    const bool had_failed = cause.kind == ErrorKind::mismatch || find_status(process) ||
+                            (family == ToolFamily::compiler && contains(process.err, ": error: "));
+    if (!had_failed || findings.front().kind == SanitizerClass::error) {
+      return sanitizer_error(findings, tool);
+    }
+  }
   const bool ending_matters = cause.quote.empty() || cause.kind == ErrorKind::crash;
   std::string message =
     ending_matters ? fmt::format("{} {}", tool, describe_ending(process)) : std::string(tool);

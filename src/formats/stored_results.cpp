@@ -7,7 +7,7 @@
 namespace paceline {
 
 Result<Record> read_stored_results(const fs::path& path) {
-  const fs::path file = is_folder(path) ? path / "results.json" : path;
+  const fs::path file = is_folder(path) ? path / k_record_file : path;
   const std::string name = display_path(file);
   const std::string text = TRY(read_file(file));
   if (trim(text).empty()) {

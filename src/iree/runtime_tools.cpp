@@ -14,7 +14,7 @@ Strings call_flags(const CallArguments& call) {
       flags.push_back(fmt::format("--{}={}", name, value));
     }
   };
-  add("device", {call.driver});
+  add("device", call.driver.empty() ? Strings{} : Strings{call.driver});
   add("module", call.modules);
   add("parameters", call.parameters);
   add("function", call.function.empty() ? Strings{} : Strings{call.function});

@@ -154,6 +154,18 @@ Flags merge_flags(const Flags& earlier, const Flags& later) {
   return merged;
 }
 
+Strings split_flags(std::string_view line) {
+  Strings flags;
+  for (std::string& word : flags_in(line, true)) {
+    if (!flags.empty() && !contains(flags.back(), "=") && !word.starts_with('-') && !word.starts_with('@')) {
+      flags.back() += "=" + word;
+    } else {
+      flags.push_back(std::move(word));
+    }
+  }
+  return flags;
+}
+
 Result<Strings> resolve_flags(const Strings& flags, const fs::path& base) {
   return resolve_nested(flags, base, 0);
 }

@@ -23,6 +23,9 @@ std::optional<std::string> flag_value(const Strings& flags, std::string_view nam
 Strings merge_flags(Strings earlier, const Strings& later);
 Flags merge_flags(const Flags& earlier, const Flags& later);
 
+// Splits as a shell would, and joins "--name value" into one flag.
+Strings split_flags(std::string_view line);
+
 // Makes flags independent of where a tool runs: flag files are read in, and paths become absolute.
 Result<Strings> resolve_flags(const Strings& flags, const fs::path& base);
 

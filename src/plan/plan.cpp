@@ -47,7 +47,7 @@ std::string resolve_location(std::string_view location, const fs::path& base) {
 }
 
 std::string Case::id() const {
-  return fmt::format("{}/{}/{}", model.name, target, device.name);
+  return !own_id.empty() ? own_id : fmt::format("{}/{}/{}", model.name, target, device.name);
 }
 
 bool is_compiled(const Model& model) {

@@ -128,6 +128,7 @@ struct Case {
   std::optional<std::string> skip;
   Strings presets;
   TraceLevel trace = TraceLevel::kernels;
+  std::string own_id; // for a case that is not a model, a target and a device
 
   std::string id() const;
 };

@@ -58,6 +58,12 @@ void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
   }
 }
 
+void mark_if_flaky(CaseResult& result) {
+  if (result.outcome == Outcome::pass && result.failed_attempts > 0) {
+    result.outcome = Outcome::flaky;
+  }
+}
+
 bool has_gated(const CaseResult& result, Verdict verdict) {
   return std::ranges::any_of(result.comparisons, [&](const Comparison& comparison) {
     return comparison.gated && comparison.verdict == verdict;

@@ -20,6 +20,9 @@ void set_failure(CaseResult& result, Stage stage, const Error& error);
 // Turns a failure at the expected stage into `xfail`, and a pass into `xpass`.
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
 
+// Turns a pass that took more than one attempt into `flaky`.
+void mark_if_flaky(CaseResult& result);
+
 // Whether a comparison that decides the exit code has this verdict.
 bool has_gated(const CaseResult& result, Verdict verdict);
 

@@ -11,6 +11,7 @@
 namespace paceline {
 
 inline constexpr int k_record_format = 1;
+inline constexpr const char* k_record_file = "results.json";
 
 enum class Outcome : std::uint8_t { pass, fail, xfail, xpass, flaky, skip, error };
 
@@ -150,6 +151,14 @@ struct SetupChange {
   std::string head;
 };
 
+// What a conformance config says of a case, and how far the case was taken.
+struct Conformance {
+  std::vector<Stage> expected_stages;            // at which it is listed to fail
+  std::optional<std::string> expected_signature; // that it failed with when it was listed
+  bool compile_only = false;
+  std::uint64_t bytes = 0; // of its source and data
+};
+
 struct CaseResult {
   std::string id;
   std::string machine;
@@ -158,6 +167,10 @@ struct CaseResult {
   Outcome outcome = Outcome::pass;
   std::optional<std::string> reason; // for a skip or an expected failure
   std::optional<Failure> failure;
+  std::optional<std::string> repro; // a folder below the output folder
+  std::uint64_t attempts = 1;
+  std::uint64_t failed_attempts = 0; // counted only where there was more than one
+  std::optional<Conformance> conformance;
   Verification verification;
   std::optional<Compilation> compile;
   std::optional<Estimate> latency;

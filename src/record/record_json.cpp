@@ -131,6 +131,13 @@ void json_fields(auto& field, Is<SetupChange> auto& change) {
   field("head", change.head);
 }
 
+void json_fields(auto& field, Is<Conformance> auto& conformance) {
+  field("expected_stages", conformance.expected_stages);
+  field("expected_signature", conformance.expected_signature);
+  field("compile_only", conformance.compile_only);
+  field("bytes", conformance.bytes);
+}
+
 void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("id", result.id);
   field("machine", result.machine);
@@ -139,6 +146,10 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("outcome", result.outcome);
   field("reason", result.reason);
   field("failure", result.failure);
+  field("repro", result.repro);
+  field("attempts", result.attempts);
+  field("failed_attempts", result.failed_attempts);
+  field("conformance", result.conformance);
   field("verification", result.verification);
   field("compile", result.compile);
   field("latency", result.latency);
@@ -189,13 +200,28 @@ void json_fields(auto& field, Is<Record> auto& record) {
   field("shard", record.shard);
   field("revision", record.revision);
   field("toolchains", record.toolchains);
-  field("cases", record.cases);
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(record)>>) {
+    field("cases", record.cases); // they are written by the functions below
+  }
   field("warnings", record.warnings);
   field("fail_on_inconclusive", record.fail_on_inconclusive);
 }
 
 Json record_to_json(const Record& record) {
-  return to_json(record);
+  Json::Object members = to_json(record).members();
+  members.push_back({"cases", to_json(record.cases)});
+  return members;
+}
+
+std::string record_to_text(const Record& record) {
+  std::string text = to_json(record).dump();
+  text.replace(text.rfind("\n}"), std::string::npos, ",\n  \"cases\": [");
+  for (const CaseResult& result : record.cases) {
+    text += text.ends_with('[') ? "\n    " : ",\n    ";
+    text += replace_all(trim(to_json(result).dump()), "\n", "\n    ");
+  }
+  text += "\n  ]\n}\n";
+  return text;
 }
 
 Result<Record> record_from_json(const Json& json) {
@@ -211,7 +237,7 @@ Result<Record> record_from_json(const Json& json) {
 }
 
 Result<Record> read_record(const fs::path& path) {
-  const fs::path file = is_folder(path) ? path / "results.json" : path;
+  const fs::path file = is_folder(path) ? path / k_record_file : path;
   return at(display_path(file), record_from_json(TRY(read_json_file(file))));
 }
 

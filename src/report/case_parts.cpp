@@ -183,10 +183,20 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
     document.emplace_back(Heading{
       fmt::format("{}: {} in the {} stage", list_ids(ids), name_of(failure.kind), name_of(failure.stage)),
       Tone::bad});
-    document.emplace_back(Quote{message});
-    if (failure.log) {
-      document.emplace_back(line_of("the tool's output is in " + *failure.log, Tone::muted));
-    }
+    add_failure_details(document, *group.front());
+  }
+}
+
+void add_failure_details(Document& document, const CaseResult& result) {
+  if (result.failure) {
+    document.emplace_back(Quote{result.failure->message});
+  }
+  if (result.failure && result.failure->log) {
+    document.emplace_back(line_of("the tool's output is in " + *result.failure->log, Tone::muted));
+  }
+  if (result.repro) {
+    document.emplace_back(
+      line_of(fmt::format("{}/repro.sh shows it with stock tools", *result.repro), Tone::muted));
   }
 }
 

@@ -25,6 +25,9 @@ void add_warnings(Document& document, const std::vector<const CaseResult*>& resu
 // Cases that fail with the same words are shown together.
 void add_failures(Document& document, const std::vector<const CaseResult*>& results);
 
+// Its message, and where to find more.
+void add_failure_details(Document& document, const CaseResult& result);
+
 // "5 pass, 1 fail".
 Line outcome_totals(const Record& record);
 // The same, from a word for each case.

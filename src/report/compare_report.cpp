@@ -60,7 +60,8 @@ Span state_of(const CaseResult& result) {
 }
 
 bool is_compared(const CaseResult& result) {
-  return result.outcome == Outcome::pass && result.base && result.base->outcome == Outcome::pass;
+  return (result.outcome == Outcome::pass || result.outcome == Outcome::flaky) && result.base &&
+         result.base->outcome == Outcome::pass;
 }
 
 void add_rows(Table& table, const CaseResult& result) {
@@ -141,7 +142,7 @@ std::string format_ratio(double ratio) {
   }
   if (ratio >= 2 || ratio <= 0.5) {
     const double factor = std::max(ratio, 1 / ratio);
-    return fmt::format("{}{:.{}f}x", ratio < 1 ? "1/" : "", factor, factor < 10 ? 2 : 1);
+    return fmt::format("{}{:.{}f}x", ratio < 1 ? "1/" : "", factor, factor < 10 ? 2 : 0);
   }
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }

@@ -1,4 +1,5 @@
 #include "report/document.hpp"
+#include <fmt/core.h>
 
 namespace paceline {
 
@@ -16,6 +17,18 @@ Table without_empty_columns(Table table) {
     }
   }
   return table;
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : replace_all(replace_all(printable(text), "\uFFFE", ""), "\uFFFF", "")) {
+    if (contains("<>&\"'", {&c, 1})) {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
 }
 
 } // namespace paceline

@@ -65,6 +65,9 @@ std::string render_text(const Document& document, TextStyle style);
 
 std::string render_markdown(const Document& document);
 
+// For HTML and XML, in text and in quoted attributes. What XML forbids is left out.
+std::string escape_markup(std::string_view text);
+
 // A cell that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string render_csv(const std::vector<Strings>& rows);
 

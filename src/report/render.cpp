@@ -2,7 +2,9 @@
 
 #include "record/record_json.hpp"
 #include "report/compare_report.hpp"
+#include "report/junit.hpp"
 #include "report/run_report.hpp"
+#include "report/test_report.hpp"
 
 namespace paceline {
 namespace {
@@ -14,20 +16,30 @@ struct ReportFile {
 
 // The record comes first, since the others can be made from it again.
 constexpr auto k_files = std::to_array<ReportFile>({
-  {"results.json", [](const Record& record) { return render(record, ReportFormat::json); }},
+  {k_record_file, [](const Record& record) { return render(record, ReportFormat::json); }},
   {"commands.txt", render_commands},
+  {"junit.xml", render_junit},
 });
+
+Document report_of(const Record& record) {
+  if (record.command == "compare") {
+    return compare_report(record);
+  }
+  return record.command == "test" ? test_report(record) : run_report(record);
+}
 
 } // namespace
 
 std::string render(const Record& record, ReportFormat format, TextStyle style) {
   switch (format) {
   case ReportFormat::json:
-    return record_to_json(record).dump();
+    return record_to_text(record);
+  case ReportFormat::junit:
+    return render_junit(record);
   case ReportFormat::text:
     break;
   }
-  return render_text(record.command == "compare" ? compare_report(record) : run_report(record), style);
+  return render_text(report_of(record), style);
 }
 
 Strings report_file_names() {

@@ -6,10 +6,10 @@
 
 namespace paceline {
 
-enum class ReportFormat : std::uint8_t { text, json };
+enum class ReportFormat : std::uint8_t { text, json, junit };
 
 constexpr auto enum_names(ReportFormat /*tag*/) {
-  return std::array{"text", "json"};
+  return std::array{"text", "json", "junit"};
 }
 
 std::string render(const Record& record, ReportFormat format, TextStyle style = {});

@@ -9,8 +9,8 @@ constexpr const char* k_report_name = "benchmark.json";
 
 // Long enough that reading the clocks does not count.
 constexpr Duration k_shortest_repetition = 200us;
-constexpr Duration k_warmup_time = 3ms;
-constexpr Duration k_timed_time = 12ms;
+constexpr Duration k_warmup_time = 5ms;
+constexpr Duration k_timed_time = 15ms;
 // From here on, one call is warm-up enough.
 constexpr Duration k_long_call = 20ms;
 constexpr std::uint64_t k_most_timed = 60;
@@ -43,6 +43,12 @@ Schedule schedule_for(Duration call, Duration startup) {
 
 double BenchmarkRun::median_ns() const {
   return median_of(timed, &Repetition::real_ns);
+}
+
+double BenchmarkRun::sample_ns() const {
+  std::vector<double> times(timed.size());
+  std::ranges::transform(timed, times.begin(), &Repetition::real_ns);
+  return quantile(std::move(times), 0.25);
 }
 
 double BenchmarkRun::cores_used() const {

@@ -23,6 +23,8 @@ struct BenchmarkRun {
   Finished process;
 
   double median_ns() const;
+  // The lower quartile. Disturbances only add time, so it varies less between processes than the median does.
+  double sample_ns() const;
   double cores_used() const;
 };
 

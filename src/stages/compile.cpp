@@ -169,7 +169,8 @@ Result<> compile(Context& context, Trial& trial) {
   trial.stage = Stage::compile;
   const Case& spec = trial.spec;
   const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
-    return TRY(build_of(context, trial, flags)).module(fmt::format("{}/{}", spec.model.name, target));
+    return TRY(build_of(context, trial, flags))
+      .module(spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, target) : spec.own_id);
   };
   trial.module = TRY(is_compiled(spec.model) ? load_module(context.cache, spec.model.source, {})
                                              : build(spec.target, spec.flags.compile));

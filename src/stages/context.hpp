@@ -17,6 +17,7 @@ struct Settings {
   double margin = 0.03;
   std::uint64_t seed = 0;
   bool trace_cost = false;
+  std::vector<fs::path> preloaded; // into iree-run-module, for a sanitizer
 
   ProcessLimits compile_limits() const { return {compile_timeout, memory_limit}; }
   ProcessLimits run_limits() const { return {run_timeout, memory_limit}; }

@@ -77,7 +77,7 @@ Result<Sample> Meter::sample_latency() {
   const Duration cost = Clock::now() - started;
   m_elapsed += cost;
   m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
-  m_latencies.push_back(run.median_ns());
+  m_latencies.push_back(run.sample_ns());
   m_cores_used.push_back(run.cores_used());
   return Sample{m_latencies.back(), cost};
 }

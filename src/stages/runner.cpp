@@ -3,6 +3,8 @@
 #include "base/enum.hpp"
 #include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/sanitizer.hpp"
+#include "iree/sanitize.hpp"
 #include "iree/tracy_capture.hpp"
 #include "stages/run_flags.hpp"
 #include "trace/console_log.hpp"
@@ -35,6 +37,19 @@ Result<Runner> Runner::open(Context& context, Trial& trial) {
   trial.stage = Stage::run;
   Runner runner = TRY(open(context, trial, trial.module, trial.spec.device, trial.spec.flags));
   trial.result.setup.runtime_sha256 = TRY(context.cache.digest(runner.m_runtime.benchmark_module));
+  return runner;
+}
+
+Result<Runner> Runner::open_unchecked(Context& context, Trial& trial) {
+  trial.stage = Stage::run;
+  const DeviceSpec& device = trial.spec.device;
+  Runner runner(context, trial, device.access, TRY(context.artifacts.scratch()));
+  runner.m_runtime = TRY(runtime_for(context, trial, device));
+  runner.m_run_module =
+    TRY(runner.probe(RuntimeTool::run_module, runner.m_runtime.run_module, device.access));
+  runner.m_run_module.user_flags = trial.spec.flags.run;
+  TRY(runner.put_preloads());
+  TRY(runner.put_call(trial.module, device.driver));
   return runner;
 }
 
@@ -91,6 +106,7 @@ Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module
   runner.m_benchmark_module.user_flags = std::move(sorted.benchmark_module);
   runner.m_batch_size = sorted.batch_size;
 
+  TRY(runner.put_preloads());
   TRY(runner.put_call(module, device.driver));
   return runner;
 }
@@ -126,6 +142,25 @@ Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, co
   return probed;
 }
 
+// Through env, since the variable must not act on a wrapper.
+Result<> Runner::put_preloads() {
+  Strings libraries;
+  for (const fs::path& library : m_context->settings.preloaded) {
+    libraries.push_back(TRY(m_device->put(library)));
+  }
+  if (!libraries.empty()) {
+    m_launcher = {"env", "LD_PRELOAD=" + join(libraries, ":")};
+  }
+  return {};
+}
+
+Result<std::string> Runner::put_value(Value value) {
+  if (value.names_file()) {
+    value.body = TRY(m_device->put(value.body));
+  }
+  return to_string(value);
+}
+
 Result<> Runner::put_call(const Module& module, const std::string& driver) {
   const Model& model = m_trial->spec.model;
   CallArguments call{.driver = driver, .function = m_trial->call.function};
@@ -136,24 +171,42 @@ Result<> Runner::put_call(const Module& module, const std::string& driver) {
   for (const Parameters& parameters : model.parameters) {
     call.parameters.push_back(parameters_argument(parameters.scope, TRY(m_device->put(parameters.location))));
   }
-  for (Value input : m_trial->call.inputs) {
-    if (input.names_file()) {
-      input.body = TRY(m_device->put(input.body));
-    }
-    call.inputs.push_back(to_string(input));
+  for (const Value& input : m_trial->call.inputs) {
+    call.inputs.push_back(TRY(put_value(input)));
   }
   m_call_flags = call_flags(call);
   return {};
 }
 
 Job Runner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
-  Job job{.argv = {this->tool(tool).program},
+  Job job{.argv = tool == RuntimeTool::run_module ? m_launcher : Strings(),
+          .env = sanitizer_options(),
           .limits = m_context->settings.run_limits(),
           .folder = m_folder.path(),
           .outputs = std::move(outputs)};
+  job.argv.push_back(this->tool(tool).program);
   append(job.argv, m_call_flags);
   append(job.argv, merge_flags(flags, this->tool(tool).user_flags));
   return job;
+}
+
+// Sanitizers crash now and then by themselves, as when the kernel lays out memory in a way that they cannot
+// use.
+Result<Finished> Runner::run_until_sanitizer_works(const Job& job) {
+  constexpr std::uint64_t k_most_retries = 2;
+  for (std::uint64_t retries = 0;; ++retries) {
+    Finished process = TRY(m_device->run(job));
+    const auto findings = find_sanitizer_reports(process.err);
+    if (findings.empty() || findings.front().kind != SanitizerClass::setup) {
+      m_trial->result.attempts += retries;
+      m_trial->result.failed_attempts += retries;
+      return process;
+    }
+    if (retries == k_most_retries) {
+      return process;
+    }
+    m_trial->warn("it was run again, because the sanitizer itself failed: " + findings.front().what);
+  }
 }
 
 Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
@@ -162,8 +215,8 @@ Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
   }
   const std::string command = m_device->shell_command(job);
   m_trial->log_command(command);
-  Finished process = TRY(m_device->run(job));
-  if (process.succeeded()) {
+  Finished process = TRY(run_until_sanitizer_works(job));
+  if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;
   }
   process.err = without_console_zones(process.err);

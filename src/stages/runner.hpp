@@ -18,6 +18,8 @@ public:
   // The same call, for the module of the reference target.
   static Result<Runner> open_reference(Context& context, Trial& trial);
 
+  // For iree-run-module alone, with the flags as they are given: the tool is the judge of them.
+  static Result<Runner> open_unchecked(Context& context, Trial& trial);
   // The same call and flags as `plain`, with the traced benchmark tool alone.
   static Result<Runner> open_traced(Context& context, Trial& trial, const Runner& plain,
                                     const Module& module);
@@ -27,6 +29,9 @@ public:
 
   // Fails with a diagnosis unless the tool succeeds. Outputs of earlier jobs are gone.
   Result<Finished> run(RuntimeTool tool, const Job& job);
+
+  // As the device's tools must be given it.
+  Result<std::string> put_value(Value value);
 
   // Where a job writes an output, and where that is found afterwards.
   std::string output_on_device(std::string_view name) const { return m_device->output_path(name); }
@@ -51,7 +56,9 @@ private:
                              const Flags& flags);
 
   Result<Tool> probe(RuntimeTool tool, const fs::path& program, const Access& access);
+  Result<> put_preloads();
   Result<> put_call(const Module& module, const std::string& driver);
+  Result<Finished> run_until_sanitizer_works(const Job& job);
   const Tool& tool(RuntimeTool which) const {
     return which == RuntimeTool::run_module ? m_run_module : m_benchmark_module;
   }
@@ -64,6 +71,7 @@ private:
   std::string m_capture_tool;
   Tool m_run_module;
   Tool m_benchmark_module;
+  Strings m_launcher; // what goes in front of iree-run-module
   Strings m_call_flags;
   std::uint64_t m_batch_size = 1;
 };

@@ -35,6 +35,7 @@ struct Trial {
   Call call;
   std::string expected_from = "the expected values";
 
+  std::vector<std::optional<Tensor>> missed_outputs; // what it should have given, after a mismatch
   CaseResult result;
   Stage stage = Stage::fetch; // the one that a failure is charged to
   std::string tool_output;    // of the process that failed, if one did

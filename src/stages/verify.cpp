@@ -153,6 +153,7 @@ Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expec
       verification.max_abs_error = std::max(verification.max_abs_error.value_or(0), comparison.max_abs_error);
     }
     if (comparison.agreement != Agreement::match) {
+      trial.missed_outputs = expected;
       return mismatch(trial, i, comparison);
     }
     verification.status = VerificationStatus::match;

@@ -64,11 +64,13 @@ private:
   };
 
   struct Frame {
+    Frame(Site from, Duration at, std::int64_t place) : site(from), start(at), order(place) {}
+
     Site site;
     Group group;
-    Duration start{};
+    Duration start;
     Duration children{};
-    std::int64_t order = 0;
+    std::int64_t order;
     bool has_children = false;
   };
 

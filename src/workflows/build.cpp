@@ -3,6 +3,7 @@
 #include "base/interrupt.hpp"
 #include "iree/compiler_tools.hpp"
 #include "record/outcome.hpp"
+#include "stages/repro.hpp"
 #include "workflows/prepare.hpp"
 
 namespace paceline {
@@ -48,6 +49,7 @@ std::vector<Case> build_cases(Context& context, std::vector<Trial>& trials, cons
         apply_expectation(trial.result, *spec.xfail);
       }
     }
+    write_repro(context, trial, trial.result);
     sink(cases.size(), trial.result);
     cases.push_back(std::move(spec));
   }

@@ -4,6 +4,7 @@
 #include "base/interrupt.hpp"
 #include "record/comparison.hpp"
 #include "record/outcome.hpp"
+#include "stages/repro.hpp"
 #include "stages/side.hpp"
 #include "workflows/prepare.hpp"
 #include <list>
@@ -124,6 +125,10 @@ void compare_cases(Context& context, std::vector<Trial>& trials, const std::vect
     if (const auto xfail = head ? trials[*head].spec.xfail : std::nullopt;
         result && xfail && xfail->stage != Stage::limit) {
       apply_expectation(*result, *xfail);
+    }
+    if (const auto base = pairings[position].base; result && head) {
+      mark_if_flaky(*result);
+      write_repro(context, trials[*head], *result, base ? &trials[*base] : nullptr);
     }
     context.progress.step_done(result ? summary_of(*result) : "");
     if (result) {

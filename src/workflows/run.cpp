@@ -3,9 +3,11 @@
 #include "base/enum.hpp"
 #include "base/host.hpp"
 #include "base/interrupt.hpp"
+#include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
 #include "stages/measure.hpp"
 #include "stages/onnxruntime.hpp"
+#include "stages/repro.hpp"
 #include "stages/trace_cost.hpp"
 #include "stages/verify.hpp"
 #include "workflows/prepare.hpp"
@@ -18,6 +20,10 @@ Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
   {
     const Fd shared_host = TRY(share_host(context.progress));
     TRY(verify(context, trial, runner));
+  }
+  if (is_sanitized_build(runner.runtime().benchmark_module)) {
+    trial.warn("its runtime is built with a sanitizer, so it is not timed");
+    return {};
   }
   const Fd reserved_host = TRY(reserve_host(context.progress));
   const auto meter = TRY(Meter::open(context, trial, std::move(runner)));
@@ -52,6 +58,8 @@ void run_cases(Context& context, std::vector<Trial>& trials, std::size_t gates, 
     if (trial.spec.xfail && !trial.spec.skip) {
       apply_expectation(trial.result, *trial.spec.xfail);
     }
+    mark_if_flaky(trial.result);
+    write_repro(context, trial, trial.result);
     if (!trial.interrupted) {
       sink(static_cast<std::size_t>(&trial - trials.data()), trial.result);
     }

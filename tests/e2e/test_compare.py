@@ -91,7 +91,7 @@ def test_an_inconclusive_case_says_what_it_could_have_seen_and_fails_on_request(
 
 def test_wrong_one_sided_added_and_removed_cases_are_told_apart(paceline):
     paceline.write("sub.mlir", ADD.replace("addf", "subf"))
-    paceline.write("broken.mlir", ADD.replace("addf", "nonsense"))
+    paceline.write("broken.mlir", ADD.replace("return %r : tensor<4xf32>", "return"))
     for side, sources in {
         "base": {"wrong": "add", "broke": "add", "mended": "broken", "removed": "add"},
         "head": {"wrong": "sub", "broke": "broken", "mended": "add", "added": "add"},
@@ -181,5 +181,5 @@ def test_google_benchmark_units_are_converted_and_an_empty_file_is_refused(pacel
         for name, case in paceline("compare", first, second).cases.items()
         if case["comparisons"]
     }
-    assert (ratios["BM_2xSlower"], ratios["BM_DifferentTimeUnit"]) == (2, 0.001)
+    assert (ratios["BM_2xSlower"], ratios["BM_DifferentTimeUnit"]) == (2, 1e-9)
     assert paceline("compare", first, data / "google-benchmark/generated-no-match.json").code == 2

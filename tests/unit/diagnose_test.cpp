@@ -4,6 +4,7 @@
 #include "diagnose/signature.hpp"
 #include "support.hpp"
 
+#include "diagnose/sanitizer.hpp"
 #include <csignal>
 
 namespace paceline {
@@ -58,6 +59,41 @@ TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {
     }
   }
   EXPECT_EQ(checked, 72);
+}
+
+// In the words of the README of the logs.
+std::string class_of_sanitized(const Finished& process) {
+  const auto findings = find_sanitizer_reports(process.err);
+  if (findings.empty()) {
+    return "pass";
+  }
+  const std::string signature = diagnose(process, ToolFamily::runtime, "tool").signature;
+  return signature.substr(0, signature.find(':'));
+}
+
+TEST(Diagnose, EverySanitizerLogGetsItsClass) {
+  REQUIRE_SHARED_DATA();
+  const std::string readme = must(read_file(shared_data() / "failure-logs/README.md"));
+  int checked = 0;
+  for (const std::string_view row :
+       split_lines(std::string_view(readme).substr(readme.find("## Sanitizers")))) {
+    const auto cells = split(row, '|');
+    if (row.starts_with("| `") && contains(cells[1], "stderr") && cells.size() > 6) {
+      const std::string name(split_words(cells[1], " `.").front());
+      EXPECT_EQ(class_of_sanitized(logged(name, trim(cells[3]))), split_words(cells[4]).front()) << name;
+      ++checked;
+    }
+  }
+  EXPECT_EQ(checked, 26);
+}
+
+TEST(Diagnose, SanitizerReportsWithOneStackCountAsOne) {
+  REQUIRE_SHARED_DATA();
+  const std::string report = logged("lsan-loaded-library", "exit 1").err;
+  const auto findings = find_sanitizer_reports(report + replace_all(report, "0x7f53", "0x7f11"));
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].count, 2);
+  EXPECT_EQ(findings[0].stack, "driver_lose_block < driver_init < main");
 }
 
 TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {

@@ -1,0 +1,51 @@
+#include "formats/conformance_case.hpp"
+
+#include "plan/model_settings.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr const char* k_flag_file = "run_module_io_flags.txt";
+
+void collect_cases(const fs::path& folder, int depth, std::vector<fs::path>& cases) {
+  constexpr int k_deepest = 32; // links may form a loop
+  if (is_conformance_case(folder)) {
+    cases.push_back(folder);
+    return;
+  }
+  for (const fs::path& entry : list_folder(folder)) {
+    // Hidden folders hold a venv or git's data.
+    if (depth < k_deepest && !entry.filename().string().starts_with('.') && is_folder(entry)) {
+      collect_cases(entry, depth + 1, cases);
+    }
+  }
+}
+
+} // namespace
+
+bool is_conformance_case(const fs::path& folder) {
+  return is_file(folder / k_flag_file);
+}
+
+std::vector<fs::path> find_conformance_cases(const fs::path& folder) {
+  std::vector<fs::path> cases;
+  collect_cases(folder, 0, cases);
+  return cases;
+}
+
+Result<Model> read_conformance_case(const fs::path& folder) {
+  std::vector<fs::path> sources = list_folder(folder);
+  std::erase_if(sources,
+                [](const fs::path& file) { return !file.extension().string().starts_with(".mlir"); });
+  if (sources.size() != 1) {
+    return bad_input("{} has {}; a case needs exactly one", display_path(folder),
+                     count_of(sources.size(), ".mlir file"));
+  }
+  const fs::path flag_file = folder / k_flag_file;
+  Model model{.name = folder.filename().string(), .source = sources.front().string()};
+  model.flags.run = TRY(at(flag_file.string(), resolve_flags({"--flagfile=" + flag_file.string()}, folder)));
+  TRY(at(flag_file.string(), adopt_run_flags(model, model.flags.run, folder)));
+  return model;
+}
+
+} // namespace paceline

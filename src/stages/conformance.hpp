@@ -1,0 +1,12 @@
+#pragma once
+
+#include "stages/context.hpp"
+#include "stages/trial.hpp"
+
+namespace paceline {
+
+// Runs a compiled case and lets iree-run-module judge its outputs, as the upstream harness does. Our own
+// comparer explains a mismatch, and if `is_strict` it must agree with a pass too.
+Result<> run_conformance_case(Context& context, Trial& trial, bool is_strict);
+
+} // namespace paceline
