@@ -16,11 +16,11 @@ from typing import Any, Callable
 PACELINE = Path(__file__).resolve().parent.parent / "build/paceline"
 # About a millisecond. The number of rows sets the work.
 MODEL = """
-func.func @main(%a: tensor<ROWSx192xf32>, %b: tensor<192x192xf32>) -> tensor<ROWSx192xf32> {
-  %zeros = arith.constant dense<0.0> : tensor<ROWSx192xf32>
-  %c = linalg.matmul ins(%a, %b : tensor<ROWSx192xf32>, tensor<192x192xf32>)
-                     outs(%zeros : tensor<ROWSx192xf32>) -> tensor<ROWSx192xf32>
-  return %c : tensor<ROWSx192xf32>
+func.func @main(%a: tensor<ROWSx128xf32>, %b: tensor<128x128xf32>) -> tensor<ROWSx128xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<ROWSx128xf32>
+  %c = linalg.matmul ins(%a, %b : tensor<ROWSx128xf32>, tensor<128x128xf32>)
+                     outs(%zeros : tensor<ROWSx128xf32>) -> tensor<ROWSx128xf32>
+  return %c : tensor<ROWSx128xf32>
 }
 """
 

@@ -38,6 +38,7 @@ paceline_embed(paceline_stages onnxruntime_script ${CMAKE_CURRENT_SOURCE_DIR}/st
 paceline_library(formats USES record)
 
 paceline_library(workflows USES formats stages)
+paceline_embed(paceline_workflows known_switches ${CMAKE_CURRENT_SOURCE_DIR}/workflows/known_switches.txt)
 paceline_library(report USES record)
 
 paceline_library(cli USES report workflows PRIVATE CLI11::CLI11)

@@ -7,6 +7,7 @@ namespace paceline {
 Subcommand run_command();
 Subcommand build_command();
 Subcommand compare_command();
+Subcommand bisect_command();
 Subcommand test_command();
 Subcommand trace_command();
 Subcommand plan_command();

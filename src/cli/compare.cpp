@@ -23,6 +23,9 @@ Result<ExitCode> compare_stored(const CompareOptions& options, Store& cache, Con
   if (options.subjects.size() != 2 || !std::ranges::all_of(options.subjects, is_stored)) {
     return bad_input("stored results can be compared only with other stored results; name two such files");
   }
+  if (options.explain.enabled) {
+    return bad_input("--explain runs experiments, so it needs models and not stored results");
+  }
   const Record base = TRY(read_stored_results(options.subjects.front()));
   const Record head = TRY(read_stored_results(options.subjects.back()));
   Strings inputs(2);
@@ -72,7 +75,8 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
     return fail(ErrorKind::nothing_selected, "the two sides have no case in common; for two targets or "
                                              "devices, name both, as in --base-target O0 --head-target O3");
   }
-  CompareSettings settings{.metrics = metrics_of(options), .always_measure = options.always_measure};
+  CompareSettings settings{
+    .metrics = metrics_of(options), .always_measure = options.always_measure, .explain = options.explain};
   settings.comparisons = std::max<std::size_t>(
     paired * static_cast<std::size_t>(std::ranges::count_if(settings.metrics, std::not_fn(is_exact))), 1);
   head.shard = TRY(keep_shard(pairs, shared.subject));
@@ -109,7 +113,6 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
   std::ranges::for_each(trials, [](Trial& trial) { trial.label = "base"; });
   append(trials, trials_of(head, head_tools));
   for (Trial& trial : trials) {
-    trial.result.machine = workspace->machine();
     if (!trial.spec.device.runtime.empty() && options.base.toolchain != options.head.toolchain) {
       trial.warn("its device has a runtime of its own, so only the compiler varies");
     }
@@ -132,6 +135,18 @@ OptionGroup side_options(const std::string& name, SideOptions& side) {
 }
 
 } // namespace
+
+OptionGroup explain_options(ExplainSettings& settings) {
+  const Setter add_switch = [&settings](const std::string& text) {
+    settings.enabled = true;
+    return add_flag(settings.extra_switches)(text);
+  };
+  return {"Explaining",
+          {{"--explain", "",
+            "Find out whether compiler, runtime or a flag is behind a change, and write a bug report",
+            set_true(settings.enabled)},
+           {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many}}};
+}
 
 Result<ExitCode> compare(const CompareOptions& options, Console& console) {
   if (options.subjects.size() > 2) {
@@ -179,6 +194,7 @@ Subcommand compare_command() {
                side_options("base", options->base),
                side_options("head", options->head),
                comparing,
+               explain_options(options->explain),
                toolchain_options(shared.toolchain),
                model_options(shared.subject),
                flag_options(shared.subject.flags),

@@ -21,7 +21,10 @@ struct CompareOptions {
   std::vector<Metric> metrics;
   bool always_measure = false;
   bool fail_on_inconclusive = false;
+  ExplainSettings explain;
 };
+
+OptionGroup explain_options(ExplainSettings& settings);
 
 Result<ExitCode> compare(const CompareOptions& options, Console& console);
 

@@ -22,7 +22,7 @@ std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain) {
 }
 
 ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain) {
-  ToolchainRecord record = record_of(toolchain);
+  ToolchainRecord record = toolchain_record_of(toolchain);
   if (plan.built && plan.built->toolchains.contains("head") &&
       !plan.built->toolchains.at("head").version.empty()) {
     record.version = plan.built->toolchains.at("head").version;

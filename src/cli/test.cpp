@@ -113,7 +113,7 @@ Result<> update_configs(const Arguments& arguments, const Inputs& inputs, const 
         std::error_code ignored;
         TRY(write_file(fs::weakly_canonical(edit.file, ignored), edit.after));
         console.note("updated " + display_path(edit.file));
-      } else if (edit.file == config.file) {
+      } else {
         TRY(show_diff(edit, arguments.shared.work.format == ReportFormat::text, console));
       }
     }
@@ -135,6 +135,9 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
   if (updates && (arguments.settings.ignore_xfails || arguments.settings.strict)) {
     return bad_input("a config cannot be updated with --ignore-xfails or --strict, whose outcomes are not "
                      "those of the upstream harness");
+  }
+  if (updates && arguments.shared.subject.flags != Flags()) {
+    console.warn("the lists will describe this run, whose --flag and --run-flag are not in the config");
   }
   if (arguments.accept_new_failures && !updates) {
     return bad_input("--accept-new-failures goes with --update-config or --diff");

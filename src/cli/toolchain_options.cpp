@@ -76,10 +76,4 @@ Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::str
   return toolchain;
 }
 
-ToolchainRecord record_of(const Toolchain& toolchain) {
-  const Version runtime = toolchain.runtime ? toolchain.runtime->version : Version{};
-  const Version main = toolchain.compiler ? toolchain.compiler->version : runtime;
-  return {main.number, main.commit, runtime.number, runtime.commit};
-}
-
 } // namespace paceline

@@ -31,6 +31,4 @@ Needs needs_of(const std::vector<Case>& cases);
 Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::string& suite_spec, Needs needs,
                                  Store& cache, Progress& progress);
 
-ToolchainRecord record_of(const Toolchain& toolchain);
-
 } // namespace paceline

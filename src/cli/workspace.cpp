@@ -129,7 +129,6 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
       "--margin must be larger than --threshold, or a change between them could never be decided");
   }
   std::unique_ptr<Workspace> workspace(new Workspace(options, console));
-  workspace->m_machine = options.machine.empty() ? host_label() : options.machine;
   std::random_device entropy;
   Record& record = workspace->m_record;
   record.command = command;
@@ -151,6 +150,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
   if (options.sanitizer) {
     settings.preloaded = TRY(libraries_to_preload(*options.sanitizer, cache));
   }
+  settings.machine = options.machine.empty() ? host_label() : options.machine;
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
   workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
@@ -160,7 +160,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
 void Workspace::add(std::size_t position, CaseResult result) {
   const std::scoped_lock lock(m_mutex);
   if (result.machine.empty()) {
-    result.machine = m_machine;
+    result.machine = m_context->settings.machine;
   }
   const auto place = m_positions.insert(std::ranges::lower_bound(m_positions, position), position);
   m_record.cases.insert(m_record.cases.begin() + (place - m_positions.begin()), std::move(result));

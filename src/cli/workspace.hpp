@@ -41,7 +41,6 @@ public:
   static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
                                                  const Strings& inputs, Store& cache, Console& console);
 
-  const std::string& machine() const { return m_machine; }
   Context& context() { return *m_context; }
   Record& record() { return m_record; }
 
@@ -58,7 +57,6 @@ private:
 
   WorkOptions m_options;
   Console& m_console;
-  std::string m_machine;
   std::unique_ptr<OutputFolder> m_out;
   std::unique_ptr<Store> m_own_artifacts;
   std::unique_ptr<Context> m_context;

@@ -19,7 +19,9 @@ struct Frame {
 
   bool is_of_allocator() const {
     return contains(function, "interceptor") || function.starts_with("operator") ||
-           contains(function, "strdup") || contains(module, "san.so") || contains(module, "sanitizer/");
+           has(Strings{"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign"}, function) ||
+           contains(function, "strdup") || contains(module, "compiler-rt/") || contains(module, "san.so") ||
+           contains(module, "sanitizer/");
   }
 
   bool is_in_library() const {

@@ -3,6 +3,7 @@
 #include "base/json5.hpp"
 #include "base/json5_edit.hpp"
 #include "base/json_fields.hpp"
+#include "formats/conformance_case.hpp"
 
 namespace paceline {
 namespace {
@@ -44,7 +45,8 @@ public:
   Result<> check_keys() const {
     for (const Json5Node& member : m_root.children) {
       if (const std::string hint = suggest(member.key, names_of<CaseList>());
-          !parse_enum<CaseList>(member.key) && hint.ends_with('?') && !member.key.starts_with('_')) {
+          !parse_enum<CaseList>(member.key) && hint.ends_with('?') && !member.key.starts_with('_') &&
+          !contains(member.key, "comment")) {
         return error(member, fmt::format("unknown key '{}'{}", printable(member.key), hint));
       }
     }
@@ -126,11 +128,12 @@ fs::path signatures_file_of(const fs::path& config_file) {
 fs::path suite_root(const ConformanceConfig& config, const fs::path& folder) {
   for (fs::path root = folder; root.has_relative_path(); root = root.parent_path()) {
     if (std::ranges::any_of(config.listed,
-                            [&](const auto& entry) { return is_folder(root / entry.first); })) {
+                            [&](const auto& entry) { return is_folder(root / entry.first); }) ||
+        is_folder(root / "onnx/node")) {
       return root;
     }
   }
-  return folder;
+  return is_conformance_case(folder) ? folder.parent_path() : folder;
 }
 
 Result<std::string> with_lists(std::string text, const std::map<std::string, CaseLists>& wanted) {

@@ -111,6 +111,22 @@ Result<fs::path> install_release(Package package, const std::string& version, St
   return TRY(cache.find_or_make(Section::toolchains, cache_key(package, version), make)).folder;
 }
 
+Result<Strings> available_releases(bool with_nightlies, Store& cache) {
+  // pip lists what it has when it finds no match. Its `index` command is not yet stable.
+  const TempFolder unused = TRY(cache.scratch());
+  Strings versions =
+    versions_offered(TRY(run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()})).err);
+  for (const InstalledRelease& release : installed_releases(cache)) {
+    append(versions, has(versions, release.version) || !has(release.packages, Package::compiler)
+                       ? Strings{}
+                       : Strings{release.version});
+  }
+  std::erase_if(versions,
+                [&](const std::string& version) { return !with_nightlies && contains(version, "rc"); });
+  std::ranges::sort(versions, {}, release_order);
+  return versions;
+}
+
 bool is_installed(Package package, std::string_view version, Store& cache) {
   return cache.find(Section::toolchains, cache_key(package, version)).has_value();
 }

@@ -23,6 +23,9 @@ std::int64_t release_order(std::string_view version);
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
                                  Progress& progress);
 
+// What pip offers of the compiler, and what is installed; oldest first. Nightlies count only if asked for.
+Result<Strings> available_releases(bool with_nightlies, Store& cache);
+
 bool is_installed(Package package, std::string_view version, Store& cache);
 
 struct InstalledRelease {

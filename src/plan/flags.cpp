@@ -29,6 +29,7 @@ bool is_list(std::string_view name) {
                             "expected_output",
                             "parameters",
                             "module",
+                            "device",
                             "device_allocator",
                             "executable_plugin",
                             "task_topology_cpu_ids"});
@@ -134,6 +135,12 @@ std::optional<std::string> flag_value(const Strings& flags, std::string_view nam
       value = parts ? parts->second : "";
     }
   }
+  return value;
+}
+
+std::optional<std::string> take_flag(Strings& flags, std::string_view name) {
+  std::optional<std::string> value = flag_value(flags, name);
+  std::erase_if(flags, [&](const std::string& flag) { return flag_name(flag) == name; });
   return value;
 }
 

@@ -19,6 +19,9 @@ std::string_view flag_name(std::string_view flag);
 // The value of the last flag of that name: empty for a bare switch, and nothing if there is none.
 std::optional<std::string> flag_value(const Strings& flags, std::string_view name);
 
+// The same, and removes all flags of that name.
+std::optional<std::string> take_flag(Strings& flags, std::string_view name);
+
 // A later flag replaces an earlier one of the same name, unless the tool collects that flag into a list.
 Strings merge_flags(Strings earlier, const Strings& later);
 Flags merge_flags(const Flags& earlier, const Flags& later);

@@ -1,5 +1,6 @@
 #include "record/comparison.hpp"
 
+#include "record/outcome.hpp"
 #include "stats/series.hpp"
 
 namespace paceline {
@@ -35,6 +36,7 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
   add("flags", only_in(base.setup.flags, head.setup.flags), only_in(head.setup.flags, base.setup.flags));
   add("run flags", only_in(base.setup.run_flags, head.setup.run_flags),
       only_in(head.setup.run_flags, base.setup.run_flags));
+  add("import flags", join(base.setup.import_flags, " "), join(head.setup.import_flags, " "));
   add_hashed("source", &Setup::source_sha256, "", "");
   add_hashed("inputs", &Setup::inputs_sha256, join(base.setup.inputs, " "), join(head.setup.inputs, " "));
   if (!base.setup.function.empty() && !head.setup.function.empty()) {
@@ -79,7 +81,7 @@ Comparison compare_stored(const CaseResult& base, const CaseResult& head, Metric
   const auto estimate = metric == Metric::latency ? &CaseResult::latency : &CaseResult::kernel_time;
   const auto before = range_of(base.*estimate);
   const auto after = range_of(head.*estimate);
-  if (before && after && (metric == Metric::latency || metric == Metric::kernel_time)) {
+  if (before && after) {
     const Interval ratios{ratio_of(before->high, after->low), ratio_of(before->low, after->high)};
     comparison.verdict = verdict_of(ratios, rule);
     comparison.low = ratios.low;
@@ -102,7 +104,9 @@ void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, 
       head.comparisons.push_back({metric, ratio == 1 ? Verdict::same : change, ratio, ratio, ratio, 0, true,
                                   has(gated, metric), before, after});
     } else if (has(gated, metric) && base.outcome == Outcome::pass && head.outcome == Outcome::pass) {
-      head.comparisons.push_back({.metric = metric, .base = before, .head = after});
+      set_failure(head, Stage::measure,
+                  {ErrorKind::bad_input,
+                   fmt::format("{} is not known for both sides, so it cannot be compared", name_of(metric))});
     }
   }
   head.base = std::make_shared<const CaseResult>(std::move(base));
@@ -137,6 +141,10 @@ bool has_changed(const CaseResult& result) {
 
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
                                const VerdictRule& rule) {
+  if (has(metrics, Metric::compile_time) || has(metrics, Metric::compile_memory)) {
+    return bad_input(
+      "a record holds one compile, which is too few for a verdict; compare the models themselves");
+  }
   Record record{.command = "compare", .complete = base.complete && head.complete, .revision = head.revision};
   for (const auto& [side, stored] : {std::pair("base", &base), {"head", &head}}) {
     if (const auto toolchain = stored->toolchains.find("head"); toolchain != stored->toolchains.end()) {
@@ -149,6 +157,7 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
     result.kernel_changes.clear();
     result.differences.clear();
     result.kernels_explain.reset();
+    result.explanation.reset();
     return result;
   };
   std::map<std::string, const CaseResult*> unpaired;
@@ -165,8 +174,13 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
     }
     const CaseResult& before = *pair.mapped();
     for (const Metric metric : metrics) {
-      if (!is_exact(metric) && before.outcome == Outcome::pass && stored.outcome == Outcome::pass) {
+      if (!is_exact(metric) && value_of(before, metric) && value_of(stored, metric)) {
         result.comparisons.push_back(compare_stored(before, stored, metric, rule));
+      } else if (!is_exact(metric) && before.outcome == Outcome::pass && stored.outcome == Outcome::pass) {
+        set_failure(
+          result, Stage::measure,
+          {ErrorKind::bad_input,
+           fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric))});
       }
     }
     attach_base(result, alone(before), record.toolchains, metrics);

@@ -18,7 +18,19 @@ ExitCode exit_code_of(const CaseResult& result, bool fail_on_inconclusive) {
                                                                           : ExitCode::could_not_measure;
     }
   }
-  return ExitCode::ok;
+  const bool base_broke_off =
+    result.base && result.base->failure && result.base->failure->stage == Stage::measure;
+  return base_broke_off ? ExitCode::could_not_measure : ExitCode::ok;
+}
+
+bool compared_nothing(const Record& record) {
+  const auto lacks_base = [](const CaseResult& result) {
+    return result.base && result.base->failure && !result.base->latency && !result.failure;
+  };
+  return std::ranges::any_of(record.cases, lacks_base) &&
+         std::ranges::none_of(record.cases, [&](const CaseResult& result) {
+           return result.base && !result.failure && !lacks_base(result);
+         });
 }
 
 } // namespace
@@ -58,6 +70,10 @@ void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
   }
 }
 
+bool can_be_expected(const Failure& failure) {
+  return failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer;
+}
+
 void mark_if_flaky(CaseResult& result) {
   if (result.outcome == Outcome::pass && result.failed_attempts > 0) {
     result.outcome = Outcome::flaky;
@@ -78,6 +94,9 @@ ExitCode exit_code_of(const Error& error) {
 }
 
 ExitCode exit_code_of(const Record& record) {
+  if (record.bisect && record.complete) { // finding a change is its job
+    return record.bisect->changes.empty() ? ExitCode::nothing_selected : ExitCode::ok;
+  }
   ExitCode code = ExitCode::ok;
   for (const CaseResult& result : record.cases) {
     if (const ExitCode own = exit_code_of(result, record.fail_on_inconclusive);
@@ -85,7 +104,8 @@ ExitCode exit_code_of(const Record& record) {
       code = own;
     }
   }
-  return code == ExitCode::ok && !record.complete ? ExitCode::could_not_measure : code;
+  return code == ExitCode::ok && (!record.complete || compared_nothing(record)) ? ExitCode::could_not_measure
+                                                                                : code;
 }
 
 } // namespace paceline

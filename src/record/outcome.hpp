@@ -20,6 +20,9 @@ void set_failure(CaseResult& result, Stage stage, const Error& error);
 // Turns a failure at the expected stage into `xfail`, and a pass into `xpass`.
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
 
+// In a conformance config, a hang can only be skipped, and a sanitizer's finding is not what was listed.
+bool can_be_expected(const Failure& failure);
+
 // Turns a pass that took more than one attempt into `flaky`.
 void mark_if_flaky(CaseResult& result);
 

@@ -123,6 +123,7 @@ struct Setup {
   std::string driver;
   Strings flags;
   Strings run_flags;
+  Strings import_flags;
   std::string source_sha256;
   std::string module_sha256;
   std::string inputs_sha256; // covers parameters too
@@ -149,6 +150,23 @@ struct SetupChange {
   std::string what;
   std::string base;
   std::string head;
+};
+
+// One variation of head, and what came of it.
+struct Experiment {
+  std::string change;
+  std::optional<double> restored; // roughly
+  std::string note;               // why it has no figure
+};
+
+// What takes head back to base.
+struct Explanation {
+  std::string cause; // of the toolchain: "compiler", "runtime", "both" or "unknown"; empty if it is the same
+  Strings flags;     // empty if none was found
+  bool undo = false; // they are flags in which the sides differ, and not ones to add
+  std::optional<double> restored; // of the loss, from fresh pairs; 1 for a failure that is gone
+  std::vector<Experiment> tried;
+  std::optional<std::string> kernel_benchmark; // the worst kernel alone, below the output folder
 };
 
 // What a conformance config says of a case, and how far the case was taken.
@@ -191,7 +209,8 @@ struct CaseResult {
   std::vector<Comparison> comparisons;
   std::vector<SetupChange> differences;
   std::vector<KernelChange> kernel_changes; // most time lost first
-  std::optional<double> kernels_explain;    // their share of the change in a profiled call
+  std::optional<Explanation> explanation;
+  std::optional<double> kernels_explain; // their share of the change in a profiled call
 };
 
 struct Revision {
@@ -213,6 +232,42 @@ struct ToolchainRecord {
   std::string runtime_commit;
 };
 
+enum class ChangeKind : std::uint8_t { slower, faster, wrong, broken, fixed };
+
+constexpr auto enum_names(ChangeKind /*tag*/) {
+  return std::array{"slower", "faster", "wrong", "broken", "fixed"};
+}
+
+struct BisectChange {
+  std::string before;
+  std::string after;
+  ChangeKind what = ChangeKind::slower;
+  Strings untested;                   // versions between the two, any of which may be the first
+  std::optional<std::string> commits; // a link to IREE's commits between the two
+  std::string case_id;                // of the case that compares the two
+};
+
+enum class Mark : std::uint8_t { good, bad, skipped };
+
+constexpr auto enum_names(Mark /*tag*/) {
+  return std::array{"good", "bad", "skipped"};
+}
+
+// What was found of one version.
+struct BisectStep {
+  std::string version;
+  Mark mark = Mark::good;
+  std::string reason; // its failure, or why it was skipped
+  std::optional<std::string> against;
+  std::optional<Comparison> comparison; // with that version
+};
+
+struct Bisection {
+  bool scan = false;
+  std::vector<BisectChange> changes;
+  std::vector<BisectStep> steps; // oldest first
+};
+
 struct Record {
   int format = k_record_format;
   std::string command;
@@ -226,6 +281,7 @@ struct Record {
   std::vector<CaseResult> cases;
   Strings warnings; // about the run as a whole
   bool fail_on_inconclusive = false;
+  std::optional<Bisection> bisect;
 };
 
 // In nanoseconds, bytes or a count. Nothing if the case does not have it.

@@ -105,6 +105,7 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("driver", setup.driver);
   field("flags", setup.flags);
   field("run_flags", setup.run_flags);
+  field("import_flags", setup.import_flags);
   field("source_sha256", setup.source_sha256);
   field("module_sha256", setup.module_sha256);
   field("inputs_sha256", setup.inputs_sha256);
@@ -129,6 +130,21 @@ void json_fields(auto& field, Is<SetupChange> auto& change) {
   field("what", change.what);
   field("base", change.base);
   field("head", change.head);
+}
+
+void json_fields(auto& field, Is<Experiment> auto& experiment) {
+  field("change", experiment.change);
+  field("restored", experiment.restored);
+  field("note", experiment.note);
+}
+
+void json_fields(auto& field, Is<Explanation> auto& explanation) {
+  field("cause", explanation.cause);
+  field("flags", explanation.flags);
+  field("undo", explanation.undo);
+  field("restored", explanation.restored);
+  field("tried", explanation.tried);
+  field("kernel_benchmark", explanation.kernel_benchmark);
 }
 
 void json_fields(auto& field, Is<Conformance> auto& conformance) {
@@ -169,6 +185,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("differences", result.differences);
   field("kernel_changes", result.kernel_changes);
   field("kernels_explain", result.kernels_explain);
+  field("explanation", result.explanation);
 }
 
 void json_fields(auto& field, Is<Revision> auto& revision) {
@@ -190,6 +207,29 @@ void json_fields(auto& field, Is<ToolchainRecord> auto& toolchain) {
   field("runtime_commit", toolchain.runtime_commit);
 }
 
+void json_fields(auto& field, Is<BisectChange> auto& change) {
+  field("before", change.before);
+  field("after", change.after);
+  field("what", change.what);
+  field("untested", change.untested);
+  field("commits", change.commits);
+  field("case", change.case_id);
+}
+
+void json_fields(auto& field, Is<BisectStep> auto& step) {
+  field("version", step.version);
+  field("mark", step.mark);
+  field("reason", step.reason);
+  field("against", step.against);
+  field("comparison", step.comparison);
+}
+
+void json_fields(auto& field, Is<Bisection> auto& bisection) {
+  field("scan", bisection.scan);
+  field("changes", bisection.changes);
+  field("steps", bisection.steps);
+}
+
 void json_fields(auto& field, Is<Record> auto& record) {
   field("format", record.format);
   field("command", record.command);
@@ -205,6 +245,7 @@ void json_fields(auto& field, Is<Record> auto& record) {
   }
   field("warnings", record.warnings);
   field("fail_on_inconclusive", record.fail_on_inconclusive);
+  field("bisect", record.bisect);
 }
 
 Json record_to_json(const Record& record) {
@@ -251,6 +292,14 @@ Result<Compilation> compilation_from_json(const Json& json) {
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes) {
   return to_json(changes);
+}
+
+Json comparisons_to_json(const std::map<std::string, Comparison>& comparisons) {
+  return to_json(comparisons);
+}
+
+Result<std::map<std::string, Comparison>> comparisons_from_json(const Json& json) {
+  return from_json<std::map<std::string, Comparison>>(json);
 }
 
 } // namespace paceline

@@ -18,4 +18,7 @@ Result<Compilation> compilation_from_json(const Json& json);
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes);
 
+Json comparisons_to_json(const std::map<std::string, Comparison>& comparisons);
+Result<std::map<std::string, Comparison>> comparisons_from_json(const Json& json);
+
 } // namespace paceline

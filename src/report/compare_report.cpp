@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "record/comparison.hpp"
 #include "report/case_parts.hpp"
+#include "report/explanation.hpp"
 #include "report/kernel_changes.hpp"
 #include <cmath>
 #include <deque>
@@ -61,17 +62,18 @@ Span state_of(const CaseResult& result) {
 
 bool is_compared(const CaseResult& result) {
   return (result.outcome == Outcome::pass || result.outcome == Outcome::flaky) && result.base &&
-         result.base->outcome == Outcome::pass;
+         (!result.base->failure || result.base->latency) && result.base->outcome != Outcome::skip;
 }
 
 void add_rows(Table& table, const CaseResult& result) {
   const std::size_t rows_before = table.rows.size();
   for (const Comparison& comparison : result.comparisons) {
-    if (is_compared(result) && (comparison.gated || comparison.verdict != Verdict::same)) {
+    if ((is_compared(result) && (comparison.gated || comparison.verdict != Verdict::same)) ||
+        (comparison.gated && comparison.verdict == Verdict::slower)) {
       table.rows.push_back(comparison_row(result, comparison, table.rows.size() == rows_before));
     }
   }
-  if (table.rows.size() == rows_before) {
+  if (table.rows.size() == rows_before || !is_compared(result)) {
     table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, {}, {}, verification_span(result)});
   }
 }
@@ -192,6 +194,7 @@ Document compare_report(const Record& record) {
   std::vector<const CaseResult*> results;
   for (const CaseResult& result : record.cases) {
     add_kernel_changes(document, result);
+    add_explanation(document, result);
     add_rows(table, result);
     results.push_back(&result);
     if (result.base) {

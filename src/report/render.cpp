@@ -1,7 +1,9 @@
 #include "report/render.hpp"
 
 #include "record/record_json.hpp"
+#include "report/bisect_report.hpp"
 #include "report/compare_report.hpp"
+#include "report/explanation.hpp"
 #include "report/junit.hpp"
 #include "report/run_report.hpp"
 #include "report/test_report.hpp"
@@ -22,6 +24,9 @@ constexpr auto k_files = std::to_array<ReportFile>({
 });
 
 Document report_of(const Record& record) {
+  if (record.bisect) {
+    return bisect_report(record);
+  }
   if (record.command == "compare") {
     return compare_report(record);
   }
@@ -51,6 +56,13 @@ Strings report_file_names() {
 Result<> write_report_files(OutputFolder& out, const Record& record) {
   for (const ReportFile& file : k_files) {
     TRY(out.write(file.name, file.render(record)));
+  }
+  for (const CaseResult& result : record.cases) {
+    if (result.explanation && result.repro &&
+        is_below(absolute_path(*result.repro, out.path()), out.path()) &&
+        is_folder(out.path() / *result.repro)) {
+      TRY(out.write(*result.repro + "/issue.md", render_issue(record, result)));
+    }
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #include "report/test_report.hpp"
 
 #include "base/enum.hpp"
+#include "record/outcome.hpp"
 #include "report/case_parts.hpp"
 
 namespace paceline {
@@ -113,8 +114,8 @@ Span test_state(const CaseResult& result) {
   if (result.outcome != Outcome::fail || !result.failure) {
     return outcome_span(result.outcome);
   }
-  const bool was_expected_elsewhere = result.conformance && !result.conformance->expected_stages.empty() &&
-                                      result.failure->kind != ErrorKind::timeout;
+  const bool was_expected_elsewhere =
+    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure);
   return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure), Tone::bad};
 }
 

@@ -4,6 +4,7 @@
 #include "base/host.hpp"
 #include "base/interrupt.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/sanitizer.hpp"
 #include "iree/compiler_tools.hpp"
 #include "record/record_json.hpp"
 
@@ -117,7 +118,7 @@ private:
                   "{} or a file that a flag names changed during the compile; run again",
                   display_path(m_source));
     }
-    if (!process.succeeded()) {
+    if (!process.succeeded() || !find_sanitizer_reports(process.err).empty()) {
       if (!is_repeatable(process)) {
         return failure(process);
       }

@@ -2,6 +2,7 @@
 
 #include "base/host.hpp"
 #include "base/interrupt.hpp"
+#include "stages/compile.hpp"
 #include "stages/values.hpp"
 #include "stages/verify.hpp"
 
@@ -19,7 +20,8 @@ Result<> run_stock(Runner& runner, const Trial& trial) {
   }
   // A case's own data and needs are part of the test. Only a bad flag or a missing device is no result.
   Error error = process.error();
-  if ((error.kind == ErrorKind::bad_input && !contains(trial.tool_output, "FLAGS ERROR")) ||
+  if ((error.kind == ErrorKind::bad_input && !contains(trial.tool_output, "FLAGS ERROR") &&
+       !contains(trial.tool_output, "; cpu_ids[")) ||
       (error.kind == ErrorKind::unsupported && contains(trial.tool_output, "hal.executable.create"))) {
     error.kind = ErrorKind::error;
   }
@@ -34,6 +36,15 @@ Result<> compare_ourselves(Context& context, Trial& trial, Runner& runner) {
 }
 
 } // namespace
+
+Result<> compile_conformance_case(Context& context, Trial& trial) {
+  Result<> compiled = compile(context, trial);
+  if (!compiled && compiled.error().kind == ErrorKind::bad_input &&
+      contains(compiled.error().message, display_path(trial.spec.model.source) + ":")) {
+    compiled.error().kind = ErrorKind::error;
+  }
+  return compiled;
+}
 
 Result<> run_conformance_case(Context& context, Trial& trial, bool is_strict) {
   const Model& model = trial.spec.model;

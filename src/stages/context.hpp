@@ -16,6 +16,7 @@ struct Settings {
   double threshold = 0.01;
   double margin = 0.03;
   std::uint64_t seed = 0;
+  std::string machine; // the label of this host
   bool trace_cost = false;
   std::vector<fs::path> preloaded; // into iree-run-module, for a sanitizer
 

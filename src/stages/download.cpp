@@ -143,23 +143,21 @@ Result<> check_sha256(Store& store, const fs::path& file, std::string_view name,
   return {};
 }
 
-Result<fs::path> download(Context& context, const std::string& location, const std::string& sha256) {
+Result<fs::path> download(Context& context, const std::string& location, const std::string& sha256,
+                          std::string_view edition) {
   const std::string name = local_name(location);
   const EntryMaker make = [&](const fs::path& folder) -> Result<Json> {
     TRY(transfer(location, folder / name, context.progress));
     TRY(check_sha256(context.cache, folder / name, location, sha256));
     return Json(Json::Object{{"location", location}});
   };
-  const std::string key = Hasher().field("download 1").field(location).finish();
-  // A pin that is added later is content with the earlier download, if that fits.
-  if (const auto entry = context.cache.find(Section::downloads, key);
-      entry && check_sha256(context.cache, entry->folder / name, location, sha256)) {
-    return entry->folder / name;
+  const std::string key = Hasher().field("download 1").field(location + std::string(edition)).finish();
+  // A pin is content with the first download if that fits, and otherwise gets one of its own.
+  const fs::path first = TRY(context.cache.find_or_make(Section::downloads, key, make)).folder / name;
+  if (check_sha256(context.cache, first, location, sha256)) {
+    return first;
   }
-  return TRY(context.cache.find_or_make(Section::downloads, sha256.empty() ? key : hash_text(key + sha256),
-                                        make))
-           .folder /
-         name;
+  return TRY(context.cache.find_or_make(Section::downloads, hash_text(key + sha256), make)).folder / name;
 }
 
 } // namespace paceline

@@ -30,7 +30,8 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
 Result<fs::path> with_external_data(Context& context, const std::string& url, const fs::path& model) {
   std::map<std::string, fs::path> files;
   for (const std::string& name : TRY(external_data_of(model))) {
-    files[name] = TRY(download(context, url.substr(0, url.rfind('/', url.find('?')) + 1) + name, ""));
+    files[name] = TRY(download(context, url.substr(0, url.rfind('/', url.find('?')) + 1) + name, "",
+                               TRY(context.cache.digest(model))));
   }
   if (files.empty()) {
     return model;

@@ -4,6 +4,7 @@
 #include "base/interrupt.hpp"
 #include "stages/compile.hpp"
 
+#include "iree/sanitize.hpp"
 #include <ctime>
 
 namespace paceline {
@@ -33,7 +34,13 @@ Result<std::unique_ptr<Meter>> Meter::open(Context& context, Trial& trial, Runne
   return std::unique_ptr<Meter>(new Meter(context, trial, std::move(runner), calibration));
 }
 
-Result<> Meter::align(Meter& base, Meter& head) {
+Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
+  for (const Meter* meter : {&base, &head}) {
+    if (const fs::path& tool = meter->m_runner.runtime().benchmark_module; is_sanitized_build(tool)) {
+      return bad_input("{} is built with a sanitizer, so its times mean nothing; use a plain build",
+                       display_path(tool));
+    }
+  }
   if (base.is_instrumented() != head.is_instrumented()) {
     return bad_input("the runtime of {} has console tracing and the other has not, so their times cannot be "
                      "compared; use two of a kind",
@@ -43,11 +50,20 @@ Result<> Meter::align(Meter& base, Meter& head) {
     base.m_profiler.prefer_traced();
     head.m_profiler.prefer_traced();
   }
+  if (metric == Metric::kernel_time && base.m_profiler.route() != head.m_profiler.route()) {
+    return fail(ErrorKind::unavailable,
+                "the two runtimes have no way to time kernels in common; give both a build with tracing");
+  }
+  base.m_profiles.clear();
+  head.m_profiles.clear();
   // A process gets faster as it warms up, so sides that may be equal must make the same calls.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
       slow < 3 * fast) {
     const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;
-    base.m_calibration.schedule = head.m_calibration.schedule = shared;
+    for (Meter* meter : {&base, &head}) {
+      meter->m_calibration.schedule = shared;
+      meter->m_profiler.use_schedule(shared);
+    }
   }
   return {};
 }

@@ -21,7 +21,7 @@ public:
   Runner& runner() { return m_runner; }
 
   // Makes two meters measure in the same way, so that their samples can be compared.
-  static Result<> align(Meter& base, Meter& head);
+  static Result<> align(Meter& base, Meter& head, Metric metric);
 
   // Not for the metrics that exact_value() gives.
   Result<Sample> sample(Metric metric);

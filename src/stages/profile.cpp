@@ -47,6 +47,11 @@ Profiler::Profiler(Context& context, Trial& trial, Runner& plain, const Calibrat
     m_calibration(calibration),
     m_schedule(profile_schedule(calibration)) {}
 
+void Profiler::use_schedule(const Schedule& plain) {
+  m_calibration.schedule = plain;
+  m_schedule = profile_schedule(m_calibration);
+}
+
 bool Profiler::has_native() const {
   return m_plain.abilities(RuntimeTool::benchmark_module).has_native_profile() &&
          profiling_mode_of(driver_name(m_trial.spec.device));
@@ -106,7 +111,7 @@ KernelProfile Profiler::summarise(const CapturedRun& run, bool has_marks) const 
   result.kernels = per_call(table, calls);
 
   // A zone that stays open when the program exits, such as that of main(), costs no kernel.
-  const bool lacks_kernels = capture.lost_events > 0 || !capture.damage.empty() ||
+  const bool lacks_kernels = capture.lost_events > 0 || !capture.damage.empty() || capture.lacks_kernels ||
                              (capture.unfinished_events > 0 && capture.zones.empty());
   if (lacks_kernels) {
     profile.status = ProfileStatus::partial;

@@ -28,6 +28,7 @@ public:
 
   Result<CapturedRun> run_native(bool flush_often = false);
   Result<CapturedRun> run_traced();
+  void use_schedule(const Schedule& plain);
   const Schedule& schedule() const { return m_schedule; }
 
   // Keeps a capture for Tracy's own viewer in the output folder, and returns its name there.

@@ -169,8 +169,16 @@ private:
         ? "iree-run-module"
         : fmt::format(
             R"sh(tool=$(python3 -c 'import iree._runtime_libs as l; print(l.__path__[0])' 2>/dev/null)/iree-run-module || tool=iree-run-module)sh"
-            "\nLD_PRELOAD={} \"$tool\"",
-            preloaded.front().filename().string());
+            "\nLD_PRELOAD={}:./{} \"$tool\"",
+            preloaded.front().filename().string(), TRY(take(preloaded.back(), "keep_loaded")));
+    for (const auto& [variable, options] : sanitizer_options()) {
+      m_commands.push_back(
+        fmt::format("# It ran with {}={}", variable, replace_all(printable(options), "\n", " ")));
+    }
+    if (!m_trial.missed_outputs.empty()) {
+      m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "
+                              "NaN. If it passes, compare its output by eye.");
+    }
     m_commands.push_back(
       fmt::format("{} {}{}", tool, shell_line(run),
                   benchmarks ? " --output_max_element_count=8 >run.txt || cat run.txt" : ""));
@@ -195,8 +203,6 @@ Result<std::string> write_lone_repro(Context& context, const Trial& trial) {
   return name;
 }
 
-} // namespace
-
 Result<std::string> write_pair_repro(Context& context, const Trial& base, const Trial& head) {
   std::string name = "repro/" + head.file_stem();
   const fs::path folder = TRY(context.out.claim(name));
@@ -220,6 +226,8 @@ Result<std::string> write_pair_repro(Context& context, const Trial& base, const 
                    commands));
   return name;
 }
+
+} // namespace
 
 void write_repro(Context& context, const Trial& trial, CaseResult& result, const Trial* base) {
   const bool has_failed =

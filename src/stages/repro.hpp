@@ -10,7 +10,4 @@ namespace paceline {
 // only warns.
 void write_repro(Context& context, const Trial& trial, CaseResult& result, const Trial* base = nullptr);
 
-// The same for two sides, whatever their results. Returns the folder's name below the output folder.
-Result<std::string> write_pair_repro(Context& context, const Trial& base, const Trial& head);
-
 } // namespace paceline

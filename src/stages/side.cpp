@@ -33,7 +33,7 @@ bool Side::check_against(const Side& base, std::string_view name) {
 bool Side::is_identical_to(const Side& other, Metric metric) const {
   const auto what_compiles = [](const Trial& trial) {
     const Setup& setup = trial.result.setup;
-    return std::tie(setup.compiler_sha256, setup.source_sha256, setup.flags);
+    return std::tie(setup.compiler_sha256, setup.source_sha256, setup.flags, setup.module_sha256);
   };
   const auto what_runs = [](const Trial& trial) {
     const Setup& setup = trial.result.setup;
@@ -41,7 +41,7 @@ bool Side::is_identical_to(const Side& other, Metric metric) const {
                     setup.inputs_sha256, setup.driver, trial.spec.device.access,
                     trial.spec.device.kernel_zone);
   };
-  return metric == Metric::compile_time || metric == Metric::compile_memory
+  return metric != Metric::latency && metric != Metric::kernel_time
            ? what_compiles(m_trial) == what_compiles(other.m_trial)
            : what_runs(m_trial) == what_runs(other.m_trial);
 }
@@ -53,7 +53,7 @@ bool Side::alone_on_host(const std::function<Result<>()>& work) {
   });
 }
 
-bool Side::align(Side& base, Side& head) {
+bool Side::align(Side& base, Side& head, Metric metric) {
   const auto calibrate = [](Side& side) {
     return side.alone_on_host([&]() -> Result<> {
       if (side.m_runner) {
@@ -63,15 +63,18 @@ bool Side::align(Side& base, Side& head) {
       return {};
     });
   };
-  return calibrate(base) && calibrate(head) &&
-         attempt(head.m_context, head.m_trial, [&] { return Meter::align(*base.m_meter, *head.m_meter); });
+  return calibrate(base) && calibrate(head) && attempt(head.m_context, head.m_trial, [&] {
+           return Meter::align(*base.m_meter, *head.m_meter, metric);
+         });
 }
 
 Sampler Side::sampler(Metric metric) {
   return [this, metric] {
     std::optional<Sample> sample;
     alone_on_host([&]() -> Result<> {
-      sample = TRY(m_meter->sample(metric));
+      // An exact value is free, but a duel that can never be decided must still run out of budget.
+      sample =
+        is_exact(metric) ? Sample{TRY(exact_value(m_trial, metric)), 10ms} : TRY(m_meter->sample(metric));
       return {};
     });
     return sample;

@@ -23,10 +23,10 @@ public:
   bool is_identical_to(const Side& other, Metric metric) const;
 
   // Calibrates both sides, and has them measure in the same way.
-  static bool align(Side& base, Side& head);
+  static bool align(Side& base, Side& head, Metric metric);
   // The rest need that to have been done.
   bool is_instrumented() const { return m_meter->is_instrumented(); }
-  Sampler sampler(Metric metric);
+  Sampler sampler(Metric metric); // of any metric
   void record_latency();
   // Profiles both sides in turns.
   static void record_kernels(Side& base, Side& head);

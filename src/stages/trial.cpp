@@ -18,6 +18,7 @@ Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchai
   result.setup.driver = spec.device.driver;
   result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile;
   result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark);
+  result.setup.import_flags = spec.flags.import;
   if (spec.skip) {
     result.outcome = Outcome::skip;
     result.reason = spec.skip;
@@ -51,6 +52,9 @@ bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& st
   if (!trial.alive()) {
     return false;
   }
+  if (trial.result.machine.empty()) {
+    trial.result.machine = context.settings.machine;
+  }
   trial.tool_output.clear();
   const auto started = Clock::now();
   Result<> done = stages();
@@ -73,6 +77,12 @@ bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& st
     trial.result.failure->log = save_log(context.out, trial);
   }
   return false;
+}
+
+ToolchainRecord toolchain_record_of(const Toolchain& toolchain) {
+  const Version runtime = toolchain.runtime ? toolchain.runtime->version : Version{};
+  const Version main = toolchain.compiler ? toolchain.compiler->version : runtime;
+  return {main.number, main.commit, runtime.number, runtime.commit};
 }
 
 } // namespace paceline

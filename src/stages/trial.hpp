@@ -57,4 +57,6 @@ struct Trial {
 // Runs `stages` if the trial is alive, and records their failure. Says whether it is still alive.
 bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& stages);
 
+ToolchainRecord toolchain_record_of(const Toolchain& toolchain);
+
 } // namespace paceline

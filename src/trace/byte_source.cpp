@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <unistd.h>
 
 namespace paceline {
 namespace {
@@ -24,6 +25,16 @@ void ByteSource::refill(std::size_t count) {
   if (m_unread.size() < m_buffer.size()) {
     m_fd = -1;
   }
+}
+
+bool ByteSource::rewind() {
+  if (m_file < 0 || ::lseek(m_file, 0, SEEK_SET) != 0) {
+    return false;
+  }
+  m_fd = m_file;
+  m_unread = {};
+  m_position = 0;
+  return true;
 }
 
 bool ByteSource::skip(std::uint64_t count) {

@@ -10,7 +10,7 @@ namespace paceline {
 // Buffered, forward-only input from a file, a pipe or memory. Views stay valid until the next call.
 class ByteSource {
 public:
-  explicit ByteSource(int fd) : m_fd(fd) {}
+  explicit ByteSource(int fd) : m_file(fd), m_fd(fd) {}
   explicit ByteSource(std::string_view bytes) : m_unread(bytes) {}
   ByteSource(const ByteSource&) = delete;
   ByteSource& operator=(const ByteSource&) = delete;
@@ -34,12 +34,16 @@ public:
   // False if the input ended first.
   bool skip(std::uint64_t count);
 
+  // Goes back to the start. False for anything but a regular file.
+  bool rewind();
+
   std::uint64_t position() const { return m_position; }
 
 private:
   void refill(std::size_t count);
 
-  int m_fd = -1;
+  int m_file = -1;
+  int m_fd = -1; // the same, until the input has ended
   std::string m_buffer;
   std::string_view m_unread;
   std::uint64_t m_position = 0;

@@ -71,6 +71,7 @@ struct Capture {
   std::vector<MemoryPool> pools;
   std::uint64_t lost_events = 0;       // dropped before they were written
   std::uint64_t unfinished_events = 0; // begun, and without a valid end
+  bool lacks_kernels = false;          // some of those are kernels
   std::string damage;                  // why reading stopped early; empty if the file is whole
 
   // A console log has durations only. Its start times are made up, by laying zones end to end.

@@ -244,20 +244,23 @@ Result<> walk(ByteSource& source, ZoneWalker& walker) {
 
 // Threads come one after another, so when the counted iterations begin is known only after a first pass.
 Result<Capture> read_twice(ByteSource& source, const ReadOptions& options) {
+  const bool can_rewind = source.rewind();
   std::string packed;
-  for (std::string_view part; !(part = source.take(65536)).empty();) {
+  for (std::string_view part; !can_rewind && !(part = source.take(65536)).empty();) {
     packed += part;
   }
-  ByteSource first_pass(packed);
-  ZoneWalker scout(CaptureFormat::tracy, {}, k_from_the_start);
-  TRY(walk(first_pass, scout));
-  const std::vector<std::int64_t> starts = scout.iteration_orders();
-
+  std::vector<std::int64_t> starts;
+  {
+    ByteSource first_pass(packed);
+    ZoneWalker scout(CaptureFormat::tracy, {}, k_from_the_start);
+    TRY(walk(can_rewind ? source : first_pass, scout));
+    starts = scout.iteration_orders();
+  }
   ByteSource second_pass(packed);
   ZoneWalker walker(CaptureFormat::tracy, options,
                     options.skipped_iterations < starts.size() ? starts[options.skipped_iterations]
                                                                : std::numeric_limits<std::int64_t>::max());
-  TRY(walk(second_pass, walker));
+  TRY(walk(source.rewind() ? source : second_pass, walker));
   return walker.finish();
 }
 

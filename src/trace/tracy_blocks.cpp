@@ -12,7 +12,7 @@ constexpr std::string_view k_magic = "tr\xFDP"; // followed by the codec and the
 constexpr std::string_view k_old_lz4_magic = "tlZ\x04";
 constexpr std::string_view k_old_zstd_magic = "tZst";
 constexpr std::size_t k_block_size = 65536;
-constexpr std::size_t k_batch_size = 16 * k_block_size;
+constexpr std::size_t k_batch_size = 8 * k_block_size;
 
 // Real files shrink 10- to 30-fold. One that claims far more would only cost time and memory.
 constexpr std::uint64_t k_greatest_expansion = 300;

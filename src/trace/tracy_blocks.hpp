@@ -18,7 +18,6 @@ public:
   // The content of the next few blocks, in the memory of `buffer`. Empty once the file ends or proves
   // damaged.
   std::string unpack_batch(std::string buffer);
-  bool has_more() const { return m_has_more; }
 
 private:
   // Blocks take turns among several streams, each with a history of its own.

@@ -8,10 +8,7 @@ namespace paceline {
 
 bool TracyStream::next_batch() {
   if (m_ok) {
-    std::string spare = std::exchange(m_batch, m_coming.valid() ? m_coming.get() : m_blocks.unpack_batch({}));
-    if (m_blocks.has_more()) {
-      m_coming = std::async(std::launch::async, &TracyBlocks::unpack_batch, &m_blocks, std::move(spare));
-    }
+    m_batch = m_ahead.next(std::move(m_batch));
     m_next = m_batch.data();
     m_end = m_next + m_batch.size();
     m_ok = !m_batch.empty();

@@ -3,9 +3,9 @@
 #include "base/bytes.hpp"
 #include "trace/byte_source.hpp"
 
+#include "base/read_ahead.hpp"
 #include "trace/tracy_blocks.hpp"
 #include <cstdint>
-#include <future>
 #include <memory>
 #include <vector>
 
@@ -44,7 +44,7 @@ private:
 
   TracyBlocks m_blocks;
   std::string m_batch;
-  std::future<std::string> m_coming; // after m_blocks, so that it ends first
+  ReadAhead m_ahead{std::bind_front(&TracyBlocks::unpack_batch, &m_blocks)};
   bool m_ok = true;
   const char* m_next = nullptr;
   const char* m_end = nullptr;

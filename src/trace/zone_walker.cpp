@@ -66,6 +66,9 @@ void ZoneWalker::enter(Thread& thread, Site site, Duration start, std::int64_t o
 }
 
 void ZoneWalker::abandon(Thread& thread) {
+  const std::size_t depth = thread.open.size();
+  m_capture.lacks_kernels |=
+    is_kernel(thread, thread.open.back(), depth > 1 ? thread.open[depth - 2].site.role : Role::none);
   thread.open.pop_back();
   ++m_capture.unfinished_events;
 }
@@ -187,7 +190,9 @@ void ZoneWalker::make_dispatches() {
 
 Capture ZoneWalker::finish() {
   for (Thread& thread : m_threads) {
-    m_capture.unfinished_events += thread.open.size();
+    while (!thread.open.empty()) {
+      abandon(thread);
+    }
   }
   make_dispatches();
   std::ranges::sort(m_iterations, {}, [](const auto& iteration) { return iteration.first; });

@@ -12,6 +12,15 @@
 namespace paceline {
 namespace {
 
+void conclude(Context& context, const Trial& head, CaseResult& result, const Trial* base) {
+  if (const auto& xfail = head.spec.xfail;
+      xfail && xfail->stage != Stage::limit) { // limits are not checked here
+    apply_expectation(result, *xfail);
+  }
+  mark_if_flaky(result);
+  write_repro(context, head, result, base);
+}
+
 // One case, from verifying both sides to its last pair.
 class Match {
 public:
@@ -23,7 +32,9 @@ public:
   void start() {
     const bool base_works = m_base.verify();
     const bool both_work = m_head.verify() && base_works && m_head.check_against(m_base, "base");
-    m_base.drop_outputs();
+    if (!m_settings.explain.enabled) {
+      m_base.drop_outputs();
+    }
     m_head.drop_outputs();
     for (const Metric metric : m_settings.metrics) {
       if (both_work && !is_exact(metric)) {
@@ -42,9 +53,7 @@ public:
   std::optional<CaseResult> finish() {
     Trial& base = m_base.trial();
     Trial& head = m_head.trial();
-    if (base.alive() && head.alive()) {
-      record_verdicts();
-    }
+    record_verdicts();
     if (base.interrupted || head.interrupted) {
       return std::nullopt;
     }
@@ -52,6 +61,8 @@ public:
     result.elapsed += base.result.elapsed;
     attach_base(result, base.result, m_settings.toolchains, m_settings.metrics);
     attach_kernel_changes(result);
+    conclude(m_context, head, result, &base);
+    explain(m_context, m_base, m_head, result, m_settings.explain);
     return result;
   }
 
@@ -61,7 +72,7 @@ private:
       m_head.trial().result.comparisons.push_back({metric, Verdict::same, 1, 1, 1});
       return;
     }
-    if (!Side::align(m_base, m_head)) {
+    if (!Side::align(m_base, m_head, metric)) {
       return;
     }
     if (metric == Metric::latency && m_head.is_instrumented()) {
@@ -80,11 +91,17 @@ private:
   void record_verdicts() {
     CaseResult& result = m_head.trial().result;
     for (const auto& [metric, duel] : m_duels) {
+      if (!duel.is_over()) { // a side failed
+        continue;
+      }
       result.comparisons.push_back(duel.comparison(metric));
       if (metric == Metric::kernel_time) {
         m_base.trial().result.kernel_time = estimate_of(duel.base_samples());
         result.kernel_time = estimate_of(duel.head_samples());
       }
+    }
+    if (!m_base.trial().alive() || !m_head.trial().alive()) {
+      return;
     }
     m_base.record_latency();
     m_head.record_latency();
@@ -105,6 +122,7 @@ std::optional<CaseResult> result_of_unpaired(Context& context, Trial& trial, boo
     return CaseResult{.id = trial.result.id, .outcome = Outcome::skip, .reason = k_removed};
   }
   Side(context, trial).verify();
+  conclude(context, trial, trial.result, nullptr);
   trial.result.reason = trial.result.reason.value_or(k_added);
   return trial.interrupted ? std::nullopt : std::optional(trial.result);
 }
@@ -121,15 +139,6 @@ std::string summary_of(const CaseResult& result) {
 void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
                    const CompareSettings& settings, const ResultSink& sink) {
   const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
-    const auto head = pairings[position].head;
-    if (const auto xfail = head ? trials[*head].spec.xfail : std::nullopt;
-        result && xfail && xfail->stage != Stage::limit) {
-      apply_expectation(*result, *xfail);
-    }
-    if (const auto base = pairings[position].base; result && head) {
-      mark_if_flaky(*result);
-      write_repro(context, trials[*head], *result, base ? &trials[*base] : nullptr);
-    }
     context.progress.step_done(result ? summary_of(*result) : "");
     if (result) {
       sink(position, std::move(*result));

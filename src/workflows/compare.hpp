@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workflows/explain.hpp"
 #include "workflows/run.hpp"
 
 namespace paceline {
@@ -7,6 +8,7 @@ namespace paceline {
 struct CompareSettings {
   std::vector<Metric> metrics{Metric::latency}; // those that can be findings
   bool always_measure = false;
+  ExplainSettings explain;
   std::size_t comparisons = 1; // that take samples, over all shards
   std::map<std::string, ToolchainRecord> toolchains;
 };

@@ -5,7 +5,6 @@
 #include "base/parallel.hpp"
 #include "formats/conformance_case.hpp"
 #include "record/outcome.hpp"
-#include "stages/compile.hpp"
 #include "stages/conformance.hpp"
 #include "stages/repro.hpp"
 #include <numeric>
@@ -33,9 +32,15 @@ Conformance conformance_of(const TestCase& test, const TestSettings& settings) {
   return conformance;
 }
 
+Result<fs::path> dump_folder(Context& context, const Trial& trial) {
+  fs::path folder = TRY(context.out.claim("dumps/" + trial.file_stem()));
+  TRY(make_folder(folder));
+  return folder;
+}
+
 // Fills in the trial's model and flags. Paths in flags start from the case's folder, where upstream runs its
 // tools.
-Result<> load(Trial& trial, const TestCase& test, const TestSettings& settings) {
+Result<> load(Context& context, Trial& trial, const TestCase& test, const TestSettings& settings) {
   Case& spec = trial.spec;
   spec.model = TRY(read_conformance_case(test.folder));
   const std::string config_file = test.config->file.string();
@@ -43,22 +48,30 @@ Result<> load(Trial& trial, const TestCase& test, const TestSettings& settings) 
   spec.flags.compile =
     merge_flags({"--mlir-disable-threading"},
                 TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder))));
+  for (std::string& flag : spec.flags.compile) { // nothing may be written among the cases
+    flag = is_dump_flag(flag) && contains(flag, test.folder.string())
+             ? replace_all(flag, test.folder.string(), TRY(dump_folder(context, trial)).string())
+             : flag;
+  }
   spec.flags.run = merge_flags(TRY(at(config_file, resolve_flags(test.config->run_flags, test.folder))),
                                spec.model.flags.run);
+  if (flag_value(settings.flags.run, "device")) {
+    take_flag(spec.flags.run, "device");
+  }
   spec.flags = merge_flags(merge_flags(spec.flags, spec.device.flags), settings.flags);
-  spec.device.driver = flag_value(spec.flags.run, "device").value_or("");
-  std::erase_if(spec.flags.run, [](const std::string& flag) { return flag_name(flag) == "device"; });
+  const bool has_one_device =
+    std::ranges::count(spec.flags.run, "device", flag_name) == 1; // several stay among the flags
+  spec.device.driver = has_one_device ? take_flag(spec.flags.run, "device").value_or("") : "";
   trial.result.setup = {
     .driver = spec.device.driver, .flags = spec.flags.compile, .run_flags = spec.flags.run};
   return {};
 }
 
-// Upstream, a hang is never expected, and wrong values are a failure to run.
+// Upstream, wrong values are a failure to run.
 void judge(CaseResult& result, const Conformance& conformance) {
   if (result.outcome == Outcome::pass && !conformance.expected_stages.empty()) {
     result.outcome = Outcome::xpass;
-  } else if (result.outcome == Outcome::fail && result.failure &&
-             result.failure->kind != ErrorKind::timeout &&
+  } else if (result.outcome == Outcome::fail && result.failure && can_be_expected(*result.failure) &&
              has(conformance.expected_stages, std::min(result.failure->stage, Stage::run))) {
     result.outcome = Outcome::xfail;
   }
@@ -69,8 +82,8 @@ Trial try_once(Context& context, const TestCase& test, const Toolchain& toolchai
   Trial trial({.device = settings.device, .own_id = test.id()}, toolchain);
   Conformance conformance = conformance_of(test, settings);
   attempt(context, trial, [&]() -> Result<> {
-    TRY(load(trial, test, settings));
-    TRY(compile(context, trial));
+    TRY(load(context, trial, test, settings));
+    TRY(compile_conformance_case(context, trial));
     return conformance.compile_only ? Result<>() : run_conformance_case(context, trial, settings.strict);
   });
   for (const fs::path& file : trial.alive() ? std::vector<fs::path>() : list_folder(test.folder)) {
@@ -79,6 +92,11 @@ Trial try_once(Context& context, const TestCase& test, const Toolchain& toolchai
   judge(trial.result, conformance);
   trial.result.conformance = std::move(conformance);
   return trial;
+}
+
+// Of several attempts, the gravest is shown.
+std::tuple<bool, bool, bool> gravity_of(const CaseResult& result) {
+  return {result.outcome == Outcome::error, result.outcome == Outcome::fail, result.failure.has_value()};
 }
 
 // Nothing after an interrupt.
@@ -91,9 +109,10 @@ std::optional<CaseResult> run_test(Context& context, const TestCase& test, const
   Trial shown = try_once(context, test, toolchain, settings);
   std::uint64_t attempts = 1;
   std::uint64_t failures = shown.result.failure ? 1 : 0;
+  bool varies = false;
   Seconds elapsed = shown.result.elapsed;
   const auto wants_retry = [&] {
-    return shown.result.outcome == Outcome::fail && failures == attempts && attempts <= settings.retries;
+    return shown.result.outcome == Outcome::fail && !varies && attempts <= settings.retries;
   };
   for (; !shown.interrupted && shown.result.outcome != Outcome::error &&
          (attempts < settings.repeat || wants_retry());
@@ -101,8 +120,8 @@ std::optional<CaseResult> run_test(Context& context, const TestCase& test, const
     Trial again = try_once(context, test, toolchain, settings);
     elapsed += again.result.elapsed;
     failures += again.result.failure ? 1U : 0U;
-    if (again.interrupted || again.result.outcome == Outcome::error ||
-        (again.result.failure && !shown.result.failure)) {
+    varies = varies || again.result.outcome != shown.result.outcome;
+    if (again.interrupted || gravity_of(again.result) > gravity_of(shown.result)) {
       shown = std::move(again);
     } else if (again.result.failure && shown.result.failure &&
                again.result.failure->signature != shown.result.failure->signature) {
@@ -119,7 +138,7 @@ std::optional<CaseResult> run_test(Context& context, const TestCase& test, const
     result.attempts = attempts;
     result.failed_attempts = failures;
   }
-  if (result.outcome != Outcome::error && failures > 0 && failures < attempts) {
+  if (result.outcome != Outcome::error && varies) {
     result.outcome = Outcome::flaky;
   }
   mark_if_flaky(result);

@@ -40,7 +40,7 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
   auto signatures = config.signatures;
   ConfigUpdate update;
   for (const CaseResult& result : record.cases) {
-    if (!names.contains(result.id)) {
+    if (!names.contains(result.id) || (result.failure && result.failure->kind == ErrorKind::sanitizer)) {
       continue;
     }
     const std::string& name = names[result.id];

@@ -7,6 +7,7 @@ cache of its own that borrows those toolchains.
 import json
 import os
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,6 +91,10 @@ class Paceline:
             (LASTING_CACHE / section).mkdir(exist_ok=True)
             (self.cache / section).symlink_to(LASTING_CACHE / section)
 
+    def own_toolchains(self):
+        """For a test whose toolchains must not outlive it."""
+        (self.cache / "toolchains").unlink()
+
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -144,6 +149,13 @@ class Paceline:
         return found
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def compiler_of(release):
     return LASTING_CACHE / f"toolchains/compiler-{release}"
 
@@ -155,7 +167,7 @@ def runtime_of(release):
 @pytest.fixture(scope="session")
 def toolchains(request):
     with request.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
-        install = [PROGRAM, "toolchain", "install", "--cache-dir", LASTING_CACHE, *RELEASES, "3.8.0"]
+        install = [PROGRAM, "toolchain", "install", "--cache-dir", LASTING_CACHE, *RELEASES, "3.3.0", "3.8.0"]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
 
 

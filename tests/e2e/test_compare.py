@@ -116,6 +116,13 @@ def test_wrong_one_sided_added_and_removed_cases_are_told_apart(paceline):
 
 def test_a_base_that_cannot_be_measured_is_no_pass(paceline):
     assert paceline("compare", "add.mlir", "--base-run-flag=--no_such_flag").code == 2
+    paceline.write("broken.mlir", ADD.replace("return %r : tensor<4xf32>", "return"))
+    assert paceline("compare", "broken.mlir", "add.mlir").code == 3
+
+
+def test_a_metric_that_is_not_there_is_no_pass(paceline):
+    stored = paceline.run("add.mlir", "--out=stored").folder
+    assert paceline("compare", stored, stored, "--metric=kernel_time").code == 2
 
 
 def test_two_bundles_need_no_compiler(paceline):

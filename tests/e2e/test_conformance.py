@@ -161,6 +161,21 @@ def test_a_hang_and_a_crash_cost_one_case_each_and_the_hang_is_skipped_from_then
     assert (config["skip_run_tests"], config["expected_run_failures"]) == (["hang"], [])
 
 
+def test_a_listed_case_that_hangs_once_is_flaky_and_stays_listed(paceline):
+    add_case(paceline, "a", expected="4")
+    once = faulty_runtime(paceline, f"! mkdir {paceline.folder}/once 2>/dev/null || sleep 600")
+    run = run_suite(
+        paceline, once, "--run-timeout=2", "--update-config", config={"expected_run_failures": ["a"]}
+    )
+    assert run.case["outcome"] == "flaky"
+    assert "needs no change" in run.err
+
+
+def test_a_source_that_no_longer_parses_can_be_expected_to_fail(paceline):
+    add_case(paceline, "a", source=ADD.replace("addf", "nonsense"))
+    assert run_suite(paceline, config={"expected_compile_failures": ["a"]}).case["outcome"] == "xfail"
+
+
 def test_cases_that_failed_last_time_run_first(paceline):
     add_case(paceline, "a")
     add_case(paceline, "z", expected="4")

@@ -1,16 +1,8 @@
 import signal
-import time
 from pathlib import Path
 
 import pytest
-from conftest import ADD, compiler_of
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from conftest import ADD, compiler_of, wait_until
 
 
 def is_hanging(paceline):

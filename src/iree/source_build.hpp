@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "base/units.hpp"
+#include "cache/store.hpp"
+
+namespace paceline {
+
+// Toolchains that the user's command builds from the commits of a git repository.
+
+struct SourceBuild {
+  fs::path repository;
+  std::string command; // for the shell; it installs the tools into "{out}"
+  Duration timeout{};
+};
+
+// From `good` to `bad`, both included, along first parents. The names are abbreviated.
+Result<Strings> commits_between(const fs::path& repository, const std::string& good, const std::string& bad);
+
+// Builds in a clone of its own, which is kept so that later builds are incremental. The repository is only
+// read.
+Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache,
+                              Progress& progress);
+
+} // namespace paceline

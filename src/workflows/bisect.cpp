@@ -1,0 +1,205 @@
+#include "workflows/bisect.hpp"
+
+#include "base/hash.hpp"
+#include "base/host.hpp"
+#include "base/interrupt.hpp"
+#include "record/bundle.hpp"
+#include "record/comparison.hpp"
+#include "record/record_json.hpp"
+#include "stages/repro.hpp"
+#include "workflows/prepare.hpp"
+#include "workflows/search.hpp"
+#include <bit>
+
+namespace paceline {
+namespace {
+
+// Builds and runs the case on each version, once it is asked for.
+class Versions {
+public:
+  Versions(Context& context, const Case& spec, const BisectSettings& settings)
+    : m_context(context), m_spec(spec), m_settings(settings) {}
+
+  Side& side(std::size_t version) {
+    auto& entry = m_entries[version];
+    if (!entry) {
+      m_context.progress.working_on(m_settings.versions[version]);
+      entry = std::make_unique<Entry>(m_context, m_spec);
+      set_up(*entry, version);
+      m_context.progress.step_done(
+        fmt::format("{}: {}", entry->trial.label, entry->trial.alive() ? "works" : headline(entry->trial)));
+    }
+    return entry->side;
+  }
+
+  VersionState state_of(std::size_t version) {
+    using enum VersionState::Kind;
+    const Trial& trial = side(version).trial();
+    if (!trial.result.failure) {
+      return {};
+    }
+    const Failure& failure = *trial.result.failure;
+    const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
+    return {trial.result.outcome == Outcome::error ? unusable : kind,
+            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline(trial)};
+  }
+
+  std::optional<std::pair<Sampler, Sampler>> samplers_of(std::size_t base, std::size_t head, Metric metric) {
+    if (side(base).is_identical_to(side(head), metric) && !is_exact(metric)) {
+      const Sampler nothing = [] { return Sample{0, 10ms}; };
+      return std::pair(nothing, nothing);
+    }
+    return Side::align(side(base), side(head), metric)
+             ? std::optional(std::pair(side(base).sampler(metric), side(head).sampler(metric)))
+             : std::nullopt;
+  }
+
+private:
+  struct Entry {
+    Entry(Context& context, const Case& spec) : trial(spec, {}), side(context, trial) {}
+
+    Trial trial;
+    Side side;
+  };
+
+  static std::string headline(const Trial& trial) {
+    const std::string message = trial.result.failure.value_or(Failure()).message;
+    return shorten(message.substr(0, message.find('\n')), 200);
+  }
+
+  void set_up(Entry& entry, std::size_t version) {
+    Trial& trial = entry.trial;
+    trial.label = m_settings.versions[version];
+    attempt(m_context, trial, [&]() -> Result<> {
+      trial.toolchain = TRY(m_settings.toolchain_of(version));
+      return {};
+    });
+    // Where the model does not say what is right, the first version that works does.
+    if (prepare(m_context, trial) && entry.side.verify() &&
+        trial.result.verification.status == VerificationStatus::unchecked) {
+      if (m_first_working != nullptr) {
+        entry.side.check_against(*m_first_working, m_first_working->trial().label);
+      } else {
+        m_first_working = &entry.side;
+      }
+    }
+  }
+
+  Context& m_context;
+  const Case& m_spec;
+  const BisectSettings& m_settings;
+  std::map<std::size_t, std::unique_ptr<Entry>> m_entries;
+  const Side* m_first_working = nullptr;
+};
+
+// Comparisons may be taken over only from a search for the same thing on this host.
+std::string memory_key(const Context& context, const Case& spec, const BisectSettings& settings,
+                       const Setup& first) {
+  const Settings& chosen = context.settings;
+  return Hasher()
+    .field("bisect 1")
+    .field(case_to_json(spec).dump())
+    .fields(settings.versions)
+    .fields(
+      {first.source_sha256, first.inputs_sha256, first.compiler_sha256, first.runtime_sha256, cpu_identity()})
+    .field(fmt::format("{} {} {}", settings.metric ? name_of(*settings.metric) : "", chosen.threshold,
+                       chosen.margin))
+    .finish();
+}
+
+CaseResult describe_change(Context& context, Side& before, Side& after, const BisectChange& change,
+                           const BisectStep& step, const BisectSettings& settings) {
+  Trial& head = after.trial();
+  Trial& base = before.trial();
+  const bool is_timed = step.comparison && base.alive() && head.alive();
+  if (is_timed && head.spec.trace != TraceLevel::off && Side::align(before, after, Metric::latency)) {
+    Side::record_kernels(before, after);
+  }
+  before.record_latency();
+  after.record_latency();
+  CaseResult result = head.result;
+  result.id = change.case_id;
+  if (step.comparison && !is_exact(step.comparison->metric)) {
+    result.comparisons = {*step.comparison};
+  }
+  attach_base(result, base.result,
+              {{"base", toolchain_record_of(base.toolchain)}, {"head", toolchain_record_of(head.toolchain)}},
+              settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
+  attach_kernel_changes(result);
+  write_repro(context, head, result, &base);
+  explain(context, before, after, result, settings.explain);
+  return result;
+}
+
+} // namespace
+
+Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& settings, Record& record,
+                     const ResultSink& sink) {
+  const std::size_t count = settings.versions.size();
+  context.progress.begin(settings.scan ? "scanning" : "bisecting",
+                         settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
+  Versions versions(context, spec, settings);
+  const std::string key = memory_key(context, spec, settings, versions.side(0).trial().result.setup);
+  Search search{
+    .versions = settings.versions,
+    .metric = settings.metric,
+    .rule = {context.settings.threshold, context.settings.margin},
+    .budget = context.settings.budget,
+    .seed = context.settings.seed,
+    .state_of = [&](std::size_t version) { return versions.state_of(version); },
+    .samplers_of =
+      [&](std::size_t base, std::size_t head) {
+        return versions.samplers_of(base, head, settings.metric.value_or(Metric::latency));
+      },
+  };
+  if (const auto earlier = context.cache.find(Section::notes, key)) {
+    search.decided = comparisons_from_json(earlier->facts).value_or(search.decided);
+    context.progress.note(fmt::format("resuming an interrupted search, with {} decided",
+                                      count_of(search.decided.size(), "comparison")));
+  }
+  search.on_decision = [&] {
+    ignore_error(context.cache.make(
+      Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.decided); }));
+  };
+
+  Bisection& found = record.bisect.emplace(settings.scan ? scan_versions(search) : bisect_versions(search));
+  if (interrupt_signal() != 0) {
+    found.changes.clear(); // what the interrupt cut short would pass for a skipped version
+    return {};
+  }
+  const auto side_named = [&](const std::string& version) -> Side& {
+    return versions.side(
+      static_cast<std::size_t>(std::ranges::find(settings.versions, version) - settings.versions.begin()));
+  };
+  const auto usable =
+    std::ranges::count_if(found.steps, [](const BisectStep& step) { return step.mark != Mark::skipped; });
+  if (const auto skipped = std::ranges::find(found.steps, Mark::skipped, &BisectStep::mark); usable < 2) {
+    const Failure failure = side_named(skipped->version).trial().result.failure.value_or(Failure());
+    return fail(failure.kind == ErrorKind::bad_input ? failure.kind : ErrorKind::unavailable,
+                "{} cannot be tried: {}", skipped->version, failure.message);
+  }
+  record.toolchains = {{"base", toolchain_record_of(versions.side(0).trial().toolchain)},
+                       {"head", toolchain_record_of(versions.side(count - 1).trial().toolchain)}};
+  for (std::size_t position = 0; BisectChange & change : found.changes) {
+    Side& before = side_named(change.before);
+    Side& after = side_named(change.after);
+    const std::string first = toolchain_record_of(before.trial().toolchain).commit;
+    const std::string last = toolchain_record_of(after.trial().toolchain).commit;
+    if (!first.empty() && !last.empty() && first != last) {
+      change.commits = fmt::format("https://github.com/iree-org/iree/compare/{}...{}", first.substr(0, 12),
+                                   last.substr(0, 12));
+    }
+    change.case_id = settings.scan ? fmt::format("{}@{}", spec.id(), change.after) : spec.id();
+    CaseResult result =
+      describe_change(context, before, after, change,
+                      *std::ranges::find(found.steps, change.after, &BisectStep::version), settings);
+    if (interrupt_signal() != 0) {
+      return {};
+    }
+    sink(position++, std::move(result));
+  }
+  remove_tree(context.cache.folder_of(Section::notes, key));
+  return {};
+}
+
+} // namespace paceline

@@ -1,0 +1,184 @@
+"""`paceline bisect` and `--explain` on real regressions of IREE."""
+
+import signal
+import subprocess
+import zipfile
+
+from conftest import compiler_of, runtime_of, wait_until
+
+HASWELL = ["--flag=--iree-llvmcpu-target-cpu=haswell", "--device=local-sync"]
+AVERAGE_POOL = "onnx-ops/onnx/node/generated/test_averagepool_2d_ceil"
+
+
+def changes(run):
+    return [(change["before"], change["after"], change["what"]) for change in run.record["bisect"]["changes"]]
+
+
+def marks(run):
+    return {step["version"]: step["mark"] for step in run.record["bisect"]["steps"]}
+
+
+def tools_of(release):
+    return {
+        "iree-compile": compiler_of(release) / "iree/compiler/_mlir_libs/iree-compile",
+        **{
+            tool: runtime_of(release) / "iree/_runtime_libs" / tool
+            for tool in ("iree-run-module", "iree-benchmark-module")
+        },
+    }
+
+
+def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(paceline, data):
+    arguments = [
+        "bisect",
+        data / "cases/matmul-512/model.mlir",
+        "--good=3.7.0",
+        "--bad=3.8.0",
+        "--explain",
+        *HASWELL,
+    ]
+    process = paceline.start(*arguments)
+    wait_until(lambda: list(paceline.cache.glob("notes/*")))
+    process.send_signal(signal.SIGINT)
+    assert paceline.finish(process).record["complete"] is False
+
+    run = paceline(*arguments)
+    assert "resuming" in run.err
+    assert (run.code, changes(run)) == (0, [("3.7.1", "3.8.0", "slower")])
+    assert "github.com/iree-org/iree/compare/" in run.out
+    assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
+    assert "--iree-opt-data-tiling restores" in run.out
+    assert run.case["explanation"]["restored"] > 0.8
+
+    repro = run.folder / run.case["repro"]
+    assert "from 3.7.1 to 3.8.0" in (repro / "issue.md").read_text()
+    bins = {
+        side: ":".join(str(tool.parent) for tool in tools_of(release).values())
+        for side, release in (("BASE_BIN", "3.7.0"), ("HEAD_BIN", "3.8.0"))
+    }
+    assert (
+        subprocess.check_output([repro / "repro.sh"], env={"PATH": "/usr/bin:/bin", **bins}, text=True).count(
+            "BM_matmul"
+        )
+        == 2
+    )
+    commands = [line[5:] for line in (repro / "kernel.mlir").read_text().splitlines()[1:3]]
+    assert b"BM_" in subprocess.check_output(
+        " && ".join(commands), shell=True, cwd=repro, env={"PATH": bins["HEAD_BIN"] + ":/usr/bin:/bin"}
+    )
+
+
+def test_wrong_output_is_located_and_a_scan_finds_its_fix(paceline, data):
+    versions = [f"--toolchain={version}" for version in ("3.1.0", "3.2.99", "3.3.0", "3.7.0")]
+    run = paceline("bisect", data / AVERAGE_POOL, *versions)
+    assert (run.code, changes(run)) == (4, [])
+    assert "--scan" in run.out
+
+    run = paceline("bisect", data / AVERAGE_POOL, *versions, "--scan")
+    assert changes(run) == [("3.1.0", "3.3.0", "wrong"), ("3.3.0", "3.7.0", "fixed")]
+    assert marks(run)["3.2.99"] == "skipped"
+    assert "there is no release 3.2.99" in run.out
+
+    config = data / "onnx-ops/onnx_ops_cpu_llvm_sync_O0.json"
+    run = paceline("bisect", data / AVERAGE_POOL, *versions, "--scan", f"--config={config}")
+    assert changes(run) == [("3.3.0", "3.7.0", "fixed")]
+    assert "--iree-opt-level" in run.record["bisect"]["steps"][0]["reason"]
+
+
+def scripts_for(release):
+    return {name: f'#!/bin/sh\nexec {tool} "$@"\n' for name, tool in tools_of(release).items()}
+
+
+def test_commits_are_built_in_a_clone(paceline, data):
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        return subprocess.check_output(
+            ["git", *identity, *arguments], cwd=paceline.folder / "repo", text=True
+        ).strip()
+
+    paceline.write("repo/build.sh", 'test ! -e unbuildable && cp -r bin "$1"')
+    git("init", "-q")
+    commits = []
+    for number in range(8):
+        for name, script in scripts_for("3.1.0" if number < 5 else "3.3.0").items():
+            paceline.write(f"repo/bin/{name}", script + f"# {number}\n").chmod(0o755)
+        (paceline.folder / "repo/unbuildable").touch() if number == 3 else (
+            paceline.folder / "repo/unbuildable"
+        ).unlink(missing_ok=True)
+        git("add", "-A")
+        git("commit", "-qm", str(number))
+        commits.append(git("rev-parse", "--short=12", "HEAD"))
+    paceline.own_toolchains()
+    run = paceline(
+        "bisect",
+        data / AVERAGE_POOL,
+        "--repo=repo",
+        "--good=HEAD~7",
+        "--bad=HEAD",
+        "--build=sh build.sh {out}",
+    )
+    assert changes(run) == [(commits[4], commits[5], "wrong")]
+    assert marks(run)[commits[3]] == "skipped"
+    assert (git("status", "--porcelain"), git("rev-parse", "--short=12", "HEAD")) == ("", commits[-1])
+
+
+def test_nightlies_come_from_a_folder_of_wheels(paceline, data):
+    # Real nightlies are not on PyPI, so these small wheels lead to the tools of two releases.
+    (paceline.folder / "wheels").mkdir()
+    nightlies = [f"3.2.0rc2025010{day}" for day in range(1, 6)]
+    for version in nightlies:
+        for package, folder in (("compiler", "iree/compiler/_mlir_libs"), ("runtime", "iree/_runtime_libs")):
+            stem = f"iree_base_{package}-{version}"
+            with zipfile.ZipFile(paceline.folder / f"wheels/{stem}-py3-none-any.whl", "w") as wheel:
+                wheel.writestr(
+                    f"{stem}.dist-info/METADATA",
+                    f"Metadata-Version: 2.1\nName: iree-base-{package}\nVersion: {version}\n",
+                )
+                wheel.writestr(
+                    f"{stem}.dist-info/WHEEL",
+                    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+                )
+                wheel.writestr(f"{stem}.dist-info/RECORD", "")
+                for name, script in scripts_for("3.1.0" if version < nightlies[3] else "3.3.0").items():
+                    entry = zipfile.ZipInfo(f"{folder}/{name}")
+                    entry.external_attr = 0o100755 << 16
+                    wheel.writestr(entry, script)
+    paceline.own_toolchains()
+    run = paceline(
+        "bisect",
+        data / AVERAGE_POOL,
+        "--find-links=wheels",
+        f"--good={nightlies[0]}",
+        f"--bad={nightlies[-1]}",
+        PIP_NO_INDEX="1",
+    )
+    assert changes(run) == [(nightlies[2], nightlies[3], "wrong")]
+
+
+def test_compare_finds_the_one_differing_flag_that_carries_the_change(paceline, data):
+    flags = ["--iree-opt-const-eval=false", "--iree-opt-data-tiling=false", "--iree-opt-strip-assertions"]
+    run = paceline(
+        "compare",
+        data / "cases/mlp-fusion/model.mlir",
+        "--iree=3.7.0",
+        *HASWELL,
+        *(f"--head-flag={flag}" for flag in flags),
+        "--explain",
+    )
+    explanation = run.case["explanation"]
+    assert (explanation["flags"], explanation["undo"], explanation["cause"]) == ([flags[1]], True, "")
+    assert "Undoing --iree-opt-data-tiling=false restores" in run.out
+
+
+def test_explain_survives_bad_candidates_and_says_when_no_flag_helps(paceline, data):
+    run = paceline(
+        "compare", data / AVERAGE_POOL, "--base=3.1.0", "--head=3.3.0", "--try-flag=--no-such-flag"
+    )
+    explanation = run.case["explanation"]
+    assert explanation["flags"] == []
+    assert any(" --iree-" in experiment["change"] for experiment in explanation["tried"])
+    assert (
+        "Unknown command line argument"
+        in next(e for e in explanation["tried"] if e["change"] == "--no-such-flag")["note"]
+    )
+    assert "No flag that was tried cures it" in run.out
