@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo test lint format clean
+.PHONY: all demo test test-all lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -19,6 +19,10 @@ test: all
 	@cmake --build --preset default --parallel $$(nproc)
 	build/unit_tests --gtest_brief=1
 	$(PYTHON) -m pytest tests/e2e
+
+test-all: test
+	@scripts/setup.sh pages
+	$(PYTHON) -m pytest tests/pages
 
 lint:
 	@scripts/setup.sh build test lint

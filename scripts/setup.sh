@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Installs the Debian packages of the named groups (build, test, lint) that are missing.
+# Installs the Debian packages of the named groups (build, test, pages, lint) that are missing.
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
     libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
-    nlohmann-json3-dev"
+    nlohmann-json3-dev libjs-dygraphs libsqlite3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap
     iproute2 libvulkan1 mesa-vulkan-drivers"
-  [lint]="clang-format-19 clang-tidy-19 shellcheck mypy python3-venv"
+  [pages]="chromium chromium-driver python3-selenium"
+  [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-typescript mypy python3-venv"
 )
 
 wanted=()

@@ -12,6 +12,7 @@ Subcommand test_command();
 Subcommand trace_command();
 Subcommand plan_command();
 Subcommand report_command();
+Subcommand history_command();
 Subcommand demo_command();
 Subcommand init_command();
 Subcommand doctor_command();

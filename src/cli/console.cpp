@@ -71,7 +71,7 @@ void Console::step_done(std::string_view summary) {
   ++m_done;
   m_last_step = Clock::now();
   if (!m_live && !summary.empty()) {
-    write_all(STDERR_FILENO, fmt::format("[{}/{}{}] {}\n", m_done, m_steps, time_left(), printable(summary)));
+    write_all(STDERR_FILENO, fmt::format("[{}/{}{}] {}\n", m_done, m_steps, time_left(), without_ci_commands(printable(summary))));
   }
   draw();
 }
@@ -106,7 +106,7 @@ void Console::say(std::string_view label, std::string_view colour_code, std::str
   const std::string prefix =
     m_colour_err ? fmt::format("\x1B[{}m{}:\x1B[0m", colour_code, label) : fmt::format("{}:", label);
   write_all(STDERR_FILENO, fmt::format("{}{} {}\n", m_line_drawn ? k_erase_line : "", prefix,
-                                       replace_all(printable(message), "\n", "\n  ")));
+                                       without_ci_commands(replace_all(printable(message), "\n", "\n  "))));
   draw();
 }
 

@@ -2,6 +2,7 @@
 #include "cli/workspace.hpp"
 #include "record/merge.hpp"
 #include "record/record_json.hpp"
+#include "cli/github.hpp"
 
 namespace paceline {
 namespace {
@@ -32,7 +33,9 @@ Result<ExitCode> report(const Arguments& arguments, Console& console) {
   if (arguments.format != ReportFormat::text) {
     std::ranges::for_each(record.warnings, [&](const std::string& warning) { console.warn(warning); });
   }
-  return exit_code_of(record);
+  const ExitCode code = exit_code_of(record);
+  tell_github(record, code, arguments.out.empty() ? fs::path() : absolute_path(arguments.out), console);
+  return code;
 }
 
 } // namespace

@@ -10,6 +10,8 @@ struct RunOptions {
   SubjectOptions subject;
   ToolchainOptions toolchain;
   WorkOptions work;
+  bool against_history = false;
+  bool no_store = false;
 };
 
 std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain);

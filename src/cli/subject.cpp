@@ -124,7 +124,7 @@ Result<Plan> plan_of_suite(const std::string& subject, const Model& settings, Su
         "{} has a tolerance but nothing to compare with; add --expected or --reference", spec.model.name));
     }
   }
-  return Plan{std::move(cases), suite.folder, suite.iree, suite.presets};
+  return Plan{std::move(cases), suite.folder, suite.iree, suite.presets, suite.history};
 }
 
 Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const SubjectOptions& options,

@@ -12,6 +12,7 @@ struct Plan {
   fs::path folder;  // of the suite or the model
   std::string iree; // the toolchain that the suite asks for
   std::vector<Preset> presets;
+  std::string history;
   std::optional<Record> built; // of a bundle
   std::optional<ShardRecord> shard;
   std::size_t gates = 1; // over all shards

@@ -69,9 +69,7 @@ std::vector<TestCase> cases_of(const Inputs& inputs, const Strings& filters, Str
       const fs::path path =
         folder == inputs.folder ? folder.filename() : folder.lexically_relative(inputs.folder);
       const TestCase test{&config, folder, path.string(), folder.lexically_relative(root).string()};
-      if (filters.empty() || std::ranges::any_of(filters, [&](const std::string& glob) {
-            return glob_match(glob, test.id());
-          })) {
+      if (passes_filters(filters, test.id())) {
         cases.push_back(test);
       }
     }
@@ -204,6 +202,7 @@ Subcommand test_command() {
           {"--repeat", "N", "Run each case N times, for a failure rate",
            set_parsed(settings.repeat, parse_positive_count)},
           sanitize_option(shared.work),
+ {"--history", "FILE", "Add the outcomes to this history file", set_text(shared.work.history)},
         }},
        {"Keeping the lists",
         {

@@ -5,6 +5,8 @@
 #include "diagnose/diagnose.hpp"
 
 #include <random>
+#include "cli/github.hpp"
+#include "history/history_file.hpp"
 
 namespace paceline {
 namespace {
@@ -31,6 +33,20 @@ Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
                     .folder = out,
                     .limits = {30min}};
   TRY(run_checked(tar, "tar", ErrorKind::unavailable));
+  return {};
+}
+
+// Without those that say which part to run, where the results go, or what to do with them.
+Strings arguments_to_repeat(Strings arguments) {
+  const Strings left_out{"filter", "shard", "shard-costs", "out", "format", "json", "revision", "machine", "history", "against-history", "no-store",
+                         "capture-tarball", "cache-dir", "update-config", "diff", "accept-new-failures"};
+  std::erase_if(arguments, [&](const std::string& word) { return word.starts_with('-') && has(left_out, flag_name(word)); });
+  return arguments;
+}
+
+Result<> add_to_history(const std::string& file, const Record& record) {
+  Database history = TRY(open_history(file, IfMissing::create));
+  TRY(add_runs(history, {record}));
   return {};
 }
 
@@ -72,6 +88,10 @@ OptionGroup comparing_options(WorkOptions& options) {
   group.options.push_back({"--threshold", "PERCENT", "The smallest change to report (default: 1%)",
                            set_parsed(options.settings.threshold, parse_fraction)});
   return group;
+}
+
+Option history_option(std::string& file) {
+  return {"--history", "FILE", "The history file (default: the suite's)", set_text(file)};
 }
 
 Option sanitize_option(WorkOptions& options) {
@@ -128,10 +148,15 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
     return bad_input(
       "--margin must be larger than --threshold, or a change between them could never be decided");
   }
+  if (!options.history.empty()) {
+    TRY(open_history(options.history, IfMissing::create)); // better to fail now than after the run
+  }
   std::unique_ptr<Workspace> workspace(new Workspace(options, console));
   std::random_device entropy;
   Record& record = workspace->m_record;
   record.command = command;
+  record.arguments = arguments_to_repeat(console.arguments());
+  record.ci_url = github_job_url();
   record.started = utc_now("%FT%TZ");
   record.run_id = fmt::format("{}-{:06x}", utc_now("%Y%m%d-%H%M%S"), entropy() % 0x1000000);
   record.seed = static_cast<std::int64_t>(options.seed.value_or(entropy()));
@@ -181,14 +206,18 @@ Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   if (saved && !m_options.capture_tarball.empty()) {
     saved = pack_traces(m_out->path(), m_options.capture_tarball);
   }
+  if (saved && m_record.complete && !m_options.history.empty()) {
+    saved = add_to_history(m_options.history, m_record);
+  }
   // Printed even if it could not be saved, since this is then the only copy.
   TRY(m_console.print(render(m_record, m_options.format, m_console.style())));
   const ExitCode code = exit_code_of(m_record);
+  tell_github(m_record, code, m_out->path(), m_console);
   if (!saved) {
     m_console.error(saved.error().message);
     return code == ExitCode::ok ? ExitCode::could_not_measure : code;
   }
-  m_console.note(fmt::format("results are in {}", display_path(m_out->path())));
+  m_console.note(fmt::format("results are in {0}; the report is {0}/report.html", display_path(m_out->path())));
   return code;
 }
 

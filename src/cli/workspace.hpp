@@ -19,6 +19,7 @@ struct WorkOptions {
 
   std::string out;
   std::string capture_tarball;
+  std::string history; // where the finished run is added
   ReportFormat format = ReportFormat::text;
   std::string revision;
   std::string machine;
@@ -27,6 +28,7 @@ struct WorkOptions {
 OptionGroup measuring_options(WorkOptions& options);
 // The same, for commands that measure in pairs.
 OptionGroup comparing_options(WorkOptions& options);
+Option history_option(std::string& file);
 Option sanitize_option(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);
 OptionGroup output_options(WorkOptions& options);

@@ -3,10 +3,12 @@
 #include "base/json5.hpp"
 #include "formats/google_benchmark.hpp"
 #include "record/record_json.hpp"
+#include "base/hash.hpp"
+#include "formats/amd_aie.hpp"
 
 namespace paceline {
 
-Result<Record> read_stored_results(const fs::path& path) {
+Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
   const fs::path file = is_folder(path) ? path / k_record_file : path;
   const std::string name = display_path(file);
   const std::string text = TRY(read_file(file));
@@ -17,7 +19,23 @@ Result<Record> read_stored_results(const fs::path& path) {
   if (!json) { // Google Benchmark writes bare NaNs and control bytes
     json = TRY(parse_json5(text, name)).value();
   }
-  return at(name, is_google_benchmark(*json) ? record_of_google_benchmark(*json) : record_from_json(*json));
+  if (is_amd_aie_history(*json)) {
+    return at(name, records_of_amd_aie(*json));
+  }
+  std::vector<Record> records;
+  Record& record = records.emplace_back(TRY(at(name, is_google_benchmark(*json) ? record_of_google_benchmark(*json) : record_from_json(*json))));
+  if (record.run_id.empty()) {
+    record.run_id = hash_text(text).substr(0, 16);
+  }
+  return records;
+}
+
+Result<Record> read_stored_results(const fs::path& path) {
+  std::vector<Record> records = TRY(read_stored_runs(path));
+  if (records.size() != 1) {
+    return bad_input("{} holds {}; `paceline history add` reads such a file", display_path(path), count_of(records.size(), "run"));
+  }
+  return std::move(records.front());
 }
 
 } // namespace paceline

@@ -135,8 +135,7 @@ bool is_selected(const Case& spec, const Selection& selection) {
   return admits(selection.models, spec.model.name) && admits(selection.targets, spec.target) &&
          admits(selection.devices, spec.device.name) &&
          any_of(selection.presets, [&](const std::string& preset) { return has(spec.presets, preset); }) &&
-         any_of(selection.filters,
-                [id = spec.id()](const std::string& glob) { return glob_match(glob, id); });
+         passes_filters(selection.filters, spec.id());
 }
 
 // Of the chosen presets that hold the case, the one that traces most decides.

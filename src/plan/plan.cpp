@@ -50,6 +50,10 @@ std::string Case::id() const {
   return !own_id.empty() ? own_id : fmt::format("{}/{}/{}", model.name, target, device.name);
 }
 
+bool passes_filters(const Strings& globs, std::string_view id) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) { return glob_match(glob, id); });
+}
+
 bool is_compiled(const Model& model) {
   return file_name_of(model.source).extension() == ".vmfb";
 }

@@ -27,8 +27,15 @@ constexpr auto enum_names(Metric /*tag*/) {
                     "compile_memory", "module_size", "dispatch_count"};
 }
 
+inline constexpr std::array k_metrics{Metric::latency, Metric::kernel_time, Metric::compile_time, Metric::compile_memory, Metric::module_size, Metric::dispatch_count};
+
 // A metric's values are nanoseconds, bytes or a count.
 enum class Quantity : std::uint8_t { time, bytes, count };
+
+constexpr auto enum_names(Quantity /*tag*/) {
+  return std::array{"ns", "bytes", "count"};
+}
+
 
 Quantity quantity_of(Metric metric);
 // Size and dispatch count are the same every time, and need no samples.
@@ -102,6 +109,7 @@ struct DeviceSpec {
 struct Limit {
   Metric metric = Metric::latency;
   double bound = 0;
+  bool from_history = false; // so it is only as good as one run resembles the next, and a suspect is measured again
 };
 
 struct ExpectedFailure {
@@ -132,6 +140,9 @@ struct Case {
 
   std::string id() const;
 };
+
+// Whether a case's id matches one of the globs, or there are none.
+bool passes_filters(const Strings& globs, std::string_view id);
 
 bool is_compiled(const Model& model);
 bool is_onnx(const Model& model);

@@ -29,6 +29,7 @@ struct Benchmark {
 struct Suite {
   fs::path folder;
   std::string iree;
+  std::string history;
   std::vector<Model> models;
   std::vector<Target> targets;
   std::vector<DeviceSpec> devices;

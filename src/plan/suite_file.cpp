@@ -116,8 +116,9 @@ public:
         format != nullptr && TRY(format->count()) != k_suite_format) {
       return format->error(fmt::format("this paceline reads format {}; update paceline", k_suite_format));
     }
-    TRY(root.expect_keys({"format", "iree", "models", "targets", "devices", "presets", "benchmarks"}));
+    TRY(root.expect_keys({"format", "iree", "history", "models", "targets", "devices", "presets", "benchmarks"}));
     TRY(read(root, "iree", m_suite.iree, toolchain()));
+    TRY(read(root, "history", m_suite.history, location()));
     TRY(read_named(root, "targets", m_suite.targets, std::bind_front(&SuiteReader::read_target, this)));
     TRY(read_named(root, "devices", m_suite.devices, std::bind_front(&SuiteReader::read_device, this)));
     TRY(read_named(root, "presets", m_suite.presets, read_preset));

@@ -114,6 +114,8 @@ struct LimitResult {
   double bound = 0;
   std::optional<double> value;
   LimitStatus status = LimitStatus::undecided;
+  bool from_history = false;
+  std::vector<double> repeats; // of a suspect; `value` stays the first measurement
 };
 
 // What was run. Two results are comparable when these agree.
@@ -271,6 +273,8 @@ struct Bisection {
 struct Record {
   int format = k_record_format;
   std::string command;
+  Strings arguments;  // that would run one case again, given a --filter
+  std::string ci_url; // of the job
   bool complete = false;
   std::string run_id;
   std::string started;

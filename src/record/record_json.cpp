@@ -97,6 +97,8 @@ void json_fields(auto& field, Is<LimitResult> auto& limit) {
   field("bound", limit.bound);
   field("value", limit.value);
   field("status", limit.status);
+  field("from_history", limit.from_history);
+  field("repeats", limit.repeats);
 }
 
 void json_fields(auto& field, Is<Setup> auto& setup) {
@@ -233,6 +235,8 @@ void json_fields(auto& field, Is<Bisection> auto& bisection) {
 void json_fields(auto& field, Is<Record> auto& record) {
   field("format", record.format);
   field("command", record.command);
+  field("arguments", record.arguments);
+  field("ci_url", record.ci_url);
   field("complete", record.complete);
   field("run_id", record.run_id);
   field("started", record.started);

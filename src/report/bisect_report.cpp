@@ -72,7 +72,7 @@ std::string why_nothing(const Bisection& bisection) {
 
 } // namespace
 
-Document bisect_report(const Record& record) {
+Report bisect_report(const Record& record) {
   const Bisection bisection = record.bisect.value_or(Bisection());
   Document document;
   std::vector<const CaseResult*> results;
@@ -81,18 +81,13 @@ Document bisect_report(const Record& record) {
     add_explanation(document, result);
     results.push_back(&result);
   }
-  add_warnings(document, results);
-  add_failures(document, results);
-  append(document, {SectionEnd{}, steps_table(bisection)});
+  Document overview{steps_table(bisection)};
   for (const BisectChange& change : bisection.changes) {
-    add_change(document, change, bisection);
+    add_change(overview, change, bisection);
   }
-  if (!record.complete) {
-    document.emplace_back(line_of("The search is incomplete. The same command resumes it.", Tone::bad));
-  } else if (bisection.changes.empty()) {
-    document.emplace_back(line_of(why_nothing(bisection), Tone::caution));
-  }
-  return document;
+  Line totals = bisection.changes.empty() ? line_of(why_nothing(bisection), Tone::caution)
+                                          : line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"), count_of(bisection.steps.size(), "version")));
+  return {record.complete ? std::move(totals) : line_of("The search is incomplete. The same command resumes it.", Tone::bad), problems_of(results, {}), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

@@ -5,6 +5,6 @@
 
 namespace paceline {
 
-Document bisect_report(const Record& record);
+Report bisect_report(const Record& record);
 
 } // namespace paceline

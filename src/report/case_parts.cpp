@@ -3,12 +3,14 @@
 #include "base/enum.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace paceline {
 namespace {
 
 constexpr std::size_t k_kernels_shown = 8;
 constexpr std::size_t k_ids_shown = 3;
+constexpr std::size_t k_messages_shown = 10;
 
 // Values gathered under keys, in the order in which the keys first came.
 template <typename T>
@@ -48,6 +50,10 @@ Strings warnings_of(const CaseResult& result) {
     warnings.push_back("no full trace: " + result.trace->reason);
   }
   for (const LimitResult& limit : result.limits) {
+    if (!limit.repeats.empty() && limit.status == LimitStatus::within) {
+      warnings.push_back(fmt::format("{} was {} at first, over the limit of {} from its history, but {} when measured again", name_of(limit.metric),
+                                     format_metric(limit.metric, limit.value.value_or(0)), format_metric(limit.metric, limit.bound), format_metric(limit.metric, limit.repeats.back())));
+    }
     if (limit.status == LimitStatus::undecided) {
       warnings.push_back(
         fmt::format("{} is {}, too close to the limit of {} to tell; a larger --budget may decide it",
@@ -166,24 +172,29 @@ void add_warnings(Document& document, const std::vector<const CaseResult*>& resu
 }
 
 void add_failures(Document& document, const std::vector<const CaseResult*>& results) {
-  Groups<const CaseResult*> by_message;
+  Groups<const CaseResult*> by_signature;
   for (const CaseResult* result : results) {
     if (result->outcome == Outcome::xpass) {
       document.emplace_back(Heading{fmt::format("{}: passed unexpectedly", result->id), Tone::bad});
       document.emplace_back(
         line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
     } else if (result->failure && result->outcome != Outcome::xfail) {
-      by_message.add(result->failure->message, result);
+      by_signature.add(fmt::format("{} {}", name_of(result->failure->stage), result->failure->signature), result);
     }
   }
-  for (const auto& [message, group] : by_message) {
+  for (const auto& [signature, group] : by_signature) {
     Strings ids(group.size());
     std::ranges::transform(group, ids.begin(), &CaseResult::id);
     const Failure failure = group.front()->failure.value_or(Failure{});
     document.emplace_back(Heading{
       fmt::format("{}: {} in the {} stage", list_ids(ids), name_of(failure.kind), name_of(failure.stage)),
       Tone::bad});
-    add_failure_details(document, *group.front());
+    std::set<std::string> shown;
+    for (const CaseResult* result : group) {
+      if (shown.size() < k_messages_shown && shown.insert(result->failure.value_or(Failure()).message).second) {
+        add_failure_details(document, *result);
+      }
+    }
   }
 }
 
@@ -194,6 +205,7 @@ void add_failure_details(Document& document, const CaseResult& result) {
   if (result.failure && result.failure->log) {
     document.emplace_back(line_of("the tool's output is in " + *result.failure->log, Tone::muted));
   }
+  document.emplace_back(Commands{result.commands});
   if (result.repro) {
     document.emplace_back(
       line_of(fmt::format("{}/repro.sh shows it with stock tools", *result.repro), Tone::muted));
@@ -224,15 +236,15 @@ Line outcome_totals(const Record& record) {
   return totals_line(states, record.complete);
 }
 
-void add_ending(Document& document, const std::vector<const CaseResult*>& results, const Strings& warnings,
-                Line totals) {
+Document problems_of(const std::vector<const CaseResult*>& results, const Strings& warnings) {
+  Document document;
   add_warnings(document, results);
   add_failures(document, results);
   document.emplace_back(SectionEnd{});
   for (const std::string& warning : warnings) {
     document.emplace_back(line_of(warning, Tone::caution));
   }
-  document.emplace_back(std::move(totals));
+  return document;
 }
 
 } // namespace paceline

@@ -22,7 +22,7 @@ std::string share_bar(double share);
 // Each of these adds nothing if it has nothing to say.
 void add_kernels(Document& document, const CaseResult& result);
 void add_warnings(Document& document, const std::vector<const CaseResult*>& results);
-// Cases that fail with the same words are shown together.
+// Cases that fail with the same signature are shown together.
 void add_failures(Document& document, const std::vector<const CaseResult*>& results);
 
 // Its message, and where to find more.
@@ -33,8 +33,7 @@ Line outcome_totals(const Record& record);
 // The same, from a word for each case.
 Line totals_line(const std::vector<Span>& states, bool complete);
 
-// How every report ends: warnings, failures, the warnings about the whole run, and the totals.
-void add_ending(Document& document, const std::vector<const CaseResult*>& results, const Strings& warnings,
-                Line totals);
+// Their warnings and failures, and then the warnings about the whole run.
+Document problems_of(const std::vector<const CaseResult*>& results, const Strings& warnings);
 
 } // namespace paceline

@@ -178,7 +178,7 @@ void add_kernel_changes(Document& document, const CaseResult& result) {
   }
 }
 
-Document compare_report(const Record& record) {
+Report compare_report(const Record& record) {
   using enum Align;
   Table table{{{"case"},
                {"metric"},
@@ -204,12 +204,11 @@ Document compare_report(const Record& record) {
     }
   }
   add_differences(document, record);
-  append(document, {SectionEnd{}, std::move(table)});
+  Document overview{std::move(table)};
   for (const CaseResult& result : record.cases) {
-    add_inconclusive(document, result);
+    add_inconclusive(overview, result);
   }
-  add_ending(document, results, record.warnings, verdict_totals(record));
-  return document;
+  return {verdict_totals(record), problems_of(results, record.warnings), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

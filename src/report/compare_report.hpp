@@ -12,6 +12,6 @@ Span verdict_span(const Comparison& comparison);
 // The kernels behind a case's change, and a summary for each tag. Adds nothing if there are none.
 void add_kernel_changes(Document& document, const CaseResult& result);
 
-Document compare_report(const Record& record);
+Report compare_report(const Record& record);
 
 } // namespace paceline

@@ -20,7 +20,7 @@ std::string render_csv(const std::vector<Strings>& rows) {
     std::ranges::transform(row, row.begin(), csv_cell);
     text += join(row, ",") + "\n";
   }
-  return text;
+  return without_ci_commands(text);
 }
 
 } // namespace paceline

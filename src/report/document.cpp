@@ -28,7 +28,18 @@ std::string escape_markup(std::string_view text) {
       escaped += c;
     }
   }
-  return escaped;
+  return replace_all(replace_all(escaped, "::", "&#58;:"), "##[", "##&#91;");
+}
+
+std::string without_ci_commands(std::string_view text) {
+  std::string inert = replace_all(text, "##[", "##\u200B["); // a space without width
+  for (std::size_t at = inert.find("::"); at != std::string::npos; at = inert.find("::", at + 2)) {
+    const std::size_t before = at == 0 ? std::string::npos : inert.find_last_not_of(" \t", at - 1);
+    if (before == std::string::npos || inert[before] == '\n') {
+      inert.insert(at, "\u200B");
+    }
+  }
+  return inert;
 }
 
 } // namespace paceline

@@ -33,6 +33,11 @@ struct Quote {
   std::string text;
 };
 
+// Shell commands, for a format that can fold them away. The others leave them out.
+struct Commands {
+  Strings lines;
+};
+
 enum class Align : std::uint8_t { left, right };
 
 struct Column {
@@ -47,8 +52,16 @@ struct Table {
   std::vector<std::vector<Span>> rows;
 };
 
-using Block = std::variant<Heading, SectionEnd, Line, Quote, Table>;
+using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table>;
 using Document = std::vector<Block>;
+
+// A terminal shows the end of a long report and a page its start, so each format puts these in its own order.
+struct Report {
+  Line totals;
+  Document problems; // warnings and failures
+  Document overview;
+  Document details;
+};
 
 inline Line line_of(std::string text, Tone tone = Tone::plain) {
   return {{{std::move(text), tone}}};
@@ -64,6 +77,11 @@ struct TextStyle {
 std::string render_text(const Document& document, TextStyle style);
 
 std::string render_markdown(const Document& document);
+
+std::string render_html(const Document& document);
+
+// Keeps a CI runner from taking any line for a command, as GitHub does with "::error::".
+std::string without_ci_commands(std::string_view text);
 
 // For HTML and XML, in text and in quoted attributes. What XML forbids is left out.
 std::string escape_markup(std::string_view text);

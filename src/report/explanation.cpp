@@ -66,7 +66,10 @@ std::string render_issue(const Record& record, const CaseResult& result) {
     title += fmt::format(" from {} to {}", compiler->base, compiler->head);
   }
   Document document{Heading{title}};
-  append(document, compare_report(own));
+  const Report report = compare_report(own);
+  for (const Document& part : {report.overview, report.problems, report.details}) {
+    append(document, part);
+  }
   append(document,
          {Heading{"Steps to reproduce"},
           line_of("The attached folder has the source, the inputs and both versions. This runs base and then "

@@ -35,6 +35,10 @@ std::string markdown_of(const SectionEnd& /*end*/) {
   return {};
 }
 
+std::string markdown_of(const Commands& /*commands*/) {
+  return {};
+}
+
 std::string markdown_of(const Line& line) {
   std::string text;
   for (const Span& span : line.spans) {
@@ -76,7 +80,7 @@ std::string render_markdown(const Document& document) {
   for (const Block& block : document) {
     text += std::visit([](const auto& part) { return markdown_of(part); }, block);
   }
-  return text;
+  return without_ci_commands(text);
 }
 
 } // namespace paceline

@@ -1,12 +1,12 @@
 #include "report/render.hpp"
 
 #include "record/record_json.hpp"
-#include "report/bisect_report.hpp"
-#include "report/compare_report.hpp"
 #include "report/explanation.hpp"
 #include "report/junit.hpp"
 #include "report/run_report.hpp"
-#include "report/test_report.hpp"
+#include "report/exports.hpp"
+#include "report/page.hpp"
+#include "report/summary.hpp"
 
 namespace paceline {
 namespace {
@@ -20,18 +20,10 @@ struct ReportFile {
 constexpr auto k_files = std::to_array<ReportFile>({
   {k_record_file, [](const Record& record) { return render(record, ReportFormat::json); }},
   {"commands.txt", render_commands},
+  {"summary.md", render_summary},
+  {"report.html", render_page},
   {"junit.xml", render_junit},
 });
-
-Document report_of(const Record& record) {
-  if (record.bisect) {
-    return bisect_report(record);
-  }
-  if (record.command == "compare") {
-    return compare_report(record);
-  }
-  return record.command == "test" ? test_report(record) : run_report(record);
-}
 
 } // namespace
 
@@ -41,10 +33,26 @@ std::string render(const Record& record, ReportFormat format, TextStyle style) {
     return record_to_text(record);
   case ReportFormat::junit:
     return render_junit(record);
+  case ReportFormat::markdown:
+    return render_summary(record);
+  case ReportFormat::html:
+    return render_page(record);
+  case ReportFormat::csv:
+    return render_record_csv(record);
+  case ReportFormat::bencher:
+    return render_bencher(record);
+  case ReportFormat::github_action_benchmark:
+    return render_github_action_benchmark(record);
   case ReportFormat::text:
     break;
   }
-  return render_text(report_of(record), style);
+  Report report = report_of(record);
+  Document& document = report.details;
+  document.emplace_back(SectionEnd{});
+  append(document, report.overview);
+  append(document, report.problems);
+  document.emplace_back(report.totals);
+  return render_text(document, style);
 }
 
 Strings report_file_names() {

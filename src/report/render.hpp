@@ -6,10 +6,10 @@
 
 namespace paceline {
 
-enum class ReportFormat : std::uint8_t { text, json, junit };
+enum class ReportFormat : std::uint8_t { text, json, markdown, html, junit, csv, bencher, github_action_benchmark };
 
 constexpr auto enum_names(ReportFormat /*tag*/) {
-  return std::array{"text", "json", "junit"};
+  return std::array{"text", "json", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"};
 }
 
 std::string render(const Record& record, ReportFormat format, TextStyle style = {});

@@ -78,7 +78,7 @@ std::vector<Span> case_row(const CaseResult& result) {
 
 } // namespace
 
-Document run_report(const Record& record) {
+Report run_report(const Record& record) {
   using enum Align;
   Table table{{{"case"},
                {"result"},
@@ -97,7 +97,6 @@ Document run_report(const Record& record) {
   std::vector<const CaseResult*> results;
   Strings machines;
   Document document;
-  // A terminal shows the end of a long report, so the details come first and what needs attention last.
   for (const CaseResult& result : record.cases) {
     add_kernels(document, result);
     if (result.trace && result.trace->file) {
@@ -110,14 +109,11 @@ Document run_report(const Record& record) {
       machines.push_back(result.machine);
     }
   }
-  document.emplace_back(SectionEnd{});
+  Document overview;
   if (const auto head = record.toolchains.find("head"); head != record.toolchains.end() && !results.empty()) {
-    document.emplace_back(
-      line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong));
-    document.emplace_back(std::move(table));
+    overview = {line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong), std::move(table)};
   }
-  add_ending(document, results, record.warnings, outcome_totals(record));
-  return document;
+  return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview), std::move(document)};
 }
 
 std::string render_commands(const Record& record) {

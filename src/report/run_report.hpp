@@ -5,7 +5,7 @@
 
 namespace paceline {
 
-Document run_report(const Record& record);
+Report run_report(const Record& record);
 
 // A shell script of the stock IREE commands behind each case.
 std::string render_commands(const Record& record);

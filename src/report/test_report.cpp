@@ -119,9 +119,10 @@ Span test_state(const CaseResult& result) {
   return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure), Tone::bad};
 }
 
-Document test_report(const Record& record) {
+Report test_report(const Record& record) {
   Document document;
-  add_expected_failures(document, record);
+  Document overview;
+  add_expected_failures(overview, record);
   add_changed_signatures(document, record);
   Results passed;
   Results warned;
@@ -145,13 +146,13 @@ Document test_report(const Record& record) {
   for (const Results& group : by_signature(record, {Outcome::flaky, Outcome::fail, Outcome::error})) {
     add_group(document, group);
   }
-  add_ending(document, {}, record.warnings, outcome_totals(record));
+  append(document, problems_of({}, record.warnings));
   if (!states.empty()) {
     Line unexpected = totals_line(states, true);
     unexpected.spans.front().text += " not as expected";
     document.emplace_back(std::move(unexpected));
   }
-  return document;
+  return {outcome_totals(record), std::move(document), std::move(overview)};
 }
 
 } // namespace paceline

@@ -8,6 +8,6 @@ namespace paceline {
 // "compile error", "wrong values", "timeout in run", "unexpected pass", "changed stage" and so on.
 Span test_state(const CaseResult& result);
 
-Document test_report(const Record& record);
+Report test_report(const Record& record);
 
 } // namespace paceline

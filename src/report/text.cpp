@@ -42,6 +42,8 @@ public:
     }
   }
 
+  void operator()(const Commands& /*commands*/) {}
+
   void operator()(const Table& full) {
     const Table table = fitted(without_empty_columns(full));
     const std::vector<std::size_t> widths = widths_of(table);
@@ -128,7 +130,7 @@ std::string render_text(const Document& document, TextStyle style) {
   for (const Block& block : document) {
     std::visit(writer, block);
   }
-  return writer.finish();
+  return without_ci_commands(writer.finish());
 }
 
 } // namespace paceline

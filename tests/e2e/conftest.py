@@ -149,6 +149,13 @@ class Paceline:
         return found
 
 
+def stored_run(number, latencies, **more):
+    """A record of revision rNUMBER, with these latencies by case."""
+    cases = [{"id": name, "machine": "box", "outcome": "pass", "latency": {"median_ns": int(time)}} for name, time in latencies.items()]
+    revision = {"id": f"r{number}", "order": number + 1}
+    return json.dumps({"format": 1, "command": "run", "complete": True, "run_id": f"run{number}", "revision": revision, "cases": cases} | more)
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():

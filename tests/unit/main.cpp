@@ -19,11 +19,6 @@ TempFolder temp_folder() {
   return must(TempFolder::create(testing::TempDir()));
 }
 
-double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(1 - random.unit()));
-  return radius * std::cos(2 * std::numbers::pi * random.unit());
-}
-
 std::string damaged(std::string bytes, Random& random) {
   if (random.next() % 4 == 0) {
     return bytes.substr(0, random.next() % bytes.size());

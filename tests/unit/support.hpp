@@ -4,6 +4,7 @@
 #include "base/random.hpp"
 
 #include <gtest/gtest.h>
+#include "flat_series.hpp"
 
 namespace paceline {
 
@@ -39,9 +40,6 @@ std::string message_of(const Result<T>& result) {
 testing::AssertionResult says(std::string_view text, std::string_view part);
 
 TempFolder temp_folder();
-
-// Standard normal.
-double gaussian(Random& random);
 
 // `bytes` cut short or with a few bytes changed.
 std::string damaged(std::string bytes, Random& random);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+// The history that iree-amd-aie keeps on its gh-pages branch: a list of runs, oldest first.
+
+bool is_amd_aie_history(const Json& json);
+
+// Their revisions have no order but that of the list.
+Result<std::vector<Record>> records_of_amd_aie(const Json& json);
+
+} // namespace paceline

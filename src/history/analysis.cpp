@@ -1,0 +1,82 @@
+#include "history/analysis.hpp"
+
+#include "base/enum.hpp"
+#include "base/host.hpp"
+#include "base/parallel.hpp"
+#include "stats/steps.hpp"
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+std::string bisect_command(const Moment& before, const Moment& after, const CaseHistory& history, Metric metric) {
+  Strings words{"paceline", "bisect"};
+  const Strings of_one_run{"iree", "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize", "margin", "budget", "seed"};
+  std::ranges::copy_if(after.arguments, std::back_inserter(words), [&](const std::string& word) { return !word.starts_with('-') || !has(of_one_run, flag_name(word)); });
+  words.push_back("--filter=" + history.name);
+  if (metric != Metric::latency) {
+    words.push_back(fmt::format("--metric={}", name_of(metric)));
+  }
+  const bool by_release = !before.version.empty() && !after.version.empty() && before.version != after.version;
+  append(words, {"--good=" + (by_release ? before.version : before.revision), "--bad=" + (by_release ? after.version : after.revision)});
+  if (!by_release) {
+    append(words, {"--repo=.", "--build=YOUR_BUILD {out}"});
+  } else if (contains(before.version + after.version, "rc")) {
+    words.emplace_back("--find-links=https://iree.dev/pip-release-links.html");
+  }
+  return shell_line(words);
+}
+
+HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric, std::span<const SeriesPoint> points, const Step& found) {
+  constexpr std::size_t k_slack = 2; // where a step is found can move by a point or two as runs come in
+  const CaseHistory& history = timeline.cases[case_index];
+  HistoryStep step{case_index, metric, points[found.at - 1].moment, points[found.at].moment, found.ratio};
+  const auto first_at = [&](std::uint32_t moment) { return *std::ranges::lower_bound(history.observations, moment, {}, &Observation::moment); };
+  step.setup_change = describe_setup_change(timeline, first_at(step.before), first_at(step.after));
+  for (const AcceptedLevel& level : history.accepted) {
+    if (level.metric == metric && level.moment > points[found.at - 1 - k_slack].moment && level.moment <= points[found.at + k_slack].moment) {
+      step.accepted = level.reason;
+    }
+  }
+  step.next_command = bisect_command(timeline.moments[step.before], timeline.moments[step.after], history, metric) + (found.ratio < 1 ? " --scan" : " --explain");
+  return step;
+}
+
+} // namespace
+
+std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_t window) {
+  std::vector<std::vector<HistoryStep>> by_case(timeline.cases.size());
+  parallel_for(by_case.size(), usable_cores(), [&](std::size_t index) {
+    for (const Metric metric : k_metrics) {
+      const std::vector<SeriesPoint> all = series_of(timeline.cases[index], metric);
+      const auto points = std::span(all).last(std::min(all.size(), window));
+      std::vector<double> values(points.size());
+      std::ranges::transform(points, values.begin(), &SeriesPoint::value);
+      for (const Step& found : find_steps(values)) {
+        by_case[index].push_back(describe_step(timeline, index, metric, points, found));
+      }
+    }
+  });
+  std::vector<HistoryStep> steps;
+  for (const std::vector<HistoryStep>& more : by_case) {
+    append(steps, more);
+  }
+  std::ranges::stable_sort(steps, std::greater(), [](const HistoryStep& step) { return std::pair(step.after, std::abs(std::log(step.ratio))); });
+  return steps;
+}
+
+std::vector<double> runs_since_accepted(const CaseHistory& history, Metric metric) {
+  std::uint32_t first = 0;
+  for (const AcceptedLevel& level : history.accepted) {
+    first = level.metric == metric ? std::max(first, level.moment) : first;
+  }
+  std::vector<double> values;
+  for (const Observation& observation : history.observations) {
+    if (observation.moment >= first && observation.value(metric) > 0) {
+      values.push_back(observation.value(metric));
+    }
+  }
+  return values;
+}
+
+} // namespace paceline

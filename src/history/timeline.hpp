@@ -1,0 +1,77 @@
+#pragma once
+
+#include "history/database.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+// A history as it is read: its revisions in order, and what each case gave at them. Excluded runs are left out.
+
+// A revision, with the release of IREE that it ran on.
+struct Moment {
+  std::string revision;
+  std::string version;
+  std::string started;
+  Strings arguments; // of its first run
+};
+
+// One case in one run. Floats keep a long history small, and 0 means that it was not measured.
+struct Observation {
+  std::uint32_t moment = 0;
+  std::uint32_t setup = 0;
+  Outcome outcome = Outcome::pass;
+  std::array<float, k_metrics.size()> values{};
+  std::array<std::array<float, 2>, 2> intervals{}; // of the first two metrics
+  std::vector<std::pair<std::uint32_t, float>> kernels;
+
+  double value(Metric metric) const { return values[static_cast<std::size_t>(metric)]; }
+};
+
+struct AcceptedLevel {
+  Metric metric = Metric::latency;
+  std::uint32_t moment = 0; // its first
+  std::string reason;
+};
+
+struct CaseHistory {
+  std::string name;
+  std::string machine;
+  std::string command;                   // that measured it last
+  std::vector<Observation> observations; // oldest first
+  std::vector<AcceptedLevel> accepted;
+};
+
+// Only equality means anything, except that the toolchain can be shown.
+struct StoredSetup {
+  std::string flags;
+  std::string inputs;
+  std::string toolchain;
+};
+
+struct Timeline {
+  std::vector<Moment> moments;
+  std::vector<CaseHistory> cases; // by name
+  std::map<std::uint32_t, StoredSetup> setups;
+  std::map<std::uint32_t, std::string> kernel_names;
+};
+
+struct TimelineQuery {
+  Strings filters;
+  bool with_kernels = false;
+};
+
+Result<Timeline> read_timeline(Database& history, const TimelineQuery& query);
+
+struct SeriesPoint {
+  std::uint32_t moment = 0;
+  double value = 0;
+};
+
+// The median of each moment's runs. A moment without a value has no point.
+std::vector<SeriesPoint> series_of(const CaseHistory& history, const std::function<double(const Observation&)>& value_in);
+std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric);
+
+// "flags, toolchain 3.7.0 to 3.8.0", or empty if they are the same or one is unknown.
+std::string describe_setup_change(const Timeline& timeline, const Observation& before, const Observation& after);
+
+} // namespace paceline

@@ -1,0 +1,90 @@
+#include "support.hpp"
+#include "stats/steps.hpp"
+#include "base/json_fields.hpp"
+
+namespace paceline {
+namespace {
+
+TEST(Steps, AllLabelledStepsOfGoperfAreFound) {
+  REQUIRE_SHARED_DATA();
+  int found = 0;
+  int reported = 0;
+  for (const fs::path& file : list_folder(shared_data() / "history/goperf")) {
+    const Json json = file.extension() == ".json" ? must(read_json_file(file)) : Json();
+    const Json::Array& points = json["series"].items();
+    std::vector<double> values(points.size());
+    std::ranges::transform(points, values.begin(), [](const Json& point) { return must(point["v"].number()); });
+    const std::vector<Step> steps = find_steps(values);
+    reported += static_cast<int>(steps.size());
+    for (const Json& label : json["expect"].items()) {
+      const auto place = std::ranges::find_if(points, [&](const Json& point) { return point["i"].number() >= label.number(); }) - points.begin();
+      found += std::ranges::any_of(steps, [&](const Step& step) { return std::abs(static_cast<std::ptrdiff_t>(step.at) - place) <= 5; }) ? 1 : 0;
+    }
+  }
+  RecordProperty("extra", reported - found);
+  EXPECT_EQ(found, 11);
+  EXPECT_LE(reported - found, 5);
+}
+
+TEST(Steps, FlatSeriesHardlyEverAlertAndFivePercentIsFound) {
+  Random random(9);
+  std::size_t alerts = 0;
+  int found = 0;
+  for (const NoiseKind kind : k_noise_kinds) {
+    for (int round = 0; round < 100; ++round) {
+      std::vector<double> values = flat_series(kind, 200, random);
+      alerts += find_steps(values).size();
+      std::for_each(values.begin() + 120, values.end(), [](double& value) { value *= 1.05; });
+      found += std::ranges::any_of(find_steps(values), [](const Step& step) { return step.at >= 115 && step.at <= 125; }) ? 1 : 0;
+    }
+  }
+  RecordProperty("alerts", static_cast<int>(alerts));
+  RecordProperty("found", found);
+  EXPECT_LE(alerts, 4);
+  EXPECT_GE(found, 380);
+}
+
+TEST(Steps, AShortHistoryShowsAHugeStepAndItsCure) {
+  const auto steps = find_steps(std::vector{3.4, 3.2, 3.5, 3.3, 210.0, 208.0, 242.0, 223.0, 3.9, 3.9, 4.1});
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_EQ(std::pair(steps[0].at, steps[1].at), (std::pair<std::size_t, std::size_t>(4, 8)));
+  EXPECT_NEAR(steps[0].ratio, 64.6, 0.1);
+}
+
+TEST(Steps, DoNotDependOnTheUnit) {
+  Random random(10);
+  for (int round = 0; round < 50; ++round) {
+    std::vector<double> values = flat_series(NoiseKind::normal, 60, random);
+    std::for_each(values.begin() + 30, values.end(), [](double& value) { value *= 0.8; });
+    std::vector<double> scaled = values;
+    std::ranges::for_each(scaled, [](double& value) { value *= 1e9; });
+    ASSERT_EQ(find_steps(values).at(0).at, find_steps(scaled).at(0).at);
+    ASSERT_NEAR(find_steps(scaled).at(0).ratio, 0.8, 0.02);
+  }
+}
+
+// A repeat is drawn as the next run would be, so it shares a drift with the first measurement.
+TEST(HistoryLimit, FailsAtMostOnePercentOfUnchangedRuns) {
+  Random random(9);
+  for (const NoiseKind kind : k_noise_kinds) {
+    int runs = 0;
+    int failures = 0;
+    int caught = 0;
+    for (int round = 0; round < 100; ++round) {
+      const std::vector<double> values = flat_series(kind, 200 + k_repeats_of_suspect, random);
+      for (std::size_t run = k_fewest_runs_for_limit; run < 200; ++run, ++runs) {
+        const double limit = must(limit_from(std::span(values).first(run)));
+        const double least = std::ranges::min(std::span(values).subspan(run, 1 + k_repeats_of_suspect));
+        failures += least > limit ? 1 : 0;
+        caught += 1.15 * least > limit ? 1 : 0;
+      }
+    }
+    RecordProperty(fmt::format("kind{}", static_cast<int>(kind)), fmt::format("{} fail and {} are caught of {}", failures, caught, runs));
+    EXPECT_LE(failures, runs / 100);
+    EXPECT_GE(caught, runs * 95 / 100);
+  }
+}
+
+} // namespace
+
+} // namespace paceline
