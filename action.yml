@@ -1,0 +1,82 @@
+name: paceline
+description: Builds paceline, puts it on PATH, and optionally runs it. Needs a Debian or Ubuntu runner.
+
+inputs:
+  args:
+    description: >-
+      Arguments for paceline, such as `run --preset pr`. Quotes group words, and nothing is expanded.
+      If empty, paceline is only installed.
+    default: ""
+  cache-key:
+    description: If given, $PACELINE_CACHE (toolchains, downloads and modules) is kept between jobs under this key.
+    default: ""
+  fail-on-findings:
+    description: If `false`, exit code 1 does not fail the step. Other failures still do.
+    default: "true"
+
+outputs:
+  exit-code:
+    description: paceline's exit code.
+    value: ${{ steps.run.outputs.exit-code }}
+  findings:
+    description: The number of findings.
+    value: ${{ steps.run.outputs.findings }}
+  folder:
+    description: The output folder, if there is one.
+    value: ${{ steps.run.outputs.folder }}
+  summary:
+    description: The path of summary.md in that folder.
+    value: ${{ steps.run.outputs.summary }}
+
+runs:
+  using: composite
+  steps:
+    - name: Prepare
+      id: prepare
+      shell: bash
+      run: |
+        # Also for a cached program, which needs the shared libraries, pip and curl.
+        "$GITHUB_ACTION_PATH/scripts/setup.sh" build
+        "$GITHUB_ACTION_PATH/scripts/github/source-key.sh" >>"$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/paceline-bin" >>"$GITHUB_PATH"
+        echo "PACELINE_CACHE=${PACELINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paceline}" >>"$GITHUB_ENV"
+
+    - name: Restore the program
+      id: program
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/paceline-bin
+        key: ${{ steps.prepare.outputs.key }}
+
+    - name: Build the program
+      if: steps.program.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        # Not the default preset: there, a new warning of the runner's compiler would be an error.
+        cmake -S "$GITHUB_ACTION_PATH" -B "$RUNNER_TEMP/paceline-build" -G Ninja -DCMAKE_CXX_FLAGS_RELEASE=-O2
+        cmake --build "$RUNNER_TEMP/paceline-build" --target paceline --parallel "$(nproc)"
+        install -D -s "$RUNNER_TEMP/paceline-build/paceline" "$RUNNER_TEMP/paceline-bin/paceline"
+
+    # Saved now, and not when the job ends, so that a job with findings saves it too.
+    - name: Save the program
+      if: steps.program.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/paceline-bin
+        key: ${{ steps.prepare.outputs.key }}
+
+    - name: Keep paceline's cache
+      if: inputs.cache-key != ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ env.PACELINE_CACHE }}
+        key: paceline-cache-${{ runner.arch }}-${{ inputs.cache-key }}
+
+    - name: Run paceline
+      id: run
+      if: inputs.args != ''
+      shell: bash
+      env:
+        ARGS: ${{ inputs.args }}
+        FAIL_ON_FINDINGS: ${{ inputs.fail-on-findings }}
+      run: exec "$GITHUB_ACTION_PATH/scripts/github/run.sh"
