@@ -18,10 +18,11 @@ test: all
 	@cmake --preset default -DPACELINE_TESTS=ON >/dev/null
 	@cmake --build --preset default --parallel $$(nproc)
 	build/unit_tests --gtest_brief=1
-	$(PYTHON) -m pytest tests/e2e
+	$(PYTHON) -m pytest tests/e2e -m 'not services'
 
 test-all: test
-	@scripts/setup.sh pages
+	@scripts/setup.sh services pages
+	$(PYTHON) -m pytest tests/e2e -m services
 	$(PYTHON) -m pytest tests/pages
 
 lint:

@@ -19,6 +19,8 @@ int main() { // NOLINT(*-exception-escape)
       }
       alerted += length <= k_length ? 1 : 0;
     }
-    fmt::print("{}: {} of 100\n", std::array{"normal", "drifting", "two modes", "outliers"}[static_cast<std::size_t>(kind)], alerted);
+    fmt::print("{}: {} of 100\n",
+               std::array{"normal", "drifting", "two modes", "outliers"}[static_cast<std::size_t>(kind)],
+               alerted);
   }
 }

@@ -24,7 +24,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 $ruff check --quiet .
 $ruff format --quiet --check .
 files '*.py' ':!tests/' | xargs -0 /usr/bin/mypy
-files '*.js' | xargs -0 /usr/bin/eslint
+files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint
 /usr/bin/tsc -p .
 scripts/actionlint.sh
 /usr/bin/python3 scripts/check_layers.py

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages of the named groups (build, test, pages, lint) that are missing.
+# Installs the Debian packages of the named groups (build, test, services, pages, lint) that are missing.
 set -euo pipefail
 
 declare -A groups=(
@@ -8,8 +8,11 @@ declare -A groups=(
     nlohmann-json3-dev libjs-dygraphs libsqlite3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap
     iproute2 libvulkan1 mesa-vulkan-drivers"
+  [services]="openssh-client openssh-server slurmctld slurmd slurm-client munge qemu-user libc6-arm64-cross
+    libstdc++6-arm64-cross"
   [pages]="chromium chromium-driver python3-selenium"
-  [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-typescript mypy python3-venv"
+  [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table
+    node-typescript mypy python3-venv"
 )
 
 wanted=()
@@ -43,5 +46,14 @@ if ((EUID != 0)); then
 fi
 
 echo "Installing Debian packages: ${missing[*]}" >&2
+# The tests start their own servers, on loopback. Debian would start these at once and at every boot, on every address.
+if [[ -d /run/systemd/system ]]; then
+  for package in "${missing[@]}"; do
+    if [[ $package =~ ^(openssh-server|slurmctld|slurmd|munge)$ ]]; then
+      echo "Masking the system service of $package" >&2
+      "${as_root[@]}" systemctl mask "${package/openssh-server/ssh}.service"
+    fi
+  done
+fi
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

@@ -25,8 +25,8 @@ ExitCode run_program(const Strings& arguments) {
     .summary = "Tells whether a change made an IREE model slower or wrong, and which kernel did it.",
     .examples = {"paceline demo", "paceline run model.mlir", "paceline run --help"},
     .children = {run_command(), build_command(), compare_command(), bisect_command(), test_command(),
-                 trace_command(), plan_command(), report_command(), history_command(), demo_command(), init_command(),
-                 doctor_command(), toolchain_command(), cache_command()},
+                 trace_command(), plan_command(), report_command(), history_command(), demo_command(),
+                 init_command(), doctor_command(), toolchain_command(), cache_command()},
   };
   Console console;
   const Result<ExitCode> code = dispatch(program, arguments, console);

@@ -168,8 +168,8 @@ bool drain_once(Fd& pipe, BoundedText& text) {
 }
 
 // The keeper's report marks the end, not the pipes: a process outside the tree may have been handed them.
-void collect_output(int socket, Fd& out_pipe, Fd& err_pipe, BoundedText& out, BoundedText& err) {
-  int interrupt = interrupt_fd();
+void collect_output(int socket, int interrupt, Fd& out_pipe, Fd& err_pipe, BoundedText& out,
+                    BoundedText& err) {
   for (bool reported = false; !reported;) {
     std::array<pollfd, 4> events{{{out_pipe.get(), POLLIN, 0},
                                   {err_pipe.get(), POLLIN, 0},
@@ -194,8 +194,10 @@ void collect_output(int socket, Fd& out_pipe, Fd& err_pipe, BoundedText& out, Bo
 } // namespace
 
 Result<Finished> run_process(const Command& command) {
-  TRY(check_interrupt());
-  const Fd input = open_input(command.input);
+  const auto check_go_on = [&] { return command.is_cleanup ? Result<>() : check_interrupt(); };
+  TRY(check_go_on());
+  Channel held = command.holds_input ? open_socket() : Channel();
+  const Fd input = command.holds_input ? std::move(held.theirs) : open_input(command.input);
   Channel out_pipe = open_pipe();
   Channel err_pipe = open_pipe();
   Channel socket = open_socket();
@@ -212,12 +214,13 @@ Result<Finished> run_process(const Command& command) {
 
   BoundedText out(command.capture_limit);
   BoundedText err(command.capture_limit);
-  collect_output(socket.ours.get(), out_pipe.ours, err_pipe.ours, out, err);
+  collect_output(socket.ours.get(), command.is_cleanup ? -1 : interrupt_fd(), out_pipe.ours, err_pipe.ours,
+                 out, err);
   KeeperReport report;
   const auto received = read_some(socket.ours.get(), {reinterpret_cast<char*>(&report), sizeof report});
   ::waitpid(keeper, nullptr, 0);
 
-  TRY(check_interrupt());
+  TRY(check_go_on());
   if (received != sizeof report) {
     return fail(ErrorKind::unavailable, "the supervisor of {} was killed", command.argv.front());
   }

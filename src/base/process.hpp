@@ -22,8 +22,10 @@ struct Command {
   std::string hidden_env_prefix; // variables of ours that start with this are not passed on
   std::string input;             // standard input
   ProcessLimits limits;
-  std::vector<int> cores;                            // the CPUs that it may use; empty for all of ours
-  bool private_network = false;                      // a network namespace of its own, with only loopback
+  std::vector<int> cores;       // the CPUs that it may use; empty for all of ours
+  bool private_network = false; // a network namespace of its own, with only loopback
+  bool holds_input = false; // its standard input stays open and empty, so that it can tell when we are gone
+  bool is_cleanup = false;  // it runs even after an interrupt
   std::size_t capture_limit = std::size_t{1} << 20U; // bytes kept of each stream: its start and its end
 };
 

@@ -81,6 +81,8 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
     paired * static_cast<std::size_t>(std::ranges::count_if(settings.metrics, std::not_fn(is_exact))), 1);
   head.shard = TRY(keep_shard(pairs, shared.subject));
 
+  Strings ids(pairs.size());
+  std::ranges::transform(pairs, ids.begin(), &CasePair::id);
   base.cases.clear();
   head.cases.clear();
   std::vector<Pairing> pairings;
@@ -117,7 +119,8 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
       trial.warn("its device has a runtime of its own, so only the compiler varies");
     }
   }
-  compare_cases(workspace->context(), trials, pairings, settings, workspace->sink());
+  TRY(workspace->run(
+    ids, [&] { compare_cases(workspace->context(), trials, pairings, settings, workspace->sink()); }));
   return workspace->finish(pairings.size());
 }
 
@@ -199,6 +202,7 @@ Subcommand compare_command() {
                model_options(shared.subject),
                flag_options(shared.subject.flags),
                selection_options(shared.subject),
+               slurm_options(shared.work),
                resource_options(shared.work),
                output_options(shared.work)},
     .run = [options](Console& console) { return compare(*options, console); },

@@ -71,7 +71,8 @@ void Console::step_done(std::string_view summary) {
   ++m_done;
   m_last_step = Clock::now();
   if (!m_live && !summary.empty()) {
-    write_all(STDERR_FILENO, fmt::format("[{}/{}{}] {}\n", m_done, m_steps, time_left(), without_ci_commands(printable(summary))));
+    write_all(STDERR_FILENO, fmt::format("[{}/{}{}] {}\n", m_done, m_steps, time_left(),
+                                         without_ci_commands(printable(summary))));
   }
   draw();
 }

@@ -33,8 +33,12 @@ struct Arguments {
 };
 
 Result<Database> open_named(const Arguments& arguments, IfMissing if_missing) {
-  const std::string file = arguments.file.empty() && is_file(k_default_suite) ? TRY(read_suite(k_default_suite)).history : arguments.file;
-  return file.empty() ? bad_input("name the history with --history FILE, or with `history` in {}", k_default_suite) : open_history(file, if_missing);
+  const std::string file = arguments.file.empty() && is_file(k_default_suite)
+                             ? TRY(read_suite(k_default_suite)).history
+                             : arguments.file;
+  return file.empty()
+           ? bad_input("name the history with --history FILE, or with `history` in {}", k_default_suite)
+           : open_history(file, if_missing);
 }
 
 // An output folder stands for its record, and any other folder for the JSON files in it.
@@ -45,7 +49,8 @@ std::vector<fs::path> files_in(const fs::path& path) {
   std::vector<fs::path> files;
   for (const fs::path& entry : list_folder(path)) {
     std::error_code ignored;
-    if (!entry.filename().string().starts_with('.') && (is_folder(entry) ? !fs::is_symlink(entry, ignored) : entry.extension() == ".json")) {
+    if (!entry.filename().string().starts_with('.') &&
+        (is_folder(entry) ? !fs::is_symlink(entry, ignored) : entry.extension() == ".json")) {
       append(files, files_in(entry));
     }
   }
@@ -96,7 +101,8 @@ Result<ExitCode> add(const Arguments& arguments, Console& console) {
       code = exit_code_of(records.error());
     }
   }
-  TRY(console.print(fmt::format("added {} to {}{}\n", count_of(added, "run"), history.name(), seen > added ? fmt::format("; it had {} already", seen - added) : "")));
+  TRY(console.print(fmt::format("added {} to {}{}\n", count_of(added, "run"), history.name(),
+                                seen > added ? fmt::format("; it had {} already", seen - added) : "")));
   return code;
 }
 
@@ -104,7 +110,8 @@ Result<Timeline> timeline_of(const Arguments& arguments, bool with_kernels) {
   Database history = TRY(open_named(arguments, IfMissing::fail));
   Timeline timeline = TRY(read_timeline(history, {arguments.filters, with_kernels}));
   if (timeline.cases.empty()) {
-    return fail(ErrorKind::nothing_selected, "{} has no case{}", history.name(), arguments.filters.empty() ? " yet" : " that matches");
+    return fail(ErrorKind::nothing_selected, "{} has no case{}", history.name(),
+                arguments.filters.empty() ? " yet" : " that matches");
   }
   return timeline;
 }
@@ -113,11 +120,14 @@ Result<ExitCode> steps(const Arguments& arguments, Console& console) {
   const Timeline timeline = TRY(timeline_of(arguments, false));
   std::vector<HistoryStep> found = find_history_steps(timeline, arguments.window);
   TRY(check_interrupt());
-  std::erase_if(found, [&](const HistoryStep& step) { return arguments.metric.value_or(step.metric) != step.metric; });
+  std::erase_if(
+    found, [&](const HistoryStep& step) { return arguments.metric.value_or(step.metric) != step.metric; });
   if (arguments.format == StepsFormat::text) {
     TRY(console.print(steps_report(timeline, found)));
   } else {
-    TRY(console.print(arguments.format == StepsFormat::json ? render_steps_json(timeline, found) : render_markdown(steps_report(timeline, found))));
+    TRY(console.print(arguments.format == StepsFormat::json
+                        ? render_steps_json(timeline, found)
+                        : render_markdown(steps_report(timeline, found))));
   }
   return ExitCode::ok;
 }
@@ -139,14 +149,16 @@ Result<Database> open_to_annotate(const Arguments& arguments) {
 
 Result<ExitCode> accept(const Arguments& arguments, Console& console) {
   Database history = TRY(open_to_annotate(arguments));
-  const std::size_t count = TRY(accept_level(history, {arguments.name, arguments.reason, arguments.filters, arguments.metric}));
+  const std::size_t count =
+    TRY(accept_level(history, {arguments.name, arguments.reason, arguments.filters, arguments.metric}));
   TRY(console.print(fmt::format("accepted a new level for {}\n", count_of(count, "case"))));
   return ExitCode::ok;
 }
 
 Result<ExitCode> exclude(const Arguments& arguments, Console& console) {
   Database history = TRY(open_to_annotate(arguments));
-  TRY(console.print(fmt::format("excluded {}\n", count_of(TRY(exclude_runs(history, arguments.name, arguments.reason)), "run"))));
+  TRY(console.print(fmt::format(
+    "excluded {}\n", count_of(TRY(exclude_runs(history, arguments.name, arguments.reason)), "run"))));
   return ExitCode::ok;
 }
 
@@ -160,33 +172,58 @@ Result<std::size_t> parse_window(const std::string& text) {
 
 Subcommand history_command() {
   const auto arguments = std::make_shared<Arguments>();
-  const auto child = [&](const char* name, const char* summary, const char* example, auto run, std::vector<Option> options) {
+  const auto child = [&](const char* name, const char* summary, const char* example, auto run,
+                         std::vector<Option> options) {
     options.push_back(history_option(arguments->file));
-    return Subcommand{name, summary, {example}, {{"Options", std::move(options)}}, [arguments, run](Console& console) { return run(*arguments, console); }};
+    return Subcommand{
+      name, summary, {example}, {{"Options", std::move(options)}}, [arguments, run](Console& console) {
+        return run(*arguments, console);
+      }};
   };
-  const Option filter{"--filter", "GLOB", "Only the cases whose id matches", add_text(arguments->filters), Repeat::many};
-  const Option metric{"--metric", "NAME", "Only this metric", set_parsed(arguments->metric, parse_choice<Metric>)};
-  const Option window{"--window", "N", "Look for steps among this many recent points (default: 500)", set_parsed(arguments->window, parse_window)};
+  const Option filter{"--filter", "GLOB", "Only the cases whose id matches", add_text(arguments->filters),
+                      Repeat::many};
+  const Option metric{"--metric", "NAME", "Only this metric",
+                      set_parsed(arguments->metric, parse_choice<Metric>)};
+  const Option window{"--window", "N", "Look for steps among this many recent points (default: 500)",
+                      set_parsed(arguments->window, parse_window)};
   const Option reason{"--reason", "TEXT", "Why; it is kept", set_text(arguments->reason)};
   return {
     .name = "history",
     .summary = "Keep results over time, find steps in them, and make a dashboard",
     .examples = {"paceline run --history history.db", "paceline history steps --history history.db"},
-    .children = {
-      child("add", "Add records, Google Benchmark reports or iree-amd-aie histories", "paceline history add records/ --history history.db", add,
-            {{"path", "PATH", "Files, or folders of them (default: paceline-out/latest)", add_text(arguments->paths), Repeat::many},
-             {"--revision", "LABEL", "What was measured, in place of what the file says", set_text(arguments->revision)},
-             {"--machine", "LABEL", "Where it was measured, likewise", set_text(arguments->machine)}}),
-      child("steps", "List lasting changes, newest first", "paceline history steps --history history.db --json", steps,
-            {filter, metric, window, {"--format", "F", "text, markdown or json", set_parsed(arguments->format, parse_choice<StepsFormat>)},
-             {"--json", "", "The same as --format json", set_to(arguments->format, StepsFormat::json)}}),
-      child("site", "Write a static dashboard", "paceline history site --history history.db --out site", site,
-            {{"--out", "DIR", "Where it goes (default: paceline-site)", set_text(arguments->out)}, filter, window}),
-      child("accept", "Make the level from a revision on the one that counts", "paceline history accept 3.8.0 --filter 'mlp/*' --reason 'more exact now'", accept,
-            {{"revision", "REVISION", "The first of the new level", set_text(arguments->name)}, reason, filter, metric}),
-      child("exclude", "Leave a bad run out of every series", "paceline history exclude 20261201-031500-9f3c2a --reason 'a backup ran'", exclude,
-            {{"run", "RUN", "A run's id, or a revision for all of its runs", set_text(arguments->name)}, reason}),
-    },
+    .children =
+      {
+        child("add", "Add records, Google Benchmark reports or iree-amd-aie histories",
+              "paceline history add records/ --history history.db", add,
+              {{"path", "PATH", "Files, or folders of them (default: paceline-out/latest)",
+                add_text(arguments->paths), Repeat::many},
+               {"--revision", "LABEL", "What was measured, in place of what the file says",
+                set_text(arguments->revision)},
+               {"--machine", "LABEL", "Where it was measured, likewise", set_text(arguments->machine)}}),
+        child("steps", "List lasting changes, newest first",
+              "paceline history steps --history history.db --json", steps,
+              {filter,
+               metric,
+               window,
+               {"--format", "F", "text, markdown or json",
+                set_parsed(arguments->format, parse_choice<StepsFormat>)},
+               {"--json", "", "The same as --format json", set_to(arguments->format, StepsFormat::json)}}),
+        child("site", "Write a static dashboard", "paceline history site --history history.db --out site",
+              site,
+              {{"--out", "DIR", "Where it goes (default: paceline-site)", set_text(arguments->out)},
+               filter,
+               window}),
+        child("accept", "Make the level from a revision on the one that counts",
+              "paceline history accept 3.8.0 --filter 'mlp/*' --reason 'more exact now'", accept,
+              {{"revision", "REVISION", "The first of the new level", set_text(arguments->name)},
+               reason,
+               filter,
+               metric}),
+        child("exclude", "Leave a bad run out of every series",
+              "paceline history exclude 20261201-031500-9f3c2a --reason 'a backup ran'", exclude,
+              {{"run", "RUN", "A run's id, or a revision for all of its runs", set_text(arguments->name)},
+               reason}),
+      },
   };
 }
 

@@ -54,7 +54,8 @@ public:
       }
       for (const std::string& text : parsed->results()) {
         TRY(at(parsed->get_name(), option->set(text)));
-        const std::string named = option->value.empty() ? parsed->get_name() : fmt::format("{}={}", parsed->get_name(), text);
+        const std::string named =
+          option->value.empty() ? parsed->get_name() : fmt::format("{}={}", parsed->get_name(), text);
         console.arguments().push_back(parsed->get_positional() ? text : named);
       }
     }

@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
+#include "cli/github.hpp"
 #include "cli/workspace.hpp"
 #include "record/merge.hpp"
 #include "record/record_json.hpp"
-#include "cli/github.hpp"
 
 namespace paceline {
 namespace {

@@ -1,37 +1,42 @@
 #include "cli/run.hpp"
 
 #include "cli/commands.hpp"
-#include "workflows/build.hpp"
-#include "workflows/revision.hpp"
 #include "history/analysis.hpp"
 #include "history/history_file.hpp"
+#include "stages/roster.hpp"
 #include "stats/steps.hpp"
+#include "workflows/build.hpp"
+#include "workflows/revision.hpp"
 
 namespace paceline {
 
 namespace {
 
 // Returns how many trials got one.
-Result<std::size_t> add_limits_from(const fs::path& file, const std::string& machine, std::vector<Trial>& trials) {
+Result<std::size_t> add_limits_from(const fs::path& file, Context& context, std::vector<Trial>& trials) {
   Timeline timeline;
   if (is_file(file)) {
     Database history = TRY(open_history(file, IfMissing::fail));
     timeline = TRY(read_timeline(history, {}));
   }
-  std::map<std::string, std::vector<double>> earlier;
+  std::map<std::pair<std::string, std::string>, std::vector<double>> earlier;
   for (const CaseHistory& history : timeline.cases) {
-    if (history.machine == machine) {
-      earlier[history.name] = runs_since_accepted(history, Metric::latency);
-    }
+    earlier[{history.name, history.machine}] = runs_since_accepted(history, Metric::latency);
   }
   std::size_t count = 0;
   for (Trial& trial : trials) {
-    const std::vector<double>& runs = earlier[trial.result.id];
+    // The machine is the device's.
+    if (!attempt(context, trial, [&] { return check_device(context, trial); }) || trial.result.measured_on) {
+      continue;
+    }
+    const std::string& machine = trial.result.machine;
+    const std::vector<double>& runs = earlier[{trial.result.id, machine}];
     if (const auto limit = limit_from(runs)) {
       trial.spec.limits.push_back({Metric::latency, *limit, true});
       ++count;
     } else {
-      trial.warn(fmt::format("too little history for a limit: {} of {} runs on {}", runs.size(), k_fewest_runs_for_limit, machine));
+      trial.warn(fmt::format("too little history for a limit: {} of {} runs on {}", runs.size(),
+                             k_fewest_runs_for_limit, machine));
     }
   }
   return count;
@@ -79,15 +84,19 @@ Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& ca
     return bad_input("--against-history needs --history FILE, or `history` in the suite");
   }
   work.history = options.no_store ? "" : history;
-  const Toolchain toolchain = TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
+  const Toolchain toolchain =
+    TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
   const auto workspace = TRY(Workspace::open("run", work, locations_in(plan.cases), cache, console));
   describe_run(workspace->record(), plan, toolchain, work);
   std::vector<Trial> trials = trials_of(plan, toolchain);
+  Strings ids(plan.cases.size());
+  std::ranges::transform(plan.cases, ids.begin(), &Case::id);
   std::size_t gates = plan.gates;
-  if (options.against_history) {
-    gates += TRY(add_limits_from(history, workspace->context().settings.machine, trials)) * plan.shard.value_or(ShardRecord()).count;
+  if (options.against_history && work.slurm_shards == 0) {
+    gates +=
+      TRY(add_limits_from(history, workspace->context(), trials)) * plan.shard.value_or(ShardRecord()).count;
   }
-  run_cases(workspace->context(), trials, gates, workspace->sink());
+  TRY(workspace->run(ids, [&] { run_cases(workspace->context(), trials, gates, workspace->sink()); }));
   return workspace->finish(trials.size());
 }
 
@@ -110,11 +119,21 @@ Subcommand run_command() {
     .examples = {"paceline run model.mlir --target O3 --reference O0 --device local-sync",
                  "paceline run model.onnx --reference onnxruntime",
                  "paceline run suite.toml --preset pr --iree 3.11.0 --json"},
-    .groups = {subject_argument(*name), toolchain_options(options->toolchain),
-               model_options(options->subject), flag_options(options->subject.flags),
-               selection_options(options->subject), measuring_options(options->work), tracing, {"History", {history_option(options->work.history),
- {"--against-history", "", "Fail a case that is slower than its history allows", set_true(options->against_history)},
- {"--no-store", "", "Do not add this run to the history", set_true(options->no_store)}}}, resource_options(options->work), output_options(options->work)},
+    .groups = {subject_argument(*name),
+               toolchain_options(options->toolchain),
+               model_options(options->subject),
+               flag_options(options->subject.flags),
+               selection_options(options->subject),
+               measuring_options(options->work),
+               tracing,
+               {"History",
+                {history_option(options->work.history),
+                 {"--against-history", "", "Fail a case that is slower than its history allows",
+                  set_true(options->against_history)},
+                 {"--no-store", "", "Do not add this run to the history", set_true(options->no_store)}}},
+               slurm_options(options->work),
+               resource_options(options->work),
+               output_options(options->work)},
     .run = [options, name](Console& console) -> Result<ExitCode> {
       if (!options->work.capture_tarball.empty() && !options->subject.trace) {
         options->subject.trace = TraceLevel::full;

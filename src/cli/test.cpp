@@ -5,6 +5,7 @@
 #include "cli/run.hpp"
 #include "diagnose/diagnose.hpp"
 #include "formats/conformance_case.hpp"
+#include "plan/suite_file.hpp"
 #include "report/case_parts.hpp"
 #include "workflows/update_config.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 struct Arguments {
   Strings paths;
   Strings configs;
+  std::string suite;
+  std::string device;
   RunOptions shared;
   TestSettings settings;
   std::optional<Duration> timeout;
@@ -146,6 +149,12 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
   settings.run_timeout = arguments.timeout.value_or(settings.run_timeout);
   arguments.settings.flags = shared.subject.flags;
 
+  if (!arguments.device.empty()) {
+    const std::vector<DeviceSpec> devices =
+      all_devices(TRY(read_suite(arguments.suite.empty() ? k_default_suite : arguments.suite)));
+    TRY(at("--device", check_known("device", arguments.device, names_in(devices))));
+    arguments.settings.device = *find_named(devices, arguments.device);
+  }
   const Inputs inputs = TRY(inputs_of(arguments));
   Strings warnings;
   std::vector<TestCase> cases = cases_of(inputs, shared.subject.selection.filters, warnings);
@@ -166,7 +175,10 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
   const auto workspace = TRY(Workspace::open("test", shared.work, {}, *cache, console));
   describe_run(workspace->record(), plan, toolchain, shared.work);
   workspace->record().warnings = warnings;
-  run_tests(workspace->context(), cases, toolchain, arguments.settings, workspace->sink());
+  Strings ids(cases.size());
+  std::ranges::transform(cases, ids.begin(), &TestCase::id);
+  TRY(workspace->run(
+    ids, [&] { run_tests(workspace->context(), cases, toolchain, arguments.settings, workspace->sink()); }));
   const ExitCode code = TRY(workspace->finish(cases.size()));
   if (updates && interrupt_signal() == 0) {
     TRY(update_configs(arguments, inputs, cases, workspace->record(), console));
@@ -201,8 +213,12 @@ Subcommand test_command() {
            set_parsed(settings.retries, parse_count)},
           {"--repeat", "N", "Run each case N times, for a failure rate",
            set_parsed(settings.repeat, parse_positive_count)},
+          {"--device", "NAME", "Run on this device of a suite; the configs still name the driver",
+           set_text(arguments->device)},
+          {"--suite", "FILE", "The suite that declares it (default: paceline.toml)",
+           set_text(arguments->suite)},
           sanitize_option(shared.work),
- {"--history", "FILE", "Add the outcomes to this history file", set_text(shared.work.history)},
+          {"--history", "FILE", "Add the outcomes to this history file", set_text(shared.work.history)},
         }},
        {"Keeping the lists",
         {
@@ -215,6 +231,7 @@ Subcommand test_command() {
        only(selection_options(shared.subject), {"--filter", "--shard", "--shard-costs"}),
        only(flag_options(shared.subject.flags), {"--flag", "--run-flag"}),
        only(toolchain_options(shared.toolchain), {"--iree", "--compiler", "--runtime"}),
+       slurm_options(shared.work),
        resource_options(shared.work),
        output_options(shared.work)},
     .run = [arguments](Console& console) { return test(*arguments, console); },

@@ -4,9 +4,12 @@
 #include "cli/toolchain_options.hpp"
 #include "diagnose/diagnose.hpp"
 
-#include <random>
 #include "cli/github.hpp"
 #include "history/history_file.hpp"
+#include "plan/shard.hpp"
+#include "stages/roster.hpp"
+#include "workflows/slurm.hpp"
+#include <random>
 
 namespace paceline {
 namespace {
@@ -36,12 +39,24 @@ Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
   return {};
 }
 
+Strings without(Strings arguments, const Strings& names) {
+  std::erase_if(
+    arguments, [&](const std::string& word) { return word.starts_with('-') && has(names, flag_name(word)); });
+  return arguments;
+}
+
 // Without those that say which part to run, where the results go, or what to do with them.
 Strings arguments_to_repeat(Strings arguments) {
-  const Strings left_out{"filter", "shard", "shard-costs", "out", "format", "json", "revision", "machine", "history", "against-history", "no-store",
-                         "capture-tarball", "cache-dir", "update-config", "diff", "accept-new-failures"};
-  std::erase_if(arguments, [&](const std::string& word) { return word.starts_with('-') && has(left_out, flag_name(word)); });
-  return arguments;
+  const Strings left_out{"slurm",       "sbatch",
+                         "filter",      "shard",
+                         "shard-costs", "out",
+                         "format",      "json",
+                         "revision",    "machine",
+                         "history",     "against-history",
+                         "no-store",    "capture-tarball",
+                         "cache-dir",   "update-config",
+                         "diff",        "accept-new-failures"};
+  return without(std::move(arguments), left_out);
 }
 
 Result<> add_to_history(const std::string& file, const Record& record) {
@@ -88,6 +103,17 @@ OptionGroup comparing_options(WorkOptions& options) {
   group.options.push_back({"--threshold", "PERCENT", "The smallest change to report (default: 1%)",
                            set_parsed(options.settings.threshold, parse_fraction)});
   return group;
+}
+
+OptionGroup slurm_options(WorkOptions& options) {
+  const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
+    return TRY(parse_shard("1/" + text)).count;
+  };
+  return {
+    "Slurm",
+    {{"--slurm", "N", "Run in N shards, as a job array", set_parsed(options.slurm_shards, parse_shards)},
+     {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu", add_text(options.sbatch_options),
+      Repeat::many}}};
 }
 
 Option history_option(std::string& file) {
@@ -176,9 +202,11 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
     settings.preloaded = TRY(libraries_to_preload(*options.sanitizer, cache));
   }
   settings.machine = options.machine.empty() ? host_label() : options.machine;
+  settings.machine_is_given = !options.machine.empty();
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
   workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
+  workspace->m_context->devices = std::make_shared<DeviceRoster>(*workspace->m_context);
   return workspace;
 }
 
@@ -200,6 +228,29 @@ void Workspace::add(std::size_t position, CaseResult result) {
   }
 }
 
+Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {
+  if (m_options.slurm_shards == 0) {
+    run_here();
+    return {};
+  }
+  if (m_record.shard || !m_options.capture_tarball.empty()) {
+    return bad_input("--slurm cannot be combined with --shard or --capture-tarball");
+  }
+  std::error_code ignored;
+  SlurmJob job{{fs::read_symlink("/proc/self/exe", ignored).string(), m_record.command},
+               m_options.slurm_shards,
+               m_options.sbatch_options};
+  // What is done with the results is done once, here.
+  Strings left_out{"slurm", "sbatch",   "out",           "format", "json",
+                   "seed",  "no-store", "update-config", "diff",   "accept-new-failures"};
+  append(left_out, m_record.command == "run" ? Strings{} : Strings{"history"});
+  append(job.command, without(m_console.arguments(), left_out));
+  append(job.command, m_record.command == "run" ? Strings{"--no-store"} : Strings{});
+  append(job.command,
+         m_record.command == "test" ? Strings{} : Strings{fmt::format("--seed={}", m_record.seed)});
+  return run_on_slurm(*m_context, job, ids, sink());
+}
+
 Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   m_record.complete = m_positions.size() == expected_cases;
   Result<> saved = write_report_files(*m_out, m_record);
@@ -217,7 +268,8 @@ Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
     m_console.error(saved.error().message);
     return code == ExitCode::ok ? ExitCode::could_not_measure : code;
   }
-  m_console.note(fmt::format("results are in {0}; the report is {0}/report.html", display_path(m_out->path())));
+  m_console.note(
+    fmt::format("results are in {0}; the report is {0}/report.html", display_path(m_out->path())));
   return code;
 }
 

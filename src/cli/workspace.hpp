@@ -18,6 +18,8 @@ struct WorkOptions {
   bool no_cache = false;
 
   std::string out;
+  std::uint64_t slurm_shards = 0; // 0 to run here
+  Strings sbatch_options;
   std::string capture_tarball;
   std::string history; // where the finished run is added
   ReportFormat format = ReportFormat::text;
@@ -28,6 +30,7 @@ struct WorkOptions {
 OptionGroup measuring_options(WorkOptions& options);
 // The same, for commands that measure in pairs.
 OptionGroup comparing_options(WorkOptions& options);
+OptionGroup slurm_options(WorkOptions& options);
 Option history_option(std::string& file);
 Option sanitize_option(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);
@@ -48,6 +51,10 @@ public:
 
   // Takes finished cases, and saves the record now and then, so that little is lost whatever happens.
   ResultSink sink() { return std::bind_front(&Workspace::add, this); }
+
+  // If the options ask for Slurm, has it run the command in shards, and takes their results, with these ids.
+  // Otherwise calls `run_here`.
+  Result<> run(const Strings& ids, const std::function<void()>& run_here);
 
   // Saves and prints the record. `expected_cases` is how many make it complete.
   Result<ExitCode> finish(std::size_t expected_cases);

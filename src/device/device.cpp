@@ -4,12 +4,12 @@
 
 #include <unistd.h>
 
+#include "device/indirect.hpp"
+#include "device/ssh.hpp"
 #include <atomic>
 
 namespace paceline {
 namespace {
-
-constexpr std::string_view k_folder_placeholder = "{dir}";
 
 // This host, directly or through a wrapper that sees its files, such as taskset or qemu.
 class LocalDevice : public Device {
@@ -49,6 +49,7 @@ private:
       .limits = job.limits,
       .cores = m_access.cores,
       .private_network = job.private_network,
+      .is_cleanup = job.is_cleanup,
       .capture_limit = job.capture_limit,
     };
     append(command.argv, job.argv);
@@ -88,7 +89,13 @@ public:
     for (const std::string& name : job.outputs) {
       remove_tree(output_path(name)); // left by a replayed command, or by a killed process with our id
     }
-    auto finished = LocalDevice::run(job);
+    // Stopping a client such as docker's does not stop what it started, so that gets a deadline of its own.
+    Job inner = job;
+    inner.argv.insert(inner.argv.begin(), {"timeout", "-s", "KILL", whole_seconds(job.limits.timeout + 1s)});
+    auto finished = LocalDevice::run(inner);
+    if (finished) {
+      take_shell_status(*finished);
+    }
     for (const std::string& name : job.outputs) {
       if (is_file(output_path(name))) {
         TRY(move_file(output_path(name), job.folder / name));
@@ -105,14 +112,14 @@ private:
 } // namespace
 
 std::unique_ptr<Device> open_device(const Access& access, const fs::path& shared_folder) {
-  Access filled = access;
-  for (std::string& word : filled.wrapper) {
-    word = replace_all(word, k_folder_placeholder, shared_folder.string());
+  if (!access.ssh.empty()) {
+    return open_ssh_device(access);
   }
+  const Access filled = with_shared_folder(access, shared_folder.string());
   if (filled == access) {
     return std::make_unique<LocalDevice>(access);
   }
-  return std::make_unique<MountedDevice>(std::move(filled), shared_folder);
+  return std::make_unique<MountedDevice>(filled, shared_folder);
 }
 
 } // namespace paceline

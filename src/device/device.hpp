@@ -11,6 +11,7 @@ struct Access {
   Strings wrapper; // a command that runs its arguments; "{dir}" stands for the folder that it must share
   Environment env;
   std::vector<int> cores;
+  Strings ssh; // its options, and last the destination; empty for this host
 
   bool operator==(const Access&) const = default;
 };
@@ -23,6 +24,7 @@ struct Job {
   fs::path folder; // on the host, and where the outputs arrive
   Strings outputs; // the names of files that the job may write
   bool private_network = false;
+  bool is_cleanup = false; // it runs even after an interrupt
   std::size_t capture_limit = Command().capture_limit;
 };
 

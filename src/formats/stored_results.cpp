@@ -1,10 +1,10 @@
 #include "formats/stored_results.hpp"
 
+#include "base/hash.hpp"
 #include "base/json5.hpp"
+#include "formats/amd_aie.hpp"
 #include "formats/google_benchmark.hpp"
 #include "record/record_json.hpp"
-#include "base/hash.hpp"
-#include "formats/amd_aie.hpp"
 
 namespace paceline {
 
@@ -23,7 +23,8 @@ Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
     return at(name, records_of_amd_aie(*json));
   }
   std::vector<Record> records;
-  Record& record = records.emplace_back(TRY(at(name, is_google_benchmark(*json) ? record_of_google_benchmark(*json) : record_from_json(*json))));
+  Record& record = records.emplace_back(
+    TRY(at(name, is_google_benchmark(*json) ? record_of_google_benchmark(*json) : record_from_json(*json))));
   if (record.run_id.empty()) {
     record.run_id = hash_text(text).substr(0, 16);
   }
@@ -33,7 +34,8 @@ Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
 Result<Record> read_stored_results(const fs::path& path) {
   std::vector<Record> records = TRY(read_stored_runs(path));
   if (records.size() != 1) {
-    return bad_input("{} holds {}; `paceline history add` reads such a file", display_path(path), count_of(records.size(), "run"));
+    return bad_input("{} holds {}; `paceline history add` reads such a file", display_path(path),
+                     count_of(records.size(), "run"));
   }
   return std::move(records.front());
 }

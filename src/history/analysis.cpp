@@ -9,16 +9,22 @@
 namespace paceline {
 namespace {
 
-std::string bisect_command(const Moment& before, const Moment& after, const CaseHistory& history, Metric metric) {
+std::string bisect_command(const Moment& before, const Moment& after, const CaseHistory& history,
+                           Metric metric) {
   Strings words{"paceline", "bisect"};
-  const Strings of_one_run{"iree", "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize", "margin", "budget", "seed"};
-  std::ranges::copy_if(after.arguments, std::back_inserter(words), [&](const std::string& word) { return !word.starts_with('-') || !has(of_one_run, flag_name(word)); });
+  const Strings of_one_run{"iree",   "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize",
+                           "margin", "budget",   "seed"};
+  std::ranges::copy_if(after.arguments, std::back_inserter(words), [&](const std::string& word) {
+    return !word.starts_with('-') || !has(of_one_run, flag_name(word));
+  });
   words.push_back("--filter=" + history.name);
   if (metric != Metric::latency) {
     words.push_back(fmt::format("--metric={}", name_of(metric)));
   }
-  const bool by_release = !before.version.empty() && !after.version.empty() && before.version != after.version;
-  append(words, {"--good=" + (by_release ? before.version : before.revision), "--bad=" + (by_release ? after.version : after.revision)});
+  const bool by_release =
+    !before.version.empty() && !after.version.empty() && before.version != after.version;
+  append(words, {"--good=" + (by_release ? before.version : before.revision),
+                 "--bad=" + (by_release ? after.version : after.revision)});
   if (!by_release) {
     append(words, {"--repo=.", "--build=YOUR_BUILD {out}"});
   } else if (contains(before.version + after.version, "rc")) {
@@ -27,18 +33,24 @@ std::string bisect_command(const Moment& before, const Moment& after, const Case
   return shell_line(words);
 }
 
-HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric, std::span<const SeriesPoint> points, const Step& found) {
+HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric,
+                          std::span<const SeriesPoint> points, const Step& found) {
   constexpr std::size_t k_slack = 2; // where a step is found can move by a point or two as runs come in
   const CaseHistory& history = timeline.cases[case_index];
   HistoryStep step{case_index, metric, points[found.at - 1].moment, points[found.at].moment, found.ratio};
-  const auto first_at = [&](std::uint32_t moment) { return *std::ranges::lower_bound(history.observations, moment, {}, &Observation::moment); };
+  const auto first_at = [&](std::uint32_t moment) {
+    return *std::ranges::lower_bound(history.observations, moment, {}, &Observation::moment);
+  };
   step.setup_change = describe_setup_change(timeline, first_at(step.before), first_at(step.after));
   for (const AcceptedLevel& level : history.accepted) {
-    if (level.metric == metric && level.moment > points[found.at - 1 - k_slack].moment && level.moment <= points[found.at + k_slack].moment) {
+    if (level.metric == metric && level.moment > points[found.at - 1 - k_slack].moment &&
+        level.moment <= points[found.at + k_slack].moment) {
       step.accepted = level.reason;
     }
   }
-  step.next_command = bisect_command(timeline.moments[step.before], timeline.moments[step.after], history, metric) + (found.ratio < 1 ? " --scan" : " --explain");
+  step.next_command =
+    bisect_command(timeline.moments[step.before], timeline.moments[step.after], history, metric) +
+    (found.ratio < 1 ? " --scan" : " --explain");
   return step;
 }
 
@@ -61,7 +73,9 @@ std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_
   for (const std::vector<HistoryStep>& more : by_case) {
     append(steps, more);
   }
-  std::ranges::stable_sort(steps, std::greater(), [](const HistoryStep& step) { return std::pair(step.after, std::abs(std::log(step.ratio))); });
+  std::ranges::stable_sort(steps, std::greater(), [](const HistoryStep& step) {
+    return std::pair(step.after, std::abs(std::log(step.ratio)));
+  });
   return steps;
 }
 

@@ -14,7 +14,8 @@ struct Binder {
   int operator()(std::int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
   int operator()(double value) const { return sqlite3_bind_double(statement, index, value); }
   int operator()(std::string_view value) const {
-    return sqlite3_bind_text64(statement, index, value.empty() ? "" : std::to_address(value.begin()), value.size(), nullptr, SQLITE_UTF8);
+    return sqlite3_bind_text64(statement, index, value.empty() ? "" : std::to_address(value.begin()),
+                               value.size(), nullptr, SQLITE_UTF8);
   }
 };
 
@@ -30,7 +31,9 @@ std::int64_t SqlRow::integer(int column) const {
 }
 
 std::optional<double> SqlRow::real(int column) const {
-  return sqlite3_column_type(m_statement, column) == SQLITE_NULL ? std::nullopt : std::optional(sqlite3_column_double(m_statement, column));
+  return sqlite3_column_type(m_statement, column) == SQLITE_NULL
+           ? std::nullopt
+           : std::optional(sqlite3_column_double(m_statement, column));
 }
 
 std::string_view SqlRow::text(int column) const {
@@ -38,11 +41,14 @@ std::string_view SqlRow::text(int column) const {
   return {start, static_cast<std::size_t>(sqlite3_column_bytes(m_statement, column))};
 }
 
-Database::Database(sqlite3* connection, std::string name) : m_connection(connection, sqlite3_close), m_name(std::move(name)) {}
+Database::Database(sqlite3* connection, std::string name)
+  : m_connection(connection, sqlite3_close), m_name(std::move(name)) {}
 
 Result<Database> Database::open(const fs::path& file) {
   sqlite3* connection = nullptr;
-  const int status = sqlite3_open_v2(absolute_path(file).c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status =
+    sqlite3_open_v2(absolute_path(file).c_str(), &connection,
+                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   Database database(connection, display_path(absolute_path(file)));
   if (status != SQLITE_OK) {
     return database.error();
@@ -55,16 +61,21 @@ Failed Database::error() const {
   const int code = sqlite3_errcode(m_connection.get());
   const char* const message = sqlite3_errmsg(m_connection.get());
   if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT) {
-    return bad_input("{} is damaged or is no history file ({}); `paceline history add` makes a new one from records", m_name, message);
+    return bad_input(
+      "{} is damaged or is no history file ({}); `paceline history add` makes a new one from records", m_name,
+      message);
   }
-  return fail(code == SQLITE_FULL || code == SQLITE_READONLY || code == SQLITE_IOERR ? ErrorKind::disk : ErrorKind::unavailable, "cannot use the history {}: {}", m_name, message);
+  return fail(code == SQLITE_FULL || code == SQLITE_READONLY || code == SQLITE_IOERR ? ErrorKind::disk
+                                                                                     : ErrorKind::unavailable,
+              "cannot use the history {}: {}", m_name, message);
 }
 
 Result<> Database::script(const char* sql) {
   return sqlite3_exec(m_connection.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK ? Result<>() : error();
 }
 
-Result<> Database::query(const char* sql, const std::vector<SqlValue>& parameters, const RowReader& read_row) {
+Result<> Database::query(const char* sql, const std::vector<SqlValue>& parameters,
+                         const RowReader& read_row) {
   if (!m_statements.contains(sql)) {
     sqlite3_stmt* prepared = nullptr;
     if (sqlite3_prepare_v2(m_connection.get(), sql, -1, &prepared, nullptr) != SQLITE_OK) {
@@ -89,7 +100,8 @@ Result<> Database::query(const char* sql, const std::vector<SqlValue>& parameter
   return result;
 }
 
-Result<std::optional<std::int64_t>> Database::integer(const char* sql, const std::vector<SqlValue>& parameters) {
+Result<std::optional<std::int64_t>> Database::integer(const char* sql,
+                                                      const std::vector<SqlValue>& parameters) {
   std::optional<std::int64_t> first;
   TRY(query(sql, parameters, [&](const SqlRow& row) { first = first.value_or(row.integer(0)); }));
   return first;

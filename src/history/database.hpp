@@ -2,9 +2,9 @@
 
 #include "base/files.hpp"
 #include <functional>
+#include <map>
 #include <memory>
 #include <variant>
-#include <map>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -37,7 +37,8 @@ public:
   // Any number of statements, without parameters.
   Result<> script(const char* sql);
   // `sql` must be a literal: it is prepared once, and found again by its address.
-  Result<> query(const char* sql, const std::vector<SqlValue>& parameters = {}, const RowReader& read_row = {});
+  Result<> query(const char* sql, const std::vector<SqlValue>& parameters = {},
+                 const RowReader& read_row = {});
   // The first column of the first row.
   Result<std::optional<std::int64_t>> integer(const char* sql, const std::vector<SqlValue>& parameters = {});
 

@@ -1,5 +1,6 @@
 #include "history/history_file.hpp"
 
+#include "base/enum.hpp"
 #include "base/json_fields.hpp"
 #include "history/schema.hpp"
 #include <cmath>
@@ -12,7 +13,8 @@ SqlValue measured(std::optional<double> value) {
   return value && std::isfinite(*value) && *value > 0 ? SqlValue(*value) : SqlValue();
 }
 
-Result<std::int64_t> id_of(Database& history, const char* select, const char* insert, const std::vector<SqlValue>& key) {
+Result<std::int64_t> id_of(Database& history, const char* select, const char* insert,
+                           const std::vector<SqlValue>& key) {
   const auto known = TRY(history.integer(select, key));
   return known ? *known : TRY(history.integer(insert, key)).value_or(0);
 }
@@ -20,7 +22,8 @@ Result<std::int64_t> id_of(Database& history, const char* select, const char* in
 Result<std::string> kernel_times(Database& history, const CaseResult& result) {
   Strings members;
   for (const KernelTime& kernel : result.kernels) {
-    const auto id = TRY(id_of(history, "SELECT id FROM kernels WHERE name = ?", "INSERT INTO kernels (name) VALUES (?) RETURNING id", {kernel.name}));
+    const auto id = TRY(id_of(history, "SELECT id FROM kernels WHERE name = ?",
+                              "INSERT INTO kernels (name) VALUES (?) RETURNING id", {kernel.name}));
     members.push_back(fmt::format("\"{}\":{}", id, kernel.time.count()));
   }
   return fmt::format("{{{}}}", join(members, ","));
@@ -30,17 +33,24 @@ Result<SqlValue> setup_id(Database& history, const Setup& setup, const Toolchain
   if (setup.module_sha256.empty() && tools.version.empty()) {
     return SqlValue();
   }
-  const std::string flags = fmt::format("{} {} {}", setup.driver, shell_line(setup.flags), shell_line(setup.run_flags));
-  const std::string inputs = fmt::format("{} {} {}", setup.function, setup.source_sha256.substr(0, 16), setup.inputs_sha256.substr(0, 16));
-  const std::string toolchain = tools.version.empty() ? setup.compiler_sha256.substr(0, 12) : fmt::format("{} {}", tools.version, tools.commit.substr(0, 8));
+  const std::string flags =
+    fmt::format("{} {} {}", setup.driver, shell_line(setup.flags), shell_line(setup.run_flags));
+  const std::string inputs = fmt::format("{} {} {}", setup.function, setup.source_sha256.substr(0, 16),
+                                         setup.inputs_sha256.substr(0, 16));
+  const std::string toolchain = tools.version.empty()
+                                  ? setup.compiler_sha256.substr(0, 12)
+                                  : fmt::format("{} {}", tools.version, tools.commit.substr(0, 8));
   return SqlValue(TRY(id_of(history, "SELECT id FROM setups WHERE flags = ? AND inputs = ? AND toolchain = ?",
-                            "INSERT INTO setups (flags, inputs, toolchain) VALUES (?, ?, ?) RETURNING id", {flags, inputs, trim(toolchain)})));
+                            "INSERT INTO setups (flags, inputs, toolchain) VALUES (?, ?, ?) RETURNING id",
+                            {flags, inputs, trim(toolchain)})));
 }
 
 // Without the figures that would mislead in its series.
 CaseResult as_stored(CaseResult result, const Record& record) {
   if (result.measured_on || record.command == "test") {
-    return {.id = result.id, .machine = result.machine, .outcome = result.measured_on ? Outcome::skip : result.outcome};
+    return {.id = result.id,
+            .machine = result.machine,
+            .outcome = result.measured_on ? Outcome::skip : result.outcome};
   }
   if (result.compile && result.compile->cached) {
     result.compile->time.reset();
@@ -53,26 +63,40 @@ CaseResult as_stored(CaseResult result, const Record& record) {
 }
 
 // Says whether it is new.
-Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& result, const ToolchainRecord& tools) {
-  const std::int64_t case_id = TRY(id_of(history, "SELECT id FROM cases WHERE name = ? AND machine = ?", "INSERT INTO cases (name, machine) VALUES (?, ?) RETURNING id", {result.id, result.machine}));
-  std::vector<SqlValue> row{run, case_id, result.outcome == Outcome::pass || result.compile ? TRY(setup_id(history, result.setup, tools)) : SqlValue(), name_of(result.outcome)};
+Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& result,
+                        const ToolchainRecord& tools) {
+  const std::int64_t case_id =
+    TRY(id_of(history, "SELECT id FROM cases WHERE name = ? AND machine = ?",
+              "INSERT INTO cases (name, machine) VALUES (?, ?) RETURNING id", {result.id, result.machine}));
+  std::vector<SqlValue> row{run, case_id,
+                            result.outcome == Outcome::pass || result.compile
+                              ? TRY(setup_id(history, result.setup, tools))
+                              : SqlValue(),
+                            name_of(result.outcome)};
   for (const Metric metric : k_metrics) {
     row.push_back(measured(value_of(result, metric)));
   }
-  for (const Estimate& estimate : {result.latency.value_or(Estimate()), result.kernel_time.value_or(Estimate())}) {
+  for (const Estimate& estimate :
+       {result.latency.value_or(Estimate()), result.kernel_time.value_or(Estimate())}) {
     append(row, {measured(to_ns(estimate.low.value_or(0ns))), measured(to_ns(estimate.high.value_or(0ns)))});
   }
   const std::string kernels = TRY(kernel_times(history, result));
   row.emplace_back(kernels);
-  return TRY(history.integer("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING run", row)).has_value();
+  return TRY(history.integer("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                             "?, ?) RETURNING run",
+                             row))
+    .has_value();
 }
 
 Result<bool> add_run(Database& history, const Record& record, double position) {
-  const ToolchainRecord tools = record.toolchains.contains("head") ? record.toolchains.at("head") : ToolchainRecord();
+  const ToolchainRecord tools =
+    record.toolchains.contains("head") ? record.toolchains.at("head") : ToolchainRecord();
   const std::string arguments = to_json(record.arguments).dump();
   TRY(history.query("INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    {record.run_id, record.command, arguments, record.revision.id, position, record.revision.branch, record.started, tools.version}));
-  const std::int64_t run = TRY(history.integer("SELECT id FROM runs WHERE run_id = ?", {record.run_id})).value_or(0);
+                    {record.run_id, record.command, arguments, record.revision.id, position,
+                     record.revision.branch, record.started, tools.version}));
+  const std::int64_t run =
+    TRY(history.integer("SELECT id FROM runs WHERE run_id = ?", {record.run_id})).value_or(0);
   bool has_news = false;
   for (const CaseResult& result : record.cases) {
     has_news |= TRY(add_result(history, run, as_stored(result, record), tools));
@@ -84,14 +108,17 @@ Result<bool> add_run(Database& history, const Record& record, double position) {
 Result<std::vector<double>> positions_of(Database& history, const std::vector<Record>& records) {
   std::vector<std::optional<double>> known(records.size());
   for (std::size_t i = 0; i < records.size(); ++i) {
-    TRY(history.query("SELECT min(position) FROM runs WHERE revision = ?", {records[i].revision.id}, [&](const SqlRow& row) { known[i] = row.real(0); }));
+    TRY(history.query("SELECT min(position) FROM runs WHERE revision = ?", {records[i].revision.id},
+                      [&](const SqlRow& row) { known[i] = row.real(0); }));
     known[i] = records[i].revision.order != 0 ? static_cast<double>(records[i].revision.order) : known[i];
   }
   double newest = 0;
-  TRY(history.query("SELECT max(position) FROM runs", {}, [&](const SqlRow& row) { newest = row.real(0).value_or(0); }));
+  TRY(history.query("SELECT max(position) FROM runs", {},
+                    [&](const SqlRow& row) { newest = row.real(0).value_or(0); }));
   std::vector<double> positions;
   for (auto own = known.begin(); own != known.end(); ++own) {
-    const auto next = std::find_if(own, known.end(), [](const std::optional<double>& position) { return position.has_value(); });
+    const auto next = std::find_if(
+      own, known.end(), [](const std::optional<double>& position) { return position.has_value(); });
     const auto distance = static_cast<double>(next - own);
     if (next == known.end()) {
       positions.push_back(std::max(newest, positions.empty() ? 0 : positions.back()) + 1);
@@ -105,7 +132,8 @@ Result<std::vector<double>> positions_of(Database& history, const std::vector<Re
 }
 
 // The one value of a column that is `name`, or starts with it.
-Result<std::optional<std::string>> complete_name(Database& history, const char* sql, const std::string& name) {
+Result<std::optional<std::string>> complete_name(Database& history, const char* sql,
+                                                 const std::string& name) {
   Strings matches;
   TRY(history.query(sql, {name}, [&](const SqlRow& row) { matches.emplace_back(row.text(0)); }));
   if (matches.size() > 1 && !has(matches, name)) {
@@ -115,15 +143,20 @@ Result<std::optional<std::string>> complete_name(Database& history, const char* 
 }
 
 Result<std::string> revision_named(Database& history, const std::string& name) {
-  const auto revision = TRY(complete_name(history, "SELECT DISTINCT revision FROM runs WHERE instr(revision, ?) = 1", name));
-  return revision ? Result<std::string>(*revision) : bad_input("{} has no revision or run '{}'; `paceline history steps` names revisions", history.name(), name);
+  const auto revision =
+    TRY(complete_name(history, "SELECT DISTINCT revision FROM runs WHERE instr(revision, ?) = 1", name));
+  return revision ? Result<std::string>(*revision)
+                  : bad_input("{} has no revision or run '{}'; `paceline history steps` names revisions",
+                              history.name(), name);
 }
 
 } // namespace
 
 Result<Database> open_history(const fs::path& file, IfMissing if_missing) {
   if (!is_file(file) && (if_missing == IfMissing::fail || is_folder(file))) {
-    return bad_input("there is no history file {}; `paceline run --history FILE` and `paceline history add` make one", display_path(absolute_path(file)));
+    return bad_input(
+      "there is no history file {}; `paceline run --history FILE` and `paceline history add` make one",
+      display_path(absolute_path(file)));
   }
   TRY(make_folder(absolute_path(file).parent_path()));
   Database history = TRY(Database::open(file));
@@ -145,12 +178,15 @@ Result<std::size_t> add_runs(Database& history, const std::vector<Record>& recor
 
 Result<std::size_t> exclude_runs(Database& history, const std::string& name, const std::string& reason) {
   const Result<std::string> revision = revision_named(history, name);
-  const auto run_id = revision ? std::nullopt : TRY(complete_name(history, "SELECT run_id FROM runs WHERE instr(run_id, ?) = 1", name));
+  const auto run_id =
+    revision ? std::nullopt
+             : TRY(complete_name(history, "SELECT run_id FROM runs WHERE instr(run_id, ?) = 1", name));
   if (!revision && !run_id) {
     return Failed(revision.error());
   }
   std::size_t count = 0;
-  TRY(history.query(run_id ? "UPDATE runs SET excluded = ? WHERE run_id = ? RETURNING id" : "UPDATE runs SET excluded = ? WHERE revision = ? RETURNING id",
+  TRY(history.query(run_id ? "UPDATE runs SET excluded = ? WHERE run_id = ? RETURNING id"
+                           : "UPDATE runs SET excluded = ? WHERE revision = ? RETURNING id",
                     {reason, run_id ? *run_id : *revision}, [&](const SqlRow& /*row*/) { ++count; }));
   return count;
 }
@@ -159,11 +195,13 @@ Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance
   const std::string revision = TRY(revision_named(history, acceptance.revision));
   const std::string now = utc_now("%FT%TZ");
   std::vector<std::int64_t> cases;
-  TRY(history.query("SELECT DISTINCT cases.id, name FROM runs JOIN results ON run = runs.id JOIN cases ON cases.id = case_id WHERE revision = ?", {revision}, [&](const SqlRow& row) {
-    if (passes_filters(acceptance.filters, row.text(1))) {
-      cases.push_back(row.integer(0));
-    }
-  }));
+  TRY(history.query("SELECT DISTINCT cases.id, name FROM runs JOIN results ON run = runs.id JOIN cases ON "
+                    "cases.id = case_id WHERE revision = ?",
+                    {revision}, [&](const SqlRow& row) {
+                      if (passes_filters(acceptance.filters, row.text(1))) {
+                        cases.push_back(row.integer(0));
+                      }
+                    }));
   if (cases.empty()) {
     return fail(ErrorKind::nothing_selected, "no case of revision {} matches", revision);
   }
@@ -171,7 +209,8 @@ Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance
     for (const std::int64_t id : cases) {
       for (const Metric metric : k_metrics) {
         if (acceptance.metric.value_or(metric) == metric) {
-          TRY(history.query("INSERT INTO accepted VALUES (?, ?, ?, ?, ?)", {id, name_of(metric), revision, acceptance.reason, now}));
+          TRY(history.query("INSERT INTO accepted VALUES (?, ?, ?, ?, ?)",
+                            {id, name_of(metric), revision, acceptance.reason, now}));
         }
       }
     }

@@ -45,7 +45,8 @@ Result<std::size_t> version_of(Database& database, std::size_t newest) {
   }
   const auto version = static_cast<std::size_t>(TRY(database.integer("PRAGMA user_version")).value_or(0));
   if (version > newest) {
-    return bad_input("{} has version {}, and this paceline reads up to {}; update paceline", database.name(), version, newest);
+    return bad_input("{} has version {}, and this paceline reads up to {}; update paceline", database.name(),
+                     version, newest);
   }
   return version;
 }
@@ -71,7 +72,9 @@ Result<> migrate(Database& database, std::span<const char* const> migrations) {
     for (const char* script : migrations.subspan(version)) {
       TRY(database.script(script));
     }
-    return database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", k_application_id, migrations.size()).c_str());
+    return database.script(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", k_application_id, migrations.size())
+        .c_str());
   });
 }
 

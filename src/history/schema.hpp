@@ -5,8 +5,8 @@
 
 namespace paceline {
 
-// Script N takes a history file from version N to version N + 1. Users keep these files for years, so a script that
-// has been released never changes: add another.
+// Script N takes a history file from version N to version N + 1. Users keep these files for years, so a
+// script that has been released never changes: add another.
 std::span<const char* const> history_migrations();
 
 // Brings the file up to date, wholly or not at all. An empty file becomes an empty history.

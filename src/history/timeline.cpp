@@ -1,5 +1,6 @@
 #include "history/timeline.hpp"
 
+#include "base/enum.hpp"
 #include "base/json_fields.hpp"
 #include <unordered_map>
 
@@ -16,22 +17,28 @@ struct Run {
 Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
   std::vector<Run> runs;
   std::map<std::pair<std::string, std::string>, std::uint32_t> moments;
-  TRY(history.query("SELECT id, command, revision, version, started, arguments FROM runs WHERE excluded IS NULL ORDER BY position, started, id", {}, [&](const SqlRow& row) {
-    const auto [moment, is_new] = moments.try_emplace({std::string(row.text(2)), std::string(row.text(3))}, static_cast<std::uint32_t>(moments.size()));
-    if (is_new) {
-      timeline.moments.push_back({moment->first.first, moment->first.second, std::string(row.text(4))});
-    }
-    if (Strings& arguments = timeline.moments[moment->second].arguments; arguments.empty() && row.text(1) == "run") {
-      arguments = from_json<Strings>(parse_json(row.text(5)).value_or(Json())).value_or(Strings());
-    }
-    runs.push_back({row.integer(0), std::string(row.text(1)), moment->second});
-  }));
+  TRY(history.query(
+    "SELECT id, command, revision, version, started, arguments FROM runs WHERE excluded IS NULL ORDER BY "
+    "position, started, id",
+    {}, [&](const SqlRow& row) {
+      const auto [moment, is_new] = moments.try_emplace({std::string(row.text(2)), std::string(row.text(3))},
+                                                        static_cast<std::uint32_t>(moments.size()));
+      if (is_new) {
+        timeline.moments.push_back({moment->first.first, moment->first.second, std::string(row.text(4))});
+      }
+      if (Strings& arguments = timeline.moments[moment->second].arguments;
+          arguments.empty() && row.text(1) == "run") {
+        arguments = from_json<Strings>(parse_json(row.text(5)).value_or(Json())).value_or(Strings());
+      }
+      runs.push_back({row.integer(0), std::string(row.text(1)), moment->second});
+    }));
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
 }
 
 Observation observation_in(const SqlRow& row, std::uint32_t moment, bool with_kernels) {
-  Observation observation{moment, static_cast<std::uint32_t>(row.integer(2)), parse_enum<Outcome>(row.text(3)).value_or(Outcome::error)};
+  Observation observation{moment, static_cast<std::uint32_t>(row.integer(2)),
+                          parse_enum<Outcome>(row.text(3)).value_or(Outcome::error)};
   int column = 4;
   const auto next = [&] { return static_cast<float>(row.real(column++).value_or(0)); };
   std::ranges::generate(observation.values, next);
@@ -41,19 +48,25 @@ Observation observation_in(const SqlRow& row, std::uint32_t moment, bool with_ke
   const auto numbers = split_words(with_kernels ? row.text(column) : "", "{}\":,");
   observation.kernels.reserve(numbers.size() / 2);
   for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) {
-    observation.kernels.emplace_back(parse_number<std::uint32_t>(numbers[i]).value_or(0), static_cast<float>(parse_number<std::int64_t>(numbers[i + 1]).value_or(0)));
+    observation.kernels.emplace_back(
+      parse_number<std::uint32_t>(numbers[i]).value_or(0),
+      static_cast<float>(parse_number<std::int64_t>(numbers[i + 1]).value_or(0)));
   }
   return observation;
 }
 
 Result<> read_names(Database& history, Timeline& timeline) {
   TRY(history.query("SELECT id, flags, inputs, toolchain FROM setups", {}, [&](const SqlRow& row) {
-    timeline.setups[static_cast<std::uint32_t>(row.integer(0))] = {std::string(row.text(1)), std::string(row.text(2)), std::string(row.text(3))};
+    timeline.setups[static_cast<std::uint32_t>(row.integer(0))] = {
+      std::string(row.text(1)), std::string(row.text(2)), std::string(row.text(3))};
   }));
-  return history.query("SELECT id, name FROM kernels", {}, [&](const SqlRow& row) { timeline.kernel_names[static_cast<std::uint32_t>(row.integer(0))] = row.text(1); });
+  return history.query("SELECT id, name FROM kernels", {}, [&](const SqlRow& row) {
+    timeline.kernel_names[static_cast<std::uint32_t>(row.integer(0))] = row.text(1);
+  });
 }
 
-Result<> read_cases(Database& history, const TimelineQuery& query, const std::vector<Run>& runs, Timeline& timeline) {
+Result<> read_cases(Database& history, const TimelineQuery& query, const std::vector<Run>& runs,
+                    Timeline& timeline) {
   std::unordered_map<std::int64_t, std::size_t> places; // by id
   TRY(history.query("SELECT id, name, machine FROM cases ORDER BY name, machine", {}, [&](const SqlRow& row) {
     if (passes_filters(query.filters, row.text(1))) {
@@ -64,15 +77,18 @@ Result<> read_cases(Database& history, const TimelineQuery& query, const std::ve
   for (const Run& run : runs) {
     TRY(history.query("SELECT * FROM results WHERE run = ?", {run.id}, [&](const SqlRow& row) {
       if (const auto place = places.find(row.integer(1)); place != places.end()) {
-        timeline.cases[place->second].observations.push_back(observation_in(row, run.moment, query.with_kernels));
+        timeline.cases[place->second].observations.push_back(
+          observation_in(row, run.moment, query.with_kernels));
         timeline.cases[place->second].command = run.command;
       }
     }));
   }
   TRY(history.query("SELECT case_id, metric, revision, reason FROM accepted", {}, [&](const SqlRow& row) {
     const auto moment = std::ranges::find(timeline.moments, row.text(2), &Moment::revision);
-    if (const auto metric = parse_enum<Metric>(row.text(1)); metric && places.contains(row.integer(0)) && moment != timeline.moments.end()) {
-      timeline.cases[places[row.integer(0)]].accepted.push_back({*metric, static_cast<std::uint32_t>(moment - timeline.moments.begin()), std::string(row.text(3))});
+    if (const auto metric = parse_enum<Metric>(row.text(1));
+        metric && places.contains(row.integer(0)) && moment != timeline.moments.end()) {
+      timeline.cases[places[row.integer(0)]].accepted.push_back(
+        {*metric, static_cast<std::uint32_t>(moment - timeline.moments.begin()), std::string(row.text(3))});
     }
   }));
   std::erase_if(timeline.cases, [](const CaseHistory& one) { return one.observations.empty(); });
@@ -90,7 +106,8 @@ Result<Timeline> read_timeline(Database& history, const TimelineQuery& query) {
   return timeline;
 }
 
-std::vector<SeriesPoint> series_of(const CaseHistory& history, const std::function<double(const Observation&)>& value_in) {
+std::vector<SeriesPoint> series_of(const CaseHistory& history,
+                                   const std::function<double(const Observation&)>& value_in) {
   std::vector<SeriesPoint> points;
   std::vector<double> values; // of the latest point
   for (const Observation& observation : history.observations) {
@@ -110,8 +127,10 @@ std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric) {
   return series_of(history, [&](const Observation& one) { return one.value(metric); });
 }
 
-std::string describe_setup_change(const Timeline& timeline, const Observation& before, const Observation& after) {
-  if (before.setup == after.setup || !timeline.setups.contains(before.setup) || !timeline.setups.contains(after.setup)) {
+std::string describe_setup_change(const Timeline& timeline, const Observation& before,
+                                  const Observation& after) {
+  if (before.setup == after.setup || !timeline.setups.contains(before.setup) ||
+      !timeline.setups.contains(after.setup)) {
     return {};
   }
   const StoredSetup& was = timeline.setups.at(before.setup);
@@ -119,7 +138,9 @@ std::string describe_setup_change(const Timeline& timeline, const Observation& b
   Strings parts;
   append(parts, was.flags != is.flags ? Strings{"flags"} : Strings{});
   append(parts, was.inputs != is.inputs ? Strings{"source or inputs"} : Strings{});
-  append(parts, was.toolchain != is.toolchain ? Strings{fmt::format("toolchain {} to {}", was.toolchain, is.toolchain)} : Strings{});
+  append(parts, was.toolchain != is.toolchain
+                  ? Strings{fmt::format("toolchain {} to {}", was.toolchain, is.toolchain)}
+                  : Strings{});
   return join(parts, ", ");
 }
 

@@ -5,7 +5,8 @@
 
 namespace paceline {
 
-// A history as it is read: its revisions in order, and what each case gave at them. Excluded runs are left out.
+// A history as it is read: its revisions in order, and what each case gave at them. Excluded runs are left
+// out.
 
 // A revision, with the release of IREE that it ran on.
 struct Moment {
@@ -68,10 +69,12 @@ struct SeriesPoint {
 };
 
 // The median of each moment's runs. A moment without a value has no point.
-std::vector<SeriesPoint> series_of(const CaseHistory& history, const std::function<double(const Observation&)>& value_in);
+std::vector<SeriesPoint> series_of(const CaseHistory& history,
+                                   const std::function<double(const Observation&)>& value_in);
 std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric);
 
 // "flags, toolchain 3.7.0 to 3.8.0", or empty if they are the same or one is unknown.
-std::string describe_setup_change(const Timeline& timeline, const Observation& before, const Observation& after);
+std::string describe_setup_change(const Timeline& timeline, const Observation& before,
+                                  const Observation& after);
 
 } // namespace paceline

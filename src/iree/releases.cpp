@@ -58,10 +58,15 @@ Failed install_error(Package package, const std::string& version, const Finished
     package_name(package), version, error.message);
 }
 
-Result<Json> install(Package package, const std::string& version, const fs::path& folder,
-                     Progress& progress) {
-  progress.note(fmt::format("installing {} {} into the cache", package_name(package), version));
-  const Strings into_folder{"--target", folder.string()};
+Result<Json> install(Package package, const std::string& version, const std::string& arch,
+                     const fs::path& folder, Progress& progress) {
+  progress.note(fmt::format("installing {} {}{} into the cache", package_name(package), version,
+                            arch.empty() ? "" : " for " + arch));
+  Strings into_folder{"--target", folder.string()};
+  if (!arch.empty()) { // only its programs are used, so the version of Python is of no account
+    append(into_folder, {"--platform=manylinux_2_28_" + arch, "--platform=manylinux_2_27_" + arch,
+                         "--python-version=3.11"});
+  }
   Finished pip = TRY(run_pip(package, version, into_folder));
   // A patch release of the compiler, such as 3.7.1, may have no runtime of its own and run on that of 3.7.0.
   const std::string unpatched = version.substr(0, version.rfind('.')) + ".0";
@@ -106,9 +111,15 @@ std::int64_t release_order(std::string_view version) {
 }
 
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
-                                 Progress& progress) {
-  const auto make = [&](const fs::path& folder) { return install(package, version, folder, progress); };
-  return TRY(cache.find_or_make(Section::toolchains, cache_key(package, version), make)).folder;
+                                 Progress& progress, const std::string& foreign_arch) {
+  const auto make = [&](const fs::path& folder) {
+    return install(package, version, foreign_arch, folder, progress);
+  };
+  return TRY(cache.find_or_make(Section::toolchains,
+                                (foreign_arch.empty() ? "" : safe_file_name(foreign_arch) + "-") +
+                                  cache_key(package, version),
+                                make))
+    .folder;
 }
 
 Result<Strings> available_releases(bool with_nightlies, Store& cache) {

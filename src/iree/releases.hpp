@@ -21,7 +21,7 @@ std::int64_t release_order(std::string_view version);
 
 // The folder that holds the wheel's content. pip is run only the first time.
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
-                                 Progress& progress);
+                                 Progress& progress, const std::string& foreign_arch = {});
 
 // What pip offers of the compiler, and what is installed; oldest first. Nightlies count only if asked for.
 Result<Strings> available_releases(bool with_nightlies, Store& cache);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "cache/store.hpp"
 

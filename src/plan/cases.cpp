@@ -66,13 +66,26 @@ private:
     }
   }
 
+  Case make_case(const Model& model, const std::string& target, const DeviceSpec& device) const {
+    Case made{.model = model,
+              .target = target,
+              .device = device,
+              .flags = merge_flags(merge_flags(device.flags, model.flags), m_extra)};
+    made.flags.compile = compile_flags(model, target, m_extra.compile);
+    made.reference_build = reference_build(made);
+    return made;
+  }
+
   Case& case_for(const Model& model, const std::string& target, const DeviceSpec& device) {
-    Case made{.model = model, .target = target, .device = device};
+    Case made = make_case(model, target, device);
     const auto [position, is_new] = m_positions.try_emplace(made.id(), m_cases.size());
     if (is_new) {
-      made.flags = merge_flags(merge_flags(device.flags, model.flags), m_extra);
-      made.flags.compile = compile_flags(model, target, m_extra.compile);
-      made.reference_build = reference_build(made);
+      // Limits and expectations are about the first device, so a fallback has none.
+      if (const auto& other = device.fallback) {
+        made.fallback = std::make_shared<const Case>(
+          make_case(model, other->target.empty() || is_compiled(model) ? target : other->target,
+                    *find_named(m_devices, other->device)));
+      }
       m_cases.push_back(std::move(made));
     }
     return m_cases[position->second];
@@ -94,7 +107,10 @@ private:
     std::erase_if(shared,
                   [](const std::string& flag) { return !flag_name(flag).starts_with("iree-input-"); });
     ReferenceBuild build{compile_flags(spec.model, target, shared), spec.device};
-    if (targets_cpu(build.flags) && (!is_cpu(spec.device) || !admits(spec.device.targets, target))) {
+    const bool is_for_host = flag_value(build.flags, "iree-llvmcpu-target-cpu") == "host";
+    const bool is_elsewhere = !spec.device.access.ssh.empty() || !spec.device.arch.empty();
+    if (targets_cpu(build.flags) &&
+        (!is_cpu(spec.device) || (is_for_host && is_elsewhere) || !admits(spec.device.targets, target))) {
       build.device = DeviceSpec{};
     }
     return build;

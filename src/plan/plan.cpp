@@ -51,7 +51,8 @@ std::string Case::id() const {
 }
 
 bool passes_filters(const Strings& globs, std::string_view id) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) { return glob_match(glob, id); });
+  return globs.empty() ||
+         std::ranges::any_of(globs, [&](const std::string& glob) { return glob_match(glob, id); });
 }
 
 bool is_compiled(const Model& model) {

@@ -4,6 +4,7 @@
 #include "plan/flags.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/value.hpp"
+#include <memory>
 
 namespace paceline {
 
@@ -27,7 +28,8 @@ constexpr auto enum_names(Metric /*tag*/) {
                     "compile_memory", "module_size", "dispatch_count"};
 }
 
-inline constexpr std::array k_metrics{Metric::latency, Metric::kernel_time, Metric::compile_time, Metric::compile_memory, Metric::module_size, Metric::dispatch_count};
+inline constexpr std::array k_metrics{Metric::latency,        Metric::kernel_time, Metric::compile_time,
+                                      Metric::compile_memory, Metric::module_size, Metric::dispatch_count};
 
 // A metric's values are nanoseconds, bytes or a count.
 enum class Quantity : std::uint8_t { time, bytes, count };
@@ -35,7 +37,6 @@ enum class Quantity : std::uint8_t { time, bytes, count };
 constexpr auto enum_names(Quantity /*tag*/) {
   return std::array{"ns", "bytes", "count"};
 }
-
 
 Quantity quantity_of(Metric metric);
 // Size and dispatch count are the same every time, and need no samples.
@@ -95,6 +96,12 @@ struct Model {
   Flags flags;
 };
 
+// Where a case runs if its own device is not there.
+struct Fallback {
+  std::string target; // empty for the same one
+  std::string device;
+};
+
 struct DeviceSpec {
   std::string name = "local";
   std::string driver = "local-task"; // an IREE device URI
@@ -104,12 +111,18 @@ struct DeviceSpec {
   std::string traced_runtime; // the folder of a build with tracing, if that runtime has none beside it
   std::string kernel_zone;    // a glob for the trace zone that its driver puts around a kernel
   Flags flags;
+  std::string arch;   // as `uname -m` says it, for an emulator; empty to ask the machine
+  std::string expect; // a glob for the real device's name
+  Strings before;     // a command for the device's machine, before its first use
+  Strings after;      // and one after its last, whatever happened
+  std::optional<Fallback> fallback;
 };
 
 struct Limit {
   Metric metric = Metric::latency;
   double bound = 0;
-  bool from_history = false; // so it is only as good as one run resembles the next, and a suspect is measured again
+  bool from_history =
+    false; // so it is only as good as one run resembles the next, and a suspect is measured again
 };
 
 struct ExpectedFailure {
@@ -136,6 +149,7 @@ struct Case {
   std::optional<std::string> skip;
   Strings presets;
   TraceLevel trace = TraceLevel::kernels;
+  std::shared_ptr<const Case> fallback;
   std::string own_id; // for a case that is not a model, a target and a device
 
   std::string id() const;

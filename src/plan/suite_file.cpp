@@ -73,6 +73,15 @@ Result<Environment> read_environment(const TomlValue& table) {
   return env;
 }
 
+Result<Strings> read_ssh(const TomlValue& value) {
+  Strings words = TRY(value.texts());
+  if (words.empty() || words.back().empty() || words.back().starts_with('-') || contains(words.back(), " ")) {
+    return value.error(
+      R"(must be "user@host", or a list that ends with that, as in ["-p", "2222", "user@host"])");
+  }
+  return words;
+}
+
 Result<double> read_bound(Metric metric, const TomlValue& value) {
   if (quantity_of(metric) == Quantity::time) {
     const std::string text =
@@ -116,11 +125,13 @@ public:
         format != nullptr && TRY(format->count()) != k_suite_format) {
       return format->error(fmt::format("this paceline reads format {}; update paceline", k_suite_format));
     }
-    TRY(root.expect_keys({"format", "iree", "history", "models", "targets", "devices", "presets", "benchmarks"}));
+    TRY(root.expect_keys(
+      {"format", "iree", "history", "models", "targets", "devices", "presets", "benchmarks"}));
     TRY(read(root, "iree", m_suite.iree, toolchain()));
     TRY(read(root, "history", m_suite.history, location()));
     TRY(read_named(root, "targets", m_suite.targets, std::bind_front(&SuiteReader::read_target, this)));
     TRY(read_named(root, "devices", m_suite.devices, std::bind_front(&SuiteReader::read_device, this)));
+    TRY(read_fallbacks(root));
     TRY(read_named(root, "presets", m_suite.presets, read_preset));
     TRY(read_named(root, "models", m_suite.models, std::bind_front(&SuiteReader::read_model, this)));
     TRY(read_list(root, "benchmarks", m_suite.benchmarks,
@@ -186,7 +197,8 @@ private:
 
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
     TRY(table.expect_keys({"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper",
-                           "runtime", "traced_runtime", "kernel_zone"}));
+                           "runtime", "traced_runtime", "kernel_zone", "ssh", "arch", "expect", "before",
+                           "after", "fallback"}));
     TRY(read(table, "driver", device.driver, &TomlValue::text));
     TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
     TRY(read_list(table, "cores", device.access.cores, read_core));
@@ -195,11 +207,34 @@ private:
     TRY(read(table, "runtime", device.runtime, toolchain()));
     TRY(read(table, "traced_runtime", device.traced_runtime, location()));
     TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
+    TRY(read(table, "ssh", device.access.ssh, read_ssh));
+    TRY(read(table, "arch", device.arch, &TomlValue::text));
+    TRY(read(table, "expect", device.expect, &TomlValue::text));
+    TRY(read(table, "before", device.before, &TomlValue::texts));
+    TRY(read(table, "after", device.after, &TomlValue::texts));
     device.flags = TRY(read_flags(table));
-    // The wrapper runs in a scratch folder, where the suite's files would not be found.
-    for (std::string& word : device.access.wrapper) {
-      if (word.find_first_of("./") != std::string::npos && is_file(m_suite.folder / word)) {
-        word = resolve_location(word, m_suite.folder);
+    // These run in another folder, where the suite's files would not be found. With ssh, the others run
+    // there.
+    for (Strings* command : device.access.ssh.empty()
+                              ? std::vector{&device.access.wrapper, &device.before, &device.after}
+                              : std::vector{&device.access.ssh}) {
+      for (std::string& word : *command) {
+        if (word.find_first_of("./") != std::string::npos && is_file(m_suite.folder / word)) {
+          word = resolve_location(word, m_suite.folder);
+        }
+      }
+    }
+    return {};
+  }
+
+  // After all the devices, since it may name a later one.
+  Result<> read_fallbacks(const TomlValue& root) {
+    for (std::size_t i = 0; i < m_suite.devices.size(); ++i) {
+      if (const TomlValue* table = root.find("devices")->children[i].find("fallback")) {
+        TRY(table->expect_keys({"target", "device"}));
+        Fallback& fallback = m_suite.devices[i].fallback.emplace(Fallback{.device = "local"});
+        TRY(read(*table, "target", fallback.target, name_among("target", names_in(all_targets(m_suite)))));
+        TRY(read(*table, "device", fallback.device, name_among("device", names_in(all_devices(m_suite)))));
       }
     }
     return {};

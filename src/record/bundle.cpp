@@ -58,6 +58,11 @@ void json_fields(auto& field, Is<DeviceSpec> auto& device) {
   field("wrapper", device.access.wrapper);
   field("env", device.access.env);
   field("cores", device.access.cores);
+  field("ssh", device.access.ssh);
+  field("arch", device.arch);
+  field("expect", device.expect);
+  field("before", device.before);
+  field("after", device.after);
   field("runtime", device.runtime);
   field("traced_runtime", device.traced_runtime);
   field("kernel_zone", device.kernel_zone);

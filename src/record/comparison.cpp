@@ -1,5 +1,6 @@
 #include "record/comparison.hpp"
 
+#include "base/enum.hpp"
 #include "record/outcome.hpp"
 #include "stats/series.hpp"
 

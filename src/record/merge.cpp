@@ -48,7 +48,9 @@ Result<Record> merge_records(std::vector<Record> records) {
   const Strings missing = TRY(missing_shards(records));
   const Record& first = *std::ranges::min_element(
     records, {}, [](const Record& record) { return std::pair(record.cases.empty(), record.started); });
-  Record merged{.command = first.command, .arguments = first.arguments, .ci_url = first.ci_url,
+  Record merged{.command = first.command,
+                .arguments = first.arguments,
+                .ci_url = first.ci_url,
                 .complete = missing.empty(),
                 .run_id = first.run_id,
                 .started = first.started,

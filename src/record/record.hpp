@@ -133,6 +133,16 @@ struct Setup {
   std::string compiler_sha256;
 };
 
+// What a device really is. What it does not tell is empty.
+struct DeviceIdentity {
+  std::string name; // of the GPU, or else of the CPU
+  std::string cpu;
+  std::uint64_t cores = 0;
+  std::string arch;
+  std::string governor;
+  std::string driver_version;
+};
+
 // One metric, as head / base.
 struct Comparison {
   Metric metric = Metric::latency;
@@ -182,6 +192,7 @@ struct Conformance {
 struct CaseResult {
   std::string id;
   std::string machine;
+  std::optional<DeviceIdentity> device;
   Strings commands;
   std::optional<std::string> measured_on;
   Outcome outcome = Outcome::pass;

@@ -115,6 +115,15 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("compiler_sha256", setup.compiler_sha256);
 }
 
+void json_fields(auto& field, Is<DeviceIdentity> auto& device) {
+  field("name", device.name);
+  field("cpu", device.cpu);
+  field("cores", device.cores);
+  field("arch", device.arch);
+  field("governor", device.governor);
+  field("driver_version", device.driver_version);
+}
+
 void json_fields(auto& field, Is<Comparison> auto& comparison) {
   field("metric", comparison.metric);
   field("verdict", comparison.verdict);
@@ -159,6 +168,7 @@ void json_fields(auto& field, Is<Conformance> auto& conformance) {
 void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("id", result.id);
   field("machine", result.machine);
+  field("device", result.device);
   field("commands", result.commands);
   field("measured_on", result.measured_on);
   field("outcome", result.outcome);

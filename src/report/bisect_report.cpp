@@ -85,9 +85,14 @@ Report bisect_report(const Record& record) {
   for (const BisectChange& change : bisection.changes) {
     add_change(overview, change, bisection);
   }
-  Line totals = bisection.changes.empty() ? line_of(why_nothing(bisection), Tone::caution)
-                                          : line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"), count_of(bisection.steps.size(), "version")));
-  return {record.complete ? std::move(totals) : line_of("The search is incomplete. The same command resumes it.", Tone::bad), problems_of(results, {}), std::move(overview), std::move(document)};
+  Line totals =
+    bisection.changes.empty()
+      ? line_of(why_nothing(bisection), Tone::caution)
+      : line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
+                            count_of(bisection.steps.size(), "version")));
+  return {record.complete ? std::move(totals)
+                          : line_of("The search is incomplete. The same command resumes it.", Tone::bad),
+          problems_of(results, {}), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

@@ -51,8 +51,10 @@ Strings warnings_of(const CaseResult& result) {
   }
   for (const LimitResult& limit : result.limits) {
     if (!limit.repeats.empty() && limit.status == LimitStatus::within) {
-      warnings.push_back(fmt::format("{} was {} at first, over the limit of {} from its history, but {} when measured again", name_of(limit.metric),
-                                     format_metric(limit.metric, limit.value.value_or(0)), format_metric(limit.metric, limit.bound), format_metric(limit.metric, limit.repeats.back())));
+      warnings.push_back(fmt::format(
+        "{} was {} at first, over the limit of {} from its history, but {} when measured again",
+        name_of(limit.metric), format_metric(limit.metric, limit.value.value_or(0)),
+        format_metric(limit.metric, limit.bound), format_metric(limit.metric, limit.repeats.back())));
     }
     if (limit.status == LimitStatus::undecided) {
       warnings.push_back(
@@ -179,7 +181,8 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
       document.emplace_back(
         line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
     } else if (result->failure && result->outcome != Outcome::xfail) {
-      by_signature.add(fmt::format("{} {}", name_of(result->failure->stage), result->failure->signature), result);
+      by_signature.add(fmt::format("{} {}", name_of(result->failure->stage), result->failure->signature),
+                       result);
     }
   }
   for (const auto& [signature, group] : by_signature) {
@@ -191,7 +194,8 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
       Tone::bad});
     std::set<std::string> shown;
     for (const CaseResult* result : group) {
-      if (shown.size() < k_messages_shown && shown.insert(result->failure.value_or(Failure()).message).second) {
+      if (shown.size() < k_messages_shown &&
+          shown.insert(result->failure.value_or(Failure()).message).second) {
         add_failure_details(document, *result);
       }
     }

@@ -1,5 +1,6 @@
 #include "report/history_report.hpp"
 
+#include "base/enum.hpp"
 #include "base/json_fields.hpp"
 #include "report/compare_report.hpp"
 
@@ -9,19 +10,34 @@ namespace {
 std::string label_of(const Moment& moment) {
   const bool is_hash = moment.revision.size() >= 40;
   const std::string revision = is_hash ? moment.revision.substr(0, 10) : moment.revision;
-  return moment.version.empty() || moment.version == moment.revision ? revision : fmt::format("{} (IREE {})", revision, moment.version);
+  return moment.version.empty() || moment.version == moment.revision
+           ? revision
+           : fmt::format("{} (IREE {})", revision, moment.version);
 }
 
-void add_group(Document& document, const Timeline& timeline, std::span<const HistoryStep> group, bool names_machines) {
-  Table table{{{"change", Align::right}, {"metric"}, {"case"}, {"machine"}, {"after"}, {"what else changed", Align::left, true}, {"accepted"}}};
+void add_group(Document& document, const Timeline& timeline, std::span<const HistoryStep> group,
+               bool names_machines) {
+  Table table{{{"change", Align::right},
+               {"metric"},
+               {"case"},
+               {"machine"},
+               {"after"},
+               {"what else changed", Align::left, true},
+               {"accepted"}}};
   for (const HistoryStep& step : group) {
     const CaseHistory& history = timeline.cases[step.case_index];
     const Tone tone = step.ratio > 1 ? Tone::bad : Tone::good;
-    table.rows.push_back({{format_ratio(step.ratio), step.accepted ? Tone::muted : tone}, {std::string(name_of(step.metric))}, {history.name}, {names_machines ? history.machine : ""},
-                          {label_of(timeline.moments[step.before])}, {step.setup_change, Tone::muted}, {step.accepted.value_or(""), Tone::muted}});
+    table.rows.push_back({{format_ratio(step.ratio), step.accepted ? Tone::muted : tone},
+                          {std::string(name_of(step.metric))},
+                          {history.name},
+                          {names_machines ? history.machine : ""},
+                          {label_of(timeline.moments[step.before])},
+                          {step.setup_change, Tone::muted},
+                          {step.accepted.value_or(""), Tone::muted}});
   }
   append(document, {Heading{"Since " + label_of(timeline.moments[group.front().after])}, std::move(table)});
-  if (const auto open = std::ranges::find(group, std::optional<std::string>(), &HistoryStep::accepted); open != group.end()) {
+  if (const auto open = std::ranges::find(group, std::optional<std::string>(), &HistoryStep::accepted);
+      open != group.end()) {
     document.emplace_back(Quote{open->next_command});
   }
 }
@@ -29,15 +45,20 @@ void add_group(Document& document, const Timeline& timeline, std::span<const His
 } // namespace
 
 Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& steps) {
-  const bool names_machines = std::ranges::any_of(timeline.cases, [&](const CaseHistory& one) { return one.machine != timeline.cases.front().machine; });
+  const bool names_machines = std::ranges::any_of(
+    timeline.cases, [&](const CaseHistory& one) { return one.machine != timeline.cases.front().machine; });
   Document document;
   for (auto first = steps.begin(); first != steps.end();) {
-    const auto last = std::find_if(first, steps.end(), [&](const HistoryStep& step) { return step.after != first->after; });
+    const auto last =
+      std::find_if(first, steps.end(), [&](const HistoryStep& step) { return step.after != first->after; });
     add_group(document, timeline, {first, last}, names_machines);
     first = last;
   }
-  append(document, {SectionEnd{}, line_of(fmt::format("{} in {} over {}{}", count_of(steps.size(), "step"), count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
-                                                      steps.empty() ? "; a level must hold for three revisions to count" : ""))});
+  append(document, {SectionEnd{},
+                    line_of(fmt::format(
+                      "{} in {} over {}{}", count_of(steps.size(), "step"),
+                      count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
+                      steps.empty() ? "; a level must hold for three revisions to count" : ""))});
   return document;
 }
 
@@ -45,9 +66,15 @@ std::string render_steps_json(const Timeline& timeline, const std::vector<Histor
   Json::Array items;
   for (const HistoryStep& step : steps) {
     const CaseHistory& history = timeline.cases[step.case_index];
-    items.emplace_back(Json::Object{{"case", history.name}, {"machine", history.machine}, {"metric", name_of(step.metric)}, {"before", timeline.moments[step.before].revision},
-                                    {"after", timeline.moments[step.after].revision}, {"ratio", step.ratio}, {"setup_change", step.setup_change},
-                                    {"accepted", to_json(step.accepted)}, {"command", step.next_command}});
+    items.emplace_back(Json::Object{{"case", history.name},
+                                    {"machine", history.machine},
+                                    {"metric", name_of(step.metric)},
+                                    {"before", timeline.moments[step.before].revision},
+                                    {"after", timeline.moments[step.after].revision},
+                                    {"ratio", step.ratio},
+                                    {"setup_change", step.setup_change},
+                                    {"accepted", to_json(step.accepted)},
+                                    {"command", step.next_command}});
   }
   return Json(Json::Object{{"steps", std::move(items)}}).dump();
 }

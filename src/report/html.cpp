@@ -1,4 +1,5 @@
 #include "report/document.hpp"
+#include <array>
 #include <fmt/core.h>
 
 namespace paceline {
@@ -10,7 +11,9 @@ const char* class_of(Tone tone) {
 }
 
 std::string html_of(const Span& span) {
-  return span.tone == Tone::plain ? escape_markup(span.text) : fmt::format(R"(<span class="{}">{}</span>)", class_of(span.tone), escape_markup(span.text));
+  return span.tone == Tone::plain
+           ? escape_markup(span.text)
+           : fmt::format(R"(<span class="{}">{}</span>)", class_of(span.tone), escape_markup(span.text));
 }
 
 std::string html_of(const Heading& heading) {
@@ -34,13 +37,17 @@ std::string html_of(const Quote& quote) {
 }
 
 std::string html_of(const Commands& commands) {
-  return commands.lines.empty() ? "" : fmt::format("<details><summary>Commands</summary>{}</details>\n", html_of(Quote{join(commands.lines, "\n")}));
+  return commands.lines.empty() ? ""
+                                : fmt::format("<details><summary>Commands</summary>{}</details>\n",
+                                              html_of(Quote{join(commands.lines, "\n")}));
 }
 
 std::string html_of(const Table& full) {
   const Table table = without_empty_columns(full);
   const auto cell = [&](const char* tag, std::size_t column, const Span& span) {
-    return fmt::format("<{0}{1}>{2}</{0}>", tag, table.columns[column].align == Align::right ? R"( class="number")" : "", html_of(span));
+    return fmt::format("<{0}{1}>{2}</{0}>", tag,
+                       table.columns[column].align == Align::right ? R"( class="number")" : "",
+                       html_of(span));
   };
   std::string html = R"(<div class="scroll" tabindex="0"><table><tr>)";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {

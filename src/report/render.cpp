@@ -2,10 +2,10 @@
 
 #include "record/record_json.hpp"
 #include "report/explanation.hpp"
-#include "report/junit.hpp"
-#include "report/run_report.hpp"
 #include "report/exports.hpp"
+#include "report/junit.hpp"
 #include "report/page.hpp"
+#include "report/run_report.hpp"
 #include "report/summary.hpp"
 
 namespace paceline {

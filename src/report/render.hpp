@@ -6,7 +6,16 @@
 
 namespace paceline {
 
-enum class ReportFormat : std::uint8_t { text, json, markdown, html, junit, csv, bencher, github_action_benchmark };
+enum class ReportFormat : std::uint8_t {
+  text,
+  json,
+  markdown,
+  html,
+  junit,
+  csv,
+  bencher,
+  github_action_benchmark
+};
 
 constexpr auto enum_names(ReportFormat /*tag*/) {
   return std::array{"text", "json", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"};

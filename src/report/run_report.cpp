@@ -59,7 +59,8 @@ std::vector<Span> case_row(const CaseResult& result) {
   const auto& measurement = result.measurement;
   const auto& compile = result.compile;
   return {
-    {result.id},
+    result.measured_on ? Span{fmt::format("{} ON {}", result.id, *result.measured_on), Tone::caution}
+                       : Span{result.id},
     outcome_span(result.outcome),
     verification_span(result),
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
@@ -111,9 +112,12 @@ Report run_report(const Record& record) {
   }
   Document overview;
   if (const auto head = record.toolchains.find("head"); head != record.toolchains.end() && !results.empty()) {
-    overview = {line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong), std::move(table)};
+    overview = {
+      line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong),
+      std::move(table)};
   }
-  return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview), std::move(document)};
+  return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview),
+          std::move(document)};
 }
 
 std::string render_commands(const Record& record) {

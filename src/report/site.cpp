@@ -1,10 +1,11 @@
 #include "report/site.hpp"
 
 #include "base/embedded.hpp"
-#include "base/json_fields.hpp"
-#include <fmt/format.h>
+#include "base/enum.hpp"
 #include "base/interrupt.hpp"
+#include "base/json_fields.hpp"
 #include <cmath>
+#include <fmt/format.h>
 
 namespace paceline {
 
@@ -12,8 +13,8 @@ std::span<const EmbeddedFile> site_files();
 
 namespace {
 
-using Axis = std::vector<std::uint32_t>;             // moments
-using Venue = std::pair<std::string, std::string>;   // a command and a machine
+using Axis = std::vector<std::uint32_t>;           // moments
+using Venue = std::pair<std::string, std::string>; // a command and a machine
 
 // A case has a gap wherever others of its kind ran on its machine, and it gave no value.
 std::map<Venue, Axis> axes_of(const Timeline& timeline) {
@@ -58,11 +59,17 @@ Strings metric_series(const CaseHistory& history, const Axis& axis) {
     const auto points = series_of(history, metric);
     std::string band;
     for (std::size_t end = 0; end < 2 && metric <= Metric::kernel_time; ++end) {
-      const auto bounds = series_of(history, [&](const Observation& one) { return one.intervals[static_cast<std::size_t>(metric)][end]; });
-      band += bounds.empty() ? "" : fmt::format(R"(,"{}":{})", end == 0 ? "low" : "high", values_along(axis, bounds));
+      const auto bounds = series_of(history, [&](const Observation& one) {
+        return one.intervals[static_cast<std::size_t>(metric)][end];
+      });
+      band += bounds.empty()
+                ? ""
+                : fmt::format(R"(,"{}":{})", end == 0 ? "low" : "high", values_along(axis, bounds));
     }
     if (!points.empty()) {
-      series.push_back(fmt::format(R"({{"name":"{}","kind":"metric","unit":"{}","values":{}{}}})", name_of(metric), name_of(quantity_of(metric)), values_along(axis, points), band));
+      series.push_back(fmt::format(R"({{"name":"{}","kind":"metric","unit":"{}","values":{}{}}})",
+                                   name_of(metric), name_of(quantity_of(metric)), values_along(axis, points),
+                                   band));
     }
   }
   return series;
@@ -74,22 +81,30 @@ Strings kernel_series(const Timeline& timeline, const CaseHistory& history, cons
   std::map<std::uint32_t, std::vector<SeriesPoint>> by_id;
   for (const Observation& observation : history.observations) {
     for (const auto& [id, time] : observation.kernels) {
-      if (auto& points = by_id[id]; time > 0 && (points.empty() || points.back().moment != observation.moment)) {
+      if (auto& points = by_id[id];
+          time > 0 && (points.empty() || points.back().moment != observation.moment)) {
         points.push_back({observation.moment, time});
       }
     }
   }
-  std::erase_if(by_id, [&](const auto& kernel) { return kernel.second.empty() || !timeline.kernel_names.contains(kernel.first); });
-  std::vector<std::pair<std::uint32_t, std::vector<SeriesPoint>>> kernels(std::make_move_iterator(by_id.begin()), std::make_move_iterator(by_id.end()));
-  std::ranges::sort(kernels, std::greater(), [](const auto& kernel) { return std::pair(kernel.second.back().moment, kernel.second.back().value); });
+  std::erase_if(by_id, [&](const auto& kernel) {
+    return kernel.second.empty() || !timeline.kernel_names.contains(kernel.first);
+  });
+  std::vector<std::pair<std::uint32_t, std::vector<SeriesPoint>>> kernels(
+    std::make_move_iterator(by_id.begin()), std::make_move_iterator(by_id.end()));
+  std::ranges::sort(kernels, std::greater(), [](const auto& kernel) {
+    return std::pair(kernel.second.back().moment, kernel.second.back().value);
+  });
   Strings series;
   for (const auto& [id, points] : std::span(kernels).first(std::min(kernels.size(), k_most_kernels))) {
-    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})", json_string(timeline.kernel_names.at(id)), values_along(axis, points)));
+    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})",
+                                 json_string(timeline.kernel_names.at(id)), values_along(axis, points)));
   }
   return series;
 }
 
-std::string case_script(const Timeline& timeline, const CaseHistory& history, std::size_t index, const Axis& axis) {
+std::string case_script(const Timeline& timeline, const CaseHistory& history, std::size_t index,
+                        const Axis& axis) {
   Strings series = metric_series(history, axis);
   append(series, kernel_series(timeline, history, axis));
   Strings marks;
@@ -100,7 +115,9 @@ std::string case_script(const Timeline& timeline, const CaseHistory& history, st
     }
     previous = observation.setup != 0 ? &observation : previous;
   }
-  return fmt::format(R"(showCase({{"index":{},"revisions":[{}],"series":[{}],"marks":[{}]}});)" "\n", index, fmt::join(axis, ","), join(series, ",\n"), join(marks, ","));
+  return fmt::format(R"(showCase({{"index":{},"revisions":[{}],"series":[{}],"marks":[{}]}});)"
+                     "\n",
+                     index, fmt::join(axis, ","), join(series, ",\n"), join(marks, ","));
 }
 
 // Nothing for a case without figures, such as a conformance case.
@@ -109,9 +126,13 @@ std::optional<std::string> overview_row(const CaseHistory& history, const Axis& 
   for (const Metric metric : k_metrics) {
     if (const auto points = series_of(history, metric); !points.empty()) {
       const Observation& last = history.observations.back();
-      return fmt::format(R"({{"name":{},"machine":{},"metric":"{}","unit":"{}","latest":{},"outcome":"{}","spark":{}}})", json_string(history.name), json_string(history.machine),
-                         name_of(metric), name_of(quantity_of(metric)), points.back().moment == axis.back() ? std::to_string(std::llround(points.back().value)) : "null",
-                         last.moment == axis.back() ? name_of(last.outcome) : "missing", values_along(std::span(axis).last(std::min(axis.size(), k_spark_points)), points));
+      return fmt::format(
+        R"({{"name":{},"machine":{},"metric":"{}","unit":"{}","latest":{},"outcome":"{}","spark":{}}})",
+        json_string(history.name), json_string(history.machine), name_of(metric),
+        name_of(quantity_of(metric)),
+        points.back().moment == axis.back() ? std::to_string(std::llround(points.back().value)) : "null",
+        last.moment == axis.back() ? name_of(last.outcome) : "missing",
+        values_along(std::span(axis).last(std::min(axis.size(), k_spark_points)), points));
     }
   }
   return std::nullopt;
@@ -124,7 +145,9 @@ std::string outcome_counts(const Timeline& timeline, const Venue& venue, const A
     const std::vector<Observation>& all = history.observations;
     for (std::size_t i = 0; i < all.size() && venue == Venue(history.command, history.machine); ++i) {
       if (i + 1 == all.size() || all[i + 1].moment != all[i].moment) {
-        ++counts.try_emplace(all[i].outcome, axis.size()).first->second[static_cast<std::size_t>(std::ranges::lower_bound(axis, all[i].moment) - axis.begin())];
+        ++counts.try_emplace(all[i].outcome, axis.size())
+            .first
+            ->second[static_cast<std::size_t>(std::ranges::lower_bound(axis, all[i].moment) - axis.begin())];
       }
     }
   }
@@ -132,14 +155,17 @@ std::string outcome_counts(const Timeline& timeline, const Venue& venue, const A
   for (const auto& [outcome, numbers] : counts) {
     members.push_back(fmt::format(R"("{}":[{}])", name_of(outcome), fmt::join(numbers, ",")));
   }
-  return fmt::format(R"({{"name":{},"revisions":[{}],"counts":{{{}}}}})", json_string(fmt::format("{} on {}", venue.first, venue.second)), fmt::join(axis, ","), join(members, ","));
+  return fmt::format(R"({{"name":{},"revisions":[{}],"counts":{{{}}}}})",
+                     json_string(fmt::format("{} on {}", venue.first, venue.second)), fmt::join(axis, ","),
+                     join(members, ","));
 }
 
 } // namespace
 
 Strings site_file_names() {
   Strings names{"data.js", "cases"};
-  std::ranges::transform(site_files(), std::back_inserter(names), [](const EmbeddedFile& file) { return std::string(file.name); });
+  std::ranges::transform(site_files(), std::back_inserter(names),
+                         [](const EmbeddedFile& file) { return std::string(file.name); });
   return names;
 }
 
@@ -157,25 +183,35 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
     row_of_case.push_back(rows.size());
     if (auto row = overview_row(history, axis)) {
       TRY(check_interrupt());
-      TRY(write_file(folder / fmt::format("{}.js", rows.size()), case_script(timeline, history, rows.size(), axis)));
+      TRY(write_file(folder / fmt::format("{}.js", rows.size()),
+                     case_script(timeline, history, rows.size(), axis)));
       rows.push_back(std::move(*row));
     }
   }
   Json::Array revisions;
   for (const Moment& moment : timeline.moments) {
-    revisions.emplace_back(Json::Object{{"id", moment.revision}, {"version", moment.version}, {"started", moment.started}});
+    revisions.emplace_back(
+      Json::Object{{"id", moment.revision}, {"version", moment.version}, {"started", moment.started}});
   }
   Json::Array shown_steps;
   for (const HistoryStep& step : steps) {
-    shown_steps.emplace_back(Json::Object{{"case", row_of_case[step.case_index]}, {"metric", name_of(step.metric)}, {"before", step.before}, {"after", step.after},
-                                          {"ratio", step.ratio}, {"accepted", to_json(step.accepted)}, {"command", step.next_command}});
+    shown_steps.emplace_back(Json::Object{{"case", row_of_case[step.case_index]},
+                                          {"metric", name_of(step.metric)},
+                                          {"before", step.before},
+                                          {"after", step.after},
+                                          {"ratio", step.ratio},
+                                          {"accepted", to_json(step.accepted)},
+                                          {"command", step.next_command}});
   }
   Strings outcomes;
   for (const auto& [venue, axis] : axes) {
     outcomes.push_back(outcome_counts(timeline, venue, axis));
   }
-  return out.write("data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}]}};)" "\n", Json(std::move(revisions)).dump(), join(rows, ",\n"),
-                                          Json(std::move(shown_steps)).dump(), join(outcomes, ",\n")));
+  return out.write(
+    "data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}]}};)"
+                           "\n",
+                           Json(std::move(revisions)).dump(), join(rows, ",\n"),
+                           Json(std::move(shown_steps)).dump(), join(outcomes, ",\n")));
 }
 
 } // namespace paceline

@@ -43,10 +43,15 @@ double worst_ratio(const CaseResult& result) {
 Document how_to_go_on(const Record& record, const Ranking& ranking) {
   Document document{Heading{"Next"}};
   if (record.ci_url.empty()) {
-    document.emplace_back(line_of("The run's output folder has report.html, the logs and the repro folders."));
+    document.emplace_back(
+      line_of("The run's output folder has report.html, the logs and the repro folders."));
   } else {
-    append(document, {line_of(fmt::format("report.html, the logs and the repro folders are among the artifacts of {} if the job uploads them:", record.ci_url)),
-                      Quote{shell_line({"gh", "run", "download", fs::path(record.ci_url).filename().string()})}});
+    append(
+      document,
+      {line_of(fmt::format(
+         "report.html, the logs and the repro folders are among the artifacts of {} if the job uploads them:",
+         record.ci_url)),
+       Quote{shell_line({"gh", "run", "download", fs::path(record.ci_url).filename().string()})}});
   }
   if (!ranking.cases.empty()) {
     Strings words{"paceline", record.command};
@@ -75,7 +80,11 @@ Report report_of(const Record& record) {
 }
 
 Report report_of(const Record& record, const Ranking& ranking, std::size_t count) {
-  Record part{.command = record.command, .complete = record.complete, .toolchains = record.toolchains, .warnings = record.warnings, .bisect = record.bisect};
+  Record part{.command = record.command,
+              .complete = record.complete,
+              .toolchains = record.toolchains,
+              .warnings = record.warnings,
+              .bisect = record.bisect};
   for (const CaseResult* result : std::span(ranking.cases).first(std::min(count, ranking.cases.size()))) {
     part.cases.push_back(*result);
   }
@@ -88,12 +97,15 @@ Ranking worst_first(const Record& record) {
     ranking.cases.push_back(&result);
     ranking.count += urgency_of(result) <= Urgency::unmeasured ? 1U : 0U;
   }
-  std::ranges::stable_sort(ranking.cases, {}, [](const CaseResult* result) { return std::pair(urgency_of(*result), -worst_ratio(*result)); });
+  std::ranges::stable_sort(ranking.cases, {}, [](const CaseResult* result) {
+    return std::pair(urgency_of(*result), -worst_ratio(*result));
+  });
   return ranking;
 }
 
 std::string render_summary(const Record& record) {
-  constexpr std::size_t k_most_bytes = 54'000; // a comment may have 65,536 characters, and the ending needs room
+  constexpr std::size_t k_most_bytes =
+    54'000; // a comment may have 65,536 characters, and the ending needs room
   constexpr std::size_t k_rows = 20;
   constexpr std::size_t k_detailed = 3;
   const Ranking ranking = worst_first(record);
@@ -104,11 +116,15 @@ std::string render_summary(const Record& record) {
   Document document{Heading{"paceline " + record.command}, whole.totals};
   append(document, record.command == "test" ? worst.problems : worst.overview);
   if (is_cut) {
-    document.emplace_back(line_of(fmt::format("and {}", count_of(ranking.cases.size() - k_rows, "more case"))));
+    document.emplace_back(
+      line_of(fmt::format("and {}", count_of(ranking.cases.size() - k_rows, "more case"))));
   }
   append(document, record.command == "test" ? worst.overview : worst.problems);
-  if (const auto noteworthy = std::ranges::count_if(ranking.cases, [](const CaseResult* result) { return urgency_of(*result) != Urgency::none; }); noteworthy > 0) {
-    append(document, report_of(record, ranking, std::min(k_detailed, static_cast<std::size_t>(noteworthy))).details);
+  if (const auto noteworthy = std::ranges::count_if(
+        ranking.cases, [](const CaseResult* result) { return urgency_of(*result) != Urgency::none; });
+      noteworthy > 0) {
+    append(document,
+           report_of(record, ranking, std::min(k_detailed, static_cast<std::size_t>(noteworthy))).details);
   }
   std::string text;
   for (const Block& block : document) {
@@ -132,7 +148,8 @@ std::string render_annotations(const Record& record) {
     if (urgency_of(*result) == Urgency::slower) {
       message = "slower: " + format_ratio(worst_ratio(*result));
     }
-    commands += fmt::format("::error title={}::{}\n", annotation_text(result->id, true), annotation_text(shorten(message, 1000), false));
+    commands += fmt::format("::error title={}::{}\n", annotation_text(result->id, true),
+                            annotation_text(shorten(message, 1000), false));
   }
   return commands;
 }

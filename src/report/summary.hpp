@@ -7,7 +7,8 @@ namespace paceline {
 
 Report report_of(const Record& record);
 
-// The cases that need attention most come first. `count` is how many of them are findings or could not be measured.
+// The cases that need attention most come first. `count` is how many of them are findings or could not be
+// measured.
 struct Ranking {
   std::vector<const CaseResult*> cases;
   std::size_t count = 0;

@@ -41,7 +41,8 @@ Result<CapturedRun> capture_tracy(Context& context, Runner& runner, const Schedu
   const auto calls = static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
   TracyCapture capture{runner.capture_tool(), runner.output_on_device(k_trace_name),
                        60s + (call * calls * k_worst_slowdown)};
-  if (!can_isolate_network()) {
+  // Another machine is never trusted to do without the namespace.
+  if (!runner.is_remote() && !can_isolate_network()) {
     context.progress.warn(
       "this system forbids network namespaces, so Tracy listens on a free loopback port while it records");
     capture.open_port = TRY(free_loopback_port());

@@ -1,8 +1,8 @@
 #include "stages/conformance.hpp"
 
-#include "base/host.hpp"
 #include "base/interrupt.hpp"
 #include "stages/compile.hpp"
+#include "stages/roster.hpp"
 #include "stages/values.hpp"
 #include "stages/verify.hpp"
 
@@ -49,8 +49,9 @@ Result<> compile_conformance_case(Context& context, Trial& trial) {
 Result<> run_conformance_case(Context& context, Trial& trial, bool is_strict) {
   const Model& model = trial.spec.model;
   trial.call = {.function = model.function, .inputs = model.inputs};
+  TRY(check_device(context, trial));
   Runner runner = TRY(Runner::open_unchecked(context, trial));
-  const Fd shared_host = TRY(share_host(context.progress));
+  const Fd shared_host = TRY(share_machine(context, trial.spec.device));
   Result<> stock = run_stock(runner, trial);
   if (stock) {
     if (!model.expected.empty()) {

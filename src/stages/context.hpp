@@ -16,13 +16,16 @@ struct Settings {
   double threshold = 0.01;
   double margin = 0.03;
   std::uint64_t seed = 0;
-  std::string machine; // the label of this host
+  std::string machine;           // the label of this host
+  bool machine_is_given = false; // so it stands for every device too
   bool trace_cost = false;
   std::vector<fs::path> preloaded; // into iree-run-module, for a sanitizer
 
   ProcessLimits compile_limits() const { return {compile_timeout, memory_limit}; }
   ProcessLimits run_limits() const { return {run_timeout, memory_limit}; }
 };
+
+class DeviceRoster;
 
 // What all the cases of one command share.
 struct Context {
@@ -35,6 +38,7 @@ struct Context {
   Progress& progress;
   Settings settings;
 
+  std::shared_ptr<DeviceRoster> devices;
   std::mutex probed_mutex;
   std::map<Strings, ToolAbilities> probed; // by the command that reaches the tool
 };

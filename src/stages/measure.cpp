@@ -32,8 +32,10 @@ Result<LimitResult> check_limit(Context& context, Trial& trial, Meter& meter, co
   if (limit.metric == Metric::kernel_time) {
     trial.result.kernel_time = estimate_of(samples);
   }
-  LimitResult result{limit.metric, limit.bound, median(samples), decide_limit(samples, limit.bound, gates), limit.from_history};
-  while (limit.from_history && result.status == LimitStatus::exceeded && result.repeats.size() < k_repeats_of_suspect) {
+  LimitResult result{limit.metric, limit.bound, median(samples), decide_limit(samples, limit.bound, gates),
+                     limit.from_history};
+  while (limit.from_history && result.status == LimitStatus::exceeded &&
+         result.repeats.size() < k_repeats_of_suspect) {
     TRY(sleep_for(1s)); // for whatever disturbed it to pass
     const std::vector<double> again = TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
     result.repeats.push_back(median(again));
@@ -48,10 +50,12 @@ Result<> fail_if_exceeded(const std::vector<LimitResult>& limits) {
   for (const LimitResult& limit : limits) {
     if (limit.status == LimitStatus::exceeded) {
       metrics.emplace_back(name_of(limit.metric));
-      complaints.push_back(fmt::format("{} is {}, over the limit of {}{}", name_of(limit.metric),
-                                       format_metric(limit.metric, limit.value.value_or(0)),
-                                       format_metric(limit.metric, limit.bound),
- limit.from_history ? " from its history, and so were two repeats; if that is meant, see `paceline history accept`" : ""));
+      complaints.push_back(fmt::format(
+        "{} is {}, over the limit of {}{}", name_of(limit.metric),
+        format_metric(limit.metric, limit.value.value_or(0)), format_metric(limit.metric, limit.bound),
+        limit.from_history
+          ? " from its history, and so were two repeats; if that is meant, see `paceline history accept`"
+          : ""));
     }
   }
   if (complaints.empty()) {

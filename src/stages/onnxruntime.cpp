@@ -28,7 +28,7 @@ Result<Finished> run_script(Context& context, Trial& trial, const fs::path& fold
                   .folder = folder,
                   .limits = context.settings.compile_limits()};
   append(command.argv, task);
-  if (trial.spec.device.access.wrapper.empty()) {
+  if (trial.spec.device.access.wrapper.empty() && trial.spec.device.access.ssh.empty()) {
     command.cores = trial.spec.device.access.cores;
   }
   Finished process = TRY(run_process(command));
@@ -95,7 +95,8 @@ Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
 }
 
 Result<> time_onnxruntime(Context& context, Trial& trial) {
-  if (!trial.spec.model.reference.onnxruntime || trial.onnx_file.empty()) {
+  if (!trial.spec.model.reference.onnxruntime || trial.onnx_file.empty() ||
+      !trial.spec.device.access.ssh.empty()) {
     return {};
   }
   const std::uint64_t threads = threads_of(trial.spec);

@@ -6,26 +6,11 @@
 #include "diagnose/sanitizer.hpp"
 #include "iree/sanitize.hpp"
 #include "iree/tracy_capture.hpp"
+#include "stages/roster.hpp"
 #include "stages/run_flags.hpp"
 #include "trace/console_log.hpp"
 
 namespace paceline {
-namespace {
-
-Result<Runtime> runtime_for(Context& context, const Trial& trial, const DeviceSpec& device) {
-  if (device.runtime.empty() && !trial.toolchain.runtime) {
-    return fail(ErrorKind::unavailable, "there is no runtime for the device {}; add --runtime", device.name);
-  }
-  Runtime runtime = device.runtime.empty()
-                      ? trial.toolchain.runtime.value_or(Runtime())
-                      : TRY(find_runtime(device.runtime, context.cache, context.progress));
-  if (!device.traced_runtime.empty()) {
-    TRY(use_traced_tools(runtime, device.traced_runtime));
-  }
-  return runtime;
-}
-
-} // namespace
 
 Runner::Runner(Context& context, Trial& trial, const Access& access, TempFolder folder)
   : m_context(&context),
@@ -44,7 +29,7 @@ Result<Runner> Runner::open_unchecked(Context& context, Trial& trial) {
   trial.stage = Stage::run;
   const DeviceSpec& device = trial.spec.device;
   Runner runner(context, trial, device.access, TRY(context.artifacts.scratch()));
-  runner.m_runtime = TRY(runtime_for(context, trial, device));
+  runner.m_runtime = TRY(context.devices->runtime_for(trial, device));
   runner.m_run_module =
     TRY(runner.probe(RuntimeTool::run_module, runner.m_runtime.run_module, device.access));
   runner.m_run_module.user_flags = trial.spec.flags.run;
@@ -87,9 +72,10 @@ Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
 
 Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
                             const Flags& flags) {
-  const Runtime runtime = TRY(runtime_for(context, trial, device));
+  const Runtime runtime = TRY(context.devices->runtime_for(trial, device));
   if (const auto& cores = device.access.cores;
-      !cores.empty() && std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
+      device.access.ssh.empty() && !cores.empty() &&
+      std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
     return fail(ErrorKind::unsupported,
                 "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
                 device.name, std::ranges::max(cores), online_cores() - 1);
@@ -114,6 +100,7 @@ Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module
 Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, const Access& access) {
   Tool probed{.program = TRY(m_device->put(program))};
   Strings key = access.wrapper;
+  append(key, access.ssh);
   key.push_back(program.string());
   const std::scoped_lock lock(m_context->probed_mutex);
   if (!m_context->probed.contains(key)) {

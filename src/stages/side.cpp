@@ -1,13 +1,13 @@
 #include "stages/side.hpp"
 
-#include "base/host.hpp"
+#include "stages/roster.hpp"
 
 namespace paceline {
 
 bool Side::verify() {
   return attempt(m_context, m_trial, [&]() -> Result<> {
     Runner& runner = m_runner.emplace(TRY(Runner::open(m_context, m_trial)));
-    const Fd shared_host = TRY(share_host(m_context.progress));
+    const Fd shared_host = TRY(share_machine(m_context, m_trial.spec.device));
     m_outputs = TRY(paceline::verify(m_context, m_trial, runner, true));
     return {};
   });
@@ -48,7 +48,7 @@ bool Side::is_identical_to(const Side& other, Metric metric) const {
 
 bool Side::alone_on_host(const std::function<Result<>()>& work) {
   return attempt(m_context, m_trial, [&]() -> Result<> {
-    const Fd reserved_host = TRY(reserve_host(m_context.progress));
+    const Fd reserved_host = TRY(reserve_machine(m_context, m_trial.spec.device));
     return work();
   });
 }

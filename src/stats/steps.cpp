@@ -113,7 +113,8 @@ Noise noise_around(Values y, const Cuts& cuts) {
     }
   }
   const double scale = std::max(total / static_cast<double>(y.size()), k_least_noise);
-  std::ranges::transform(residuals, residuals.begin(), [&](double residual) { return std::clamp(residual, -3 * scale, 3 * scale); });
+  std::ranges::transform(residuals, residuals.begin(),
+                         [&](double residual) { return std::clamp(residual, -3 * scale, 3 * scale); });
   const double power = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
   const double lagged = std::inner_product(residuals.begin() + 1, residuals.end(), residuals.begin(), 0.0);
   return {scale, power > 0 ? std::clamp(lagged / power, 0.0, 0.8) : 0};
@@ -128,29 +129,35 @@ double rank_z(Values before, Values after) {
     }
   }
   const auto pairs = static_cast<double>(before.size() * after.size());
-  return std::abs(wins - (pairs / 2)) / std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 12);
+  return std::abs(wins - (pairs / 2)) /
+         std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 12);
 }
 
-// A step must be large enough to matter, and either hold for long or tower over the noise. It stays at 1 or more.
+// A step must be large enough to matter, and either hold for long or tower over the noise. It stays at 1 or
+// more.
 double score_of(Values before, Values after, const Noise& noise, std::size_t length) {
   const double size = std::abs(median(after) - median(before));
   // A young series understates its noise, and it is looked at again after every run.
   const double doubt = 1 + (40 / static_cast<double>(length));
-  return std::min(size / k_smallest_step, std::max(rank_z(before, after) / 4.5, size / (6 * noise.scale * doubt)));
+  return std::min(size / k_smallest_step,
+                  std::max(rank_z(before, after) / 4.5, size / (6 * noise.scale * doubt)));
 }
 
 } // namespace
 
 std::vector<Step> find_steps(Values values) {
-  if (values.size() < 2 * k_shortest_segment || std::log(std::ranges::max(values) / std::ranges::min(values)) < k_smallest_step) {
+  if (values.size() < 2 * k_shortest_segment ||
+      std::log(std::ranges::max(values) / std::ranges::min(values)) < k_smallest_step) {
     return {};
   }
   const std::vector<double> y = logarithms(values);
   const auto count = static_cast<double>(y.size());
   // The first guess at the noise comes from neighbours, and must not take the steps themselves for it.
   std::vector<double> jumps(y.size() - 1);
-  std::ranges::transform(y, Values(y).subspan(1), jumps.begin(), [](double a, double b) { return std::abs(b - a); });
-  const double typical_jump = std::min(std::reduce(jumps.begin(), jumps.end()) / (count - 1), 10 * median(jumps));
+  std::ranges::transform(y, Values(y).subspan(1), jumps.begin(),
+                         [](double a, double b) { return std::abs(b - a); });
+  const double typical_jump =
+    std::min(std::reduce(jumps.begin(), jumps.end()) / (count - 1), 10 * median(jumps));
   Noise noise{std::max(typical_jump / std::sqrt(2.0), k_least_noise)};
   const Segmenter segmenter(y);
   Cuts cuts;
@@ -185,7 +192,8 @@ std::optional<double> limit_from(Values earlier) {
   const double spread = robust_spread(y);
   const double least = std::log(1.01);
   // Of two modes, the spread may see only the commoner. The upper quantile lies in the slower.
-  return std::exp(std::max(median(y) + std::max(least, 4 * spread), quantile(y, 0.8) + std::max(least, 2 * spread)));
+  return std::exp(
+    std::max(median(y) + std::max(least, 4 * spread), quantile(y, 0.8) + std::max(least, 2 * spread)));
 }
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #include "workflows/bisect.hpp"
 
+#include "base/enum.hpp"
 #include "base/hash.hpp"
 #include "base/host.hpp"
 #include "base/interrupt.hpp"

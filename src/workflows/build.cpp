@@ -35,7 +35,7 @@ Result<> pack_case(Context& context, const Trial& trial, Case& spec) {
 } // namespace
 
 std::vector<Case> build_cases(Context& context, std::vector<Trial>& trials, const ResultSink& sink) {
-  prepare_all(context, trials);
+  prepare_all(context, trials, Devices::ignore);
   std::vector<Case> cases;
   for (Trial& trial : trials) {
     if (interrupt_signal() != 0) {

@@ -6,11 +6,15 @@
 #include "stages/fetch.hpp"
 #include "stages/import.hpp"
 #include "stages/onnxruntime.hpp"
+#include "stages/roster.hpp"
 
 namespace paceline {
 
-bool prepare(Context& context, Trial& trial) {
+bool prepare(Context& context, Trial& trial, Devices devices) {
   return attempt(context, trial, [&]() -> Result<> {
+    if (devices == Devices::check) {
+      TRY(check_device(context, trial));
+    }
     TRY(fetch(context, trial));
     TRY(import_onnx(context, trial));
     TRY(compile(context, trial));
@@ -20,12 +24,12 @@ bool prepare(Context& context, Trial& trial) {
   });
 }
 
-void prepare_all(Context& context, std::vector<Trial>& trials) {
+void prepare_all(Context& context, std::vector<Trial>& trials, Devices devices) {
   context.progress.begin("compiling", trials.size());
   parallel_for(trials.size(), context.settings.jobs, [&](std::size_t index) {
     Trial& trial = trials[index];
     context.progress.working_on(trial.result.id);
-    prepare(context, trial);
+    prepare(context, trial, devices);
     const Compilation& compilation = trial.module.compilation;
     context.progress.step_done(
       compilation.time && !compilation.cached

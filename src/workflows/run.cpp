@@ -1,13 +1,14 @@
 #include "workflows/run.hpp"
 
 #include "base/enum.hpp"
-#include "base/host.hpp"
 #include "base/interrupt.hpp"
+#include "base/parallel.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
 #include "stages/measure.hpp"
 #include "stages/onnxruntime.hpp"
 #include "stages/repro.hpp"
+#include "stages/roster.hpp"
 #include "stages/trace_cost.hpp"
 #include "stages/verify.hpp"
 #include "workflows/prepare.hpp"
@@ -18,14 +19,14 @@ namespace {
 Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
   Runner runner = TRY(Runner::open(context, trial));
   {
-    const Fd shared_host = TRY(share_host(context.progress));
+    const Fd shared_host = TRY(share_machine(context, trial.spec.device));
     TRY(verify(context, trial, runner));
   }
   if (is_sanitized_build(runner.runtime().benchmark_module)) {
     trial.warn("its runtime is built with a sanitizer, so it is not timed");
     return {};
   }
-  const Fd reserved_host = TRY(reserve_host(context.progress));
+  const Fd reserved_host = TRY(reserve_machine(context, trial.spec.device));
   const auto meter = TRY(Meter::open(context, trial, std::move(runner)));
   const Result<> measured = measure(context, trial, *meter, gates);
   if (trial.result.latency) {
@@ -35,6 +36,17 @@ Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
     }
   }
   return measured;
+}
+
+// That a device lacks a feature shows only when the module is loaded.
+void run_or_fall_back(Context& context, Trial& trial, std::size_t gates) {
+  const auto work = [&] { return verify_and_measure(context, trial, gates); };
+  attempt(context, trial, work);
+  if (const auto failure = trial.result.failure; failure && failure->kind == ErrorKind::unsupported &&
+                                                 fall_back(trial, failure->message) &&
+                                                 prepare(context, trial)) {
+    attempt(context, trial, work);
+  }
 }
 
 std::string summary_of(const CaseResult& result) {
@@ -66,25 +78,26 @@ void run_cases(Context& context, std::vector<Trial>& trials, std::size_t gates, 
   };
 
   prepare_all(context, trials);
-  std::vector<Trial*> pending;
+  std::map<std::string, std::vector<Trial*>> by_machine;
   for (Trial& trial : trials) {
-    if (trial.alive()) {
-      pending.push_back(&trial);
+    if (const Strings& ssh = trial.spec.device.access.ssh; trial.alive()) {
+      by_machine[ssh.empty() ? "" : ssh.back()].push_back(&trial);
     } else {
       finish(trial);
     }
   }
-
-  context.progress.begin("measuring", pending.size());
-  for (Trial* trial : pending) {
-    if (interrupt_signal() != 0) {
-      return;
+  context.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(trials, &Trial::alive)));
+  parallel_for(by_machine.size(), by_machine.size(), [&](std::size_t index) {
+    for (Trial* trial : std::next(by_machine.begin(), static_cast<std::ptrdiff_t>(index))->second) {
+      if (interrupt_signal() != 0) {
+        return;
+      }
+      context.progress.working_on(trial->result.id);
+      run_or_fall_back(context, *trial, gates);
+      finish(*trial);
+      context.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
     }
-    context.progress.working_on(trial->result.id);
-    attempt(context, *trial, [&] { return verify_and_measure(context, *trial, gates); });
-    finish(*trial);
-    context.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
-  }
+  });
 }
 
 } // namespace paceline

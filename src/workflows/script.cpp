@@ -110,6 +110,11 @@ private:
     for (std::size_t i = 0; i < made.size(); ++i) {
       call.inputs.push_back(to_string(model.inputs[i].names_file() ? model.inputs[i] : made[i]));
     }
+    if (!m_spec.device.access.ssh.empty()) {
+      m_lines.push_back(printable(
+        fmt::format("# copy the files to {}, and run the rest there", m_spec.device.access.ssh.back())));
+      m_spec.device.access.ssh.clear();
+    }
     const auto device = open_device(m_spec.device.access, store.root() / "mounted");
     for (const auto& [tool, flags] :
          {std::pair("iree-run-module", m_spec.flags.run),

@@ -4,6 +4,7 @@ The wheels are installed by paceline itself, once, into a cache that outlives th
 cache of its own that borrows those toolchains.
 """
 
+import contextlib
 import json
 import os
 import subprocess
@@ -72,6 +73,7 @@ class Run:
 class Paceline:
     def __init__(self, folder):
         self.folder = folder
+        self.prefix = []
         self.cache = folder / "cache"
         self.cache.mkdir()
         (self.cache / "paceline-cache.lock").touch()
@@ -107,7 +109,7 @@ class Paceline:
         return path
 
     def command(self, *arguments):
-        return [PROGRAM, *map(str, arguments)]
+        return [*self.prefix, PROGRAM, *map(str, arguments)]
 
     def start(self, *arguments, **env):
         return subprocess.Popen(
@@ -151,9 +153,22 @@ class Paceline:
 
 def stored_run(number, latencies, **more):
     """A record of revision rNUMBER, with these latencies by case."""
-    cases = [{"id": name, "machine": "box", "outcome": "pass", "latency": {"median_ns": int(time)}} for name, time in latencies.items()]
+    cases = [
+        {"id": name, "machine": "box", "outcome": "pass", "latency": {"median_ns": int(time)}}
+        for name, time in latencies.items()
+    ]
     revision = {"id": f"r{number}", "order": number + 1}
-    return json.dumps({"format": 1, "command": "run", "complete": True, "run_id": f"run{number}", "revision": revision, "cases": cases} | more)
+    return json.dumps(
+        {
+            "format": 1,
+            "command": "run",
+            "complete": True,
+            "run_id": f"run{number}",
+            "revision": revision,
+            "cases": cases,
+        }
+        | more
+    )
 
 
 def wait_until(condition):
@@ -161,6 +176,28 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def require_root():
+    if os.geteuid() != 0:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("starting servers takes root")
+
+
+def command_lines():
+    """Of all live processes, by id."""
+    lines = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            lines[int(entry.name)] = (entry / "cmdline").read_bytes().decode(errors="replace").split("\0")
+    return lines
+
+
+def is_hanging(paceline):
+    """Whether a runtime tool is in the endless loop of the case `hang`, for this test."""
+    ours = [
+        words for words in command_lines().values() if any(str(paceline.folder) in word for word in words)
+    ]
+    return any(words[0].endswith("iree-run-module") and "--input=i32=0" in words for words in ours)
 
 
 def compiler_of(release):

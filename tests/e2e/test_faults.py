@@ -1,18 +1,7 @@
 import signal
-from pathlib import Path
 
 import pytest
-from conftest import ADD, compiler_of, wait_until
-
-
-def is_hanging(paceline):
-    for pid in paceline.processes():
-        try:
-            if b"--input=i32=0" in Path(f"/proc/{pid}/cmdline").read_bytes():
-                return True
-        except OSError:
-            continue
-    return False
+from conftest import ADD, compiler_of, is_hanging, wait_until
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

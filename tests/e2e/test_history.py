@@ -21,7 +21,11 @@ def site_data(paceline, name):
 
 def rows_by_run(paceline):
     with sqlite3.connect(paceline.folder / "h.db") as database:
-        return dict(database.execute("SELECT run_id, count(case_id) FROM runs LEFT JOIN results ON run = id GROUP BY id"))
+        return dict(
+            database.execute(
+                "SELECT run_id, count(case_id) FROM runs LEFT JOIN results ON run = id GROUP BY id"
+            )
+        )
 
 
 def test_a_folder_of_records_gives_steps_that_can_be_accepted_and_excluded(paceline):
@@ -30,14 +34,19 @@ def test_a_folder_of_records_gives_steps_that_can_be_accepted_and_excluded(pacel
         levels = {"up": 1.1 if run >= 40 else 1, "down": 0.5 if run >= 40 else 1, "flat": 1}
         latencies = {name: 1e6 * level * rng.gauss(1, 0.005) for name, level in levels.items()}
         toolchains = {"head": {"version": "3.8.0" if run >= 40 else "3.7.0"}}
-        paceline.write(f"records/{run % 7}/{run}.json", stored_run(run, latencies, toolchains=toolchains, arguments=["suite.toml", "--iree=x"]))
+        paceline.write(
+            f"records/{run % 7}/{run}.json",
+            stored_run(run, latencies, toolchains=toolchains, arguments=["suite.toml", "--iree=x"]),
+        )
     paceline.write("records/broken.json", "{")
     first = paceline("history", "add", "records", HISTORY)
     assert (first.code, first.out) == (2, "added 60 runs to h.db\n")
     assert "it had 60 already" in paceline("history", "add", "records", HISTORY).out
 
     down, up = steps(paceline)
-    assert [(step["case"], step["before"], step["after"], round(step["ratio"], 1)) for step in (down, up)] == [("down", "r39", "r40", 0.5), ("up", "r39", "r40", 1.1)]
+    assert [
+        (step["case"], step["before"], step["after"], round(step["ratio"], 1)) for step in (down, up)
+    ] == [("down", "r39", "r40", 0.5), ("up", "r39", "r40", 1.1)]
     assert up["command"] == "paceline bisect suite.toml --filter=up --good=3.7.0 --bad=3.8.0 --explain"
     assert up["setup_change"] == "toolchain 3.7.0 to 3.8.0"
 
@@ -51,7 +60,9 @@ def test_a_folder_of_records_gives_steps_that_can_be_accepted_and_excluded(pacel
 
 def test_each_run_is_whole_or_absent_under_sigkill_and_concurrent_writers(paceline):
     for run in range(24):
-        paceline.write(f"records/{run}.json", stored_run(run, {f"case{number}": 1000 for number in range(1500)}))
+        paceline.write(
+            f"records/{run}.json", stored_run(run, {f"case{number}": 1000 for number in range(1500)})
+        )
     rng = random.Random(2)
     for _ in range(6):
         writers = [paceline.start("history", "add", "records", HISTORY) for _ in range(2)]
@@ -89,9 +100,17 @@ def test_amd_aie_histories_keep_their_order_units_and_gaps(paceline, data):
 
 def test_google_benchmark_reports_join_a_history(paceline, data):
     for run in (1, 2):
-        paceline("history", "add", data / f"google-benchmark/public-google-test1_run{run}.json", f"--revision=v{run}", HISTORY)
+        paceline(
+            "history",
+            "add",
+            data / f"google-benchmark/public-google-test1_run{run}.json",
+            f"--revision=v{run}",
+            HISTORY,
+        )
     paceline("history", "site", HISTORY, "--out=site")
-    assert {case["name"]: case["spark"] for case in site_data(paceline, "data.js")["cases"]}["BM_2xSlower"] == [50, 100]
+    assert {case["name"]: case["spark"] for case in site_data(paceline, "data.js")["cases"]}[
+        "BM_2xSlower"
+    ] == [50, 100]
 
 
 def test_a_run_is_held_to_its_history_and_a_suspect_is_measured_again(paceline):
@@ -102,7 +121,9 @@ def test_a_run_is_held_to_its_history_and_a_suspect_is_measured_again(paceline):
     assert "too little history for a limit: 0 of 20" in run.out
 
     for number in range(40):  # a second at first, and then a nanosecond
-        paceline.write(f"records/{number}.json", stored_run(number, {"add/cpu/local": 1e9 if number < 20 else 1}))
+        paceline.write(
+            f"records/{number}.json", stored_run(number, {"add/cpu/local": 1e9 if number < 20 else 1})
+        )
     paceline("history", "add", "records")
     assert paceline.run(*arguments, "--no-store").case["limits"][0]["status"] == "within"
 
@@ -111,4 +132,6 @@ def test_a_run_is_held_to_its_history_and_a_suspect_is_measured_again(paceline):
     (limit,) = run.case["limits"]
     assert (run.code, limit["status"], len(limit["repeats"])) == (1, "exceeded", 2)
     with sqlite3.connect(paceline.folder / "h.db") as database:
-        assert database.execute("SELECT latency FROM results WHERE run > 40").fetchall() == [(run.case["latency"]["median_ns"],)]
+        assert database.execute("SELECT latency FROM results WHERE run > 40").fetchall() == [
+            (run.case["latency"]["median_ns"],)
+        ]

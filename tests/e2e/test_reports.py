@@ -32,13 +32,19 @@ def hostile(paceline):
     """A real run, in which two cases pass and a generator prints the worst that it can."""
     paceline.script("fail.sh", f"printf '{OUTPUT}' >&2; exit 1")
     generate = '{ command = ["./fail.sh"], output = "m.mlir" }'
-    paceline.write("paceline.toml", f'models."{NAME}".source = "add.mlir"\nmodels."::error::x".source = "add.mlir"\nmodels.bad.generate = {generate}')
+    paceline.write(
+        "paceline.toml",
+        f'models."{NAME}".source = "add.mlir"\nmodels."::error::x".source = "add.mlir"\nmodels.bad.generate = {generate}',
+    )
     github = {name: str(paceline.folder / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
     return paceline.run(GITHUB_ACTIONS="true", GITHUB_RUN_ID="7", GITHUB_REPOSITORY="o/r", **github)
 
 
 def test_users_text_stays_text_in_every_format(paceline, hostile):
-    shown = {name: paceline("report", f"--format={name}").out for name in ("text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark", "json")}
+    shown = {
+        name: paceline("report", f"--format={name}").out
+        for name in ("text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark", "json")
+    }
     case_id = f"{NAME}/cpu/local"
     for name, text in shown.items():
         assert not re.search(r"^\s*::", text, re.MULTILINE), name
@@ -46,7 +52,9 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
     page = Tags(shown["html"])
     assert "script" not in page.tags and case_id in page.text and "alert(2)" in page.text
     prose = [line for line in shown["markdown"].splitlines() if not line.startswith("    ")]
-    assert not any("<script>" in line or "@everyone" in line or re.search(r"(?<!\\)`", line) for line in prose)
+    assert not any(
+        "<script>" in line or "@everyone" in line or re.search(r"(?<!\\)`", line) for line in prose
+    )
     assert len({len(re.findall(r"(?<!\\)\|", line)) for line in prose[4:8]}) == 1
     assert ElementTree.fromstring(shown["junit"]).find(".//testcase").get("name") == case_id
     rows = list(csv.DictReader(io.StringIO(shown["csv"])))
@@ -63,16 +71,25 @@ def test_github_gets_a_summary_outputs_and_annotations(paceline, hostile):
     summary = (paceline.folder / "GITHUB_STEP_SUMMARY").read_text()
     assert summary == (hostile.folder / "summary.md").read_text()
     assert "gh run download 7" in summary and "paceline run --budget=1ms --filter=bad/cpu/local" in summary
-    outputs = dict(line.split("=", 1) for line in (paceline.folder / "GITHUB_OUTPUT").read_text().splitlines())
+    outputs = dict(
+        line.split("=", 1) for line in (paceline.folder / "GITHUB_OUTPUT").read_text().splitlines()
+    )
     assert (outputs["exit-code"], outputs["findings"], outputs["folder"]) == ("1", "1", str(hostile.folder))
-    (annotation,) = [line for line in (hostile.out + hostile.err).splitlines() if line.lstrip().startswith("::")]
+    (annotation,) = [
+        line for line in (hostile.out + hostile.err).splitlines() if line.lstrip().startswith("::")
+    ]
     assert annotation.startswith("::error title=bad/cpu/local::")
 
 
 def test_a_summary_is_short_and_starts_with_the_worst(paceline):
-    record = json.loads(stored_run(1, {f"case{number}": 1000 for number in range(3000)}, toolchains={"head": {}}))
+    record = json.loads(
+        stored_run(1, {f"case{number}": 1000 for number in range(3000)}, toolchains={"head": {}})
+    )
     for case in record["cases"][2000:]:
-        case |= {"outcome": "fail", "failure": {"stage": "run", "kind": "error", "signature": case["id"], "message": "é" * 9000}}
+        case |= {
+            "outcome": "fail",
+            "failure": {"stage": "run", "kind": "error", "signature": case["id"], "message": "é" * 9000},
+        }
     summary = paceline("report", paceline.write("big.json", json.dumps(record)), "--format=markdown").out
     assert len(summary.encode()) <= 60_000
     assert re.search(r"case\d+", summary).group() == "case2000"

@@ -11,7 +11,8 @@ namespace paceline {
 
 enum class NoiseKind : std::uint8_t { normal, drifting, two_modes, outliers };
 
-inline constexpr std::array k_noise_kinds{NoiseKind::normal, NoiseKind::drifting, NoiseKind::two_modes, NoiseKind::outliers};
+inline constexpr std::array k_noise_kinds{NoiseKind::normal, NoiseKind::drifting, NoiseKind::two_modes,
+                                          NoiseKind::outliers};
 
 // Standard normal.
 inline double gaussian(Random& random) {
@@ -19,8 +20,8 @@ inline double gaussian(Random& random) {
   return radius * std::cos(2 * std::numbers::pi * random.unit());
 }
 
-// Runs of unchanged code, with a spread of 1%: plain, AR(0.7), in two modes 2.6% apart, or with a tenth of them 5 to
-// 25% slower.
+// Runs of unchanged code, with a spread of 1%: plain, AR(0.7), in two modes 2.6% apart, or with a tenth of
+// them 5 to 25% slower.
 inline std::vector<double> flat_series(NoiseKind kind, std::size_t length, Random& random) {
   std::vector<double> values(length);
   double level = 0;

@@ -1,19 +1,26 @@
-#include "support.hpp"
 #include "history/history_file.hpp"
 #include "history/schema.hpp"
 #include "history/timeline.hpp"
+#include "support.hpp"
 
 namespace paceline {
 namespace {
 
 Record run_of(const std::string& revision, std::int64_t order, Duration latency) {
-  return {.command = "run", .complete = true, .run_id = fmt::format("{}-{}", revision, latency.count()), .revision = {revision, order},
-          .cases = {{.id = "a", .machine = "box", .compile = Compilation{.cached = true, .time = 1s}, .latency = Estimate{latency}}}};
+  return {.command = "run",
+          .complete = true,
+          .run_id = fmt::format("{}-{}", revision, latency.count()),
+          .revision = {revision, order},
+          .cases = {{.id = "a",
+                     .machine = "box",
+                     .compile = Compilation{.cached = true, .time = 1s},
+                     .latency = Estimate{latency}}}};
 }
 
 Strings revisions_in(Database& history) {
   Strings revisions;
-  std::ranges::transform(must(read_timeline(history, {})).moments, std::back_inserter(revisions), &Moment::revision);
+  std::ranges::transform(must(read_timeline(history, {})).moments, std::back_inserter(revisions),
+                         &Moment::revision);
   return revisions;
 }
 
@@ -44,7 +51,8 @@ TEST(History, OtherFilesAreLeftAlone) {
 TEST(History, ASeriesIsInRevisionOrderWithOneValueForEachAndNoCachedCompileTime) {
   const TempFolder folder = temp_folder();
   Database history = must(open_history(folder / "h.db", IfMissing::create));
-  must(add_runs(history, {run_of("new", 9, 1ms), run_of("old", 2, 4ms), run_of("new", 9, 3ms), run_of("none", 5, 0ms)}));
+  must(add_runs(
+    history, {run_of("new", 9, 1ms), run_of("old", 2, 4ms), run_of("new", 9, 3ms), run_of("none", 5, 0ms)}));
   EXPECT_EQ(revisions_in(history), (Strings{"old", "none", "new"}));
   const CaseHistory only = must(read_timeline(history, {})).cases.at(0);
   const auto points = series_of(only, Metric::latency);
@@ -57,7 +65,8 @@ TEST(History, ListsWithoutAnOrderInterleaveByTheRevisionsThatTheyShare) {
   const TempFolder folder = temp_folder();
   Database history = must(open_history(folder / "h.db", IfMissing::create));
   must(add_runs(history, {run_of("c", 0, 1ms), run_of("f", 0, 1ms)}));
-  must(add_runs(history, {run_of("a", 0, 2ms), run_of("b", 0, 2ms), run_of("c", 0, 2ms), run_of("d", 0, 2ms), run_of("e", 0, 2ms), run_of("f", 0, 2ms), run_of("g", 0, 2ms)}));
+  must(add_runs(history, {run_of("a", 0, 2ms), run_of("b", 0, 2ms), run_of("c", 0, 2ms), run_of("d", 0, 2ms),
+                          run_of("e", 0, 2ms), run_of("f", 0, 2ms), run_of("g", 0, 2ms)}));
   EXPECT_EQ(revisions_in(history), (Strings{"a", "b", "c", "d", "e", "f", "g"}));
 }
 

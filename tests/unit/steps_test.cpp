@@ -1,6 +1,6 @@
-#include "support.hpp"
-#include "stats/steps.hpp"
 #include "base/json_fields.hpp"
+#include "stats/steps.hpp"
+#include "support.hpp"
 
 namespace paceline {
 namespace {
@@ -13,12 +13,20 @@ TEST(Steps, AllLabelledStepsOfGoperfAreFound) {
     const Json json = file.extension() == ".json" ? must(read_json_file(file)) : Json();
     const Json::Array& points = json["series"].items();
     std::vector<double> values(points.size());
-    std::ranges::transform(points, values.begin(), [](const Json& point) { return must(point["v"].number()); });
+    std::ranges::transform(points, values.begin(),
+                           [](const Json& point) { return must(point["v"].number()); });
     const std::vector<Step> steps = find_steps(values);
     reported += static_cast<int>(steps.size());
     for (const Json& label : json["expect"].items()) {
-      const auto place = std::ranges::find_if(points, [&](const Json& point) { return point["i"].number() >= label.number(); }) - points.begin();
-      found += std::ranges::any_of(steps, [&](const Step& step) { return std::abs(static_cast<std::ptrdiff_t>(step.at) - place) <= 5; }) ? 1 : 0;
+      const auto place = std::ranges::find_if(
+                           points, [&](const Json& point) { return point["i"].number() >= label.number(); }) -
+                         points.begin();
+      found += std::ranges::any_of(steps,
+                                   [&](const Step& step) {
+                                     return std::abs(static_cast<std::ptrdiff_t>(step.at) - place) <= 5;
+                                   })
+                 ? 1
+                 : 0;
     }
   }
   RecordProperty("extra", reported - found);
@@ -35,7 +43,10 @@ TEST(Steps, FlatSeriesHardlyEverAlertAndFivePercentIsFound) {
       std::vector<double> values = flat_series(kind, 200, random);
       alerts += find_steps(values).size();
       std::for_each(values.begin() + 120, values.end(), [](double& value) { value *= 1.05; });
-      found += std::ranges::any_of(find_steps(values), [](const Step& step) { return step.at >= 115 && step.at <= 125; }) ? 1 : 0;
+      found += std::ranges::any_of(find_steps(values),
+                                   [](const Step& step) { return step.at >= 115 && step.at <= 125; })
+                 ? 1
+                 : 0;
     }
   }
   RecordProperty("alerts", static_cast<int>(alerts));
@@ -79,7 +90,8 @@ TEST(HistoryLimit, FailsAtMostOnePercentOfUnchangedRuns) {
         caught += 1.15 * least > limit ? 1 : 0;
       }
     }
-    RecordProperty(fmt::format("kind{}", static_cast<int>(kind)), fmt::format("{} fail and {} are caught of {}", failures, caught, runs));
+    RecordProperty(fmt::format("kind{}", static_cast<int>(kind)),
+                   fmt::format("{} fail and {} are caught of {}", failures, caught, runs));
     EXPECT_LE(failures, runs / 100);
     EXPECT_GE(caught, runs * 95 / 100);
   }

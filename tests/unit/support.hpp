@@ -3,8 +3,8 @@
 #include "base/files.hpp"
 #include "base/random.hpp"
 
-#include <gtest/gtest.h>
 #include "flat_series.hpp"
+#include <gtest/gtest.h>
 
 namespace paceline {
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "device/device.hpp"
+
+namespace paceline {
+
+// What the ways to a device through another program have in common.
+
+// With `folder` in place of the wrapper's "{dir}".
+Access with_shared_folder(Access access, const std::string& folder);
+
+// For timeout(1), rounded up.
+std::string whole_seconds(Duration duration);
+
+// A shell or a container reports death by a signal as an exit code above 128.
+void take_shell_status(Finished& process);
+
+} // namespace paceline

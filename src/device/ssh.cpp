@@ -1,0 +1,90 @@
+#include "device/ssh.hpp"
+
+#include "device/indirect.hpp"
+#include "device/ssh_connection.hpp"
+#include <csignal>
+#include <random>
+
+namespace paceline {
+namespace {
+
+// Killing ssh leaves the remote command running. So the command has its deadline on the far side, and a
+// watcher there ends its whole process group when our end of standard input closes.
+constexpr std::string_view k_supervisor = R"(exec 3<&0
+setsid timeout -s KILL {0} {1} </dev/null 3<&- & job=$!
+{{ read -r _ <&3; kill -s KILL -- "-$job"; }} >/dev/null 2>&1 & watcher=$!
+wait "$job" 2>/dev/null; code=$?
+kill -s KILL -- "-$job" "$watcher" 2>/dev/null
+exit "$code")";
+
+class SshDevice : public Device {
+public:
+  explicit SshDevice(Access access)
+    : m_access(std::move(access)), m_connection(SshConnection::to(m_access.ssh)) {
+    std::random_device entropy;
+    m_output_prefix = fmt::format("out-{:08x}{:08x}-", entropy(), entropy());
+  }
+
+  Result<std::string> put(const fs::path& file) override {
+    m_home = TRY(m_connection.home());
+    return m_connection.put(file);
+  }
+
+  std::string output_path(std::string_view name) const override {
+    return fmt::format("{}/{}{}", m_home, m_output_prefix, name);
+  }
+
+  Result<Finished> run(const Job& job) override {
+    m_home = TRY(m_connection.home());
+    constexpr Duration k_patience = 30s; // for the connection itself
+    const Command command{.limits = {job.limits.timeout + k_patience},
+                          .holds_input = true,
+                          .is_cleanup = job.is_cleanup,
+                          .capture_limit = job.capture_limit};
+    Finished process = TRY(m_connection.run(
+      fmt::format(k_supervisor, whole_seconds(job.limits.timeout), remote_command(job)), command));
+    take_shell_status(process);
+    if (process.ending == Ending::signalled && process.code == SIGKILL &&
+        process.wall >= job.limits.timeout) {
+      process.ending = Ending::timed_out;
+    }
+    process.limits = job.limits;
+    for (const std::string& name : job.outputs) {
+      TRY(bring_back(name, job.folder / name));
+    }
+    return process;
+  }
+
+  std::string shell_command(const Job& job) const override {
+    return fmt::format("ssh {} {}", shell_line(m_access.ssh), shell_quote(remote_command(job)));
+  }
+
+private:
+  // There, the way to the device is a local one.
+  std::string remote_command(const Job& job) const {
+    Access local = with_shared_folder(m_access, m_home);
+    local.ssh.clear();
+    return open_device(local, {})->shell_command(job);
+  }
+
+  Result<> bring_back(const std::string& name, const fs::path& file) {
+    const std::string script = fmt::format("cat {0} && rm {0}", shell_quote(output_path(name)));
+    if (!TRY(m_connection.run(script, {.limits = {2h}}, ">" + shell_quote(file.string()))).succeeded()) {
+      remove_tree(file); // the job did not write it
+    }
+    return {};
+  }
+
+  Access m_access;
+  SshConnection& m_connection;
+  std::string m_home;
+  std::string m_output_prefix;
+};
+
+} // namespace
+
+std::unique_ptr<Device> open_ssh_device(const Access& access) {
+  return std::make_unique<SshDevice>(access);
+}
+
+} // namespace paceline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/process.hpp"
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace paceline {
+
+// One connection to a machine, which all commands for it share. Safe to use from several threads.
+class SshConnection {
+public:
+  // The same one for the same arguments, until the program ends.
+  static SshConnection& to(const Strings& arguments);
+
+  explicit SshConnection(Strings arguments) : m_arguments(std::move(arguments)) {}
+  SshConnection(const SshConnection&) = delete;
+  SshConnection& operator=(const SshConnection&) = delete;
+  ~SshConnection();
+
+  // Our folder on the machine. The first call connects. A machine that is out of reach once is not tried
+  // again.
+  Result<std::string> home();
+
+  // Runs `script` in the machine's sh, with `command`'s limits. `redirect` is for this host's shell, as in
+  // "<file". The script's exit code comes through; a dropped connection is an error.
+  Result<Finished> run(const std::string& script, Command command = {}, std::string_view redirect = {});
+
+  // A file is sent once, and known by its content from then on.
+  Result<std::string> put(const fs::path& file);
+
+private:
+  Strings client() const;
+  Result<std::string> connect();
+  Failed lost(const Finished& process) const;
+
+  Strings m_arguments;
+  fs::path m_socket;
+  std::mutex m_mutex;
+  std::optional<Result<std::string>> m_home;
+  std::mutex m_put_mutex;
+  std::map<std::string, std::string> m_files; // by their identity here
+  std::jthread m_master;
+};
+
+} // namespace paceline

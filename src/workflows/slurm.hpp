@@ -1,0 +1,18 @@
+#pragma once
+
+#include "workflows/run.hpp"
+
+namespace paceline {
+
+struct SlurmJob {
+  Strings command; // paceline with its arguments, to which --shard and --out are added
+  std::uint64_t shards = 1;
+  Strings sbatch_options;
+};
+
+// Runs the shards as a job array, in folders below shards/ in the output folder, and gives the sink a result
+// for each of `ids`. A shard that ends without a whole record is submitted once more; after that, its cases
+// are errors.
+Result<> run_on_slurm(Context& context, const SlurmJob& job, const Strings& ids, const ResultSink& sink);
+
+} // namespace paceline
