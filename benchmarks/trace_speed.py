@@ -67,7 +67,7 @@ def race(commands: list[Command], rounds: int) -> list[float]:
 def peak_megabytes(command: Command) -> float:
     """A child's peak starts from its parent's, so this is never below the size of Python."""
     _, _, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    return usage.ru_maxrss * 1024 / 1e6
+    return float(usage.ru_maxrss) * 1024 / 1e6
 
 
 def measure_tracy(folder: Path, release: str, commands: list[str]) -> None:

@@ -11,10 +11,12 @@
 namespace paceline {
 namespace {
 
-constexpr const char* k_describe_machine = R"(echo "arch: $(uname -m)"; echo "cores: $(grep -c ^processor /proc/cpuinfo)"
+constexpr const char* k_describe_machine = R"sh(
+echo "arch: $(uname -m)"
+echo "cores: $(grep -c ^processor /proc/cpuinfo)"
 echo "governor: $(cat /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor 2>/dev/null)"
 echo "driver: $(cat /sys/module/nvidia/version /sys/module/amdgpu/version 2>/dev/null)"
-grep -i '^model name\|^model	*: [^0-9]\|^hardware' /proc/cpuinfo | sed 's/^[^:]*:/cpu:/' | head -n 1)";
+sed -n 's/^model name[^:]*:/cpu:/p; s/^Model[^:]*:/cpu:/p' /proc/cpuinfo | head -n 1)sh";
 
 std::string host_arch() {
   utsname names{};

@@ -131,13 +131,9 @@ def start_hanging(paceline, data):
 
 def test_a_cancelled_task_is_submitted_once_more_and_then_given_up(paceline, slurm, data):
     process = start_hanging(paceline, data)
-    cancelled = []
     for _ in range(2):
-        wait_until(
-            lambda: is_hanging(paceline) and set(slurm("squeue", "-h", "-tR", "-o%i")) - set(cancelled)
-        )
-        cancelled += slurm("squeue", "-h", "-tR", "-o%i")
-        slurm("scancel", cancelled[-1])
+        wait_until(lambda: is_hanging(paceline))
+        slurm("scancel", *slurm("squeue", "-h", "-tR", "-o%i"))
         wait_until(lambda: not is_hanging(paceline))
     run = paceline.finish(process)
     assert (run.code, outcomes(run)) == (3, [("add/cpu/local", "pass"), ("hang/cpu/local", "error")])
