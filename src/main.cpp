@@ -26,7 +26,7 @@ ExitCode run_program(const Strings& arguments) {
     .examples = {"paceline demo", "paceline run model.mlir", "paceline run --help"},
     .children = {run_command(), build_command(), compare_command(), bisect_command(), test_command(),
                  trace_command(), plan_command(), report_command(), history_command(), demo_command(),
-                 init_command(), doctor_command(), toolchain_command(), cache_command()},
+                 init_command(), doctor_command(), toolchain_command(), cache_command(), legacy_command()},
   };
   Console console;
   const Result<ExitCode> code = dispatch(program, arguments, console);

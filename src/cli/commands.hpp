@@ -18,5 +18,6 @@ Subcommand init_command();
 Subcommand doctor_command();
 Subcommand toolchain_command();
 Subcommand cache_command();
+Subcommand legacy_command();
 
 } // namespace paceline
