@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/starter.hpp"
 #include "cli/subject.hpp"
+#include "formats/torch_models.hpp"
 #include "iree/signature.hpp"
 
 namespace paceline {
@@ -82,10 +83,25 @@ Result<std::string> suite_for(const std::string& subject, const fs::path& folder
   return text.append(k_tail);
 }
 
-Result<ExitCode> init(const std::string& subject, const fs::path& folder, Console& console) {
-  const std::string suite = subject.empty() ? "" : TRY(suite_for(subject, folder));
+Result<std::string> suite_from(const fs::path& tests, const fs::path& folder, Console& console) {
+  const ConvertedSuite converted = TRY(convert_torch_models(absolute_path(tests), folder));
+  for (const std::string& warning : converted.warnings) {
+    console.warn(warning);
+  }
+  return std::string(k_head) + converted.tables;
+}
+
+Result<ExitCode> init(const std::string& subject, const std::string& tests, const fs::path& folder,
+                      Console& console) {
+  if (!subject.empty() && !tests.empty()) {
+    return bad_input("give a model or --from, not both");
+  }
+  std::string suite = subject.empty() ? "" : TRY(suite_for(subject, folder));
+  if (!tests.empty()) {
+    suite = TRY(suite_from(tests, folder, console));
+  }
   const EmbeddedFile of_model{k_default_suite, suite};
-  const std::span<const EmbeddedFile> files = subject.empty() ? starter_files() : std::span(&of_model, 1);
+  const std::span<const EmbeddedFile> files = suite.empty() ? starter_files() : std::span(&of_model, 1);
   for (const EmbeddedFile& file : files) {
     if (is_file(folder / file.name)) {
       return bad_input("{} is there already; move it, or choose another folder with --out",
@@ -107,6 +123,7 @@ Result<ExitCode> init(const std::string& subject, const fs::path& folder, Consol
 Subcommand init_command() {
   struct Arguments {
     std::string model;
+    std::string tests;
     std::string out;
   };
   const auto arguments = std::make_shared<Arguments>();
@@ -116,9 +133,13 @@ Subcommand init_command() {
     .examples = {"paceline init", "paceline init model.onnx"},
     .groups = {{"Options",
                 {{"model", "MODEL", "A model file or URL", set_text(arguments->model)},
+                 {"--from", "DIR", "Convert the JSON tests of torch_models in this folder",
+                  set_text(arguments->tests)},
                  {"--out", "DIR", "Where to write (default: here)", set_text(arguments->out)}}}},
-    .run = [arguments](
-             Console& console) { return init(arguments->model, absolute_path(arguments->out), console); },
+    .run =
+      [arguments](Console& console) {
+        return init(arguments->model, arguments->tests, absolute_path(arguments->out), console);
+      },
   };
 }
 
