@@ -7,6 +7,7 @@
 #include "formats/legacy_selection.hpp"
 #include "stages/roster.hpp"
 #include "workflows/revision.hpp"
+#include "cli/tarball.hpp"
 
 namespace paceline {
 namespace {
@@ -78,17 +79,6 @@ fs::path lasting_folder(const Arguments& arguments) {
   return arguments.no_clean ? fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks" : fs::path();
 }
 
-Result<> pack_captures(const fs::path& out, const fs::path& tarball) {
-  TRY(make_folder(tarball.parent_path()));
-  const Command tar{
-    .argv = {"tar", "--create", "--gzip", "--force-local", "--file", tarball.string(),
-             is_folder(out / k_legacy_captures) ? k_legacy_captures : "--files-from=/dev/null"},
-    .folder = out,
-    .limits = {30min}};
-  TRY(run_checked(tar, "tar", ErrorKind::unavailable));
-  return {};
-}
-
 Result<ExitCode> run_config(const Arguments& arguments, Console& console) {
   TRY(check_arguments(arguments));
   const std::vector<LegacyDevice> devices = TRY(read_execution_config(arguments.config));
@@ -118,7 +108,7 @@ Result<ExitCode> run_config(const Arguments& arguments, Console& console) {
   TRY(write_output(arguments.output,
                    legacy_results(std::move(findings.results), arguments.host, commit).dump(), console));
   if (settings.capture) {
-    TRY(pack_captures(out->path(), absolute_path(arguments.tarball)));
+    TRY(pack_folder(out->path() / k_legacy_captures, arguments.tarball));
   }
   return code;
 }

@@ -10,6 +10,7 @@
 #include "stages/roster.hpp"
 #include "workflows/slurm.hpp"
 #include <random>
+#include "cli/tarball.hpp"
 
 namespace paceline {
 namespace {
@@ -25,18 +26,6 @@ void link_as_latest(const std::string& run_id) {
   if (is_free && make_symlink(run_id, draft)) {
     ignore_error(move_file(draft, folder / "latest"));
   }
-}
-
-// Even without traces there is an archive, since a CI job will want to upload one.
-Result<> pack_traces(const fs::path& out, const fs::path& tarball) {
-  TRY(make_folder(absolute_path(tarball).parent_path()));
-  const Command tar{.argv = {"tar", "--create", "--auto-compress", "--force-local", "--file",
-                             absolute_path(tarball).string(),
-                             is_folder(out / "traces") ? "traces" : "--files-from=/dev/null"},
-                    .folder = out,
-                    .limits = {30min}};
-  TRY(run_checked(tar, "tar", ErrorKind::unavailable));
-  return {};
 }
 
 Strings without(Strings arguments, const Strings& names) {
@@ -255,7 +244,7 @@ Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   m_record.complete = m_positions.size() == expected_cases;
   Result<> saved = write_report_files(*m_out, m_record);
   if (saved && !m_options.capture_tarball.empty()) {
-    saved = pack_traces(m_out->path(), m_options.capture_tarball);
+    saved = pack_folder(m_out->path() / "traces", m_options.capture_tarball);
   }
   if (saved && m_record.complete && !m_options.history.empty()) {
     saved = add_to_history(m_options.history, m_record);

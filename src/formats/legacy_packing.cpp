@@ -1,8 +1,8 @@
 #include "formats/legacy_packing.hpp"
 
 #include "base/hash.hpp"
+#include "base/architecture.hpp"
 
-#include <sys/utsname.h>
 
 namespace paceline {
 namespace {
@@ -101,11 +101,6 @@ std::string enum_spelling(std::string_view name) {
 }
 
 } // namespace
-
-std::string host_architecture() {
-  utsname names{};
-  return ::uname(&names) == 0 ? std::data(names.machine) : "";
-}
 
 const LegacyTarget* legacy_target_of(const Case& spec) {
   static constexpr auto k_targets = std::to_array<std::pair<std::string_view, LegacyTarget>>({

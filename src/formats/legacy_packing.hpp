@@ -41,7 +41,6 @@ private:
 };
 
 // As uname gives it.
-std::string host_architecture();
 Json json_list(const Strings& texts);
 
 } // namespace paceline

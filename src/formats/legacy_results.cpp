@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <numeric>
+#include "base/architecture.hpp"
 
 namespace paceline {
 namespace {

@@ -29,8 +29,8 @@ class DeviceRoster;
 
 // What all the cases of one command share.
 struct Context {
-  Context(Store& shared, Store& made, OutputFolder& folder, Progress& listener, const Settings& chosen)
-    : cache(shared), artifacts(made), out(folder), progress(listener), settings(chosen) {}
+  Context(Store& shared, Store& made, OutputFolder& folder, Progress& listener, Settings chosen)
+    : cache(shared), artifacts(made), out(folder), progress(listener), settings(std::move(chosen)) {}
 
   Store& cache;     // toolchains and downloads
   Store& artifacts; // what is made from models: the cache again, unless the user turned that off

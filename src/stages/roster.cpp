@@ -6,7 +6,7 @@
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
 #include "iree/releases.hpp"
-#include <sys/utsname.h>
+#include "base/architecture.hpp"
 
 namespace paceline {
 namespace {
@@ -17,12 +17,6 @@ echo "cores: $(grep -c ^processor /proc/cpuinfo)"
 echo "governor: $(cat /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor 2>/dev/null)"
 echo "driver: $(cat /sys/module/nvidia/version /sys/module/amdgpu/version 2>/dev/null)"
 sed -n 's/^model name[^:]*:/cpu:/p; s/^Model[^:]*:/cpu:/p' /proc/cpuinfo | head -n 1)sh";
-
-std::string host_arch() {
-  utsname names{};
-  ::uname(&names);
-  return names.machine;
-}
 
 DeviceIdentity parse_machine(std::string_view text) {
   std::map<std::string_view, std::string> facts;
@@ -42,7 +36,7 @@ DeviceIdentity parse_machine(std::string_view text) {
 
 Result<> check_not_for_this_host(const Case& spec) {
   const bool is_foreign =
-    !spec.device.access.ssh.empty() || (!spec.device.arch.empty() && spec.device.arch != host_arch());
+    !spec.device.access.ssh.empty() || (!spec.device.arch.empty() && spec.device.arch != host_architecture());
   const auto for_host = std::ranges::find_if(spec.flags.compile, [](const std::string& flag) {
     return flag.ends_with("=host") || flag.ends_with("=native");
   });
@@ -128,7 +122,7 @@ Result<Runtime> DeviceRoster::runtime_for(const Trial& trial, const DeviceSpec& 
   const std::string arch = TRY(machine_of(device)).arch;
   Runtime runtime = trial.toolchain.runtime.value_or(Runtime());
   std::string spec = device.runtime;
-  if (!arch.empty() && arch != host_arch() && (spec.empty() || is_release(spec))) {
+  if (!arch.empty() && arch != host_architecture() && (spec.empty() || is_release(spec))) {
     const std::string release = spec.empty() ? runtime.version.number : spec;
     if (!is_release(release)) {
       return bad_input("the device {} is {}, and the runtime is no release; give the device a `runtime` that "

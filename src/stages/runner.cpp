@@ -12,6 +12,22 @@
 
 namespace paceline {
 
+namespace {
+
+// A wheel's capture tool finds its libraries by where it lies, which it no longer can once it is copied. Returns what
+// must go in front of it.
+Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
+  Strings folders;
+  for (const fs::path& library : list_folder(tool.parent_path() / "../../iree_base_runtime.libs")) {
+    if (const fs::path there = TRY(device.put(library)); there != library) {
+      folders.push_back(there.parent_path().string());
+    }
+  }
+  return folders.empty() ? Strings() : Strings{"env", "LD_LIBRARY_PATH=" + join(folders, ":")};
+}
+
+} // namespace
+
 Runner::Runner(Context& context, Trial& trial, const Access& access, TempFolder folder)
   : m_context(&context),
     m_trial(&trial),
@@ -52,6 +68,7 @@ Result<Runner> Runner::open_traced(Context& context, Trial& trial, const Runner&
                   display_path(runtime.traced_benchmark_module));
     }
     runner.m_capture_tool = TRY(runner.m_device->put(runtime.capture_tool));
+    runner.m_launcher = TRY(put_bundled_libraries(*runner.m_device, runtime.capture_tool));
   }
   TRY(runner.put_call(module, trial.spec.device.driver));
   return runner;
@@ -197,12 +214,16 @@ Result<Finished> Runner::run_until_sanitizer_works(const Job& job) {
 }
 
 Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
+  Job launched = job;
+  if (!m_capture_tool.empty()) {
+    launched.argv.insert(launched.argv.begin(), m_launcher.begin(), m_launcher.end());
+  }
   for (const std::string& name : job.outputs) {
     remove_tree(output_on_host(name));
   }
-  const std::string command = m_device->shell_command(job);
+  const std::string command = m_device->shell_command(launched);
   m_trial->log_command(command);
-  Finished process = TRY(run_until_sanitizer_works(job));
+  Finished process = TRY(run_until_sanitizer_works(launched));
   if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;
   }

@@ -72,7 +72,7 @@ private:
   std::string m_capture_tool;
   Tool m_run_module;
   Tool m_benchmark_module;
-  Strings m_launcher; // what goes in front of iree-run-module
+  Strings m_launcher; // what goes in front of iree-run-module, or of a capture
   Strings m_call_flags;
   std::uint64_t m_batch_size = 1;
 };

@@ -59,8 +59,8 @@ Failed mismatch(Trial& trial, std::size_t index, const TensorComparison& compari
   verification.status = VerificationStatus::mismatch;
   return Failed(Error{
     ErrorKind::mismatch,
-    fmt::format("result {} of {} differs from {}: {}", index + 1, trial.call.function,
-                verification.reference.value_or(""), comparison.explanation),
+    fmt::format("result {}{}{} differs from {}: {}", index + 1, trial.call.function.empty() ? "" : " of ",
+                trial.call.function, verification.reference.value_or(""), comparison.explanation),
     comparison.agreement == Agreement::other_type ? "mismatch: metadata" : "mismatch: values",
   });
 }

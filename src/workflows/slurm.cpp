@@ -29,6 +29,8 @@ public:
     Command sbatch{.argv = {"sbatch", "--job-name=paceline"},
                    .limits = {5min},
                    .is_cleanup = true}; // or an interrupt could lose the job's id
+    sbatch.env["TMPDIR"] =
+      get_env("TMPDIR").value_or("/tmp"); // the tasks inherit it, and would get sbatch's private one
     append(sbatch.argv, m_job.sbatch_options);
     append(sbatch.argv,
            {"--parsable", "--no-requeue", "--array=" + join_numbers(shards, ","),

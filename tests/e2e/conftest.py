@@ -127,7 +127,7 @@ class Paceline:
         finally:
             process.kill()
         print(process.args, out[-4000:], err[-4000:], sep="\n")  # shown if the test fails
-        given = [argument[6:] for argument in process.args[1:] if argument.startswith("--out=")]
+        given = [argument[6:] for argument in map(str, process.args) if argument.startswith("--out=")]
         return Run(
             process.returncode, out, err, (self.folder / (given or ["paceline-out/latest"])[0]).resolve()
         )

@@ -55,7 +55,7 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
     assert not any(
         "<script>" in line or "@everyone" in line or re.search(r"(?<!\\)`", line) for line in prose
     )
-    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in prose[4:8]}) == 1
+    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in prose[6:11]}) == 1
     assert ElementTree.fromstring(shown["junit"]).find(".//testcase").get("name") == case_id
     rows = list(csv.DictReader(io.StringIO(shown["csv"])))
     latency = hostile.cases[case_id]["latency"]["median_ns"]
