@@ -4,18 +4,18 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 PACELINE = str(Path(__file__).resolve().parent.parent / "build/paceline")
-SLICES = 8  # the cold runs take turns in this many parts, so that both see the same machine
+SLICES = 16  # the cold runs take turns in this many parts, so that both see the same machine
 
 
 def timed(command: list[str], script: str = "") -> tuple[float, float]:
@@ -73,14 +73,14 @@ class Race:
             ]
         )
 
-    def run_line(self, name: str) -> str:
+    def run_line(self, name: str, module: Path) -> str:
         if name in self.flags["skip_run_tests"]:
             return "true"
         tool = f"{self.runtime}/iree/_runtime_libs/iree-run-module"
         return shlex.join(
             [
                 tool,
-                f"--module={self.module(name)}",
+                f"--module={module}",
                 *self.flags["iree_run_module_flags"],
                 "--flagfile=run_module_io_flags.txt",
             ]
@@ -92,29 +92,30 @@ class Race:
         )
         return timed(["xargs", "-0", "-P2", "-n1", "sh", "-c"], script)[0]
 
-    def cold(self) -> dict[str, Any]:
+    def cold(self, raced: int) -> dict[str, Any]:
         cases: dict[str, Any] = {}
+        hashes: dict[str, str] = {}
         ours = floor = 0.0
         for part in range(1, SLICES + 1):
-            ours += self.ours(self.suite, self.config, f"--shard={part}/{SLICES}")[0]
-            ran = self.cases()
+            seconds = self.ours(self.suite, self.config, f"--shard={part}/{SLICES}")[0]
+            ran = {name: case for name, case in self.cases().items() if case["outcome"] != "skip"}
             cases |= ran
-            floor += self.bare(
-                {
-                    name: f"{self.compile_line(name)} && {self.run_line(name)}; true"
-                    for name in ran
-                    if ran[name]["outcome"] != "skip"
+            if part <= raced:
+                ours += seconds
+                floor += self.bare(
+                    {
+                        name: f"{self.compile_line(name)} && {self.run_line(name, self.module(name))}; true"
+                        for name in ran
+                    }
+                )
+                hashes |= {
+                    name: case["setup"]["module_sha256"] for name, case in ran.items() if case["compile"]
                 }
-            )
-        hashes = {name: case["setup"]["module_sha256"] for name, case in cases.items() if case["compile"]}
         equal = sum(
             hashlib.sha256(self.module(name).read_bytes()).hexdigest() == hashes[name] for name in hashes
         )
-        print(dict(Counter(case["outcome"] for case in cases.values())))
-        print(
-            f"cold: {ours:.0f} s, {ours / floor:.2f}x the floor ({floor:.0f} s); {equal} of {len(hashes)} modules have the same bytes",
-            flush=True,
-        )
+        print(f"cold: {ours:.0f} s, {ours / floor:.2f}x the floor ({floor:.0f} s)")
+        print(f"  {equal} of {len(hashes)} modules have the same bytes", flush=True)
         return cases
 
     def warm(self, cases: dict[str, Any]) -> None:
@@ -137,7 +138,10 @@ class Race:
             }
             suite.with_suffix(".json").write_text(json.dumps(self.flags | lists))
             suites.append((suite, suite.with_suffix(".json")))
-        runs = {name: f"{self.run_line(name)}; true" for name in kept if cases[name]["compile"]}
+        modules = {name: re.search(r"--module=(\S+)", cases[name]["commands"][-1]) for name in kept}
+        runs = {
+            name: f"{self.run_line(name, Path(found[1]))}; true" for name, found in modules.items() if found
+        }
         rounds = [(self.ours(*suites[0])[0], self.bare(runs)) for _ in range(5)]
         ours, floor = (statistics.median(times) for times in zip(*rounds))
         print(f"warm: {ours:.2f} s, {ours / floor:.2f}x only running the modules ({floor:.2f} s)")
@@ -149,7 +153,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path, help="the onnx_ops folder of iree-test-suites")
     parser.add_argument("config", type=Path)
+    parser.add_argument(
+        "--raced", type=int, default=SLICES, help="race the cold floor on this many 16ths of the cases"
+    )
+    parser.add_argument("--work", type=Path, help="an empty folder in which to keep the cache")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        race = Race(arguments.suite.resolve(), arguments.config.resolve(), Path(scratch))
-        race.warm(race.cold())
+        race = Race(
+            arguments.suite.resolve(), arguments.config.resolve(), (arguments.work or Path(scratch)).resolve()
+        )
+        race.warm(race.cold(arguments.raced))

@@ -97,7 +97,9 @@ Result<Case> case_of(Arguments& arguments, Console& console) {
     return bad_input("bisect takes one case, and these are selected: {}; choose with --filter",
                      list_ids(ids));
   }
-  return plan.cases.front();
+  Case spec = plan.cases.front();
+  spec.fallback.reset(); // a version that moved to another device would look like a change
+  return spec;
 }
 
 Result<ExitCode> bisect(Arguments arguments, Console& console) {

@@ -101,8 +101,9 @@ Result<ExitCode> add(const Arguments& arguments, Console& console) {
       code = exit_code_of(records.error());
     }
   }
-  TRY(console.print(fmt::format("added {} to {}{}\n", count_of(added, "run"), history.name(),
-                                seen > added ? fmt::format("; it had {} already", seen - added) : "")));
+  TRY(console.print(fmt::format(
+    "added {} to {}{}\n", count_of(added, "run"), history.name(),
+    seen > added ? fmt::format("; it had {} already, whose labels stay as they were", seen - added) : "")));
   return code;
 }
 
@@ -142,7 +143,7 @@ Result<ExitCode> site(const Arguments& arguments, Console& console) {
 
 Result<Database> open_to_annotate(const Arguments& arguments) {
   if (arguments.name.empty() || trim(arguments.reason).empty()) {
-    return bad_input("name a revision, and say why with --reason");
+    return bad_input("{}", arguments.name.empty() ? "name a revision" : "say why, with --reason");
   }
   return open_named(arguments, IfMissing::fail);
 }

@@ -56,6 +56,7 @@ Json plan_json(const Plan& plan) {
   for (const Case& spec : plan.cases) {
     Json::Object members{{"id", spec.id()}};
     append(members, case_to_json(spec).members());
+    members.push_back({"fallback", spec.fallback ? Json(spec.fallback->id()) : Json()});
     cases.emplace_back(std::move(members));
   }
   return Json::Object{{"cases", std::move(cases)}};

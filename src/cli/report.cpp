@@ -17,6 +17,13 @@ Result<ExitCode> report(const Arguments& arguments, Console& console) {
   std::vector<Record> records;
   for (const std::string& path : arguments.paths.empty() ? Strings{"paceline-out/latest"} : arguments.paths) {
     records.push_back(TRY(read_record(path)));
+    if (arguments.paths.size() > 1 || !arguments.out.empty()) { // logs and repro folders stay where they are
+      const fs::path own = is_folder(path) ? absolute_path(path) : absolute_path(path).parent_path();
+      for (CaseResult& result : records.back().cases) {
+        result =
+          moved_below(std::move(result), own.lexically_relative(absolute_path(arguments.out)).string());
+      }
+    }
     std::error_code ignored;
     if (fs::equivalent(is_folder(path) ? fs::path(path) : absolute_path(path).parent_path(), arguments.out,
                        ignored)) {

@@ -89,7 +89,7 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
   if (names_folder && !is_file(file)) {
     return bad_input("there is no {}; name a model or a suite, or try `paceline demo`", file.string());
   }
-  if (file.extension() != ".toml") {
+  if (to_lower(file.extension().string()) != ".toml") {
     return bad_input("{} is neither a suite (.toml), a bundle nor a model (.mlir, .mlirbc, .onnx, .vmfb)",
                      subject);
   }

@@ -72,7 +72,8 @@ std::vector<TestCase> cases_of(const Inputs& inputs, const Strings& filters, Str
       const fs::path path =
         folder == inputs.folder ? folder.filename() : folder.lexically_relative(inputs.folder);
       const TestCase test{&config, folder, path.string(), folder.lexically_relative(root).string()};
-      if (passes_filters(filters, test.id())) {
+      if (passes_filters(filters, test.id()) || passes_filters(filters, test.path) ||
+          has(filters, test.name)) {
         cases.push_back(test);
       }
     }

@@ -33,7 +33,8 @@ Result<TraceView> view_of(const std::string& file, const Arguments& arguments, C
                                  ? "; a native profile has only kernels"
                                  : suggest(arguments.read.zones.front(), names);
       return fail(ErrorKind::nothing_selected, "{} has no zone like {}{}", view.name,
-                  join(arguments.read.zones, " or "), hint.empty() ? "; --zone '*' lists them all" : hint);
+                  join(arguments.read.zones, " or "),
+                  hint.empty() && !names.empty() ? "; --zone '*' lists them all" : hint);
     }
   }
   const bool report_says_so =

@@ -2,11 +2,8 @@
 
 #include "base/hash.hpp"
 
-#include <unistd.h>
-
 #include "device/indirect.hpp"
 #include "device/ssh.hpp"
-#include <atomic>
 
 namespace paceline {
 namespace {
@@ -64,10 +61,7 @@ private:
 class MountedDevice : public LocalDevice {
 public:
   MountedDevice(Access access, fs::path folder)
-    : LocalDevice(std::move(access)), m_folder(std::move(folder)) {
-    static std::atomic<int> count = 0;
-    m_output_prefix = fmt::format("{}-{}-", ::getpid(), count++);
-  }
+    : LocalDevice(std::move(access)), m_folder(std::move(folder)) {}
 
   // The copy stays, so that recorded commands still run and the next run need not copy again.
   Result<std::string> put(const fs::path& file) override {
@@ -86,13 +80,7 @@ public:
   }
 
   Result<Finished> run(const Job& job) override {
-    for (const std::string& name : job.outputs) {
-      remove_tree(output_path(name)); // left by a replayed command, or by a killed process with our id
-    }
-    // Stopping a client such as docker's does not stop what it started, so that gets a deadline of its own.
-    Job inner = job;
-    inner.argv.insert(inner.argv.begin(), {"timeout", "-s", "KILL", whole_seconds(job.limits.timeout + 1s)});
-    auto finished = LocalDevice::run(inner);
+    auto finished = LocalDevice::run(with_inner_deadline(job));
     if (finished) {
       take_shell_status(*finished);
     }
@@ -106,7 +94,7 @@ public:
 
 private:
   fs::path m_folder;
-  std::string m_output_prefix;
+  std::string m_output_prefix = unique_prefix();
 };
 
 } // namespace

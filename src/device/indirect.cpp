@@ -1,6 +1,7 @@
 #include "device/indirect.hpp"
 
 #include <csignal>
+#include <random>
 
 namespace paceline {
 
@@ -22,6 +23,16 @@ void take_shell_status(Finished& process) {
     process.ending = Ending::signalled;
     process.code -= k_signal_base;
   }
+}
+
+Job with_inner_deadline(Job job) {
+  job.argv.insert(job.argv.begin(), {"timeout", "-s", "KILL", whole_seconds(job.limits.timeout + 1s)});
+  return job;
+}
+
+std::string unique_prefix() {
+  std::random_device entropy;
+  return fmt::format("out-{:08x}{:08x}-", entropy(), entropy());
 }
 
 } // namespace paceline

@@ -3,7 +3,6 @@
 #include "device/indirect.hpp"
 #include "device/ssh_connection.hpp"
 #include <csignal>
-#include <random>
 
 namespace paceline {
 namespace {
@@ -20,10 +19,7 @@ exit "$code")";
 class SshDevice : public Device {
 public:
   explicit SshDevice(Access access)
-    : m_access(std::move(access)), m_connection(SshConnection::to(m_access.ssh)) {
-    std::random_device entropy;
-    m_output_prefix = fmt::format("out-{:08x}{:08x}-", entropy(), entropy());
-  }
+    : m_access(std::move(access)), m_connection(SshConnection::to(m_access.ssh)) {}
 
   Result<std::string> put(const fs::path& file) override {
     m_home = TRY(m_connection.home());
@@ -64,7 +60,8 @@ private:
   std::string remote_command(const Job& job) const {
     Access local = with_shared_folder(m_access, m_home);
     local.ssh.clear();
-    return open_device(local, {})->shell_command(job);
+    const bool is_container = local.wrapper != m_access.wrapper;
+    return open_device(local, {})->shell_command(is_container ? with_inner_deadline(job) : job);
   }
 
   Result<> bring_back(const std::string& name, const fs::path& file) {
@@ -78,7 +75,7 @@ private:
   Access m_access;
   SshConnection& m_connection;
   std::string m_home;
-  std::string m_output_prefix;
+  std::string m_output_prefix = unique_prefix();
 };
 
 } // namespace

@@ -40,7 +40,6 @@ private:
   std::set<std::string> m_folders;
 };
 
-// As uname gives it.
 Json json_list(const Strings& texts);
 
 } // namespace paceline

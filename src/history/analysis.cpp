@@ -14,20 +14,24 @@ std::string bisect_command(const Moment& before, const Moment& after, const Case
   Strings words{"paceline", "bisect"};
   const Strings of_one_run{"iree",   "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize",
                            "margin", "budget",   "seed"};
-  std::ranges::copy_if(after.arguments, std::back_inserter(words), [&](const std::string& word) {
+  std::ranges::copy_if(history.arguments, std::back_inserter(words), [&](const std::string& word) {
     return !word.starts_with('-') || !has(of_one_run, flag_name(word));
   });
   words.push_back("--filter=" + history.name);
   if (metric != Metric::latency) {
     words.push_back(fmt::format("--metric={}", name_of(metric)));
   }
-  const bool by_release =
-    !before.version.empty() && !after.version.empty() && before.version != after.version;
-  append(words, {"--good=" + (by_release ? before.version : before.revision),
-                 "--bad=" + (by_release ? after.version : after.revision)});
+  const auto release_of = [](const Moment& moment) {
+    return moment.version.empty() && glob_match("?.*.*", moment.revision) ? moment.revision : moment.version;
+  };
+  const std::string was = release_of(before);
+  const std::string is = release_of(after);
+  const bool by_release = !was.empty() && !is.empty() && was != is;
+  append(words,
+         {"--good=" + (by_release ? was : before.revision), "--bad=" + (by_release ? is : after.revision)});
   if (!by_release) {
     append(words, {"--repo=.", "--build=YOUR_BUILD {out}"});
-  } else if (contains(before.version + after.version, "rc")) {
+  } else if (contains(was + is, "rc")) {
     words.emplace_back("--find-links=https://iree.dev/pip-release-links.html");
   }
   return shell_line(words);

@@ -192,11 +192,14 @@ Result<std::size_t> exclude_runs(Database& history, const std::string& name, con
 }
 
 Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance) {
-  const std::string revision = TRY(revision_named(history, acceptance.revision));
+  const bool is_release =
+    TRY(history.integer("SELECT 1 FROM runs WHERE version = ?", {acceptance.revision})).has_value();
+  const std::string revision =
+    is_release ? acceptance.revision : TRY(revision_named(history, acceptance.revision));
   const std::string now = utc_now("%FT%TZ");
   std::vector<std::int64_t> cases;
   TRY(history.query("SELECT DISTINCT cases.id, name FROM runs JOIN results ON run = runs.id JOIN cases ON "
-                    "cases.id = case_id WHERE revision = ?",
+                    "cases.id = case_id WHERE ?1 IN (revision, version)",
                     {revision}, [&](const SqlRow& row) {
                       if (passes_filters(acceptance.filters, row.text(1))) {
                         cases.push_back(row.integer(0));

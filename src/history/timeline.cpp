@@ -11,6 +11,7 @@ struct Run {
   std::int64_t id = 0;
   std::string command;
   std::uint32_t moment = 0;
+  std::string arguments; // as JSON
 };
 
 // Oldest first.
@@ -26,11 +27,7 @@ Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
       if (is_new) {
         timeline.moments.push_back({moment->first.first, moment->first.second, std::string(row.text(4))});
       }
-      if (Strings& arguments = timeline.moments[moment->second].arguments;
-          arguments.empty() && row.text(1) == "run") {
-        arguments = from_json<Strings>(parse_json(row.text(5)).value_or(Json())).value_or(Strings());
-      }
-      runs.push_back({row.integer(0), std::string(row.text(1)), moment->second});
+      runs.push_back({row.integer(0), std::string(row.text(1)), moment->second, std::string(row.text(5))});
     }));
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
@@ -65,6 +62,15 @@ Result<> read_names(Database& history, Timeline& timeline) {
   });
 }
 
+// One revision may have run on several releases of IREE, and then the latest at that time is meant.
+auto accepted_moment(const std::vector<Moment>& moments, std::string_view name, std::string_view time) {
+  auto found = std::ranges::find(moments, name, &Moment::revision);
+  for (auto later = found; later != moments.end(); ++later) {
+    found = later->revision == name && later->started <= time ? later : found;
+  }
+  return found != moments.end() ? found : std::ranges::find(moments, name, &Moment::version);
+}
+
 Result<> read_cases(Database& history, const TimelineQuery& query, const std::vector<Run>& runs,
                     Timeline& timeline) {
   std::unordered_map<std::int64_t, std::size_t> places; // by id
@@ -74,23 +80,33 @@ Result<> read_cases(Database& history, const TimelineQuery& query, const std::ve
       timeline.cases.push_back({std::string(row.text(1)), std::string(row.text(2))});
     }
   }));
+  std::vector<const Run*> last_runs(timeline.cases.size());
   for (const Run& run : runs) {
     TRY(history.query("SELECT * FROM results WHERE run = ?", {run.id}, [&](const SqlRow& row) {
       if (const auto place = places.find(row.integer(1)); place != places.end()) {
         timeline.cases[place->second].observations.push_back(
           observation_in(row, run.moment, query.with_kernels));
-        timeline.cases[place->second].command = run.command;
+        last_runs[place->second] = &run;
       }
     }));
   }
-  TRY(history.query("SELECT case_id, metric, revision, reason FROM accepted", {}, [&](const SqlRow& row) {
-    const auto moment = std::ranges::find(timeline.moments, row.text(2), &Moment::revision);
-    if (const auto metric = parse_enum<Metric>(row.text(1));
-        metric && places.contains(row.integer(0)) && moment != timeline.moments.end()) {
-      timeline.cases[places[row.integer(0)]].accepted.push_back(
-        {*metric, static_cast<std::uint32_t>(moment - timeline.moments.begin()), std::string(row.text(3))});
+  TRY(
+    history.query("SELECT case_id, metric, revision, reason, time FROM accepted", {}, [&](const SqlRow& row) {
+      const auto moment = accepted_moment(timeline.moments, row.text(2), row.text(4));
+      if (const auto metric = parse_enum<Metric>(row.text(1));
+          metric && places.contains(row.integer(0)) && moment != timeline.moments.end()) {
+        timeline.cases[places[row.integer(0)]].accepted.push_back(
+          {*metric, static_cast<std::uint32_t>(moment - timeline.moments.cbegin()),
+           std::string(row.text(3))});
+      }
+    }));
+  for (std::size_t i = 0; i < last_runs.size(); ++i) {
+    if (const Run* const run = last_runs[i]) {
+      timeline.cases[i].command = run->command;
+      timeline.cases[i].arguments =
+        from_json<Strings>(parse_json(run->arguments).value_or(Json())).value_or(Strings());
     }
-  }));
+  }
   std::erase_if(timeline.cases, [](const CaseHistory& one) { return one.observations.empty(); });
   return {};
 }

@@ -13,7 +13,6 @@ struct Moment {
   std::string revision;
   std::string version;
   std::string started;
-  Strings arguments; // of its first run
 };
 
 // One case in one run. Floats keep a long history small, and 0 means that it was not measured.
@@ -38,6 +37,7 @@ struct CaseHistory {
   std::string name;
   std::string machine;
   std::string command;                   // that measured it last
+  Strings arguments;                     // of that command
   std::vector<Observation> observations; // oldest first
   std::vector<AcceptedLevel> accepted;
 };

@@ -73,6 +73,13 @@ Result<Environment> read_environment(const TomlValue& table) {
   return env;
 }
 
+Result<Strings> read_command(const TomlValue& value) {
+  if (contains(value.scalar.text(), " ")) {
+    return value.error(R"(no shell runs this, so write a list of words, as in ["sh", "-c", "echo hi"])");
+  }
+  return value.texts();
+}
+
 Result<Strings> read_ssh(const TomlValue& value) {
   Strings words = TRY(value.texts());
   if (words.empty() || words.back().empty() || words.back().starts_with('-') || contains(words.back(), " ")) {
@@ -200,18 +207,21 @@ private:
                            "runtime", "traced_runtime", "kernel_zone", "ssh", "arch", "expect", "before",
                            "after", "fallback"}));
     TRY(read(table, "driver", device.driver, &TomlValue::text));
+    if (device.driver.empty()) {
+      return table.error("has an empty `driver`; name one, such as local-task, or leave the key out");
+    }
     TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
     TRY(read_list(table, "cores", device.access.cores, read_core));
     TRY(read(table, "env", device.access.env, read_environment));
-    TRY(read(table, "wrapper", device.access.wrapper, &TomlValue::texts));
+    TRY(read(table, "wrapper", device.access.wrapper, read_command));
     TRY(read(table, "runtime", device.runtime, toolchain()));
     TRY(read(table, "traced_runtime", device.traced_runtime, location()));
     TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
     TRY(read(table, "ssh", device.access.ssh, read_ssh));
     TRY(read(table, "arch", device.arch, &TomlValue::text));
     TRY(read(table, "expect", device.expect, &TomlValue::text));
-    TRY(read(table, "before", device.before, &TomlValue::texts));
-    TRY(read(table, "after", device.after, &TomlValue::texts));
+    TRY(read(table, "before", device.before, read_command));
+    TRY(read(table, "after", device.after, read_command));
     device.flags = TRY(read_flags(table));
     // These run in another folder, where the suite's files would not be found. With ssh, the others run
     // there.
@@ -235,6 +245,9 @@ private:
         Fallback& fallback = m_suite.devices[i].fallback.emplace(Fallback{.device = "local"});
         TRY(read(*table, "target", fallback.target, name_among("target", names_in(all_targets(m_suite)))));
         TRY(read(*table, "device", fallback.device, name_among("device", names_in(all_devices(m_suite)))));
+        if (fallback.device == m_suite.devices[i].name) {
+          return table->error("must name another device");
+        }
       }
     }
     return {};
@@ -267,7 +280,7 @@ private:
     TRY(generate->expect_keys({"command", "depends", "packages", "output"}));
     Generator generator{.folder = m_suite.folder};
     std::string output;
-    TRY(read(*generate, "command", generator.command, &TomlValue::texts));
+    TRY(read(*generate, "command", generator.command, read_command));
     TRY(read_list(*generate, "depends", generator.depends, location()));
     TRY(read(*generate, "packages", generator.packages, &TomlValue::texts));
     TRY(read(*generate, "output", output, &TomlValue::text));

@@ -153,6 +153,15 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
     }
   }
   const auto alone = [](CaseResult result) {
+    if (result.failure && result.failure->stage == Stage::limit) { // limits are for `run`
+      result.outcome = Outcome::pass;
+      result.failure.reset();
+    }
+    if (result.failure) { // these are in another folder
+      result.failure->log.reset();
+    }
+    result.repro.reset();
+    result.limits.clear();
     result.base.reset();
     result.comparisons.clear();
     result.kernel_changes.clear();

@@ -85,4 +85,24 @@ Result<Record> merge_records(std::vector<Record> records) {
   return merged;
 }
 
+CaseResult moved_below(CaseResult result, const std::string& folder) {
+  const auto move = [&](std::optional<std::string>& name) {
+    name = name ? std::optional(fmt::format("{}/{}", folder, *name)) : std::nullopt;
+  };
+  move(result.repro);
+  if (result.failure) {
+    move(result.failure->log);
+  }
+  if (result.trace) {
+    move(result.trace->file);
+  }
+  if (result.explanation) {
+    move(result.explanation->kernel_benchmark);
+  }
+  if (result.base) {
+    result.base = std::make_shared<const CaseResult>(moved_below(*result.base, folder));
+  }
+  return result;
+}
+
 } // namespace paceline

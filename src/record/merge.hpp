@@ -8,4 +8,7 @@ namespace paceline {
 // that is missing leaves the result incomplete, with a warning that names it.
 Result<Record> merge_records(std::vector<Record> records);
 
+// For a result that goes into the record of another output folder. `folder` leads from there to its own.
+CaseResult moved_below(CaseResult result, const std::string& folder);
+
 } // namespace paceline

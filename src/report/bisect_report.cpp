@@ -11,7 +11,7 @@ namespace {
 Table steps_table(const Bisection& bisection) {
   using enum Align;
   constexpr std::array k_tones{Tone::good, Tone::bad, Tone::caution}; // by Mark
-  Table table{{{"version"}, {""}, {"value", right}, {"change", right}, {"against"}, {""}}};
+  Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
@@ -61,7 +61,7 @@ std::string why_nothing(const Bisection& bisection) {
     return "No version differs from the one before it.";
   }
   const BisectStep& last = bisection.steps.back();
-  std::string why = last.mark == Mark::bad && last.reason.empty()
+  std::string why = last.mark == Mark::bad && last.comparison
                       ? "The last version is slower, but no single step could be confirmed."
                       : "The last version is no worse than the first.";
   if (last.comparison && last.comparison->verdict == Verdict::inconclusive && bisection.steps.size() == 2) {

@@ -236,7 +236,10 @@ Line totals_line(const std::vector<Span>& states, bool complete) {
 
 Line outcome_totals(const Record& record) {
   std::vector<Span> states(record.cases.size());
-  std::ranges::transform(record.cases, states.begin(), outcome_span, &CaseResult::outcome);
+  std::ranges::transform(record.cases, states.begin(), [](const CaseResult& result) {
+    return result.measured_on ? Span{fmt::format("{} ON A FALLBACK", name_of(result.outcome)), Tone::caution}
+                              : outcome_span(result.outcome);
+  });
   return totals_line(states, record.complete);
 }
 

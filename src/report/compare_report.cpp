@@ -132,6 +132,7 @@ Line verdict_totals(const Record& record) {
     });
     states.push_back(is_compared(result) && worst != result.comparisons.end() ? verdict_span(*worst)
                                                                               : state_of(result));
+    states.back().text += result.measured_on ? " ON A FALLBACK" : "";
   }
   return totals_line(states, record.complete);
 }

@@ -39,12 +39,13 @@ std::string number(std::optional<double> value) {
 
 std::string render_record_csv(const Record& record) {
   std::vector<Strings> rows{{"case", "machine", "outcome", "output", "metric", "unit", "value", "low", "high",
-                             "verdict", "ratio", "ratio_low", "ratio_high", "failure"}};
+                             "verdict", "ratio", "ratio_low", "ratio_high", "measured_on", "failure"}};
   for (const CaseResult& result : record.cases) {
     const auto add_row = [&](Strings cells) {
       cells.insert(cells.begin(), {result.id, result.machine, std::string(name_of(result.outcome)),
                                    std::string(name_of(result.verification.status))});
       cells.resize(rows.front().size());
+      cells[cells.size() - 2] = result.measured_on.value_or("");
       cells.back() = result.failure.value_or(Failure()).signature;
       rows.push_back(std::move(cells));
     };

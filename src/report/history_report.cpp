@@ -21,7 +21,7 @@ void add_group(Document& document, const Timeline& timeline, std::span<const His
                {"metric"},
                {"case"},
                {"machine"},
-               {"after"},
+               {"against"},
                {"what else changed", Align::left, true},
                {"accepted"}}};
   for (const HistoryStep& step : group) {

@@ -46,6 +46,9 @@ Element element_of(const CaseResult& result, bool fail_on_inconclusive) {
               describe_verdicts(result, verdict)};
     }
   }
+  if (result.measured_on) {
+    return {"skipped", "", "its device is missing; it passed on the fallback " + *result.measured_on};
+  }
   return result.outcome == Outcome::flaky
            ? Element{"flakyFailure", kind,
                      fmt::format("failed {} of {} times\n{}", result.failed_attempts, result.attempts,

@@ -1,12 +1,12 @@
 #include "stages/roster.hpp"
 
+#include "base/architecture.hpp"
 #include "base/file_lock.hpp"
 #include "base/hash.hpp"
 #include "base/host.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
 #include "iree/releases.hpp"
-#include "base/architecture.hpp"
 
 namespace paceline {
 namespace {
@@ -93,7 +93,9 @@ Result<Finished> DeviceRoster::run_on_machine(const DeviceSpec& device, const St
 
 Result<DeviceIdentity> DeviceRoster::make_ready(const DeviceSpec& device) {
   if (!device.before.empty()) {
-    if (const Finished process = TRY(run_on_machine(device, device.before)); !process.succeeded()) {
+    if (const Finished process =
+          TRY(at("`before` of the device " + device.name, run_on_machine(device, device.before)));
+        !process.succeeded()) {
       return fail(ErrorKind::unavailable, "`before` failed on the device {}: {}", device.name,
                   diagnose(process, ToolFamily::other, device.before.front()).message);
     }

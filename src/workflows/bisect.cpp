@@ -172,12 +172,16 @@ Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& s
     return versions.side(
       static_cast<std::size_t>(std::ranges::find(settings.versions, version) - settings.versions.begin()));
   };
-  const auto usable =
-    std::ranges::count_if(found.steps, [](const BisectStep& step) { return step.mark != Mark::skipped; });
-  if (const auto skipped = std::ranges::find(found.steps, Mark::skipped, &BisectStep::mark); usable < 2) {
-    const Failure failure = side_named(skipped->version).trial().result.failure.value_or(Failure());
-    return fail(failure.kind == ErrorKind::bad_input ? failure.kind : ErrorKind::unavailable,
-                "{} cannot be tried: {}", skipped->version, failure.message);
+  for (const BisectStep& step : found.steps) {
+    // Without a change to show, a version that could not be measured leaves the question open.
+    const auto failure = side_named(step.version).trial().result.failure;
+    const bool is_needed =
+      std::ranges::count(found.steps, Mark::skipped, &BisectStep::mark) + 2 > std::ssize(found.steps) &&
+      step.mark == Mark::skipped;
+    if (failure && (is_needed || (found.changes.empty() && failure->stage == Stage::measure))) {
+      return fail(failure->kind == ErrorKind::bad_input ? failure->kind : ErrorKind::unavailable,
+                  "{} cannot be tried: {}", step.version, failure->message);
+    }
   }
   record.toolchains = {{"base", toolchain_record_of(versions.side(0).trial().toolchain)},
                        {"head", toolchain_record_of(versions.side(count - 1).trial().toolchain)}};

@@ -30,6 +30,13 @@ public:
   const std::string& id() const { return m_head.trial().result.id; }
 
   void start() {
+    attempt(m_context, m_head.trial(), [&]() -> Result<> {
+      if (m_base.trial().result.measured_on.has_value() != m_head.trial().result.measured_on.has_value()) {
+        return fail(ErrorKind::unsupported,
+                    "only one side has its device, and a fallback cannot be compared with that");
+      }
+      return {};
+    });
     const bool base_works = m_base.verify();
     const bool both_work = m_head.verify() && base_works && m_head.check_against(m_base, "base");
     if (!m_settings.explain.enabled) {

@@ -226,9 +226,10 @@ private:
 void explain(Context& context, Side& base, Side& head, CaseResult& result, const ExplainSettings& settings) {
   const auto slower = std::ranges::find_if(
     result.comparisons, [](const Comparison& one) { return one.gated && one.verdict == Verdict::slower; });
-  const bool has_failed =
-    result.outcome == Outcome::fail && result.failure && result.failure->stage >= Stage::compile;
-  if (!settings.enabled || !base.trial().alive() || (!has_failed && slower == result.comparisons.end())) {
+  const bool has_failed = result.outcome == Outcome::fail && result.failure &&
+                          result.failure->stage >= Stage::compile && result.failure->stage <= Stage::verify;
+  if (!settings.enabled || !base.trial().alive() || (!has_failed && slower == result.comparisons.end()) ||
+      (!has_failed && !head.trial().alive())) {
     return;
   }
   const Loss loss = has_failed ? Loss() : Loss{slower->metric, slower->ratio};

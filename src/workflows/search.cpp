@@ -70,6 +70,18 @@ private:
     return state;
   }
 
+  // A version that works may still fail while it is measured, which must not pass for "no change".
+  Verdict note_breakdown(std::size_t base, std::size_t head) {
+    for (const std::size_t version : {base, head}) {
+      if (const VersionState state = m_search.state_of(version); state.kind != Kind::works) {
+        m_steps[head].mark = Mark::skipped;
+        m_steps[head].reason =
+          fmt::format("{} cannot be measured: {}", m_search.versions[version], state.reason);
+      }
+    }
+    return Verdict::inconclusive;
+  }
+
   // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart duels of one
   // pair.
   Verdict compare(std::size_t base, std::size_t head, std::string_view purpose, const Judge& judge,
@@ -79,13 +91,13 @@ private:
     if (!m_search.decided.contains(key)) {
       const auto samplers = m_search.metric ? m_search.samplers_of(base, head) : std::nullopt;
       if (!samplers || !m_search.metric) {
-        return Verdict::inconclusive;
+        return note_breakdown(base, head);
       }
       Duel duel(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
       if (!duel.play_until([&](const PairedTest& test) {
             return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
           })) {
-        return Verdict::inconclusive;
+        return note_breakdown(base, head);
       }
       m_search.decided[key] = duel.comparison(*m_search.metric);
       m_search.decided[key].verdict = judge(duel.test());
@@ -138,21 +150,22 @@ private:
       step.mark = verdict == Verdict::slower ? Mark::bad : Mark::good;
       if (verdict == Verdict::inconclusive) {
         step.mark = Mark::skipped;
-        step.reason = "too noisy to tell; a larger --budget may decide it";
+        step.reason =
+          step.reason.empty() ? "too noisy to tell; a larger --budget may decide it" : step.reason;
       }
-    } else if (state.kind != Kind::unusable && state.signature == m_good.signature) {
+    } else if (state.kind == Kind::works ||
+               (state.kind != Kind::unusable && state.signature == m_good.signature)) {
       step.mark = Mark::good;
     } else if (state.kind != Kind::unusable && state.signature != m_bad.signature) {
       step.mark = Mark::skipped;
-      step.reason =
-        state.kind == Kind::works ? "it works, unlike both ends" : "another failure: " + state.reason;
+      step.reason = "another failure: " + state.reason;
     }
     return step.mark;
   }
 
   bool confirm(std::size_t good, std::size_t bad) {
     const bool is_slower = compare(good, bad, "confirm", &PairedTest::verdict) == Verdict::slower;
-    if (!is_slower) {
+    if (!is_slower && m_steps[bad].reason.empty()) {
       m_steps[bad].reason = "fresh pairs do not confirm it against " + m_search.versions[good];
     }
     return is_slower;

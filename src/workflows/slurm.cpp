@@ -2,6 +2,7 @@
 
 #include "base/interrupt.hpp"
 #include "diagnose/diagnose.hpp"
+#include "record/merge.hpp"
 #include "record/outcome.hpp"
 #include "record/record_json.hpp"
 #include <numeric>
@@ -19,7 +20,7 @@ public:
 
   ~JobArray() {
     if (!m_id.empty()) {
-      ignore_error(run_process({.argv = {"scancel", m_id}, .is_cleanup = true}));
+      ignore_error(run_process({.argv = {"scancel", m_id}, .env = on_its_cluster(), .is_cleanup = true}));
     }
   }
 
@@ -38,7 +39,9 @@ public:
             fmt::format("--wrap=exec {} --shard=$SLURM_ARRAY_TASK_ID/{} --out={}/$SLURM_ARRAY_TASK_ID.{}",
                         shell_line(m_job.command), m_job.shards, shell_quote(m_folder.string()), m_attempt)});
     const std::string answer = TRY(run_checked(sbatch, "sbatch", ErrorKind::unavailable)).out;
-    return m_id = trim(answer.substr(0, answer.find(';')));
+    const auto [id, cluster] = split_once(trim(answer), ";").value_or(std::pair(trim(answer), ""));
+    m_cluster = cluster;
+    return m_id = id;
   }
 
   // Calls `on_end` for each shard, once Slurm no longer lists it.
@@ -49,7 +52,8 @@ public:
          pause = std::min<Duration>(pause + 100ms, 15s)) { // a shared controller is not to be pestered
       TRY(sleep_for(pause));
       const Finished queue =
-        TRY(run_process({.argv = {"squeue", "--noheader", "--array", "--format=%K", "--jobs=" + m_id}}));
+        TRY(run_process({.argv = {"squeue", "--noheader", "--array", "--format=%K", "--jobs=" + m_id},
+                         .env = on_its_cluster()}));
       if (!queue.succeeded() && !contains(queue.err, "Invalid job id")) {
         if (++failed_polls == k_most_failed_polls) {
           return fail(ErrorKind::unavailable, "{}", diagnose(queue, ToolFamily::other, "squeue").message);
@@ -68,32 +72,16 @@ public:
   }
 
 private:
+  Environment on_its_cluster() const {
+    return m_cluster.empty() ? Environment() : Environment{{"SLURM_CLUSTERS", m_cluster}};
+  }
+
   const SlurmJob& m_job;
   fs::path m_folder;
   int m_attempt;
   std::string m_id;
+  std::string m_cluster; // if sbatch named one
 };
-
-// Its files lie in the shard's own output folder.
-CaseResult moved_below(CaseResult result, const std::string& folder) {
-  const auto move = [&](std::optional<std::string>& name) {
-    name = name ? std::optional(fmt::format("{}/{}", folder, *name)) : std::nullopt;
-  };
-  move(result.repro);
-  if (result.failure) {
-    move(result.failure->log);
-  }
-  if (result.trace) {
-    move(result.trace->file);
-  }
-  if (result.explanation) {
-    move(result.explanation->kernel_benchmark);
-  }
-  if (result.base) {
-    result.base = std::make_shared<const CaseResult>(moved_below(*result.base, folder));
-  }
-  return result;
-}
 
 class Gatherer {
 public:

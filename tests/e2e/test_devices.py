@@ -27,6 +27,7 @@ def test_a_missing_gpu_is_unsupported_and_its_fallback_is_told_and_kept_out_of_i
     assert (run.code, run.case["id"], run.case["measured_on"]) == (0, "add/cuda/gpu", "add/O3/local")
     assert run.case["verification"]["status"] == "match"
     assert "add/cuda/gpu ON add/O3/local" in run.out and "did NOT run on gpu" in run.out
+    assert "1 pass ON A FALLBACK" in run.out and "fallback" in (run.folder / "junit.xml").read_text()
     with sqlite3.connect(paceline.folder / "h.db") as database:
         assert database.execute("SELECT latency FROM results").fetchall() == [(None,)]
     assert paceline("compare").case["measured_on"] == "add/O3/local"

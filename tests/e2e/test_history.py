@@ -51,7 +51,7 @@ def test_a_folder_of_records_gives_steps_that_can_be_accepted_and_excluded(pacel
     assert up["setup_change"] == "toolchain 3.7.0 to 3.8.0"
 
     assert paceline("history", "accept", "r40", HISTORY).code == 2
-    paceline("history", "accept", "r40", "--filter=up", "--reason=more exact", HISTORY)
+    paceline("history", "accept", "3.8.0", "--filter=up", "--reason=more exact", HISTORY)
     assert [step["accepted"] for step in steps(paceline)] == [None, "more exact"]
     paceline("history", "exclude", "run40", "--reason=a backup ran", HISTORY)
     assert {step["after"] for step in steps(paceline)} == {"r41"}

@@ -103,6 +103,25 @@ TEST(Bisect, AnotherFailureIsNotTheOneThatIsSought) {
   EXPECT_EQ(device.duels, 0);
 }
 
+TEST(Bisect, AVersionThatFailsWhileItIsMeasuredIsNotCalledGood) {
+  StandIn device(6, step_at(2));
+  Search search = device.search(4);
+  search.samplers_of = [&](std::size_t /*base*/, std::size_t head) {
+    device.states[head] = broken("crash");
+    return std::nullopt;
+  };
+  const BisectStep last = bisect_versions(search).steps.back();
+  EXPECT_EQ(std::pair(last.mark, last.reason),
+            std::pair(Mark::skipped, std::string("3 cannot be measured: crash")));
+}
+
+TEST(Bisect, BetweenTwoBrokenEndsAVersionThatWorksIsGood) {
+  StandIn device(7, step_at(99));
+  device.states = {{0, broken("old")}, {6, broken("new")}, {7, broken("new")}};
+  Search search = device.search(8);
+  EXPECT_EQ(bisect_versions(search).changes.at(0).before, "5");
+}
+
 TEST(Bisect, AnInterruptedSearchResumesWithoutMeasuringAgain) {
   StandIn device(5, step_at(41));
   Search first = device.search(64);
