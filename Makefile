@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo test test-all lint format clean
+.PHONY: all demo configure-tests test test-all lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -13,9 +13,11 @@ all:
 demo: all
 	build/paceline demo
 
-test: all
-	@scripts/setup.sh test
-	@cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+configure-tests:
+	@scripts/setup.sh build test
+	@grep -qs PACELINE_TESTS:BOOL=ON build/CMakeCache.txt || cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+
+test: configure-tests
 	@cmake --build --preset default --parallel $$(nproc)
 	build/unit_tests --gtest_brief=1
 	$(PYTHON) -m pytest tests/e2e -m 'not services'
@@ -25,9 +27,9 @@ test-all: test
 	$(PYTHON) -m pytest tests/e2e -m services
 	$(PYTHON) -m pytest tests/pages
 
-lint:
-	@scripts/setup.sh build test lint
-	@cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+lint: configure-tests
+	@scripts/setup.sh lint
+	@cmake --build --preset default --target build.ninja >/dev/null
 	scripts/lint.sh
 
 format:

@@ -194,8 +194,7 @@ private:
 } // namespace
 
 const Json5Node* Json5Node::find(std::string_view name) const {
-  const auto child =
-    std::find_if(children.rbegin(), children.rend(), [&](const Json5Node& node) { return node.key == name; });
+  const auto child = std::ranges::find(children.rbegin(), children.rend(), name, &Json5Node::key);
   return type != Type::object || child == children.rend() ? nullptr : &*child;
 }
 

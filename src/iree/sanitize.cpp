@@ -18,7 +18,7 @@ std::optional<fs::path> find_library(std::string_view name) {
   for (const char* folder :
        {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
     const std::vector<fs::path> files = list_folder(folder);
-    const auto newest = std::find_if(files.rbegin(), files.rend(), [&](const fs::path& file) {
+    const auto newest = std::ranges::find_if(files.rbegin(), files.rend(), [&](const fs::path& file) {
       return glob_match(fmt::format("{}.so.?", name), file.filename().string());
     });
     if (newest != files.rend()) {

@@ -45,6 +45,9 @@ function formatValue(value, unit, digits = 3) {
 
 /** @param {number} ratio */
 function formatChange(ratio) {
+  if (ratio <= 0.5) {
+    return `1/${formatChange(1 / ratio)}`;
+  }
   if (ratio >= 2) {
     return `${ratio.toFixed(1)}×`;
   }
