@@ -91,6 +91,40 @@ Comparison compare_stored(const CaseResult& base, const CaseResult& head, Metric
   return comparison;
 }
 
+// Without what belongs to the command that stored it.
+CaseResult alone(CaseResult result) {
+  if (result.failure && result.failure->stage == Stage::limit) { // limits are for `run`
+    result.outcome = Outcome::pass;
+    result.failure.reset();
+  }
+  if (result.failure) { // these are in another folder
+    result.failure->log.reset();
+  }
+  result.repro.reset();
+  result.limits.clear();
+  result.base.reset();
+  result.comparisons.clear();
+  result.kernel_changes.clear();
+  result.differences.clear();
+  result.kernels_explain.reset();
+  result.explanation.reset();
+  return result;
+}
+
+void add_stored_comparisons(CaseResult& result, const CaseResult& before, const std::vector<Metric>& metrics,
+                            const VerdictRule& rule) {
+  for (const Metric metric : metrics) {
+    if (!is_exact(metric) && value_of(before, metric) && value_of(result, metric)) {
+      result.comparisons.push_back(compare_stored(before, result, metric, rule));
+    } else if (!is_exact(metric) && before.outcome == Outcome::pass && result.outcome == Outcome::pass) {
+      set_failure(
+        result, Stage::measure,
+        {ErrorKind::bad_input,
+         fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric))});
+    }
+  }
+}
+
 } // namespace
 
 void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
@@ -152,24 +186,6 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
       record.toolchains[side] = toolchain->second;
     }
   }
-  const auto alone = [](CaseResult result) {
-    if (result.failure && result.failure->stage == Stage::limit) { // limits are for `run`
-      result.outcome = Outcome::pass;
-      result.failure.reset();
-    }
-    if (result.failure) { // these are in another folder
-      result.failure->log.reset();
-    }
-    result.repro.reset();
-    result.limits.clear();
-    result.base.reset();
-    result.comparisons.clear();
-    result.kernel_changes.clear();
-    result.differences.clear();
-    result.kernels_explain.reset();
-    result.explanation.reset();
-    return result;
-  };
   std::map<std::string, const CaseResult*> unpaired;
   for (const CaseResult& result : base.cases) {
     unpaired[result.id] = &result;
@@ -183,16 +199,7 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
       continue;
     }
     const CaseResult& before = *pair.mapped();
-    for (const Metric metric : metrics) {
-      if (!is_exact(metric) && value_of(before, metric) && value_of(stored, metric)) {
-        result.comparisons.push_back(compare_stored(before, stored, metric, rule));
-      } else if (!is_exact(metric) && before.outcome == Outcome::pass && stored.outcome == Outcome::pass) {
-        set_failure(
-          result, Stage::measure,
-          {ErrorKind::bad_input,
-           fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric))});
-      }
-    }
+    add_stored_comparisons(result, before, metrics, rule);
     attach_base(result, alone(before), record.toolchains, metrics);
     std::ranges::for_each(result.comparisons, [](Comparison& comparison) { comparison.interleaved = false; });
     if (has_changed(result)) {

@@ -14,8 +14,8 @@ ExitCode exit_code_of(const CaseResult& result, bool fail_on_inconclusive) {
   // A base that fails is no fault of head's, but one that could not be measured leaves the question open.
   for (const CaseResult* side : {&result, result.base.get()}) {
     if (side != nullptr && side->outcome == Outcome::error) {
-      return side->failure && side->failure->kind == ErrorKind::bad_input ? ExitCode::bad_input
-                                                                          : ExitCode::could_not_measure;
+      return side->failure.value_or(Failure()).kind == ErrorKind::bad_input ? ExitCode::bad_input
+                                                                            : ExitCode::could_not_measure;
     }
   }
   const bool base_broke_off =

@@ -20,12 +20,12 @@ std::vector<Figure> figures_of(const CaseResult& result) {
     const bool is_stale = (metric == Metric::compile_time || metric == Metric::compile_memory) &&
                           result.compile && result.compile->cached;
     if (const auto value = value_of(result, metric); value && !is_stale && !result.measured_on) {
-      const auto estimate = metric == Metric::latency ? result.latency : result.kernel_time;
-      const bool has_interval = metric <= Metric::kernel_time && estimate && estimate->low && estimate->high;
-      figures.push_back({metric, std::round(*value),
-                         has_interval ? std::optional(Interval{to_ns(estimate->low.value_or(0ns)),
-                                                               to_ns(estimate->high.value_or(0ns))})
-                                      : std::nullopt});
+      const Estimate estimate =
+        (metric == Metric::latency ? result.latency : result.kernel_time).value_or(Estimate());
+      Figure& figure = figures.emplace_back(Figure{metric, std::round(*value)});
+      if (metric <= Metric::kernel_time && estimate.low && estimate.high) {
+        figure.interval = Interval{to_ns(*estimate.low), to_ns(*estimate.high)};
+      }
     }
   }
   return figures;

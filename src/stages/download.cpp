@@ -153,7 +153,7 @@ Result<fs::path> download(Context& context, const std::string& location, const s
   };
   const std::string key = Hasher().field("download 1").field(location + std::string(edition)).finish();
   // A pin is content with the first download if that fits, and otherwise gets one of its own.
-  const fs::path first = TRY(context.cache.find_or_make(Section::downloads, key, make)).folder / name;
+  fs::path first = TRY(context.cache.find_or_make(Section::downloads, key, make)).folder / name;
   if (check_sha256(context.cache, first, location, sha256)) {
     return first;
   }

@@ -54,6 +54,30 @@ Result<Fd> lock_machine(const DeviceSpec& device, LockMode mode) {
     fmt::format("/tmp/paceline-machine-{}.lock", hash_text(device.access.ssh.back()).substr(0, 16)), mode);
 }
 
+// Past the wrapper, which may run nothing but IREE's tools.
+Result<Finished> run_on_machine(const DeviceSpec& device, const Strings& argv, bool is_cleanup = false) {
+  return open_device({.env = device.access.env, .ssh = device.access.ssh}, {})
+    ->run({.argv = argv, .limits = {10min}, .is_cleanup = is_cleanup});
+}
+
+Result<DeviceIdentity> make_ready(const DeviceSpec& device) {
+  if (!device.before.empty()) {
+    if (const Finished process =
+          TRY(at("`before` of the device " + device.name, run_on_machine(device, device.before)));
+        !process.succeeded()) {
+      return fail(ErrorKind::unavailable, "`before` failed on the device {}: {}", device.name,
+                  diagnose(process, ToolFamily::other, device.before.front()).message);
+    }
+  }
+  DeviceIdentity machine =
+    parse_machine(TRY(run_on_machine(device, {"/bin/sh", "-c", k_describe_machine})).out);
+  if (!device.arch.empty() && device.arch != machine.arch) {
+    machine.name = fmt::format("{} emulated on {}", device.arch, machine.cpu);
+    machine.arch = device.arch;
+  }
+  return machine;
+}
+
 } // namespace
 
 DeviceRoster::~DeviceRoster() {
@@ -82,30 +106,6 @@ DeviceRoster::Visit& DeviceRoster::visit(const DeviceSpec& device) {
   }
   m_visits.emplace_back().device = device;
   return m_visits.back();
-}
-
-// Past the wrapper, which may run nothing but IREE's tools.
-Result<Finished> DeviceRoster::run_on_machine(const DeviceSpec& device, const Strings& argv,
-                                              bool is_cleanup) {
-  return open_device({.env = device.access.env, .ssh = device.access.ssh}, {})
-    ->run({.argv = argv, .limits = {10min}, .is_cleanup = is_cleanup});
-}
-
-Result<DeviceIdentity> DeviceRoster::make_ready(const DeviceSpec& device) {
-  if (!device.before.empty()) {
-    if (const Finished process =
-          TRY(at("`before` of the device " + device.name, run_on_machine(device, device.before)));
-        !process.succeeded()) {
-      return fail(ErrorKind::unavailable, "`before` failed on the device {}: {}", device.name,
-                  diagnose(process, ToolFamily::other, device.before.front()).message);
-    }
-  }
-  DeviceIdentity machine = parse_machine(TRY(run_on_machine(device, {"sh", "-c", k_describe_machine})).out);
-  if (!device.arch.empty() && device.arch != machine.arch) {
-    machine.name = fmt::format("{} emulated on {}", device.arch, machine.cpu);
-    machine.arch = device.arch;
-  }
-  return machine;
 }
 
 Result<DeviceIdentity> DeviceRoster::machine_of(const DeviceSpec& device) {
@@ -144,7 +144,7 @@ Result<Runtime> DeviceRoster::runtime_for(const Trial& trial, const DeviceSpec& 
 }
 
 Result<DeviceRoster::Facts> DeviceRoster::ask_driver(const DeviceSpec& device, const Runtime& runtime,
-                                                     DeviceIdentity machine) {
+                                                     DeviceIdentity machine) const {
   Facts facts{std::move(machine)};
   // A program that is built with Tracy must not be run like this. The runner will refuse it.
   if (is_cpu(device) || device.driver.empty() || has_tracy(runtime.run_module)) {

@@ -33,10 +33,8 @@ private:
   };
 
   Visit& visit(const DeviceSpec& device);
-  Result<Finished> run_on_machine(const DeviceSpec& device, const Strings& argv, bool is_cleanup = false);
   Result<DeviceIdentity> machine_of(const DeviceSpec& device);
-  Result<DeviceIdentity> make_ready(const DeviceSpec& device);
-  Result<Facts> ask_driver(const DeviceSpec& device, const Runtime& runtime, DeviceIdentity machine);
+  Result<Facts> ask_driver(const DeviceSpec& device, const Runtime& runtime, DeviceIdentity machine) const;
 
   Context& m_context;
   std::mutex m_mutex;

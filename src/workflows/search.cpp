@@ -134,19 +134,22 @@ private:
     return std::nullopt;
   }
 
+  // Against the good end: `slower` for a version that has the step, and `same` for one that has not.
+  Verdict side_of_step(const PairedTest& test) const {
+    const bool is_bad = test.shown_above(std::exp(m_step / 3));
+    const bool is_good = test.shown_below(std::exp(2 * m_step / 3));
+    if (!is_bad && !is_good) {
+      return Verdict::inconclusive;
+    }
+    return is_bad && (!is_good || test.ratio() > std::exp(m_step / 2)) ? Verdict::slower : Verdict::same;
+  }
+
   Mark judge(std::size_t version) {
     const VersionState state = look_at(version);
     BisectStep& step = m_steps[version];
     if (state.kind == Kind::works && m_bad.kind == Kind::works) {
-      const Verdict verdict = compare(0, version, "middle", [&](const PairedTest& test) {
-        const bool is_bad = test.shown_above(std::exp(m_step / 3));
-        const bool is_good = test.shown_below(std::exp(2 * m_step / 3));
-        if (!is_bad && !is_good) {
-          return Verdict::inconclusive;
-        }
-        return (is_bad && is_good ? test.ratio() > std::exp(m_step / 2) : is_bad) ? Verdict::slower
-                                                                                  : Verdict::same;
-      });
+      const Verdict verdict =
+        compare(0, version, "middle", [&](const PairedTest& test) { return side_of_step(test); });
       step.mark = verdict == Verdict::slower ? Mark::bad : Mark::good;
       if (verdict == Verdict::inconclusive) {
         step.mark = Mark::skipped;
