@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <queue>
 
@@ -158,7 +159,7 @@ std::vector<Step> find_steps(Values values) {
                          [](double a, double b) { return std::abs(b - a); });
   const double typical_jump =
     std::min(std::reduce(jumps.begin(), jumps.end()) / (count - 1), 10 * median(jumps));
-  Noise noise{std::max(typical_jump / std::sqrt(2.0), k_least_noise)};
+  Noise noise{std::max(typical_jump / std::numbers::sqrt2, k_least_noise)};
   const Segmenter segmenter(y);
   Cuts cuts;
   for (int round = 0; round < 5; ++round) {

@@ -28,7 +28,7 @@ Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
   }
   const Fd reserved_host = TRY(reserve_machine(context, trial.spec.device));
   const auto meter = TRY(Meter::open(context, trial, std::move(runner)));
-  const Result<> measured = measure(context, trial, *meter, gates);
+  Result<> measured = measure(context, trial, *meter, gates);
   if (trial.result.latency) {
     TRY(time_onnxruntime(context, trial));
     if (context.settings.trace_cost) {

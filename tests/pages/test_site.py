@@ -38,8 +38,8 @@ def measured(name, time, kernel="matmul"):
         "id": name,
         "machine": "box",
         "outcome": "pass",
-        "latency": {"median_ns": time, "low_ns": time * 0.99, "high_ns": time * 1.01},
-        "kernels": [{"name": kernel, "calls": 1, "time_ns": time * 0.9}],
+        "latency": {"median_ns": time, "low_ns": time * 99 // 100, "high_ns": time * 101 // 100},
+        "kernels": [{"name": kernel, "calls": 1, "time_ns": time * 9 // 10}],
         "profile": {"status": "complete"},
         "compile": {
             "cached": False,
