@@ -35,10 +35,4 @@ if(PACELINE_TESTS)
   add_subdirectory(benchmarks)
 endif()
 
-if(SKBUILD)
-  # The program itself goes on PATH, with no Python script in front of it.
-  install(TARGETS paceline DESTINATION ${SKBUILD_SCRIPTS_DIR})
-else()
-  include(GNUInstallDirs)
-  install(TARGETS paceline)
-endif()
+include(cmake/Install.cmake)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages of the named groups (build, test, services, pages, lint) that are missing.
+# Installs the Debian packages of the named groups (build, test, services, pages, sanitize, lint) that are missing.
 set -euo pipefail
 
 declare -A groups=(
@@ -7,10 +7,11 @@ declare -A groups=(
     libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
     nlohmann-json3-dev libjs-dygraphs libsqlite3-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap
-    iproute2 libvulkan1 mesa-vulkan-drivers"
+    iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"
   [services]="openssh-client openssh-server slurmctld slurmd slurm-client munge qemu-user libc6-arm64-cross
     libstdc++6-arm64-cross"
   [pages]="chromium chromium-driver python3-selenium"
+  [sanitize]="clang-19 libclang-rt-19-dev"
   [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table
     node-typescript mypy python3-venv"
 )

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <new>
 
 namespace paceline {
 namespace {
@@ -19,17 +20,16 @@ void fill_standard_descriptors() {
   }
 }
 
+// The record on disk has the cases so far, and the keepers end our children.
+[[noreturn]] void give_up_for_lack_of_memory() {
+  write_all(STDERR_FILENO,
+            "error: paceline ran out of memory; give it more, or fewer cases or smaller inputs\n");
+  ::_exit(static_cast<int>(ExitCode::could_not_measure));
+}
+
 ExitCode run_program(const Strings& arguments) {
-  const Subcommand program{
-    .name = "paceline",
-    .summary = "Tells whether a change made an IREE model slower or wrong, and which kernel did it.",
-    .examples = {"paceline demo", "paceline run model.mlir", "paceline run --help"},
-    .children = {run_command(), build_command(), compare_command(), bisect_command(), test_command(),
-                 trace_command(), plan_command(), report_command(), history_command(), demo_command(),
-                 init_command(), doctor_command(), toolchain_command(), cache_command(), legacy_command()},
-  };
   Console console;
-  const Result<ExitCode> code = dispatch(program, arguments, console);
+  const Result<ExitCode> code = dispatch(program_command(), arguments, console);
   if (!code) {
     console.error(code.error().message);
     return exit_code_of(code.error());
@@ -40,12 +40,12 @@ ExitCode run_program(const Strings& arguments) {
 } // namespace
 } // namespace paceline
 
-int main(int argc,
-         char** argv) { // NOLINT(*-exception-escape): running out of memory is left to end the program
+int main(int argc, char** argv) { // NOLINT(*-exception-escape): only a bug throws, and should abort
   using namespace paceline;
   become_keeper_if_asked(argv);
   fill_standard_descriptors();
   catch_interrupts();
+  std::set_new_handler(give_up_for_lack_of_memory);
   const ExitCode code = run_program({argv + 1, argv + argc});
   // Dying of the signal, now that the results are saved, tells a calling shell to stop too.
   if (const int signal_number = interrupt_signal(); signal_number != 0) {

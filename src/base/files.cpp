@@ -15,6 +15,7 @@ namespace paceline {
 namespace {
 
 constexpr std::size_t k_block_size = std::size_t{256} * 1024;
+constexpr const char* k_draft_prefix = ".paceline-draft-";
 
 ErrorKind kind_of(int error_number) {
   switch (error_number) {
@@ -47,6 +48,19 @@ std::string unique_name() {
   return fmt::format("{:08x}{:08x}", entropy(), entropy());
 }
 
+// A file without a name vanishes if we are killed while writing it. Not every file system has such files.
+bool write_then_name(const fs::path& file, std::string_view content) {
+  const Fd fd(::open((file.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  const std::string handle = fmt::format("/proc/self/fd/{}", fd.get());
+  return fd && write_all(fd.get(), content) &&
+         ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, file.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool write_named(const fs::path& file, std::string_view content) {
+  Fd fd(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  return fd && write_all(fd.get(), content) && fd.close();
+}
+
 void collect_files(const fs::path& folder, std::set<fs::path>& visited, std::vector<fs::path>& files) {
   if (std::error_code ignored; !visited.insert(fs::canonical(folder, ignored)).second) {
     return; // links can form a loop
@@ -75,6 +89,10 @@ bool is_file(const fs::path& path) {
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
+}
+
+bool is_read_only(const fs::path& path) {
+  return ::access(path.c_str(), W_OK) != 0 && (errno == EROFS || errno == EACCES || errno == EPERM);
 }
 
 std::uint64_t size_of(const fs::path& file) {
@@ -209,14 +227,22 @@ bool file_contains(const fs::path& file, std::string_view marker) {
 }
 
 Result<> write_file(const fs::path& file, std::string_view content) {
-  const fs::path temporary = file.parent_path() / fmt::format(".paceline-{}", unique_name());
-  Fd fd(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (fd && write_all(fd.get(), content) && fd.close() && ::rename(temporary.c_str(), file.c_str()) == 0) {
+  const fs::path draft = file.parent_path() / (k_draft_prefix + unique_name());
+  if ((write_then_name(draft, content) || write_named(draft, content)) &&
+      ::rename(draft.c_str(), file.c_str()) == 0) {
     return {};
   }
   const int error_number = errno;
-  ::unlink(temporary.c_str());
+  ::unlink(draft.c_str());
   return file_error("write", file, error_number);
+}
+
+void remove_drafts(const fs::path& folder) {
+  for (const fs::path& file : list_folder(folder)) {
+    if (file.filename().string().starts_with(k_draft_prefix)) {
+      ::unlink(file.c_str());
+    }
+  }
 }
 
 Result<> make_folder(const fs::path& folder) {

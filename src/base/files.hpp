@@ -21,6 +21,7 @@ Failed file_error(std::string_view action, const fs::path& path, int error_numbe
 // Unlike their std::filesystem namesakes, these never throw.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
+bool is_read_only(const fs::path& path);                     // false if it is missing
 std::uint64_t size_of(const fs::path& file);                 // 0 if it is missing
 std::vector<fs::path> list_folder(const fs::path& folder);   // sorted
 std::vector<fs::path> files_below(const fs::path& folder);   // sorted, at any depth, through links
@@ -35,7 +36,7 @@ std::string safe_file_name(std::string_view name);
 
 Result<Fd> open_for_reading(const fs::path& file);
 // Refuses a file of more than `limit` bytes.
-Result<std::string> read_file(const fs::path& file, std::uint64_t limit = std::uint64_t{1} << 30U);
+Result<std::string> read_file(const fs::path& file, std::uint64_t limit = 1'000'000'000);
 Result<std::string> read_start(const fs::path& file, std::size_t count);
 Result<std::string> read_range(const fs::path& file, std::uint64_t start, std::uint64_t count);
 // Streams a file of any size through `consume`, until that returns false.
@@ -44,6 +45,8 @@ bool file_contains(const fs::path& file, std::string_view marker);
 
 // Readers see the old content or the new one, never a part.
 Result<> write_file(const fs::path& file, std::string_view content);
+// Removes what write_file() left there when it was killed. Nobody may be writing to the folder.
+void remove_drafts(const fs::path& folder);
 Result<> make_folder(const fs::path& folder);
 Result<> make_symlink(const fs::path& target, const fs::path& link);
 Result<> copy_one_file(const fs::path& from, const fs::path& to);

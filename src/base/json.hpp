@@ -73,6 +73,11 @@ struct Json::Member {
   Json value;
 };
 
+inline constexpr std::size_t k_deepest_json = 200;
+
+// A tree takes many times the memory of its text, so a text's values are counted before one is built.
+Result<> check_value_count(std::string_view text, std::size_t most);
+
 Result<Json> parse_json(std::string_view text);
 
 // In quotes, and escaped.

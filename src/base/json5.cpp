@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-constexpr std::size_t k_deepest_nesting = 200;
+constexpr std::size_t k_most_values = 2'000'000;
 
 void append_utf8(std::string& text, std::uint32_t code) {
   constexpr std::array<std::uint32_t, 4> k_leads{0, 0xC0, 0xE0, 0xF0};
@@ -165,8 +165,8 @@ private:
 
   Result<Json5Node> value(std::size_t depth) {
     skip_blanks();
-    if (depth > k_deepest_nesting) {
-      return error(fmt::format("nested more than {} levels deep", k_deepest_nesting));
+    if (depth > k_deepest_json) {
+      return error(fmt::format("nested more than {} levels deep", k_deepest_json));
     }
     Json5Node node{.key_start = m_next, .start = m_next};
     if (take("[")) {
@@ -215,11 +215,24 @@ Json Json5Node::value() const {
 }
 
 Result<Json5Node> parse_json5(std::string_view text, std::string_view file_name) {
+  TRY(at(file_name, check_value_count(text, k_most_values)));
   Result<Json5Node> root = Parser(text).document();
   if (!root) {
     root.error().message.insert(0, fmt::format("{}:", file_name));
   }
   return root;
+}
+
+Result<Json> parse_lenient_json(std::string_view text, std::string_view file_name) {
+  Result<Json> strict = at(file_name, parse_json(text));
+  if (strict || !check_value_count(text, k_most_values)) {
+    return strict;
+  }
+  return TRY(parse_json5(text, file_name)).value();
+}
+
+Result<Json> read_json_file(const fs::path& file) {
+  return parse_lenient_json(TRY(read_file(file)), display_path(file));
 }
 
 std::size_t line_at(std::string_view text, std::size_t offset) {

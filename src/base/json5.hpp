@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
@@ -29,5 +30,9 @@ std::size_t line_at(std::string_view text, std::size_t offset);
 
 // An error starts with "FILE:LINE:COLUMN: ".
 Result<Json5Node> parse_json5(std::string_view text, std::string_view file_name);
+
+// JSON of any size, or JSON5 of the size that people write. Google Benchmark's bare NaNs need the second too.
+Result<Json> parse_lenient_json(std::string_view text, std::string_view file_name);
+Result<Json> read_json_file(const fs::path& file);
 
 } // namespace paceline

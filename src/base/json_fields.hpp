@@ -181,9 +181,4 @@ Result<T> from_json(const Json& json) {
   return value;
 }
 
-inline Result<Json> read_json_file(const fs::path& file) {
-  const std::string text = TRY(read_file(file));
-  return at(display_path(file), parse_json(text));
-}
-
 } // namespace paceline

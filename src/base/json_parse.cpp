@@ -6,8 +6,6 @@
 namespace paceline {
 namespace {
 
-constexpr std::size_t k_deepest_nesting = 200;
-
 // Builds a Json from the parser's events.
 class Builder {
 public:
@@ -57,8 +55,8 @@ private:
 
   bool open(Json container) {
     m_open.push_back(std::move(container));
-    if (m_open.size() > k_deepest_nesting) {
-      m_error = fmt::format("nested more than {} levels deep", k_deepest_nesting);
+    if (m_open.size() > k_deepest_json) {
+      m_error = fmt::format("nested more than {} levels deep", k_deepest_json);
     }
     return m_error.empty();
   }
@@ -76,7 +74,18 @@ private:
 
 } // namespace
 
+Result<> check_value_count(std::string_view text, std::size_t most) {
+  const auto starts_value = [](char c) { return c == ',' || c == '[' || c == '{'; };
+  if (text.size() > most && std::cmp_greater(std::ranges::count_if(text, starts_value), most)) {
+    return bad_input("it has more than {} million values, the limit for this kind of file; split it",
+                     most / 1'000'000);
+  }
+  return {};
+}
+
 Result<Json> parse_json(std::string_view text) {
+  constexpr std::size_t k_most_values = 40'000'000;
+  TRY(check_value_count(text, k_most_values));
   Builder builder;
   nlohmann::json::sax_parse(text, &builder);
   return builder.finish();

@@ -12,10 +12,18 @@ namespace {
 
 constexpr std::uint64_t k_smallest_remembered_file = std::uint64_t{256} * 1024;
 
-// Installed packages hold thousands of files, too many to check on every use. What a result depends on, such
-// as the compiler's library, is hashed where it is used.
-bool is_checked(Section section) {
-  return section != Section::toolchains && section != Section::python;
+// Installed packages hold thousands of files, too many to hash on every use. Only the sizes of their programs
+// and libraries are checked. What a result depends on, such as the compiler's library, is hashed where it is
+// used.
+bool is_package(Section section) {
+  return section == Section::toolchains || section == Section::python;
+}
+
+bool is_worth_checking(const fs::path& file) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(file, ignored);
+  const bool is_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+  return fs::is_regular_file(status) && (is_program || size_of(file) >= k_smallest_remembered_file);
 }
 
 // The checksum of a stored text, kept with it, shows a torn or altered write.
@@ -29,10 +37,7 @@ std::string manifest_checksum(std::string_view key, const Json& files, const Jso
 
 } // namespace
 
-fs::path default_cache_folder() {
-  if (const auto folder = get_env("PACELINE_CACHE")) {
-    return *folder;
-  }
+fs::path own_cache_folder() {
   return fs::path(get_env("XDG_CACHE_HOME").value_or(get_env("HOME").value_or(".") + "/.cache")) / "paceline";
 }
 
@@ -42,7 +47,7 @@ Store::Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch)
     m_scratch_lock(std::move(scratch_lock)),
     m_scratch(std::move(scratch)) {}
 
-Result<std::unique_ptr<Store>> Store::open(const fs::path& root) {
+Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path& read_only_root) {
   const fs::path folder = absolute_path(root);
   for (const fs::path& entry : list_folder(folder)) {
     const std::string name = entry.filename().string();
@@ -67,13 +72,28 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root) {
   }
   TempFolder scratch = TRY(TempFolder::create(folder / "tmp"));
   Fd scratch_lock = TRY(lock_file(scratch.path(), LockMode::exclusive));
-  return std::unique_ptr<Store>(
+  std::unique_ptr<Store> store(
     new Store(folder, std::move(store_lock), std::move(scratch_lock), std::move(scratch)));
+  store->m_read_only_root = read_only_root;
+  return store;
 }
 
 fs::path Store::folder_of(Section section, std::string_view key) const {
   constexpr std::size_t k_name_length = 32; // 128 bits of a hash, to keep command lines readable
   return m_root / name_of(section) / key.substr(0, k_name_length);
+}
+
+Strings Store::keys_in(Section section) const {
+  Strings keys;
+  for (const fs::path& root : {m_root, m_read_only_root}) {
+    for (const fs::path& folder :
+         root.empty() ? std::vector<fs::path>() : list_folder(root / name_of(section))) {
+      if (std::string key = folder.filename().string(); !has(keys, key)) {
+        keys.push_back(std::move(key));
+      }
+    }
+  }
+  return keys;
 }
 
 Result<TempFolder> Store::scratch() const {
@@ -107,13 +127,24 @@ Result<std::string> Store::digest(const fs::path& file) {
 
 std::optional<Entry> Store::find(Section section, std::string_view key) {
   const fs::path folder = folder_of(section, key);
+  std::optional<Entry> entry = find_at(folder, key);
+  // Notes change, and are each user's own.
+  if (entry || m_read_only_root.empty() || section == Section::notes) {
+    return entry;
+  }
+  return find_at(m_read_only_root / folder.lexically_relative(m_root), key);
+}
+
+std::optional<Entry> Store::find_at(const fs::path& folder, std::string_view key) {
   const fs::path manifest_file = folder / k_manifest_name;
   const Json manifest = parse_json(read_file(manifest_file).value_or("")).value_or(Json());
   if (manifest["checksum"].text() != manifest_checksum(key, manifest["files"], manifest["facts"])) {
     return std::nullopt;
   }
   for (const Json::Member& file : manifest["files"].members()) {
-    if (digest(folder / file.key).value_or("") != file.value.text()) {
+    const auto* const size = file.value.get_if<std::int64_t>();
+    if (size != nullptr ? std::cmp_not_equal(size_of(folder / file.key), *size)
+                        : digest(folder / file.key).value_or("") != file.value.text()) {
       return std::nullopt;
     }
   }
@@ -129,8 +160,11 @@ Result<Entry> Store::make(Section section, std::string_view key, const EntryMake
   const Json facts = TRY(parse_json(TRY(make(draft)).dump()));
 
   Json::Object files;
-  for (const fs::path& file : is_checked(section) ? files_below(draft) : std::vector<fs::path>()) {
-    files.push_back({file.lexically_relative(draft).string(), TRY(digest(file))});
+  for (const fs::path& file : files_below(draft)) {
+    if (!is_package(section) || is_worth_checking(file)) {
+      files.push_back({file.lexically_relative(draft).string(),
+                       is_package(section) ? Json(size_of(file)) : Json(TRY(digest(file)))});
+    }
   }
   const Json manifest =
     Json::Object{{"checksum", manifest_checksum(key, files, facts)}, {"files", files}, {"facts", facts}};

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 #include <map>
 #include <memory>
@@ -41,17 +42,19 @@ struct Entry {
 // Fills an empty folder and returns the facts to keep with it.
 using EntryMaker = std::function<Result<Json>(const fs::path& folder)>;
 
-// $PACELINE_CACHE, else $XDG_CACHE_HOME/paceline, else ~/.cache/paceline.
-fs::path default_cache_folder();
+// $XDG_CACHE_HOME/paceline, else ~/.cache/paceline.
+fs::path own_cache_folder();
 
 // A content-addressed store that any number of threads and processes can share. An entry appears by one
 // rename, so it is whole or absent, and one whose files no longer match their hashes is a miss.
 class Store {
 public:
-  static Result<std::unique_ptr<Store>> open(const fs::path& root);
+  // Entries are also found in `read_only_root`, if one is given.
+  static Result<std::unique_ptr<Store>> open(const fs::path& root, const fs::path& read_only_root = {});
 
   const fs::path& root() const { return m_root; }
   fs::path folder_of(Section section, std::string_view key) const;
+  Strings keys_in(Section section) const;
 
   // Scratch folders that a killed process leaves behind are removed by the next one to open the store.
   Result<TempFolder> scratch() const;
@@ -68,7 +71,10 @@ public:
 private:
   Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch);
 
+  std::optional<Entry> find_at(const fs::path& folder, std::string_view key);
+
   fs::path m_root;
+  fs::path m_read_only_root;
   Fd m_store_lock; // shared; pruning needs it alone
   Fd m_scratch_lock;
   TempFolder m_scratch;

@@ -1,4 +1,5 @@
 #include "workflows/bisect.hpp"
+
 #include "base/interrupt.hpp"
 #include "cli/commands.hpp"
 #include "cli/compare.hpp"
@@ -105,7 +106,7 @@ Result<Case> case_of(Arguments& arguments, Console& console) {
 Result<ExitCode> bisect(Arguments arguments, Console& console) {
   arguments.build.repository = absolute_path(arguments.repository);
   const Case spec = TRY(case_of(arguments, console));
-  const auto cache = TRY(Store::open(cache_folder(arguments.shared.work.cache_dir)));
+  const auto cache = TRY(open_cache(arguments.shared.work.cache_dir, console));
   BisectSettings& settings = arguments.settings;
   settings.versions = TRY(versions_of(arguments, *cache));
   // A conformance case takes microseconds, which change with every release and matter to no one.

@@ -1,4 +1,5 @@
 #include "workflows/build.hpp"
+
 #include "base/hash.hpp"
 #include "base/host.hpp"
 #include "cli/commands.hpp"
@@ -15,7 +16,7 @@ Result<ExitCode> build_bundle(const std::string& name, const RunOptions& options
   if (plan.built) {
     return bad_input("{} is a bundle already; name a suite or a model", name);
   }
-  const auto cache = TRY(Store::open(cache_folder(options.work.cache_dir)));
+  const auto cache = TRY(open_cache(options.work.cache_dir, console));
   const Toolchain toolchain = TRY(find_toolchain(
     options.toolchain, plan.iree, {.compiler = needs_of(plan.cases).compiler}, *cache, console));
   const auto workspace =

@@ -38,6 +38,8 @@ struct Subcommand {
 // The group with just these of its options.
 OptionGroup only(OptionGroup group, const Strings& names);
 
+std::string program_version();
+
 // Parses the arguments and runs the command that they name.
 Result<ExitCode> dispatch(const Subcommand& program, const Strings& arguments, Console& console);
 

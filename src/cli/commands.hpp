@@ -4,6 +4,9 @@
 
 namespace paceline {
 
+// The program itself, which holds all the others.
+Subcommand program_command();
+
 Subcommand run_command();
 Subcommand build_command();
 Subcommand compare_command();
@@ -19,5 +22,7 @@ Subcommand doctor_command();
 Subcommand toolchain_command();
 Subcommand cache_command();
 Subcommand legacy_command();
+Subcommand completion_command();
+Subcommand man_command();
 
 } // namespace paceline

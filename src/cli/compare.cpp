@@ -155,7 +155,7 @@ Result<ExitCode> compare(const CompareOptions& options, Console& console) {
   if (options.subjects.size() > 2) {
     return bad_input("name at most two subjects: base, and then head");
   }
-  const auto cache = TRY(Store::open(cache_folder(options.shared.work.cache_dir)));
+  const auto cache = TRY(open_cache(options.shared.work.cache_dir, console));
   return std::ranges::any_of(options.subjects, is_stored) ? compare_stored(options, *cache, console)
                                                           : compare_live(options, *cache, console);
 }

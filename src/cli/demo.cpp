@@ -49,7 +49,7 @@ Result<ExitCode> show_regression(WorkOptions work, Store& cache, Console& consol
 }
 
 Result<ExitCode> demo(const RunOptions& options, Console& console) {
-  const auto cache = TRY(Store::open(cache_folder(options.work.cache_dir)));
+  const auto cache = TRY(open_cache(options.work.cache_dir, console));
   Plan plan = TRY(load_plan(TRY(unpack(starter_files(), *cache)).string(), options.subject, console));
   plan.folder.clear(); // the starter suite belongs to no repository
   const ExitCode code = TRY(run_plan(plan, options, *cache, console));

@@ -117,7 +117,7 @@ Subcommand doctor_command() {
     .examples = {"paceline doctor", "paceline doctor --iree ../iree-build"},
     .groups = {toolchain_options(arguments->toolchain), {"Options", {cache_option(arguments->cache_dir)}}},
     .run = [arguments](Console& console) -> Result<ExitCode> {
-      const auto cache = TRY(Store::open(cache_folder(arguments->cache_dir)));
+      const auto cache = TRY(open_cache(arguments->cache_dir, console));
       const std::string compiler = arguments->toolchain.compiler_spec("");
       Document document;
       const bool works = add_toolchain(document, "The toolchain in use: " + compiler, compiler,

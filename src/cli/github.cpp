@@ -2,6 +2,7 @@
 
 #include "base/fd.hpp"
 #include "report/summary.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 

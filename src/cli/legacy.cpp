@@ -52,7 +52,7 @@ Result<Plan> plan_to_export(const ExportArguments& arguments, LegacyKind kind, C
 
 // Fills in what the suite leaves open, and removes the cases that fail.
 Result<ExitCode> build_plan(Plan& plan, const ExportArguments& arguments, LegacyKind kind, Console& console) {
-  const auto cache = TRY(Store::open(cache_folder(arguments.work.cache_dir)));
+  const auto cache = TRY(open_cache(arguments.work.cache_dir, console));
   const Toolchain toolchain =
     TRY(find_toolchain(arguments.toolchain, plan.iree, {.compiler = true}, *cache, console));
   const TempFolder scratch = TRY(cache->scratch());

@@ -1,13 +1,13 @@
 #include "workflows/legacy_run.hpp"
 
 #include "cli/legacy.hpp"
+#include "cli/tarball.hpp"
 #include "cli/toolchain_options.hpp"
 #include "cli/workspace.hpp"
 #include "diagnose/diagnose.hpp"
 #include "formats/legacy_selection.hpp"
 #include "stages/roster.hpp"
 #include "workflows/revision.hpp"
-#include "cli/tarball.hpp"
 
 namespace paceline {
 namespace {
@@ -83,7 +83,7 @@ Result<ExitCode> run_config(const Arguments& arguments, Console& console) {
   TRY(check_arguments(arguments));
   const std::vector<LegacyDevice> devices = TRY(read_execution_config(arguments.config));
   const std::vector<LegacyRun> runs = TRY(select_runs(devices, arguments.selection));
-  const auto cache = TRY(Store::open(cache_folder(arguments.work.cache_dir)));
+  const auto cache = TRY(open_cache(arguments.work.cache_dir, console));
   const Runtime runtime = TRY(runtime_of(arguments, *cache, console));
   const TempFolder scratch = TRY(cache->scratch());
   const fs::path lasting = lasting_folder(arguments);

@@ -22,7 +22,7 @@ public:
     m_app.formatter(std::make_shared<HelpFormatter>());
     m_app.get_formatter()->column_width(k_help_column);
     m_app.set_help_flag("-h,--help", "Print this help");
-    m_app.set_version_flag("--version", "paceline " PACELINE_VERSION, "Print the version");
+    m_app.set_version_flag("--version", "paceline " + program_version(), "Print the version");
     m_app.allow_extras(); // they get a better message from check_leftovers()
     declare(m_app, program);
   }

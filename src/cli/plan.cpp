@@ -62,8 +62,8 @@ Json plan_json(const Plan& plan) {
   return Json::Object{{"cases", std::move(cases)}};
 }
 
-Result<std::string> plan_commands(const Plan& plan, const std::string& cache_dir) {
-  const auto store = TRY(Store::open(cache_folder(cache_dir)));
+Result<std::string> plan_commands(const Plan& plan, const std::string& cache_dir, Console& console) {
+  const auto store = TRY(open_cache(cache_dir, console));
   Strings sections;
   for (const Case& spec : plan.cases) {
     const Strings lines = spec.skip ? Strings{"# skipped"} : TRY(at(spec.id(), script_for(spec, *store)));
@@ -95,18 +95,18 @@ std::string plan_matrix(const Plan& plan, std::uint64_t shards) {
   return line + "\n";
 }
 
-Result<std::string> render_plan(const Plan& plan, const Arguments& arguments, TextStyle style) {
+Result<std::string> render_plan(const Plan& plan, const Arguments& arguments, Console& console) {
   switch (arguments.format) {
   case PlanFormat::json:
     return plan_json(plan).dump();
   case PlanFormat::commands:
-    return plan_commands(plan, arguments.cache_dir);
+    return plan_commands(plan, arguments.cache_dir, console);
   case PlanFormat::matrix:
     return plan_matrix(plan, arguments.shards);
   case PlanFormat::text:
     break;
   }
-  return render_text(plan_document(plan), style);
+  return render_text(plan_document(plan), console.style());
 }
 
 } // namespace
@@ -142,7 +142,7 @@ Subcommand plan_command() {
       },
     .run = [arguments](Console& console) -> Result<ExitCode> {
       const Plan plan = TRY(load_plan(arguments->name, arguments->subject, console));
-      TRY(console.print(TRY(render_plan(plan, *arguments, console.style()))));
+      TRY(console.print(TRY(render_plan(plan, *arguments, console))));
       return ExitCode::ok;
     },
   };

@@ -139,7 +139,7 @@ Subcommand run_command() {
         options->subject.trace = TraceLevel::full;
       }
       const Plan plan = TRY(load_plan(*name, options->subject, console));
-      const auto cache = TRY(Store::open(cache_folder(options->work.cache_dir)));
+      const auto cache = TRY(open_cache(options->work.cache_dir, console));
       return run_plan(plan, *options, *cache, console);
     },
   };

@@ -1,4 +1,5 @@
 #include "workflows/test.hpp"
+
 #include "base/file_lock.hpp"
 #include "base/interrupt.hpp"
 #include "cli/commands.hpp"
@@ -166,7 +167,7 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
                 display_path(inputs.folder));
   }
   const Plan plan{.shard = TRY(keep_shard(cases, shared.subject))};
-  const auto cache = TRY(Store::open(cache_folder(shared.work.cache_dir)));
+  const auto cache = TRY(open_cache(shared.work.cache_dir, console));
   const Toolchain toolchain =
     TRY(find_toolchain(shared.toolchain, "", {true, !arguments.settings.skip_all_runs}, *cache, console));
   if (is_below(absolute_path(shared.work.out.empty() ? "paceline-out" : shared.work.out), inputs.folder)) {

@@ -61,7 +61,7 @@ Subcommand toolchain_command() {
     .examples = {"paceline toolchain list"},
     .groups = {{"Options", {cache_option(arguments->cache_dir)}}},
     .run = [arguments](Console& console) -> Result<ExitCode> {
-      return list_toolchains(*TRY(Store::open(cache_folder(arguments->cache_dir))), console);
+      return list_toolchains(*TRY(open_cache(arguments->cache_dir, console)), console);
     },
   };
   const Subcommand install{
@@ -76,7 +76,7 @@ Subcommand toolchain_command() {
                   cache_option(arguments->cache_dir),
                 }}},
     .run = [arguments](Console& console) -> Result<ExitCode> {
-      const auto cache = TRY(Store::open(cache_folder(arguments->cache_dir)));
+      const auto cache = TRY(open_cache(arguments->cache_dir, console));
       return install_toolchains(arguments->versions.empty() ? Strings{k_tested_release} : arguments->versions,
                                 arguments->runtime_only, *cache, console);
     },

@@ -41,7 +41,23 @@ Option cache_option(std::string& folder) {
 }
 
 fs::path cache_folder(const std::string& option) {
-  return absolute_path(option.empty() ? default_cache_folder() : fs::path(option));
+  return absolute_path(option.empty() ? get_env("PACELINE_CACHE").value_or(own_cache_folder().string())
+                                      : option);
+}
+
+Result<std::unique_ptr<Store>> open_cache(const std::string& option, Progress& progress) {
+  const fs::path folder = cache_folder(option);
+  const fs::path own = absolute_path(own_cache_folder());
+  const bool is_only_read = folder != own && is_file(folder / k_store_lock_name) && is_read_only(folder);
+  if (is_only_read) {
+    progress.note(
+      fmt::format("the cache {} is read-only, so new entries go to {}", folder.string(), own.string()));
+  }
+  auto store = is_only_read ? Store::open(own, folder) : Store::open(folder);
+  if (!store && store.error().kind != ErrorKind::bad_input) {
+    store.error().message += "; name a cache that can be written with --cache-dir or PACELINE_CACHE";
+  }
+  return store;
 }
 
 Needs needs_of(const std::vector<Case>& cases) {

@@ -19,6 +19,8 @@ struct ToolchainOptions {
 OptionGroup toolchain_options(ToolchainOptions& options);
 Option cache_option(std::string& folder);
 fs::path cache_folder(const std::string& option);
+// A cache that cannot be written is still read, and what is new goes to the user's own.
+Result<std::unique_ptr<Store>> open_cache(const std::string& option, Progress& progress);
 
 struct Needs {
   bool compiler = false;

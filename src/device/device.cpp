@@ -1,7 +1,6 @@
 #include "device/device.hpp"
 
 #include "base/hash.hpp"
-
 #include "device/indirect.hpp"
 #include "device/ssh.hpp"
 

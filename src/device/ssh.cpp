@@ -2,6 +2,7 @@
 
 #include "device/indirect.hpp"
 #include "device/ssh_connection.hpp"
+
 #include <csignal>
 
 namespace paceline {

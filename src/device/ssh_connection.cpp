@@ -1,6 +1,7 @@
 #include "device/ssh_connection.hpp"
 
 #include "base/hash.hpp"
+
 #include <future>
 #include <random>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/process.hpp"
+
 #include <memory>
 #include <mutex>
 #include <thread>

@@ -1,9 +1,9 @@
 #include "diagnose/diagnose.hpp"
 
 #include "diagnose/markers.hpp"
+#include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"
 
-#include "diagnose/sanitizer.hpp"
 #include <csignal>
 
 namespace paceline {

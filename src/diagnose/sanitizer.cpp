@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/files.hpp"
 #include "diagnose/signature.hpp"
+
 #include <span>
 
 namespace paceline {

@@ -7,16 +7,21 @@ namespace {
 
 constexpr const char* k_flag_file = "run_module_io_flags.txt";
 
-void collect_cases(const fs::path& folder, int depth, std::vector<fs::path>& cases) {
-  constexpr int k_deepest = 32; // links may form a loop
+void collect_cases(const fs::path& folder, std::vector<fs::path> above, std::vector<fs::path>& cases) {
   if (is_conformance_case(folder)) {
     cases.push_back(folder);
     return;
   }
+  std::error_code ignored;
+  const fs::path real = fs::canonical(folder, ignored);
+  if (has(above, real)) {
+    return; // links can form a loop
+  }
+  above.push_back(real);
   for (const fs::path& entry : list_folder(folder)) {
     // Hidden folders hold a venv or git's data.
-    if (depth < k_deepest && !entry.filename().string().starts_with('.') && is_folder(entry)) {
-      collect_cases(entry, depth + 1, cases);
+    if (!entry.filename().string().starts_with('.') && is_folder(entry)) {
+      collect_cases(entry, above, cases);
     }
   }
 }
@@ -29,7 +34,7 @@ bool is_conformance_case(const fs::path& folder) {
 
 std::vector<fs::path> find_conformance_cases(const fs::path& folder) {
   std::vector<fs::path> cases;
-  collect_cases(folder, 0, cases);
+  collect_cases(folder, {}, cases);
   return cases;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "plan/plan.hpp"
+
 #include <set>
 
 namespace paceline {

@@ -1,6 +1,7 @@
 #include "formats/legacy_config.hpp"
 
 #include "base/json.hpp"
+#include "base/json5.hpp"
 #include "plan/model_settings.hpp"
 
 namespace paceline {
@@ -138,12 +139,6 @@ Result<std::vector<LegacyDevice>> devices_in(const Json& json) {
   return devices;
 }
 
-Result<Json> read_json(const fs::path& file) {
-  const std::string text = TRY(read_file(file));
-  auto json = parse_json(without_bom(text));
-  return json ? json : bad_input("{}: {}", display_path(file), json.error().message);
-}
-
 // One underscore for each character, not for each of its bytes.
 std::string safe(std::string_view name) {
   std::string result;
@@ -159,12 +154,12 @@ std::string safe(std::string_view name) {
 } // namespace
 
 Result<std::vector<LegacyDevice>> read_execution_config(const fs::path& file) {
-  const Json json = TRY(read_json(file));
+  const Json json = TRY(read_json_file(file));
   return at(display_path(file), devices_in(json));
 }
 
 Result<std::vector<LegacyModule>> read_compilation_config(const fs::path& file) {
-  const Json json = TRY(read_json(file));
+  const Json json = TRY(read_json_file(file));
   return at(display_path(file), unpack(json["generation_configs"], module_in));
 }
 

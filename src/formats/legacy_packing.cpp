@@ -1,8 +1,7 @@
 #include "formats/legacy_packing.hpp"
 
-#include "base/hash.hpp"
 #include "base/architecture.hpp"
-
+#include "base/hash.hpp"
 
 namespace paceline {
 namespace {

@@ -1,11 +1,11 @@
 #include "formats/legacy_results.hpp"
 
+#include "base/architecture.hpp"
 #include "formats/legacy_packing.hpp"
 #include "stats/order.hpp"
 
 #include <cmath>
 #include <numeric>
-#include "base/architecture.hpp"
 
 namespace paceline {
 namespace {

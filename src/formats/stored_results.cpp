@@ -15,16 +15,13 @@ Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
   if (trim(text).empty()) {
     return bad_input("{} is empty, as Google Benchmark leaves it when its filter matches nothing", name);
   }
-  Result<Json> json = parse_json(text);
-  if (!json) { // Google Benchmark writes bare NaNs and control bytes
-    json = TRY(parse_json5(text, name)).value();
-  }
-  if (is_amd_aie_history(*json)) {
-    return at(name, records_of_amd_aie(*json));
+  const Json json = TRY(parse_lenient_json(text, name));
+  if (is_amd_aie_history(json)) {
+    return at(name, records_of_amd_aie(json));
   }
   std::vector<Record> records;
   Record& record = records.emplace_back(
-    TRY(at(name, is_google_benchmark(*json) ? record_of_google_benchmark(*json) : record_from_json(*json))));
+    TRY(at(name, is_google_benchmark(json) ? record_of_google_benchmark(json) : record_from_json(json))));
   if (record.run_id.empty()) {
     record.run_id = hash_text(text).substr(0, 16);
   }

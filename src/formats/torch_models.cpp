@@ -16,11 +16,6 @@ struct Test {
   bool is_compstat() const { return json["type"].text() == "compstat"; }
 };
 
-Result<Json> read_json(const fs::path& file) {
-  const std::string text = TRY(read_file(file));
-  return TRY(parse_json5(text, display_path(file))).value();
-}
-
 Strings texts_in(const Json& list) {
   Strings texts(list.items().size());
   std::ranges::transform(list.items(), texts.begin(), &Json::text);
@@ -68,7 +63,7 @@ std::string reason_to_skip(const Json& test) {
 Result<std::vector<Test>> tests_below(const fs::path& folder) {
   std::vector<Test> tests;
   for (const fs::path& file : files_below(folder)) {
-    const Json json = file.extension() == ".json" ? TRY(read_json(file)) : Json();
+    const Json json = file.extension() == ".json" ? TRY(read_json_file(file)) : Json();
     if (!has(Strings{"quality", "benchmark", "compstat"}, json["type"].text()) || json["markers"].is_null()) {
       continue;
     }
@@ -135,7 +130,7 @@ public:
     const std::string target = bare_name(test.module);
     if (&carrier == &test) {
       const fs::path file = TRY(module_file(test.module));
-      const Json module = TRY(read_json(file));
+      const Json module = TRY(read_json_file(file));
       if (module["mlir"].text().empty()) {
         return bad_input("its module {} has no `mlir`", display_path(file));
       }

@@ -4,6 +4,7 @@
 #include "base/host.hpp"
 #include "base/parallel.hpp"
 #include "stats/steps.hpp"
+
 #include <cmath>
 
 namespace paceline {

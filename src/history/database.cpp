@@ -1,6 +1,7 @@
 #include "history/database.hpp"
 
 #include "base/interrupt.hpp"
+
 #include <sqlite3.h>
 
 namespace paceline {

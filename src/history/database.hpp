@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
+
 #include <functional>
 #include <map>
 #include <memory>

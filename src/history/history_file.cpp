@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json_fields.hpp"
 #include "history/schema.hpp"
+
 #include <cmath>
 
 namespace paceline {

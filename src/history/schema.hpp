@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/database.hpp"
+
 #include <span>
 
 namespace paceline {

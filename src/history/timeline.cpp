@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/json_fields.hpp"
+
 #include <unordered_map>
 
 namespace paceline {

@@ -144,8 +144,7 @@ bool is_installed(Package package, std::string_view version, Store& cache) {
 
 std::vector<InstalledRelease> installed_releases(Store& cache) {
   std::map<std::string, std::vector<Package>> by_version;
-  for (const fs::path& folder : list_folder(cache.root() / name_of(Section::toolchains))) {
-    const std::string key = folder.filename().string();
+  for (const std::string& key : cache.keys_in(Section::toolchains)) {
     const auto parts = split_once(key, "-");
     if (const auto package = parts ? parse_enum<Package>(parts->first) : std::nullopt; package && parts) {
       by_version[std::string(parts->second)].push_back(*package);

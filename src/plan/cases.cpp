@@ -22,9 +22,9 @@ public:
   CaseMaker(const Suite& suite, const Flags& extra)
     : m_suite(suite), m_extra(extra), m_targets(all_targets(suite)), m_devices(all_devices(suite)) {}
 
-  std::vector<Case> make_all() {
-    for (const Benchmark& benchmark :
-         m_suite.benchmarks.empty() ? std::vector<Benchmark>(1) : m_suite.benchmarks) {
+  Result<std::vector<Case>> make_all() {
+    TRY(check_count());
+    for (const Benchmark& benchmark : benchmarks()) {
       for (const Model& model : m_suite.models) {
         if (admits(benchmark.models, model.name)) {
           add_cases(benchmark, model);
@@ -35,6 +35,27 @@ public:
   }
 
 private:
+  std::vector<Benchmark> benchmarks() const {
+    return m_suite.benchmarks.empty() ? std::vector<Benchmark>(1) : m_suite.benchmarks;
+  }
+
+  // Three short lists can multiply to more cases than memory holds.
+  Result<> check_count() const {
+    constexpr std::size_t k_most_cases = 1'000'000;
+    std::size_t count = 0;
+    for (const Benchmark& benchmark : benchmarks()) {
+      const std::size_t models = benchmark.models.empty() ? m_suite.models.size() : benchmark.models.size();
+      for (const DeviceSpec* device : devices_for(benchmark)) {
+        count += models * targets_for(benchmark, Model(), *device).size();
+        if (count > k_most_cases) {
+          return bad_input("the suite makes more than a million cases, which is the limit; list the wanted "
+                           "ones in [[benchmarks]]");
+        }
+      }
+    }
+    return {};
+  }
+
   std::vector<const DeviceSpec*> devices_for(const Benchmark& benchmark) const {
     const Strings declared = m_suite.devices.empty() ? Strings{"local"} : names_in(m_suite.devices);
     std::vector<const DeviceSpec*> devices;
@@ -185,7 +206,7 @@ Strings with_cpu_defaults(const Strings& flags) {
 }
 
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra) {
-  return select_cases(CaseMaker(suite, extra).make_all(), suite.presets, selection);
+  return select_cases(TRY(CaseMaker(suite, extra).make_all()), suite.presets, selection);
 }
 
 Result<std::vector<Case>> select_cases(std::vector<Case> cases, const std::vector<Preset>& presets,

@@ -98,9 +98,15 @@ Strings flags_in(std::string_view text, bool several_per_line) {
   return flags;
 }
 
-Result<Strings> resolve_nested(const Strings& flags, const fs::path& base, int depth) {
+Result<Strings> resolve_nested(const Strings& flags, const fs::path& base, int depth, std::size_t& seen) {
   constexpr int k_deepest_nesting = 8;
   constexpr std::uint64_t k_largest_flag_file = 16'000'000;
+  constexpr std::size_t k_most_flags = 10'000;
+  seen += flags.size();
+  if (seen > k_most_flags) {
+    return bad_input("there are more than {} flags, which is the limit; is a flag file the wrong file?",
+                     k_most_flags);
+  }
   Strings resolved;
   for (const std::string& flag : flags) {
     const bool for_compiler = flag.starts_with('@');
@@ -110,7 +116,7 @@ Result<Strings> resolve_nested(const Strings& flags, const fs::path& base, int d
         return bad_input("flag files include each other without end at {}", display_path(file));
       }
       append(resolved, TRY(resolve_nested(flags_in(TRY(read_file(file, k_largest_flag_file)), for_compiler),
-                                          base, depth + 1)));
+                                          base, depth + 1, seen)));
     } else if (!flag.starts_with('-') || contains(flag_name(flag), " ")) {
       return bad_input("'{}' is not one flag; write each as --name=value", shorten(printable(flag), 80));
     } else {
@@ -174,7 +180,8 @@ Strings split_flags(std::string_view line) {
 }
 
 Result<Strings> resolve_flags(const Strings& flags, const fs::path& base) {
-  return resolve_nested(flags, base, 0);
+  std::size_t seen = 0;
+  return resolve_nested(flags, base, 0, seen);
 }
 
 bool is_dump_flag(std::string_view flag) {

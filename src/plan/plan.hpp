@@ -4,6 +4,7 @@
 #include "plan/flags.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/value.hpp"
+
 #include <memory>
 
 namespace paceline {

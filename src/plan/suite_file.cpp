@@ -369,7 +369,7 @@ Result<Suite> parse_suite(std::string_view text, const fs::path& file) {
 }
 
 Result<Suite> read_suite(const fs::path& file) {
-  constexpr std::uint64_t k_largest_suite = 64'000'000;
+  constexpr std::uint64_t k_largest_suite = 16'000'000;
   return parse_suite(TRY(read_file(file, k_largest_suite)), file);
 }
 

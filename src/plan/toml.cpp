@@ -1,13 +1,13 @@
 #include "plan/toml.hpp"
 
+#include <cmath>
+
 // In header mode, and without the assertions that abort on some typing mistakes.
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 32
 #undef NDEBUG // which would turn those assertions into assumptions
 #include <toml++/toml.h>
-
-#include <cmath>
 
 namespace paceline {
 namespace {
@@ -136,6 +136,8 @@ Result<TomlValue> parse_toml(std::string_view text, std::string_view file_name) 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return bad_input("{} is in UTF-16; save it as UTF-8", file_name);
   }
+  constexpr std::size_t k_most_values = 2'000'000;
+  TRY(at(file_name, check_value_count(text, k_most_values)));
   if (has_endless_key(text)) {
     return bad_input("{} has a key with more than 100 dots, which is beyond the limit on nesting", file_name);
   }

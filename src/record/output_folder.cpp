@@ -12,6 +12,7 @@ namespace {
 constexpr const char* k_list_name = ".paceline-files";
 
 void remove_listed(const fs::path& folder, std::string_view list) {
+  std::set<fs::path, std::greater<>> parents; // the deepest first
   for (const fs::path name : split_lines(list)) {
     if (name.empty() || name.is_absolute() ||
         std::ranges::any_of(name, [](const fs::path& part) { return part == ".." || part == "."; })) {
@@ -19,8 +20,13 @@ void remove_listed(const fs::path& folder, std::string_view list) {
     }
     remove_tree(folder / name);
     for (fs::path parent = name.parent_path(); !parent.empty(); parent = parent.parent_path()) {
-      ::rmdir((folder / parent).c_str()); // only if that left it empty
+      parents.insert(folder / parent);
     }
+  }
+  remove_drafts(folder);
+  for (const fs::path& parent : parents) {
+    remove_drafts(parent);
+    ::rmdir(parent.c_str()); // only if that left it empty
   }
 }
 

@@ -6,6 +6,7 @@
 #include "stats/paired.hpp"
 #include "stats/series.hpp"
 #include "trace/kernel_match.hpp"
+
 #include <memory>
 
 namespace paceline {

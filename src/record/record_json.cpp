@@ -1,5 +1,6 @@
 #include "record/record_json.hpp"
 
+#include "base/json5.hpp"
 #include "base/json_fields.hpp"
 
 namespace paceline {

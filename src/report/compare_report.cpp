@@ -5,6 +5,7 @@
 #include "report/case_parts.hpp"
 #include "report/explanation.hpp"
 #include "report/kernel_changes.hpp"
+
 #include <cmath>
 #include <deque>
 

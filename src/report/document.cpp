@@ -1,4 +1,5 @@
 #include "report/document.hpp"
+
 #include <fmt/core.h>
 
 namespace paceline {

@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json.hpp"
 #include "report/document.hpp"
+
 #include <cmath>
 
 namespace paceline {

@@ -1,6 +1,8 @@
 #include "report/document.hpp"
-#include <array>
+
 #include <fmt/core.h>
+
+#include <array>
 
 namespace paceline {
 namespace {

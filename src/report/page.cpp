@@ -6,6 +6,7 @@
 #include "report/compare_report.hpp"
 #include "report/kernel_changes.hpp"
 #include "report/summary.hpp"
+
 #include <cmath>
 
 namespace paceline {

@@ -4,8 +4,10 @@
 #include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/json_fields.hpp"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 
 namespace paceline {
 

@@ -2,9 +2,9 @@
 
 #include "base/host.hpp"
 #include "base/interrupt.hpp"
+#include "iree/sanitize.hpp"
 #include "stages/compile.hpp"
 
-#include "iree/sanitize.hpp"
 #include <ctime>
 
 namespace paceline {

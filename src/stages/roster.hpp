@@ -2,6 +2,7 @@
 
 #include "stages/context.hpp"
 #include "stages/trial.hpp"
+
 #include <list>
 
 namespace paceline {

@@ -14,8 +14,8 @@ namespace paceline {
 
 namespace {
 
-// A wheel's capture tool finds its libraries by where it lies, which it no longer can once it is copied. Returns what
-// must go in front of it.
+// A wheel's capture tool finds its libraries by where it lies, which it no longer can once it is copied.
+// Returns what must go in front of it.
 Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
   Strings folders;
   for (const fs::path& library : list_folder(tool.parent_path() / "../../iree_base_runtime.libs")) {

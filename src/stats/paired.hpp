@@ -2,6 +2,7 @@
 
 #include "stats/betting.hpp"
 #include "stats/order.hpp"
+
 #include <cstdint>
 #include <optional>
 

@@ -1,6 +1,7 @@
 #include "stats/steps.hpp"
 
 #include "stats/order.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>

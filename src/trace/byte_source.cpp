@@ -1,8 +1,9 @@
 #include "trace/byte_source.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
-#include <unistd.h>
 
 namespace paceline {
 namespace {

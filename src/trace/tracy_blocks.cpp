@@ -1,9 +1,11 @@
 #include "trace/tracy_blocks.hpp"
 
 #include "base/bytes.hpp"
-#include <algorithm>
+
 #include <lz4.h>
 #include <zstd.h>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {

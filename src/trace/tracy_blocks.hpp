@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trace/byte_source.hpp"
+
 #include <memory>
 #include <vector>
 

@@ -1,8 +1,7 @@
 #include "trace/tracy_stream.hpp"
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 namespace paceline {
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/bytes.hpp"
-#include "trace/byte_source.hpp"
-
 #include "base/read_ahead.hpp"
+#include "trace/byte_source.hpp"
 #include "trace/tracy_blocks.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <vector>

@@ -10,6 +10,7 @@
 #include "stages/repro.hpp"
 #include "workflows/prepare.hpp"
 #include "workflows/search.hpp"
+
 #include <bit>
 
 namespace paceline {

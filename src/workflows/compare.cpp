@@ -7,6 +7,7 @@
 #include "stages/repro.hpp"
 #include "stages/side.hpp"
 #include "workflows/prepare.hpp"
+
 #include <list>
 
 namespace paceline {

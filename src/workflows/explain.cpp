@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "stages/kernel_benchmark.hpp"
 #include "workflows/variant.hpp"
+
 #include <deque>
 
 namespace paceline {

@@ -1,6 +1,7 @@
 #include "workflows/search.hpp"
 
 #include "base/interrupt.hpp"
+
 #include <cmath>
 
 namespace paceline {

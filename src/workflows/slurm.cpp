@@ -5,6 +5,7 @@
 #include "record/merge.hpp"
 #include "record/outcome.hpp"
 #include "record/record_json.hpp"
+
 #include <numeric>
 
 namespace paceline {

@@ -7,6 +7,7 @@
 #include "record/outcome.hpp"
 #include "stages/conformance.hpp"
 #include "stages/repro.hpp"
+
 #include <numeric>
 
 namespace paceline {

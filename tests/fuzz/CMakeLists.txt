@@ -1,4 +1,5 @@
-# With the preset `fuzz`, each file here is a libFuzzer program. Otherwise it is only compiled, so that it cannot rot.
+# With the preset `asan`, each file here is a libFuzzer program. Otherwise it is only compiled, so that it cannot rot.
+add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
@@ -8,5 +9,6 @@ foreach(source IN LISTS sources)
   else()
     add_library(fuzz_${name} OBJECT ${source})
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE paceline_trace PkgConfig::codecs)
+  target_link_libraries(fuzz_${name} PRIVATE paceline_formats paceline_iree paceline_report PkgConfig::codecs)
+  add_dependencies(fuzzers fuzz_${name})
 endforeach()

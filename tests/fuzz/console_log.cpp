@@ -1,4 +1,5 @@
 #include "trace/console_log.hpp"
+
 #include "exercise.hpp"
 
 using namespace paceline;

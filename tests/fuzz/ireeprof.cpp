@@ -1,4 +1,5 @@
 #include "trace/ireeprof.hpp"
+
 #include "exercise.hpp"
 
 using namespace paceline;

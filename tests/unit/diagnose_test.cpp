@@ -1,10 +1,10 @@
 #include "base/enum.hpp"
 #include "base/json.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"
 #include "support.hpp"
 
-#include "diagnose/sanitizer.hpp"
 #include <csignal>
 
 namespace paceline {

@@ -1,7 +1,7 @@
-#include "trace/kernel_match.hpp"
-
 #include "support.hpp"
+#include "trace/kernel_match.hpp"
 #include "trace/kernel_name.hpp"
+
 #include <set>
 
 namespace paceline {

@@ -1,5 +1,6 @@
 #include "stages/duel.hpp"
 #include "support.hpp"
+
 #include <cmath>
 
 namespace paceline {

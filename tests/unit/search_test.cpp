@@ -1,5 +1,6 @@
 #include "support.hpp"
 #include "workflows/search.hpp"
+
 #include <cmath>
 
 namespace paceline {

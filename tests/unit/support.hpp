@@ -2,8 +2,8 @@
 
 #include "base/files.hpp"
 #include "base/random.hpp"
-
 #include "flat_series.hpp"
+
 #include <gtest/gtest.h>
 
 namespace paceline {
