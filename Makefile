@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo configure-tests test test-all lint format clean
+.PHONY: all demo configure-tests test test-all test-asan lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -26,6 +26,13 @@ test-all: test
 	@scripts/setup.sh services pages
 	$(PYTHON) -m pytest tests/e2e -m services
 	$(PYTHON) -m pytest tests/pages
+
+test-asan:
+	@scripts/setup.sh build test sanitize
+	@test -f build/asan/build.ninja || cmake --preset asan >/dev/null
+	@cmake --build --preset asan --parallel $$(nproc)
+	build/asan/unit_tests --gtest_brief=1
+	$(PYTHON) scripts/fuzz.py
 
 lint: configure-tests
 	@scripts/setup.sh lint

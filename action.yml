@@ -35,7 +35,7 @@ runs:
       id: prepare
       shell: bash
       run: |
-        # Also for a cached program, which needs the shared libraries, pip and curl.
+        # Also for a cached program, which needs pip and curl.
         "$GITHUB_ACTION_PATH/scripts/setup.sh" build
         "$GITHUB_ACTION_PATH/scripts/github/source-key.sh" >>"$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/paceline-bin" >>"$GITHUB_PATH"

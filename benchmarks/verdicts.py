@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 PACELINE = Path(__file__).resolve().parent.parent / "build/paceline"
-# About a millisecond. The number of rows sets the work.
+# The number of rows sets the work.
 MODEL = """
 func.func @main(%a: tensor<ROWSx128xf32>, %b: tensor<128x128xf32>) -> tensor<ROWSx128xf32> {
   %zeros = arith.constant dense<0.0> : tensor<ROWSx128xf32>
@@ -91,7 +91,9 @@ def busy_on_and_off() -> None:
 
 def main(folder: Path, runs: int, rows: list[str], habit_runs: int) -> None:
     (folder / "base.mlir").write_text(MODEL.replace("ROWS", "640"))
-    (folder / "more.mlir").write_text(MODEL.replace("ROWS", "672"))
+    scale = max(1, round(1e6 / compare(folder, "base.mlir", "local-sync")["latency"]["median_ns"]))  # to about 1 ms
+    (folder / "base.mlir").write_text(MODEL.replace("ROWS", str(640 * scale)))
+    (folder / "more.mlir").write_text(MODEL.replace("ROWS", str(672 * scale)))
     golden = statistics.mean(ten_repetitions(compare(folder, "base.mlir", "local-sync"))) if habit_runs else 0
     for row, title, head, device, count in [
         ("same", "unchanged", "base.mlir", "local-sync", runs),

@@ -44,7 +44,7 @@ public:
   explicit Parser(std::string_view text) : m_text(text), m_next(text.size() - without_bom(text).size()) {}
 
   Result<Json5Node> document() {
-    if (m_text.starts_with("\xFF\xFE") || m_text.starts_with("\xFE\xFF")) {
+    if (is_utf16(m_text)) {
       return error("the file is in UTF-16; save it as UTF-8");
     }
     Json5Node root = TRY(value(0));

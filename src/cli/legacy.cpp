@@ -198,6 +198,7 @@ Subcommand legacy_command() {
   const Subcommand exports{
     .name = "export",
     .summary = "Write a suite as the configs of export_benchmark_config.py",
+    .examples = {"paceline legacy export execution suite.toml --output config.json"},
     .children = {export_command(LegacyKind::execution), export_command(LegacyKind::compilation)},
   };
   return {

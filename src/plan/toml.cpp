@@ -133,7 +133,7 @@ Result<Strings> TomlValue::texts() const {
 }
 
 Result<TomlValue> parse_toml(std::string_view text, std::string_view file_name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (is_utf16(text)) {
     return bad_input("{} is in UTF-16; save it as UTF-8", file_name);
   }
   constexpr std::size_t k_most_values = 2'000'000;

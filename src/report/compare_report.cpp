@@ -144,9 +144,11 @@ std::string format_ratio(double ratio) {
   if (!std::isfinite(ratio) || ratio <= 0) {
     return "";
   }
-  if (ratio >= 2 || ratio <= 0.5) {
-    const double factor = std::max(ratio, 1 / ratio);
-    return fmt::format("{}{:.{}f}x", ratio < 1 ? "1/" : "", factor, factor < 10 ? 2 : 0);
+  if (ratio <= 0.5) {
+    return fmt::format("{:.2g}x", ratio);
+  }
+  if (ratio >= 2) {
+    return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
   }
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }

@@ -5,7 +5,7 @@
 
 namespace paceline {
 
-// "+4.2%", or "2.41x" and "1/2.41x" for a large change.
+// "+4.2%", or "2.41x" and "0.41x" for a large change.
 std::string format_ratio(double ratio);
 Span verdict_span(const Comparison& comparison);
 

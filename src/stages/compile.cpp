@@ -66,6 +66,9 @@ public:
   Failed failure(const Finished& process) {
     Error error = diagnose(process, ToolFamily::compiler, "iree-compile");
     error.message = with_real_name(error.message);
+    if (const std::string start = read_start(m_source, 3).value_or(""); without_bom(start) != start || is_utf16(start)) {
+      error = {ErrorKind::bad_input, fmt::format("{} starts with a byte order mark, which iree-compile cannot read; save it as UTF-8 without one", display_path(m_source))};
+    }
     return m_trial.failed_process(m_command, process, std::move(error));
   }
 

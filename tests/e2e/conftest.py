@@ -7,6 +7,7 @@ cache of its own that borrows those toolchains.
 import contextlib
 import json
 import os
+import re
 import subprocess
 import time
 from dataclasses import dataclass
@@ -25,6 +26,14 @@ ADD = """func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
   return %r : tensor<4xf32>
 }
 """
+CPU = {
+    "config_name": "cpu",
+    "iree_compile_flags": [
+        "--iree-hal-target-device=local",
+        "--iree-hal-local-target-device-backends=llvm-cpu",
+    ],
+    "iree_run_module_flags": ["--device=local-sync"],
+}
 
 
 def closed(schema):
@@ -149,6 +158,27 @@ class Paceline:
             except OSError:
                 continue
         return found
+
+
+def add_case(paceline, name, expected="3", source=ADD, inputs=("4xf32=1", "4xf32=2")):
+    flags = [f"--input={value}" for value in inputs] + (
+        [f"--expected_output=4xf32={expected}"] if expected else []
+    )
+    paceline.write(f"suite/{name}/model.mlir", source)
+    paceline.write(f"suite/{name}/run_module_io_flags.txt", "\n".join(flags) + "\n")
+
+
+def help_of_every_command(words=()):
+    """By the command's words, as in ("cache", "prune")."""
+    text = subprocess.check_output([PROGRAM, *words, "--help"], text=True)
+    found = {tuple(words): text}
+    for name in re.findall(r"^  (\S+)", text.partition("\nCommands:\n")[2].partition("\n\n")[0], re.MULTILINE):
+        found |= help_of_every_command((*words, name))
+    return found
+
+
+def options_in(help_text):
+    return {name for names in re.findall(r"^  (-\S+)", help_text, re.MULTILINE) for name in names.split(",")}
 
 
 def stored_run(number, latencies, **more):

@@ -8,26 +8,10 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from conftest import ADD, compiler_of, runtime_of
+from conftest import ADD, CPU, add_case, compiler_of, runtime_of
 
-CPU = {
-    "config_name": "cpu",
-    "iree_compile_flags": [
-        "--iree-hal-target-device=local",
-        "--iree-hal-local-target-device-backends=llvm-cpu",
-    ],
-    "iree_run_module_flags": ["--device=local-sync"],
-}
 RUN_MODULE = runtime_of("3.14.0") / "iree/_runtime_libs/iree-run-module"
 BROKEN = ADD.replace("return %r : tensor<4xf32>", "return")
-
-
-def add_case(paceline, name, expected="3", source=ADD, inputs=("4xf32=1", "4xf32=2")):
-    flags = [f"--input={value}" for value in inputs] + (
-        [f"--expected_output=4xf32={expected}"] if expected else []
-    )
-    paceline.write(f"suite/{name}/model.mlir", source)
-    paceline.write(f"suite/{name}/run_module_io_flags.txt", "\n".join(flags) + "\n")
 
 
 def run_suite(paceline, *options, config=None, **env):

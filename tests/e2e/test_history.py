@@ -75,6 +75,7 @@ def test_each_run_is_whole_or_absent_under_sigkill_and_concurrent_writers(paceli
     writers = [paceline.start("history", "add", "records", HISTORY) for _ in range(4)]
     assert [paceline.finish(writer).code for writer in writers] == [0] * 4
     assert list(rows_by_run(paceline).values()) == [1500] * 24
+    assert [file.name for file in paceline.folder.glob("h.db*")] == ["h.db"]
 
 
 def test_amd_aie_histories_keep_their_order_units_and_gaps(paceline, data):

@@ -46,7 +46,7 @@ function formatValue(value, unit, digits = 3) {
 /** @param {number} ratio */
 function formatChange(ratio) {
   if (ratio <= 0.5) {
-    return `1/${formatChange(1 / ratio)}`;
+    return `${ratio.toPrecision(2)}×`;
   }
   if (ratio >= 2) {
     return `${ratio.toFixed(1)}×`;

@@ -1,0 +1,90 @@
+"""The ways to install paceline, and what comes with it."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from conftest import PROGRAM, ROOT, help_of_every_command, options_in
+
+
+def output_of(*command, **options):
+    return subprocess.check_output(command, text=True, **options)
+
+
+def install_with_cmake(prefix):
+    output_of("cmake", "--install", ROOT / "build", "--prefix", prefix)
+
+
+def install_with_pip(prefix):
+    """From git to a wheel, and from that into a venv. The settings only let ccache serve the build."""
+    settings = ["build-dir=build", "cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON"]
+    output_of(sys.executable, "-m", "venv", prefix)
+    pip = prefix / "bin/pip"
+    output_of(pip, "wheel", f"git+file://{ROOT}", f"--wheel-dir={prefix}", *(f"--config-settings={one}" for one in settings))
+    output_of(pip, "install", "--no-index", *prefix.glob("paceline-*-py3-none-linux_*.whl"))
+
+
+@pytest.mark.parametrize("install", [install_with_cmake, install_with_pip])
+def test_an_installed_paceline_stands_alone(paceline, install):
+    prefix = paceline.folder / "prefix"
+    install(prefix)
+    program = prefix / "bin/paceline"
+    needed = set(re.findall(r"NEEDED.*\[(lib[^.]+)", output_of("readelf", "--dynamic", program)))
+    assert "libc" in needed and needed <= {"libc", "libm", "libgcc_s", "libstdc++"}
+
+    demo = [program, "demo", "--model=mlp", "--target=O3", "--budget=1ms", "--json"]
+    (case,) = json.loads(output_of(*demo, cwd=paceline.folder, env=paceline.env))["cases"]
+    assert case["verification"]["status"] == "match" and case["kernels"]
+
+    share = prefix / "share"
+    assert "paceline bisect" in (share / "man/man1/paceline.1").read_text()
+    assert "complete -o" in (share / "bash-completion/completions/paceline").read_text()
+    assert (share / "zsh/site-functions/_paceline").read_text().startswith("#compdef")
+    linked = re.search(r'\[build\]="(.*?)"', (ROOT / "scripts/setup.sh").read_text(), re.DOTALL)[1].split()
+    licences = share / "doc/paceline/third-party"
+    assert {file.stem for file in licences.glob("*.txt")} == {name for name in linked if name.startswith("lib") or name.endswith("-dev")}
+    assert (licences / "common-licenses/Apache-2.0").is_file()
+
+
+def test_every_command_has_an_example_whose_options_exist():
+    helps = help_of_every_command()
+    assert ("legacy", "export", "execution") in helps
+    for text in helps.values():
+        examples = text.partition("\nExamples:\n")[2].strip().splitlines()
+        assert examples, text
+        for example in examples:
+            words = tuple(example.partition("paceline ")[2].split())
+            command = max((known for known in helps if words[: len(known)] == known), key=len)
+            assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options_in(helps[command])
+
+
+def test_the_man_page_is_clean_and_has_every_option():
+    groff = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou"], input=output_of(PROGRAM, "man"), capture_output=True, text=True)
+    assert groff.stderr == ""
+    options = set().union(*map(options_in, help_of_every_command().values()))
+    assert options - set(re.findall(r"-[\w-]+", groff.stdout)) == {"-h", "--help", "--version"}
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("paceline co", ["compare", "completion"]),
+        ("paceline cache p", ["prune"]),
+        ("paceline compare test --head-t", ["--head-target"]),
+        ("paceline legacy export execution --shard_", ["--shard_count"]),
+        ("paceline run mod", []),  # bash then offers files
+        ("paceline run --flag --ir", []),
+    ],
+)
+def test_bash_completes_commands_and_options(line, offered):
+    script = f'source <({PROGRAM} completion bash); COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; _paceline; echo "${{COMPREPLY[@]}}"'
+    assert output_of("bash", "-c", script).split() == offered
+
+
+def test_zsh_is_handed_the_options_of_the_command_on_the_line():
+    script = f"""compdef() {{ }}; _arguments() {{ print -rl -- "$@" }}; source <({PROGRAM} completion zsh)
+      words=(paceline cache prune -); CURRENT=4; _paceline"""
+    specs = output_of("zsh", "-fc", script)
+    assert set(re.findall(r"^-[\w-]+", specs, re.MULTILINE)) == options_in(help_of_every_command()["cache", "prune"])
