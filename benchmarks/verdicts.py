@@ -91,7 +91,9 @@ def busy_on_and_off() -> None:
 
 def main(folder: Path, runs: int, rows: list[str], habit_runs: int) -> None:
     (folder / "base.mlir").write_text(MODEL.replace("ROWS", "640"))
-    scale = max(1, round(1e6 / compare(folder, "base.mlir", "local-sync")["latency"]["median_ns"]))  # to about 1 ms
+    scale = max(
+        1, round(1e6 / compare(folder, "base.mlir", "local-sync")["latency"]["median_ns"])
+    )  # to about 1 ms
     (folder / "base.mlir").write_text(MODEL.replace("ROWS", str(640 * scale)))
     (folder / "more.mlir").write_text(MODEL.replace("ROWS", str(672 * scale)))
     golden = statistics.mean(ten_repetitions(compare(folder, "base.mlir", "local-sync"))) if habit_runs else 0

@@ -25,7 +25,11 @@ CAPTURES = {
 OTHERS = {  # the names in tests/fuzz/parsers.cpp
     "suite": ["tests/releases/*/*.toml", "examples/*/*.toml"],
     "config": ["tests/fuzz/seeds/config/*", f"{DATA}/onnx-ops/*.json"],
-    "results": ["tests/releases/*/*.json", f"{DATA}/google-benchmark/*.json", f"{DATA}/history/iree-amd-aie/*.json"],
+    "results": [
+        "tests/releases/*/*.json",
+        f"{DATA}/google-benchmark/*.json",
+        f"{DATA}/history/iree-amd-aie/*.json",
+    ],
     "bundle": ["tests/releases/*/bundle/bundle.json"],
     "legacy": [f"{DATA}/legacy-configs/**/[ce]*.json"],
     "torch_models": ["tests/fuzz/seeds/torch_models/*"],
@@ -69,5 +73,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=int, default=0, help="for each parser")
     arguments = parser.parse_args()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(partial(fuzz, seconds=arguments.seconds), arguments.names or CAPTURES | OTHERS))
+        passed = list(
+            pool.map(partial(fuzz, seconds=arguments.seconds), arguments.names or CAPTURES | OTHERS)
+        )
     sys.exit(0 if all(passed) else 1)

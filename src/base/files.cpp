@@ -43,11 +43,6 @@ Result<> check(const std::error_code& error, std::string_view action, const fs::
   return {};
 }
 
-std::string unique_name() {
-  std::random_device entropy;
-  return fmt::format("{:08x}{:08x}", entropy(), entropy());
-}
-
 // A file without a name vanishes if we are killed while writing it. Not every file system has such files.
 bool write_then_name(const fs::path& file, std::string_view content) {
   const Fd fd(::open((file.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
@@ -160,6 +155,11 @@ std::string safe_file_name(std::string_view name) {
   return safe;
 }
 
+std::string unique_name() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
 Result<Fd> open_for_reading(const fs::path& file) {
   Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) {
@@ -227,7 +227,7 @@ bool file_contains(const fs::path& file, std::string_view marker) {
 }
 
 Result<> write_file(const fs::path& file, std::string_view content) {
-  const fs::path draft = file.parent_path() / (k_draft_prefix + unique_name());
+  const fs::path draft = draft_beside(file);
   if ((write_then_name(draft, content) || write_named(draft, content)) &&
       ::rename(draft.c_str(), file.c_str()) == 0) {
     return {};
@@ -235,6 +235,10 @@ Result<> write_file(const fs::path& file, std::string_view content) {
   const int error_number = errno;
   ::unlink(draft.c_str());
   return file_error("write", file, error_number);
+}
+
+fs::path draft_beside(const fs::path& file) {
+  return file.parent_path() / (k_draft_prefix + unique_name() + file.extension().string());
 }
 
 void remove_drafts(const fs::path& folder) {
@@ -269,9 +273,11 @@ Result<> move_file(const fs::path& from, const fs::path& to) {
   std::error_code error;
   fs::rename(from, to, error);
   if (error == std::errc::cross_device_link) {
-    TRY(copy_one_file(from, to));
-    remove_tree(from);
-    return {};
+    const fs::path draft = draft_beside(to);
+    Result<> copied = copy_one_file(from, draft);
+    copied = copied ? move_file(draft, to) : copied;
+    remove_tree(copied ? from : draft);
+    return copied;
   }
   return check(error, fmt::format("move {} to", display_path(from)), to);
 }

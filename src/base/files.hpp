@@ -33,6 +33,7 @@ fs::path absolute_path(const fs::path& path, const fs::path& base = {});
 std::string display_path(const fs::path& path);
 // `name` with every character that could trouble a file name replaced.
 std::string safe_file_name(std::string_view name);
+std::string unique_name();
 
 Result<Fd> open_for_reading(const fs::path& file);
 // Refuses a file of more than `limit` bytes.
@@ -45,7 +46,9 @@ bool file_contains(const fs::path& file, std::string_view marker);
 
 // Readers see the old content or the new one, never a part.
 Result<> write_file(const fs::path& file, std::string_view content);
-// Removes what write_file() left there when it was killed. Nobody may be writing to the folder.
+// Where to write what will be renamed to `file`.
+fs::path draft_beside(const fs::path& file);
+// Removes those that a killed process left. Nobody may be writing to the folder.
 void remove_drafts(const fs::path& folder);
 Result<> make_folder(const fs::path& folder);
 Result<> make_symlink(const fs::path& target, const fs::path& link);

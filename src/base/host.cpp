@@ -59,6 +59,11 @@ std::size_t physical_cores() {
                                     (setting("/sys/devices/system/cpu/smt/active") == "1" ? 2 : 1));
 }
 
+int chosen_core() {
+  static const int core = std::max(::sched_getcpu(), 0);
+  return core;
+}
+
 std::string host_label() {
   return fmt::format("{}, {}", cpu_model(), count_of(online_cores(), "core"));
 }

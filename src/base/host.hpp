@@ -12,6 +12,8 @@ std::size_t usable_cores();
 std::size_t online_cores();
 // Those that this process may use, counting the threads of one core once.
 std::size_t physical_cores();
+// One that it may use: where the scheduler had put this process when it first asked.
+int chosen_core();
 // "AMD EPYC 7763, 2 cores".
 std::string host_label();
 // The CPU's model and features: all that "compile for this host" depends on.

@@ -1,7 +1,6 @@
 #include "base/json5.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace paceline {
 namespace {

@@ -56,6 +56,10 @@ std::string_view trim(std::string_view text) {
                                          : text.substr(first, text.find_last_not_of(k_blanks) - first + 1);
 }
 
+std::string_view first_line(std::string_view text) {
+  return trim(text.substr(0, text.find('\n')));
+}
+
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

@@ -23,6 +23,7 @@ bool has(const std::vector<T>& items, const U& item) {
 
 bool contains(std::string_view text, std::string_view part);
 std::string_view trim(std::string_view text);
+std::string_view first_line(std::string_view text); // trimmed
 std::string_view without_bom(std::string_view text);
 bool is_utf16(std::string_view text); // going by its byte order mark
 std::string to_lower(std::string_view text);

@@ -12,9 +12,13 @@ namespace {
 
 constexpr std::uint64_t k_smallest_remembered_file = std::uint64_t{256} * 1024;
 
-// Installed packages hold thousands of files, too many to hash on every use. Only the sizes of their programs
-// and libraries are checked. What a result depends on, such as the compiler's library, is hashed where it is
-// used.
+// These are changed after they are made, so each user needs their own.
+bool is_personal(Section section) {
+  return section == Section::clones || section == Section::notes;
+}
+
+// Installed packages hold thousands of files, too many to hash on every use, so only the sizes of their
+// programs and libraries are checked. A result's key hashes those that it depends on.
 bool is_package(Section section) {
   return section == Section::toolchains || section == Section::python;
 }
@@ -59,6 +63,10 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
     }
   }
   TRY(make_folder(folder));
+  // While nobody else uses the store, whatever a container was writing has no owner.
+  if (const auto alone = try_lock_file(folder / k_store_lock_name)) {
+    remove_drafts(folder / "mounted");
+  }
   Fd store_lock = TRY(lock_file(folder / k_store_lock_name, LockMode::shared));
   for (const char* part : k_working_folders) {
     TRY(make_folder(folder / part));
@@ -74,7 +82,10 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
   Fd scratch_lock = TRY(lock_file(scratch.path(), LockMode::exclusive));
   std::unique_ptr<Store> store(
     new Store(folder, std::move(store_lock), std::move(scratch_lock), std::move(scratch)));
-  store->m_read_only_root = read_only_root;
+  if (!read_only_root.empty()) {
+    store->m_read_only_root = read_only_root;
+    store->m_read_only_lock = TRY(lock_file(read_only_root / k_store_lock_name, LockMode::shared));
+  }
   return store;
 }
 
@@ -128,8 +139,7 @@ Result<std::string> Store::digest(const fs::path& file) {
 std::optional<Entry> Store::find(Section section, std::string_view key) {
   const fs::path folder = folder_of(section, key);
   std::optional<Entry> entry = find_at(folder, key);
-  // Notes change, and are each user's own.
-  if (entry || m_read_only_root.empty() || section == Section::notes) {
+  if (entry || m_read_only_root.empty() || is_personal(section)) {
     return entry;
   }
   return find_at(m_read_only_root / folder.lexically_relative(m_root), key);
@@ -160,7 +170,7 @@ Result<Entry> Store::make(Section section, std::string_view key, const EntryMake
   const Json facts = TRY(parse_json(TRY(make(draft)).dump()));
 
   Json::Object files;
-  for (const fs::path& file : files_below(draft)) {
+  for (const fs::path& file : section == Section::clones ? std::vector<fs::path>() : files_below(draft)) {
     if (!is_package(section) || is_worth_checking(file)) {
       files.push_back({file.lexically_relative(draft).string(),
                        is_package(section) ? Json(size_of(file)) : Json(TRY(digest(file)))});
@@ -175,7 +185,7 @@ Result<Entry> Store::make(Section section, std::string_view key, const EntryMake
   // Swapping means that a reader of the old entry never finds the name missing.
   if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
     ignore_error(move_file(folder, work / "old"));
-    if (auto moved = move_file(draft, folder); !moved && !find(section, key)) {
+    if (auto moved = move_file(draft, folder); !moved && !find_at(folder, key)) {
       return Failed(moved.error());
     }
   }

@@ -18,12 +18,13 @@ enum class Section : std::uint8_t {
   downloads,
   toolchains,
   python,
+  clones,
   notes
 };
 
 constexpr auto enum_names(Section /*tag*/) {
-  return std::array{"modules",   "inputs",     "imports", "generated",
-                    "downloads", "toolchains", "python",  "notes"};
+  return std::array{"modules",    "inputs", "imports", "generated", "downloads",
+                    "toolchains", "python", "clones",  "notes"};
 }
 
 inline constexpr const char* k_manifest_name = "entry.json";
@@ -53,6 +54,7 @@ public:
   static Result<std::unique_ptr<Store>> open(const fs::path& root, const fs::path& read_only_root = {});
 
   const fs::path& root() const { return m_root; }
+  fs::path mounted_folder() const { return m_root / "mounted"; } // what containers get to see
   fs::path folder_of(Section section, std::string_view key) const;
   Strings keys_in(Section section) const;
 
@@ -75,6 +77,7 @@ private:
 
   fs::path m_root;
   fs::path m_read_only_root;
+  Fd m_read_only_lock;
   Fd m_store_lock; // shared; pruning needs it alone
   Fd m_scratch_lock;
   TempFolder m_scratch;

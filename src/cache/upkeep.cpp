@@ -38,6 +38,9 @@ Result<std::vector<StoredEntry>> prune(const fs::path& root, const PrunePolicy& 
   if (!is_file(root / k_store_lock_name)) {
     return removed;
   }
+  if (is_read_only(root)) {
+    return fail(ErrorKind::disk, "the cache {} is read-only, so nothing can be removed", root.string());
+  }
   const Fd lock = TRY(lock_file(root / k_store_lock_name, LockMode::exclusive, [&] {
     progress.note("waiting for the paceline processes that use this cache");
   }));

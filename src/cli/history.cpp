@@ -81,7 +81,7 @@ Result<std::vector<Record>> runs_in(const fs::path& file, const Arguments& argum
 // A bad file costs only itself.
 Result<ExitCode> add(const Arguments& arguments, Console& console) {
   std::vector<fs::path> files;
-  for (const std::string& path : arguments.paths.empty() ? Strings{"paceline-out/latest"} : arguments.paths) {
+  for (const std::string& path : arguments.paths.empty() ? Strings{k_latest_run} : arguments.paths) {
     append(files, files_in(path));
   }
   if (files.empty()) {

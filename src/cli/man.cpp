@@ -12,6 +12,9 @@ paceline \- tell whether a change made an IREE model slower or wrong, and which 
 .SH SYNOPSIS
 .B paceline
 COMMAND [OPTIONS]
+.br
+.B paceline
+[COMMAND] \-\-help | \-\-version
 .SH DESCRIPTION
 paceline compiles, verifies and times models with IREE's own tools.
 Results go to standard output; progress and notes go to standard error.

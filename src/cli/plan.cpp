@@ -51,11 +51,27 @@ Document plan_document(const Plan& plan) {
   return {table, line_of(count_of(plan.cases.size(), "case"))};
 }
 
+Json list_of(const Strings& texts) {
+  return Json::Array(texts.begin(), texts.end());
+}
+
+// What a bundle no longer needs.
+Json origin_of(const Case& spec) {
+  const auto& generator = spec.model.generator;
+  return Json::Object{{"sha256", spec.model.sha256},
+                      {"import_flags", list_of(spec.flags.import)},
+                      {"generate", generator ? Json(Json::Object{{"command", list_of(generator->command)},
+                                                                 {"depends", list_of(generator->depends)},
+                                                                 {"packages", list_of(generator->packages)}})
+                                             : Json()}};
+}
+
 Json plan_json(const Plan& plan) {
   Json::Array cases;
   for (const Case& spec : plan.cases) {
     Json::Object members{{"id", spec.id()}};
     append(members, case_to_json(spec).members());
+    members.push_back({"origin", origin_of(spec)});
     members.push_back({"fallback", spec.fallback ? Json(spec.fallback->id()) : Json()});
     cases.emplace_back(std::move(members));
   }

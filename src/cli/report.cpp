@@ -15,7 +15,7 @@ struct Arguments {
 
 Result<ExitCode> report(const Arguments& arguments, Console& console) {
   std::vector<Record> records;
-  for (const std::string& path : arguments.paths.empty() ? Strings{"paceline-out/latest"} : arguments.paths) {
+  for (const std::string& path : arguments.paths.empty() ? Strings{k_latest_run} : arguments.paths) {
     records.push_back(TRY(read_record(path)));
     if (arguments.paths.size() > 1 || !arguments.out.empty()) { // logs and repro folders stay where they are
       const fs::path own = is_folder(path) ? absolute_path(path) : absolute_path(path).parent_path();

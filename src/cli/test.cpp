@@ -170,7 +170,7 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
   const auto cache = TRY(open_cache(shared.work.cache_dir, console));
   const Toolchain toolchain =
     TRY(find_toolchain(shared.toolchain, "", {true, !arguments.settings.skip_all_runs}, *cache, console));
-  if (is_below(absolute_path(shared.work.out.empty() ? "paceline-out" : shared.work.out), inputs.folder)) {
+  if (is_below(absolute_path(shared.work.out.empty() ? k_runs_folder : shared.work.out), inputs.folder)) {
     return bad_input("the results would land inside {}; name another folder with --out",
                      display_path(inputs.folder));
   }

@@ -48,7 +48,8 @@ fs::path cache_folder(const std::string& option) {
 Result<std::unique_ptr<Store>> open_cache(const std::string& option, Progress& progress) {
   const fs::path folder = cache_folder(option);
   const fs::path own = absolute_path(own_cache_folder());
-  const bool is_only_read = folder != own && is_file(folder / k_store_lock_name) && is_read_only(folder);
+  const bool is_only_read = folder != own && is_file(folder / k_store_lock_name) &&
+                            (is_read_only(folder) || is_read_only(folder / "tmp"));
   if (is_only_read) {
     progress.note(
       fmt::format("the cache {} is read-only, so new entries go to {}", folder.string(), own.string()));

@@ -13,8 +13,6 @@
 namespace paceline {
 namespace {
 
-constexpr const char* k_runs_folder = "paceline-out";
-
 // The link is replaced by a rename, so that it always leads somewhere.
 void link_as_latest(const std::string& run_id) {
   const fs::path folder = k_runs_folder;

@@ -43,7 +43,7 @@ private:
       .env = job.env,
       .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
       .limits = job.limits,
-      .cores = m_access.cores,
+      .cores = job.core ? std::vector{*job.core} : m_access.cores,
       .private_network = job.private_network,
       .is_cleanup = job.is_cleanup,
       .capture_limit = job.capture_limit,
@@ -67,15 +67,15 @@ public:
     const fs::path copy = m_folder / hash_text(TRY(identity_of(file)).text).substr(0, 16) / file.filename();
     if (!is_file(copy)) {
       TRY(make_folder(copy.parent_path()));
-      const TempFolder draft = TRY(TempFolder::create(m_folder));
-      TRY(copy_one_file(file, draft / "file"));
-      TRY(move_file(draft / "file", copy));
+      const fs::path draft = draft_beside(m_folder / "copy");
+      TRY(copy_one_file(file, draft));
+      TRY(move_file(draft, copy));
     }
     return copy.string();
   }
 
   std::string output_path(std::string_view name) const override {
-    return (m_folder / (m_output_prefix + std::string(name))).string();
+    return fmt::format("{}-{}", m_output_prefix.string(), name);
   }
 
   Result<Finished> run(const Job& job) override {
@@ -93,7 +93,7 @@ public:
 
 private:
   fs::path m_folder;
-  std::string m_output_prefix = unique_prefix();
+  fs::path m_output_prefix = draft_beside(m_folder / "output");
 };
 
 } // namespace

@@ -1,8 +1,6 @@
 #include "device/indirect.hpp"
 
 #include <csignal>
-#include <random>
-
 namespace paceline {
 
 Access with_shared_folder(Access access, const std::string& folder) {
@@ -28,11 +26,6 @@ void take_shell_status(Finished& process) {
 Job with_inner_deadline(Job job) {
   job.argv.insert(job.argv.begin(), {"timeout", "-s", "KILL", whole_seconds(job.limits.timeout + 1s)});
   return job;
-}
-
-std::string unique_prefix() {
-  std::random_device entropy;
-  return fmt::format("out-{:08x}{:08x}-", entropy(), entropy());
 }
 
 } // namespace paceline

@@ -18,7 +18,4 @@ void take_shell_status(Finished& process);
 // Stopping a client such as docker's does not stop what it started, so that gets a deadline of its own.
 Job with_inner_deadline(Job job);
 
-// For the names of outputs in a folder that other processes and hosts share.
-std::string unique_prefix();
-
 } // namespace paceline

@@ -76,7 +76,7 @@ private:
   Access m_access;
   SshConnection& m_connection;
   std::string m_home;
-  std::string m_output_prefix = unique_prefix();
+  std::string m_output_prefix = "out-" + unique_name() + "-";
 };
 
 } // namespace

@@ -3,7 +3,6 @@
 #include "base/hash.hpp"
 
 #include <future>
-#include <random>
 
 namespace paceline {
 namespace {
@@ -50,8 +49,7 @@ Failed SshConnection::lost(const Finished& process) const {
 
 Result<std::string> SshConnection::connect() {
   // A socket's path must be short, which TMPDIR need not be. ssh makes it private, and removes it.
-  std::random_device entropy;
-  m_socket = fmt::format("/tmp/paceline-ssh-{:08x}{:08x}", entropy(), entropy());
+  m_socket = "/tmp/paceline-ssh-" + unique_name();
   Command master{.argv = client(), .limits = {std::chrono::days(30)}};
   master.argv.insert(master.argv.begin() + 1, {"-M", "-N"});
   std::packaged_task task([master] { return run_process(master); });

@@ -17,10 +17,6 @@ struct Cause {
   std::string_view advice;
 };
 
-std::string_view first_line(std::string_view text) {
-  return trim(text.substr(0, text.find('\n')));
-}
-
 std::string_view line_with(std::string_view text, std::string_view part) {
   return first_line(text.substr(text.rfind('\n', text.find(part)) + 1));
 }

@@ -128,7 +128,7 @@ std::string signature_of(const Finished& process) {
   const std::string_view rest = trim(err);
   // Every Python failure starts with the same line, and ends with its cause.
   const bool is_python = contains(rest, "Traceback (most recent call last)");
-  return "other: " + scrub(is_python ? rest.substr(rest.rfind('\n') + 1) : rest.substr(0, rest.find('\n')));
+  return "other: " + scrub(is_python ? rest.substr(rest.rfind('\n') + 1) : first_line(rest));
 }
 
 } // namespace paceline

@@ -2,26 +2,25 @@
 
 #include "plan/model_settings.hpp"
 
+#include <set>
+
 namespace paceline {
 namespace {
 
 constexpr const char* k_flag_file = "run_module_io_flags.txt";
 
-void collect_cases(const fs::path& folder, std::vector<fs::path> above, std::vector<fs::path>& cases) {
+void collect_cases(const fs::path& folder, std::set<fs::path>& visited, std::vector<fs::path>& cases) {
   if (is_conformance_case(folder)) {
     cases.push_back(folder);
     return;
   }
-  std::error_code ignored;
-  const fs::path real = fs::canonical(folder, ignored);
-  if (has(above, real)) {
+  if (std::error_code ignored; !visited.insert(fs::canonical(folder, ignored)).second) {
     return; // links can form a loop
   }
-  above.push_back(real);
   for (const fs::path& entry : list_folder(folder)) {
     // Hidden folders hold a venv or git's data.
     if (!entry.filename().string().starts_with('.') && is_folder(entry)) {
-      collect_cases(entry, above, cases);
+      collect_cases(entry, visited, cases);
     }
   }
 }
@@ -34,7 +33,8 @@ bool is_conformance_case(const fs::path& folder) {
 
 std::vector<fs::path> find_conformance_cases(const fs::path& folder) {
   std::vector<fs::path> cases;
-  collect_cases(folder, {}, cases);
+  std::set<fs::path> visited;
+  collect_cases(folder, visited, cases);
   return cases;
 }
 

@@ -137,10 +137,12 @@ fs::path suite_root(const ConformanceConfig& config, const fs::path& folder) {
 }
 
 Result<std::string> with_lists(std::string text, const std::map<std::string, CaseLists>& wanted) {
+  const ConformanceConfig before = TRY(parse_conformance_config(text, "the config"));
   for (const std::string& key : names_of<CaseList>()) {
+    const CaseList list = parse_enum<CaseList>(key).value_or(CaseList{});
     for (const auto& [name, lists] : wanted) {
-      while (
-        TRY(edit_once(text, key, name, lists.contains(parse_enum<CaseList>(key).value_or(CaseList{}))))) {
+      for (bool differs = before.lists(name, list) != lists.contains(list); differs;) {
+        differs = TRY(edit_once(text, key, name, lists.contains(list)));
       }
     }
   }

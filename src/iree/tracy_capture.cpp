@@ -64,8 +64,7 @@ std::optional<Error> capture_failure(const Finished& process) {
   if (!complaint) {
     return std::nullopt;
   }
-  return Error{ErrorKind::unavailable, std::string(complaint->second.substr(0, complaint->second.find('\n'))),
-               "capture: failed"};
+  return Error{ErrorKind::unavailable, std::string(first_line(complaint->second)), "capture: failed"};
 }
 
 } // namespace paceline

@@ -5,9 +5,6 @@
 namespace paceline {
 namespace {
 
-// The target of a model that is already a module, to which no compiler flag applies.
-constexpr const char* k_prebuilt = "prebuilt";
-
 bool admits(const Strings& wanted, std::string_view name) {
   return wanted.empty() || has(wanted, name);
 }

@@ -4,6 +4,9 @@
 
 namespace paceline {
 
+// The target of a model that is already a module, to which no compiler flag applies.
+inline constexpr const char* k_prebuilt = "prebuilt";
+
 // A case must match one entry of each list that is not empty.
 struct Selection {
   Strings presets;

@@ -74,27 +74,32 @@ std::string with_absolute_paths(std::string_view flag, const fs::path& base) {
 }
 
 // The runtime's flag files have one flag on each line. The compiler's may have several.
-Strings flags_in(std::string_view text, bool several_per_line) {
+Strings flags_in(std::string_view text, bool several_per_line, std::size_t most = SIZE_MAX) {
   Strings flags;
+  std::string flag;
+  const auto end_flag = [&] {
+    if (!flag.empty() && flags.size() < most) {
+      flags.push_back(flag);
+    }
+    flag.clear();
+  };
   for (std::string_view line : split_lines(without_bom(text))) {
     line = trim(line);
     if (line.empty() || line.starts_with('#') || line.starts_with("//")) {
       continue;
     }
-    std::string flag;
     char quote = 0;
     for (const char c : line) {
       if (quote != 0 ? c == quote : (c == '"' || c == '\'')) {
         quote = quote != 0 ? '\0' : c;
       } else if (several_per_line && quote == 0 && (c == ' ' || c == '\t')) {
-        flags.push_back(std::exchange(flag, {}));
+        end_flag();
       } else {
         flag += c;
       }
     }
-    flags.push_back(flag);
+    end_flag();
   }
-  std::erase(flags, "");
   return flags;
 }
 
@@ -115,8 +120,12 @@ Result<Strings> resolve_nested(const Strings& flags, const fs::path& base, int d
       if (depth == k_deepest_nesting) {
         return bad_input("flag files include each other without end at {}", display_path(file));
       }
-      append(resolved, TRY(resolve_nested(flags_in(TRY(read_file(file, k_largest_flag_file)), for_compiler),
-                                          base, depth + 1, seen)));
+      const std::string text = TRY(read_file(file, k_largest_flag_file));
+      if (is_utf16(text)) {
+        return bad_input("{} is in UTF-16; save it as UTF-8", display_path(file));
+      }
+      append(resolved,
+             TRY(resolve_nested(flags_in(text, for_compiler, k_most_flags + 1), base, depth + 1, seen)));
     } else if (!flag.starts_with('-') || contains(flag_name(flag), " ")) {
       return bad_input("'{}' is not one flag; write each as --name=value", shorten(printable(flag), 80));
     } else {

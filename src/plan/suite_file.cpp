@@ -223,8 +223,8 @@ private:
     TRY(read(table, "before", device.before, read_command));
     TRY(read(table, "after", device.after, read_command));
     device.flags = TRY(read_flags(table));
-    // These run in another folder, where the suite's files would not be found. With ssh, the others run
-    // there.
+    // These run in another folder, where the suite's files would not be found. Behind ssh, paths
+    // are the other machine's, and stay as they are.
     for (Strings* command : device.access.ssh.empty()
                               ? std::vector{&device.access.wrapper, &device.before, &device.after}
                               : std::vector{&device.access.ssh}) {
@@ -359,8 +359,15 @@ private:
 } // namespace
 
 Result<Suite> parse_suite(std::string_view text, const fs::path& file) {
-  Suite suite =
-    TRY(SuiteReader(absolute_path(file).parent_path()).read_all(TRY(parse_toml(text, display_path(file)))));
+  constexpr std::size_t k_most_of_a_kind = 10'000; // each may refer to all the others
+  const TomlValue root = TRY(parse_toml(text, display_path(file)));
+  for (const TomlValue& kind : root.children) {
+    if (kind.children.size() > k_most_of_a_kind) {
+      return kind.error(
+        fmt::format("has more than {} entries, which is the limit; split the suite", k_most_of_a_kind));
+    }
+  }
+  Suite suite = TRY(SuiteReader(absolute_path(file).parent_path()).read_all(root));
   if (suite.models.empty()) {
     return bad_input("{} declares no model; add [models.NAME] with source = \"model.mlir\"",
                      display_path(file));

@@ -106,7 +106,7 @@ CaseResult alone(CaseResult result) {
   result.comparisons.clear();
   result.kernel_changes.clear();
   result.differences.clear();
-  result.kernels_explain.reset();
+  result.kernel_share.reset();
   result.explanation.reset();
   return result;
 }
@@ -162,7 +162,7 @@ void attach_kernel_changes(CaseResult& head) {
   // Kernels may overlap, so what they explain is all that did not change outside them.
   if (before.call && after.call && before.outside_kernels && after.outside_kernels &&
       *before.call != *after.call) {
-    head.kernels_explain =
+    head.kernel_share =
       1 - (to_ns(*after.outside_kernels - *before.outside_kernels) / to_ns(*after.call - *before.call));
   }
 }

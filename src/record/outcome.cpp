@@ -43,9 +43,7 @@ void set_failure(CaseResult& result, Stage stage, const Error& error) {
   result.failure = Failure{
     .stage = stage,
     .kind = out_of_reach ? ErrorKind::error : error.kind,
-    .signature = error.signature.empty()
-                   ? "other: " + scrub(error.message.substr(0, error.message.find('\n')))
-                   : error.signature,
+    .signature = error.signature.empty() ? "other: " + scrub(first_line(error.message)) : error.signature,
     .message = error.message,
   };
 }

@@ -9,6 +9,9 @@
 
 namespace paceline {
 
+inline constexpr const char* k_runs_folder = "paceline-out";
+inline constexpr const char* k_latest_run = "paceline-out/latest";
+
 // The folder that a command writes its results to. It may hold other people's files, so it keeps a list of
 // ours, and only those are ever replaced or removed.
 class OutputFolder {

@@ -93,8 +93,8 @@ struct FullTrace {
 
 // What one kind of instrumentation costs, against plain runs in between.
 struct TraceCost {
-  std::string source;  // the capture's format
-  double slowdown = 1; // of one call
+  std::string source; // the capture's format
+  double ratio = 1;   // of the time of one call, with the capture and without
   std::optional<double> low;
   std::optional<double> high;
   std::uint64_t rounds = 0;
@@ -169,7 +169,7 @@ struct SetupChange {
 struct Experiment {
   std::string change;
   std::optional<double> restored; // roughly
-  std::string note;               // why it has no figure
+  std::string reason;             // why it has no figure
 };
 
 // What takes head back to base.
@@ -212,7 +212,7 @@ struct CaseResult {
   std::vector<KernelTime> kernels; // slowest first
   std::optional<Profile> profile;
   std::optional<FullTrace> trace;
-  std::vector<TraceCost> trace_cost;
+  std::vector<TraceCost> trace_costs;
   std::vector<LimitResult> limits;
   Setup setup;
   Strings warnings;
@@ -224,7 +224,7 @@ struct CaseResult {
   std::vector<SetupChange> differences;
   std::vector<KernelChange> kernel_changes; // most time lost first
   std::optional<Explanation> explanation;
-  std::optional<double> kernels_explain; // their share of the change in a profiled call
+  std::optional<double> kernel_share; // their share of the change in a profiled call
 };
 
 struct Revision {
@@ -256,9 +256,9 @@ struct BisectChange {
   std::string before;
   std::string after;
   ChangeKind what = ChangeKind::slower;
-  Strings untested;                   // versions between the two, any of which may be the first
-  std::optional<std::string> commits; // a link to IREE's commits between the two
-  std::string case_id;                // of the case that compares the two
+  Strings untested;                       // versions between the two, any of which may be the first
+  std::optional<std::string> commits_url; // to IREE's commits between the two
+  std::string case_id;                    // of the case that compares the two
 };
 
 enum class Mark : std::uint8_t { good, bad, skipped };

@@ -78,7 +78,7 @@ void json_fields(auto& field, Is<FullTrace> auto& trace) {
 
 void json_fields(auto& field, Is<TraceCost> auto& cost) {
   field("source", cost.source);
-  field("slowdown", cost.slowdown);
+  field("ratio", cost.ratio);
   field("low", cost.low);
   field("high", cost.high);
   field("rounds", cost.rounds);
@@ -147,7 +147,7 @@ void json_fields(auto& field, Is<SetupChange> auto& change) {
 void json_fields(auto& field, Is<Experiment> auto& experiment) {
   field("change", experiment.change);
   field("restored", experiment.restored);
-  field("note", experiment.note);
+  field("reason", experiment.reason);
 }
 
 void json_fields(auto& field, Is<Explanation> auto& explanation) {
@@ -188,7 +188,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("kernels", result.kernels);
   field("profile", result.profile);
   field("trace", result.trace);
-  field("trace_cost", result.trace_cost);
+  field("trace_costs", result.trace_costs);
   field("limits", result.limits);
   field("setup", result.setup);
   field("warnings", result.warnings);
@@ -197,7 +197,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("comparisons", result.comparisons);
   field("differences", result.differences);
   field("kernel_changes", result.kernel_changes);
-  field("kernels_explain", result.kernels_explain);
+  field("kernel_share", result.kernel_share);
   field("explanation", result.explanation);
 }
 
@@ -225,7 +225,7 @@ void json_fields(auto& field, Is<BisectChange> auto& change) {
   field("after", change.after);
   field("what", change.what);
   field("untested", change.untested);
-  field("commits", change.commits);
+  field("commits_url", change.commits_url);
   field("case", change.case_id);
 }
 

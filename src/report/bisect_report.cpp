@@ -51,8 +51,8 @@ void add_change(Document& document, const BisectChange& change, const Bisection&
     document.emplace_back(line_of(
       fmt::format("  or since {}, which could not be judged", list_ids(change.untested)), Tone::caution));
   }
-  if (change.commits) {
-    document.emplace_back(line_of("  " + *change.commits, Tone::muted));
+  if (change.commits_url) {
+    document.emplace_back(line_of("  " + *change.commits_url, Tone::muted));
   }
 }
 

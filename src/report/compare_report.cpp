@@ -170,9 +170,9 @@ void add_kernel_changes(Document& document, const CaseResult& result) {
   const auto before = result.base->profile.value_or(Profile()).call;
   const auto after = result.profile.value_or(Profile()).call;
   const auto whole = before && after ? std::optional(*after - *before) : std::nullopt;
-  const std::string share = result.kernels_explain
+  const std::string share = result.kernel_share
                               ? fmt::format("kernels explain {:.0f}% of the change in a profiled call",
-                                            100 * std::clamp(*result.kernels_explain, 0.0, 1.0))
+                                            100 * std::clamp(*result.kernel_share, 0.0, 1.0))
                               : "kernels in a profiled call";
   append(document, {Heading{fmt::format("{}: {}", result.id, share)},
                     changes_table(result.kernel_changes, whole, "kernel", k_changes_shown)});

@@ -35,7 +35,7 @@ void add_explanation(Document& document, const CaseResult& result) {
   for (const Experiment& experiment : explanation.tried) {
     table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
                           {experiment.change},
-                          {shorten(experiment.note, 90), Tone::muted}});
+                          {shorten(experiment.reason, 90), Tone::muted}});
   }
   append(document, {Heading{result.id + ": why"}, std::move(table)});
   if (explanation.cause == "unknown") {
@@ -80,8 +80,8 @@ std::string render_issue(const Record& record, const CaseResult& result) {
     document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));
   }
   for (const BisectChange& change : record.bisect.value_or(Bisection()).changes) {
-    if (change.case_id == result.id && change.commits) {
-      document.emplace_back(line_of("The commits between the two: " + *change.commits));
+    if (change.case_id == result.id && change.commits_url) {
+      document.emplace_back(line_of("The commits between the two: " + *change.commits_url));
     }
   }
   return render_markdown(document);

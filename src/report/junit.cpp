@@ -73,8 +73,7 @@ std::string render_junit(const Record& record) {
         element.tag == "skipped" ? "" : fmt::format("{}\n\n{}", element.message, join(result.commands, "\n"));
       cases += fmt::format(R"(<{0}{1} message="{2}">{3}</{0}>)", element.tag,
                            element.type.empty() ? "" : fmt::format(R"( type="{}")", element.type),
-                           escape_markup(element.message.substr(0, element.message.find('\n'))),
-                           escape_markup(details));
+                           escape_markup(first_line(element.message)), escape_markup(details));
     }
     cases += "</testcase>\n";
   };

@@ -40,10 +40,10 @@ void add_trace_cost(Document& document, const CaseResult& result) {
                {"rounds", right},
                {"added to the job", right},
                {"stored", right}}};
-  for (const TraceCost& cost : result.trace_cost) {
+  for (const TraceCost& cost : result.trace_costs) {
     table.rows.push_back(
       {{cost.source},
-       {fmt::format("{:.2f}x", cost.slowdown)},
+       {fmt::format("{:.2f}x", cost.ratio)},
        {cost.low && cost.high ? fmt::format("{:.2f} to {:.2f}", *cost.low, *cost.high) : ""},
        {std::to_string(cost.rounds)},
        {fmt::format("{:.2f} s", cost.added.count())},

@@ -1,6 +1,5 @@
 #include "report/test_report.hpp"
 
-#include "base/enum.hpp"
 #include "record/outcome.hpp"
 #include "report/case_parts.hpp"
 

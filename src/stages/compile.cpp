@@ -66,8 +66,13 @@ public:
   Failed failure(const Finished& process) {
     Error error = diagnose(process, ToolFamily::compiler, "iree-compile");
     error.message = with_real_name(error.message);
-    if (const std::string start = read_start(m_source, 3).value_or(""); without_bom(start) != start || is_utf16(start)) {
-      error = {ErrorKind::bad_input, fmt::format("{} starts with a byte order mark, which iree-compile cannot read; save it as UTF-8 without one", display_path(m_source))};
+    if (const std::string start = read_start(m_source, 3).value_or("");
+        without_bom(start) != start || is_utf16(start)) {
+      error = {
+        ErrorKind::bad_input,
+        fmt::format(
+          "{} starts with a byte order mark, which iree-compile cannot read; save it as UTF-8 without one",
+          display_path(m_source))};
     }
     return m_trial.failed_process(m_command, process, std::move(error));
   }
@@ -92,7 +97,7 @@ private:
     for (const fs::path& file : files_named_by(m_flags)) {
       // A flag may name a folder that holds our own, ever-changing files.
       if (!is_below(file, m_context.out.path()) && !is_below(file, m_context.cache.root()) &&
-          !contains(file.string(), "/paceline-out/")) {
+          !contains(file.string(), fmt::format("/{}/", k_runs_folder))) {
         key.field(file.string()).field(TRY(m_context.cache.digest(file)));
       }
     }

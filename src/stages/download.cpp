@@ -71,8 +71,7 @@ bool is_worth_retrying(const Finished& curl) {
 
 std::string reason_of(const Finished& curl) {
   const auto message = split_once(curl.err, ") ");
-  return std::string(
-    trim(message ? message->second.substr(0, message->second.find('\n')) : describe_ending(curl)));
+  return std::string(trim(message ? first_line(message->second) : describe_ending(curl)));
 }
 
 Failed download_error(const std::string& location, const Finished& curl) {

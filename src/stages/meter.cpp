@@ -19,6 +19,10 @@ constexpr double k_busy_share = 0.2;
 // The kernel counts CPU time in ticks of 10 ms, so a shorter look shows nothing.
 constexpr Duration k_shortest_look = 200ms;
 
+bool is_one_free_thread(const DeviceSpec& device) {
+  return device.driver == "local-sync" && device.access == Access{.env = device.access.env};
+}
+
 } // namespace
 
 Meter::Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration)
@@ -53,6 +57,11 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
   if (metric == Metric::kernel_time && base.m_profiler.route() != head.m_profiler.route()) {
     return fail(ErrorKind::unavailable,
                 "the two runtimes have no way to time kernels in common; give both a build with tracing");
+  }
+  // Cores differ in speed from moment to moment, by their clocks and their neighbours. On one core, both
+  // processes of a pair meet the same conditions.
+  if (is_one_free_thread(base.m_trial->spec.device) && is_one_free_thread(head.m_trial->spec.device)) {
+    base.m_core = head.m_core = chosen_core();
   }
   base.m_profiles.clear();
   head.m_profiles.clear();
@@ -89,7 +98,9 @@ Result<Sample> Meter::sample_latency() {
   const auto started = Clock::now();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
-  const BenchmarkRun run = TRY(run_benchmark(m_runner, benchmark_job(m_runner, schedule), schedule));
+  Job job = benchmark_job(m_runner, schedule);
+  job.core = m_core;
+  const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule));
   const Duration cost = Clock::now() - started;
   m_elapsed += cost;
   m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;

@@ -43,6 +43,7 @@ private:
   Trial* m_trial;
   Runner m_runner;
   Calibration m_calibration;
+  std::optional<int> m_core;
   Profiler m_profiler;
   std::vector<KernelProfile> m_profiles;
   std::vector<double> m_latencies;

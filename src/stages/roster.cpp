@@ -7,6 +7,7 @@
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
 #include "iree/releases.hpp"
+#include "plan/cases.hpp"
 
 namespace paceline {
 namespace {
@@ -40,7 +41,7 @@ Result<> check_not_for_this_host(const Case& spec) {
   const auto for_host = std::ranges::find_if(spec.flags.compile, [](const std::string& flag) {
     return flag.ends_with("=host") || flag.ends_with("=native");
   });
-  if (is_foreign && for_host != spec.flags.compile.end() && spec.target != "prebuilt") {
+  if (is_foreign && for_host != spec.flags.compile.end() && spec.target != k_prebuilt) {
     return bad_input("the target {} has {}, which means this machine and not the device {}; give it a target "
                      "that names the device's CPU, as in "
                      "--iree-llvmcpu-target-cpu=x86-64-v3",
@@ -150,7 +151,7 @@ Result<DeviceRoster::Facts> DeviceRoster::ask_driver(const DeviceSpec& device, c
   if (is_cpu(device) || device.driver.empty() || has_tracy(runtime.run_module)) {
     return facts;
   }
-  const auto way = open_device(device.access, m_context.artifacts.root() / "mounted");
+  const auto way = open_device(device.access, m_context.artifacts.mounted_folder());
   const Finished dump = TRY(way->run(
     {.argv = {TRY(way->put(runtime.run_module)), fmt::format("--dump_devices={}", driver_name(device))},
      .limits = m_context.settings.run_limits()}));
@@ -164,7 +165,7 @@ Result<DeviceRoster::Facts> DeviceRoster::ask_driver(const DeviceSpec& device, c
     const std::string message = dump.succeeded()
                                   ? "its driver lists no device"
                                   : diagnose(dump, ToolFamily::runtime, "iree-run-module").message;
-    facts.absence = Error{ErrorKind::unsupported, message.substr(0, message.find('\n'))};
+    facts.absence = Error{ErrorKind::unsupported, std::string(first_line(message))};
   }
   return facts;
 }

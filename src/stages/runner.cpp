@@ -31,7 +31,7 @@ Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
 Runner::Runner(Context& context, Trial& trial, const Access& access, TempFolder folder)
   : m_context(&context),
     m_trial(&trial),
-    m_device(open_device(access, context.artifacts.root() / "mounted")),
+    m_device(open_device(access, context.artifacts.mounted_folder())),
     m_folder(std::move(folder)) {}
 
 Result<Runner> Runner::open(Context& context, Trial& trial) {

@@ -30,7 +30,7 @@ TraceCost cost_of(const Way& way, const Way& plain) {
   std::vector<double> ratios(way.calls_ns.size());
   std::ranges::transform(way.calls_ns, plain.calls_ns, ratios.begin(), std::divides());
   TraceCost cost{.source = way.source,
-                 .slowdown = median(ratios),
+                 .ratio = median(ratios),
                  .rounds = ratios.size(),
                  .added = Seconds(median(way.seconds)),
                  .bytes = static_cast<std::uint64_t>(median(way.bytes))};
@@ -72,7 +72,7 @@ Result<> measure_trace_cost(Context& context, Trial& trial, Meter& meter) {
     }
   }
   for (const Way& way : std::span(ways).subspan(1)) {
-    trial.result.trace_cost.push_back(cost_of(way, ways.front()));
+    trial.result.trace_costs.push_back(cost_of(way, ways.front()));
   }
   return {};
 }

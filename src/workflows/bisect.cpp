@@ -66,7 +66,7 @@ private:
 
   static std::string headline(const Trial& trial) {
     const std::string message = trial.result.failure.value_or(Failure()).message;
-    return shorten(message.substr(0, message.find('\n')), 200);
+    return shorten(first_line(message), 200);
   }
 
   void set_up(Entry& entry, std::size_t version) {
@@ -192,8 +192,8 @@ Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& s
     const std::string first = toolchain_record_of(before.trial().toolchain).commit;
     const std::string last = toolchain_record_of(after.trial().toolchain).commit;
     if (!first.empty() && !last.empty() && first != last) {
-      change.commits = fmt::format("https://github.com/iree-org/iree/compare/{}...{}", first.substr(0, 12),
-                                   last.substr(0, 12));
+      change.commits_url = fmt::format("https://github.com/iree-org/iree/compare/{}...{}",
+                                       first.substr(0, 12), last.substr(0, 12));
     }
     change.case_id = settings.scan ? fmt::format("{}@{}", spec.id(), change.after) : spec.id();
     CaseResult result =

@@ -82,9 +82,9 @@ private:
   std::optional<double> screen(Variant& variant) {
     const Experiment& experiment = m_explanation.tried.emplace_back(variant.screen());
     m_context.progress.note(fmt::format("tried {}: {}", experiment.change,
-                                        experiment.note.empty()
+                                        experiment.reason.empty()
                                           ? format_percent(experiment.restored.value_or(0)) + " of the loss"
-                                          : experiment.note));
+                                          : experiment.reason));
     return experiment.restored;
   }
 

@@ -115,7 +115,7 @@ private:
         fmt::format("# copy the files to {}, and run the rest there", m_spec.device.access.ssh.back())));
       m_spec.device.access.ssh.clear();
     }
-    const auto device = open_device(m_spec.device.access, store.root() / "mounted");
+    const auto device = open_device(m_spec.device.access, store.mounted_folder());
     for (const auto& [tool, flags] :
          {std::pair("iree-run-module", m_spec.flags.run),
           {"iree-benchmark-module", merge_flags(m_spec.flags.run, m_spec.flags.benchmark)}}) {

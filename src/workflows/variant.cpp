@@ -46,7 +46,7 @@ const Experiment& Variant::screen() {
     m_experiment.restored = 1;
   } else if (works && m_loss.metric && m_side.is_identical_to(m_head, *m_loss.metric)) {
     m_experiment.restored = 0;
-    m_experiment.note = "changes nothing";
+    m_experiment.reason = "changes nothing";
   } else if (works && m_loss.metric && Side::align(m_head, m_side, *m_loss.metric)) {
     const double half = (1 + (1 / m_loss.ratio)) / 2;
     Duel duel = duel_with_head();
@@ -61,7 +61,7 @@ const Experiment& Variant::screen() {
     }
   }
   if (const auto& failure = m_trial.result.failure) {
-    m_experiment.note = shorten(failure->message.substr(0, failure->message.find('\n')), 200);
+    m_experiment.reason = shorten(first_line(failure->message), 200);
   }
   return m_experiment;
 }

@@ -172,7 +172,9 @@ def help_of_every_command(words=()):
     """By the command's words, as in ("cache", "prune")."""
     text = subprocess.check_output([PROGRAM, *words, "--help"], text=True)
     found = {tuple(words): text}
-    for name in re.findall(r"^  (\S+)", text.partition("\nCommands:\n")[2].partition("\n\n")[0], re.MULTILINE):
+    for name in re.findall(
+        r"^  (\S+)", text.partition("\nCommands:\n")[2].partition("\n\n")[0], re.MULTILINE
+    ):
         found |= help_of_every_command((*words, name))
     return found
 

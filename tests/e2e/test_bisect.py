@@ -179,6 +179,6 @@ def test_explain_survives_bad_candidates_and_says_when_no_flag_helps(paceline, d
     assert any(" --iree-" in experiment["change"] for experiment in explanation["tried"])
     assert (
         "Unknown command line argument"
-        in next(e for e in explanation["tried"] if e["change"] == "--no-such-flag")["note"]
+        in next(e for e in explanation["tried"] if e["change"] == "--no-such-flag")["reason"]
     )
     assert "No flag that was tried cures it" in run.out

@@ -27,7 +27,7 @@ def test_a_real_regression_is_slower_and_explained_by_its_kernel(paceline, data)
         "max_abs_error": 0,
     }
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
-    assert run.case["kernels_explain"] >= 0.9
+    assert run.case["kernel_share"] >= 0.9
     assert differences(run.case)[:2] == ["compiler", "runtime"]
     assert "More than one thing changed" in run.out
     assert paceline("report", run.folder).out == run.out
@@ -190,3 +190,13 @@ def test_google_benchmark_units_are_converted_and_an_empty_file_is_refused(pacel
     }
     assert (ratios["BM_2xSlower"], ratios["BM_DifferentTimeUnit"]) == (2, 1e-9)
     assert paceline("compare", first, data / "google-benchmark/generated-no-match.json").code == 2
+
+
+@pytest.mark.parametrize(("driver", "pinned"), [("local-sync", 1), ("local-task", 0)])
+def test_two_single_threads_are_timed_on_the_same_core(paceline, driver, pinned):
+    case = paceline("compare", "add.mlir", f"--device={driver}", "--always-measure", "--budget=1ms").case
+    base, head = (
+        {line.split()[2] for line in side["commands"] if line.startswith("taskset")}
+        for side in (case["base"], case)
+    )
+    assert base == head and len(head) == pinned

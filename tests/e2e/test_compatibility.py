@@ -13,7 +13,9 @@ RELEASES = sorted(path for path in (ROOT / "tests/releases").iterdir() if path.n
 def stored(request, paceline):
     """Reads a stored JSON file. The release's files are copied into the test's folder."""
     shutil.copytree(request.param, paceline.folder, dirs_exist_ok=True)
-    return lambda name: json.loads((request.param / name).read_text().replace("/suite/", f"{paceline.folder}/"))
+    return lambda name: json.loads(
+        (request.param / name).read_text().replace("/suite/", f"{paceline.folder}/")
+    )
 
 
 def only_keys_of(old, new):
@@ -41,7 +43,11 @@ def test_a_suite_means_the_same(paceline, stored):
 
 def test_a_bundle_runs(paceline, stored):
     run = paceline.run("bundle")
-    assert (run.code, run.case["verification"]["status"], run.case["limits"][0]["status"]) == (0, "match", "within")
+    assert (run.code, run.case["verification"]["status"], run.case["limits"][0]["status"]) == (
+        0,
+        "match",
+        "within",
+    )
 
 
 def test_a_history_keeps_its_steps_and_notes_and_takes_new_runs(paceline, stored):

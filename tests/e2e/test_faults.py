@@ -157,6 +157,7 @@ def test_a_read_only_cache_is_read_and_new_entries_go_to_the_users_own(paceline)
     assert [case["compile"]["cached"] for case in run.cases.values()] == [True, False, False]
     assert "is read-only" in run.err and "installing" not in run.err
 
+    assert "nothing can be removed" in paceline("cache", "prune").err
     nowhere = paceline.run(XDG_CACHE_HOME=str(paceline.cache / "inside"))
     assert nowhere.code == 3 and "--cache-dir" in nowhere.err
 
@@ -166,13 +167,20 @@ def test_a_cache_with_damage_anywhere_gives_right_results(paceline):
     assert_all_match(paceline(*COMMANDS["test"]))
     rng = random.Random(3)
     for _ in range(6):
-        files = sorted(file for part in ("modules", "notes", "digests") for file in (paceline.cache / part).rglob("*") if file.is_file())
+        files = sorted(
+            file
+            for part in ("modules", "notes", "digests")
+            for file in (paceline.cache / part).rglob("*")
+            if file.is_file()
+        )
         contents = {file: file.read_bytes() for file in files}
         for file in rng.sample(files, len(files) // 2):
             content = contents[file]
             cut = rng.randrange(len(content) + 1)
             twin = rng.choice([other for other in files if other.name == file.name])
-            file.write_bytes(rng.choice([content[:cut], content[:cut] + b"\xff" + content[cut + 1 :], contents[twin]]))
+            file.write_bytes(
+                rng.choice([content[:cut], content[:cut] + b"\xff" + content[cut + 1 :], contents[twin]])
+            )
         assert_all_match(paceline(*COMMANDS["test"]))
 
 
@@ -188,16 +196,22 @@ def test_a_toolchain_that_lost_a_part_is_installed_again(paceline):
 
 def test_four_processes_share_a_cache_and_a_history(paceline):
     write_cases(paceline)
-    started = [paceline.start(*COMMANDS["run"], f"--out=out{number}", "--history=h.db") for number in range(4)]
+    started = [
+        paceline.start(*COMMANDS["run"], f"--out=out{number}", "--history=h.db") for number in range(4)
+    ]
     runs = [paceline.finish(process) for process in started]
     for run in runs:
         assert_all_match(run)
     assert sum(not case["compile"]["cached"] for run in runs for case in run.cases.values()) == len(RESULTS)
-    assert "it had 4 already" in paceline("history", "add", *(run.folder for run in runs), "--history=h.db").out
+    assert (
+        "it had 4 already" in paceline("history", "add", *(run.folder for run in runs), "--history=h.db").out
+    )
     assert leftovers(paceline) == []
 
 
-@pytest.mark.parametrize(("redirection", "code"), [(">&-", 0), ("| true", 0), (">/dev/full", 3), (">&- 2>&- <&-", 0)])
+@pytest.mark.parametrize(
+    ("redirection", "code"), [(">&-", 0), ("| true", 0), (">/dev/full", 3), (">&- 2>&- <&-", 0)]
+)
 def test_results_are_saved_whatever_becomes_of_stdout(paceline, redirection, code):
     paceline.prefix = ["bash", "-o", "pipefail", "-c", f'"$@" {redirection}', "bash"]
     run = paceline.run("add.mlir")
@@ -205,7 +219,10 @@ def test_results_are_saved_whatever_becomes_of_stdout(paceline, redirection, cod
 
 
 def test_a_child_that_prints_a_gigabyte_costs_little_memory_and_disk(paceline):
-    paceline.script("flood", 'case "$*" in *--function*) echo first; yes | head -c 1G; echo last; exit 1;; esac; exec "$@"')
+    paceline.script(
+        "flood",
+        'case "$*" in *--function*) echo first; yes | head -c 1G; echo last; exit 1;; esac; exec "$@"',
+    )
     paceline.write("paceline.toml", "models.add.source = 'add.mlir'\ndevices.d.wrapper = ['./flood']")
     assert paceline("build", "--out=bundle").code == 0  # the compiler needs more room than this
     paceline.prefix = ["prlimit", "--data=200000000"]

@@ -15,7 +15,11 @@ def as_windows_saves(text):
 def test_a_suite_from_a_windows_editor_in_a_folder_with_spaces_and_accents(paceline):
     paceline.write("mes modèles/l'été 2.mlir", ADD.replace("4x", "2x3x").replace("\n", "\r\n"))
     values = np.arange(6, dtype=np.float32).reshape(2, 3)
-    for name, array in {"big é": values.astype(">f4"), "fortran": np.asfortranarray(values), "wide": 2.0 * values.astype("f8")}.items():
+    for name, array in {
+        "big é": values.astype(">f4"),
+        "fortran": np.asfortranarray(values),
+        "wide": 2.0 * values.astype("f8"),
+    }.items():
         np.save(paceline.folder / "mes modèles" / name, array)
     paceline.write("mes modèles/options.txt", as_windows_saves("--iree-opt-level=O1\n"))
     suite = """[models."été"]
@@ -76,7 +80,11 @@ BEYOND_LIMITS = {  # a number is the size of a file of zeros
     "deep suite": (SUITE, lambda: "a = " + "[" * 100_000, "nested value depth"),
     "long key": (SUITE, lambda: "a." * 100_000 + "a = 1", "more than 100 dots"),
     "dense suite": (SUITE, lambda: "a = [" + "0," * 7_000_000 + "]", "more than 2 million values"),
-    "many cases": (SUITE, lambda: many("models") + many("targets") + many("devices"), "more than a million cases"),
+    "many cases": (
+        SUITE,
+        lambda: many("models") + many("targets") + many("devices"),
+        "more than a million cases",
+    ),
     "large config": (CONFIG, lambda: 17_000_000, "larger than 16"),
     "deep config": (CONFIG, lambda: "[" * 100_000, "more than 200 levels"),
     "dense config": (CONFIG, lambda: "[" + "0," * 7_000_000 + "]", "more than 2 million values"),
@@ -84,7 +92,13 @@ BEYOND_LIMITS = {  # a number is the size of a file of zeros
     "deep record": (RECORD, lambda: "[" * 10_000_000, "more than 200 levels"),
     "dense record": (RECORD, lambda: "[" + "0," * 41_000_000 + "]", "more than 40 million values"),
     "flags in a loop": (FLAGS, lambda: "@x.txt @x.txt", "without end"),
-    "many flags": (FLAGS, lambda: "--a\n" * 1_000_000, "more than 10000 flags"),
+    "many models": (
+        SUITE,
+        lambda: "".join(f"models.m{n}.source = 'a'\n" for n in range(10_001)),
+        "more than 10000",
+    ),
+    "flags in UTF-16": (FLAGS, lambda: "--a".encode("utf-16"), "save it as UTF-8"),
+    "many flags": (FLAGS, lambda: "a " * 7_000_000, "more than 10000 flags"),
     "huge array": (ARRAY, lambda: npy_of_shape((2**31, 2**31)), "the limit for one tensor"),
     "huge literal": (["run", "add.mlir", "--input=99999999999xf32=random"], None, "the limit for one tensor"),
 }
@@ -94,7 +108,9 @@ BEYOND_LIMITS = {  # a number is the size of a file of zeros
 def test_a_file_beyond_the_limits_is_refused_with_little_memory_and_work(paceline, name):
     arguments, content, message = BEYOND_LIMITS[name]
     add_case(paceline, "add")
-    for suffix in [suffix for suffix in ("toml", "json", "txt", "npy") if f"x.{suffix}" in " ".join(arguments)]:
+    for suffix in [
+        suffix for suffix in ("toml", "json", "txt", "npy") if f"x.{suffix}" in " ".join(arguments)
+    ]:
         made = content()
         file = paceline.write(f"x.{suffix}", "" if isinstance(made, int) else made)
         os.truncate(file, made if isinstance(made, int) else file.stat().st_size)

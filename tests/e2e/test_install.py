@@ -22,7 +22,13 @@ def install_with_pip(prefix):
     settings = ["build-dir=build", "cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON"]
     output_of(sys.executable, "-m", "venv", prefix)
     pip = prefix / "bin/pip"
-    output_of(pip, "wheel", f"git+file://{ROOT}", f"--wheel-dir={prefix}", *(f"--config-settings={one}" for one in settings))
+    output_of(
+        pip,
+        "wheel",
+        f"git+file://{ROOT}",
+        f"--wheel-dir={prefix}",
+        *(f"--config-settings={one}" for one in settings),
+    )
     output_of(pip, "install", "--no-index", *prefix.glob("paceline-*-py3-none-linux_*.whl"))
 
 
@@ -44,7 +50,9 @@ def test_an_installed_paceline_stands_alone(paceline, install):
     assert (share / "zsh/site-functions/_paceline").read_text().startswith("#compdef")
     linked = re.search(r'\[build\]="(.*?)"', (ROOT / "scripts/setup.sh").read_text(), re.DOTALL)[1].split()
     licences = share / "doc/paceline/third-party"
-    assert {file.stem for file in licences.glob("*.txt")} == {name for name in linked if name.startswith("lib") or name.endswith("-dev")}
+    assert {file.stem for file in licences.glob("*.txt")} == {
+        name for name in linked if name.startswith("lib") or name.endswith("-dev")
+    }
     assert (licences / "common-licenses/Apache-2.0").is_file()
 
 
@@ -57,14 +65,21 @@ def test_every_command_has_an_example_whose_options_exist():
         for example in examples:
             words = tuple(example.partition("paceline ")[2].split())
             command = max((known for known in helps if words[: len(known)] == known), key=len)
-            assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options_in(helps[command])
+            assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options_in(
+                helps[command]
+            )
 
 
 def test_the_man_page_is_clean_and_has_every_option():
-    groff = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou"], input=output_of(PROGRAM, "man"), capture_output=True, text=True)
+    groff = subprocess.run(
+        ["groff", "-man", "-ww", "-Tascii", "-P-cbou"],
+        input=output_of(PROGRAM, "man"),
+        capture_output=True,
+        text=True,
+    )
     assert groff.stderr == ""
     options = set().union(*map(options_in, help_of_every_command().values()))
-    assert options - set(re.findall(r"-[\w-]+", groff.stdout)) == {"-h", "--help", "--version"}
+    assert options - set(re.findall(r"-[\w-]+", groff.stdout)) == {"-h"}
 
 
 @pytest.mark.parametrize(
@@ -87,4 +102,6 @@ def test_zsh_is_handed_the_options_of_the_command_on_the_line():
     script = f"""compdef() {{ }}; _arguments() {{ print -rl -- "$@" }}; source <({PROGRAM} completion zsh)
       words=(paceline cache prune -); CURRENT=4; _paceline"""
     specs = output_of("zsh", "-fc", script)
-    assert set(re.findall(r"^-[\w-]+", specs, re.MULTILINE)) == options_in(help_of_every_command()["cache", "prune"])
+    assert set(re.findall(r"^-[\w-]+", specs, re.MULTILINE)) == options_in(
+        help_of_every_command()["cache", "prune"]
+    )

@@ -8,7 +8,17 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import ADD, CPU, ROOT, add_case, compiler_of, help_of_every_command, options_in, runtime_of, stored_run
+from conftest import (
+    ADD,
+    CPU,
+    ROOT,
+    add_case,
+    compiler_of,
+    help_of_every_command,
+    options_in,
+    runtime_of,
+    stored_run,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Only the options of these are checked. Other tests run such commands on something smaller or nearer.
@@ -52,7 +62,9 @@ def furnish(paceline, data):
         more = {"run_id": "20261201-031500-9f3c2a", "toolchains": {"head": {"version": "3.8.0"}}}
         paceline.write(f"{name}.json", stored_run(1, {"mlp/cpu/local": 1000}, **more))
     add_case(paceline, "test_conv")
-    shutil.move(paceline.folder / "suite", paceline.write("iree-test-suites/README", "").with_name("onnx_ops"))
+    shutil.move(
+        paceline.folder / "suite", paceline.write("iree-test-suites/README", "").with_name("onnx_ops")
+    )
     paceline.write("cpu.json", json.dumps(CPU))
     tools = paceline.write("iree-build/tools/README", "").parent
     (tools / "iree-compile").symlink_to(compiler_of("3.11.0") / "iree/compiler/_mlir_libs/iree-compile")
@@ -65,18 +77,24 @@ def test_the_commands_run(paceline, data, page):
     furnish(paceline, data)
     helps = help_of_every_command()
     for words in commands_of(page):
-        options = options_in(helps[max((known for known in helps if tuple(words[: len(known)]) == known), key=len)])
+        options = options_in(
+            helps[max((known for known in helps if tuple(words[: len(known)]) == known), key=len)]
+        )
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options
         if any(mark in word for mark in TOO_LARGE for word in words):
             continue
         words = [word.replace("../iree-build", "iree-build") for word in words]
         words += ["--budget=1ms"] if "--budget" in options else []
-        words += ["--cache-dir=spare"] if words[0] == "cache" else []  # the test's own holds borrowed toolchains
+        words += (
+            ["--cache-dir=spare"] if words[0] == "cache" else []
+        )  # the test's own holds borrowed toolchains
         run = paceline(*words)
         assert run.code == 0 or (run.code == 1 and words[0] == "compare" and "slower" in run.out), words
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page, "toml")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks_of(page, "toml")], ids=lambda page: page.name
+)
 def test_the_suites_are_valid(paceline, page):
     for block in blocks_of(page, "toml"):
         block += "" if "[models.mlp]" in block else "[models.mlp]\nsource = 'add.mlir'\n"
@@ -92,4 +110,7 @@ def test_every_link_leads_somewhere():
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
-            assert anchor in {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}, (page, anchor)
+            assert anchor in {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}, (
+                page,
+                anchor,
+            )

@@ -108,9 +108,9 @@ def test_console_output_is_read_and_its_flood_reaches_no_log(paceline, data):
 
 
 def test_trace_cost_compares_both_captures_with_plain_runs(paceline):
-    costs = paceline.run("add.mlir", "--device=local-sync", "--trace-cost").case["trace_cost"]
+    costs = paceline.run("add.mlir", "--device=local-sync", "--trace-cost").case["trace_costs"]
     assert [cost["source"] for cost in costs] == ["ireeprof", "tracy"]
-    assert all(cost["low"] <= cost["slowdown"] <= cost["high"] and cost["bytes"] > 0 for cost in costs)
+    assert all(cost["low"] <= cost["ratio"] <= cost["high"] and cost["bytes"] > 0 for cost in costs)
 
 
 def test_every_format_gives_the_same_kernels(paceline, data):

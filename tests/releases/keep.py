@@ -11,7 +11,17 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from conftest import ADD, CPU, LASTING_CACHE, PROGRAM, Paceline, add_case, help_of_every_command, options_in, stored_run
+from conftest import (
+    ADD,
+    CPU,
+    LASTING_CACHE,
+    PROGRAM,
+    Paceline,
+    add_case,
+    help_of_every_command,
+    options_in,
+    stored_run,
+)
 
 SUITE = """
 iree = '3.14.0'
@@ -26,6 +36,11 @@ def main(paceline, release):
         for path, plain in [(paceline.folder, "/suite"), (LASTING_CACHE, "/cache")]:
             text = text.replace(str(path), plain)
         (release / name).write_text(text)
+
+    def printed(*arguments, code=0):
+        run = paceline(*arguments)
+        assert run.code == code
+        return run.out
 
     paceline.write("add.mlir", ADD)
     paceline.write("paceline.toml", SUITE)
@@ -42,22 +57,35 @@ def main(paceline, release):
         ["bisect", *regression, "--good=3.7.0", "--bad=3.8.0"],
         ["test", "suite", "--config=cpu.json"],
     ]:
-        keep(f"{command}.json", paceline(command, *arguments, "--machine=box", "--json").out)
-    keep("plan.json", paceline("plan", "every-key.toml", "--json").out)
+        keep(
+            f"{command}.json",
+            printed(command, *arguments, "--machine=box", "--json", code=int(command in ("compare", "test"))),
+        )
+    keep("plan.json", printed("plan", "every-key.toml", "--json"))
 
-    paceline("build", "--out=bundle", "--machine=box")
+    printed("build", "--out=bundle", "--machine=box")
     reports = shutil.ignore_patterns(".*", "*.md", "*.html", "*.xml", "*.txt", "results.json")
     shutil.copytree(paceline.folder / "bundle", release / "bundle", ignore=reports, dirs_exist_ok=True)
     keep("bundle/bundle.json", (release / "bundle/bundle.json").read_text())
 
     for run in range(30):
-        paceline.write(f"records/{run}.json", stored_run(run, {"add/generic/local": (2000 if run >= 15 else 1000) + run % 3}))
-    for arguments in [["add", "records"], ["exclude", "run14", "--reason=noisy"], ["accept", "r15", "--reason=more exact"]]:
-        paceline("history", *arguments, "--history=history.db")
-    keep("steps.json", paceline("history", "steps", "--history=history.db", "--json").out)
+        paceline.write(
+            f"records/{run}.json",
+            stored_run(run, {"add/generic/local": (2000 if run >= 15 else 1000) + run % 3}),
+        )
+    for arguments in [
+        ["add", "records"],
+        ["exclude", "run14", "--reason=noisy"],
+        ["accept", "r15", "--reason=more exact"],
+    ]:
+        printed("history", *arguments, "--history=history.db")
+    keep("steps.json", printed("history", "steps", "--history=history.db", "--json"))
     shutil.copy(paceline.folder / "history.db", release)
 
-    lines = [f"{' '.join(['paceline', *words])}: {' '.join(sorted(options_in(text)))}\n" for words, text in help_of_every_command().items()]
+    lines = [
+        f"{' '.join(['paceline', *words])}: {' '.join(sorted(options_in(text)))}\n"
+        for words, text in help_of_every_command().items()
+    ]
     keep("options.txt", "".join(lines))
 
 
