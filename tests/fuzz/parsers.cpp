@@ -21,6 +21,7 @@
 #include "record/bundle.hpp"
 #include "report/render.hpp"
 #include "tensor/npy.hpp"
+#include "trace/kernel_name.hpp"
 
 #include <cstdio>
 

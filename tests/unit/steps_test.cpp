@@ -1,3 +1,4 @@
+#include "base/json5.hpp"
 #include "base/json_fields.hpp"
 #include "stats/steps.hpp"
 #include "support.hpp"
