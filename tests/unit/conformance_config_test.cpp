@@ -9,6 +9,7 @@ using enum CaseList;
 
 TEST(ConformanceConfig, AnEditKeepsOrderCommentsAndLayout) {
   const std::string before = R"({
+  iree_compile_flags: [], iree_run_module_flags: [],
   // Why.
   expected_run_failures: [
     "a", // flaky driver
@@ -21,6 +22,7 @@ TEST(ConformanceConfig, AnEditKeepsOrderCommentsAndLayout) {
 )";
   EXPECT_EQ(must(with_lists(before, {{"b", {run_failures}}, {"e", {skip_run}}, {"z", {compile_failures}}})),
             R"({
+  iree_compile_flags: [], iree_run_module_flags: [],
   // Why.
   expected_run_failures: [
     "a", // flaky driver
