@@ -35,8 +35,14 @@ Result<std::size_t> add_limits_from(const fs::path& file, Context& context, std:
       trial.spec.limits.push_back({Metric::latency, *limit, true});
       ++count;
     } else {
-      trial.warn(fmt::format("too little history for a limit: {} of {} runs on {}", runs.size(),
-                             k_fewest_runs_for_limit, machine));
+      const auto elsewhere = std::ranges::find_if(timeline.cases, [&](const CaseHistory& history) {
+        return history.name == trial.result.id && history.machine != machine;
+      });
+      trial.warn(fmt::format("too little history for a limit: {} of {} runs on {}{}", runs.size(),
+                             k_fewest_runs_for_limit, machine,
+                             elsewhere != timeline.cases.end()
+                               ? fmt::format("; those on {} do not count", elsewhere->machine)
+                               : ""));
     }
   }
   return count;

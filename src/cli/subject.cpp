@@ -71,8 +71,9 @@ Result<Suite> suite_of_model(const std::string& subject, Selection& selection, P
     TRY(at("--target", check_known("target", target, names_in(builtin_targets()))));
   }
   if (selection.targets.empty() && selection.devices.empty()) {
-    progress.note(fmt::format("using {}the device local (local-task)",
-                              is_compiled(model) ? "" : "the target cpu (llvm-cpu for this host) and "));
+    progress.note(
+      fmt::format("using {}the device local (local-task)",
+                  is_compiled(model) ? "" : "the target cpu (llvm-cpu, by default for this host) and "));
   }
   Suite suite =
     suite_of_one(model, std::exchange(selection.targets, {}), std::exchange(selection.devices, {}));

@@ -85,7 +85,7 @@ std::vector<TestCase> cases_of(const Inputs& inputs, const Strings& filters, Str
     }
     if (!stale.empty()) {
       warnings.push_back(fmt::format("{} lists {} with no case: {}", config.file.filename().string(),
-                                     count_of(stale.size(), "name"), shorten(join(stale, ", "), 2000)));
+                                     count_of(stale.size(), "name"), shorten(join(stale, ", "), 300)));
     }
   }
   return cases;

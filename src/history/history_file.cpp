@@ -207,7 +207,8 @@ Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance
                       }
                     }));
   if (cases.empty()) {
-    return fail(ErrorKind::nothing_selected, "no case of revision {} matches", revision);
+    return fail(ErrorKind::nothing_selected,
+                "no case of revision {} matches; a filter matches a whole id, as in 'mlp/*'", revision);
   }
   TRY(history.writing([&]() -> Result<> {
     for (const std::int64_t id : cases) {

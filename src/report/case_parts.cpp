@@ -156,6 +156,12 @@ void add_kernels(Document& document, const CaseResult& result) {
   }
   document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
   document.emplace_back(std::move(table));
+  if (result.latency && whole > 2 * std::max(result.latency->median, 1ns)) {
+    document.emplace_back(
+      line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
+                          to_ns(whole) / to_ns(std::max(result.latency->median, 1ns))),
+              Tone::muted));
+  }
 }
 
 void add_warnings(Document& document, const std::vector<const CaseResult*>& results) {
@@ -211,8 +217,10 @@ void add_failure_details(Document& document, const CaseResult& result) {
   }
   document.emplace_back(Commands{result.commands});
   if (result.repro) {
-    document.emplace_back(
-      line_of(fmt::format("{}/repro.sh shows it with stock tools", *result.repro), Tone::muted));
+    const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
+    document.emplace_back(line_of(fmt::format("{}/repro.sh runs it with stock tools{}", *result.repro,
+                                              is_wrong ? ", whose own tolerance may let it pass" : ""),
+                                  Tone::muted));
   }
 }
 

@@ -88,9 +88,10 @@ void add_differences(Document& document, const Record& record) {
       ids_by_change[{change.what, change.base, change.head}].push_back(result.id);
     }
     // The cores that a case uses are an effect as often as a cause.
-    most =
-      std::max(most, result.differences.size() - static_cast<std::size_t>(std::ranges::count(
-                                                   result.differences, "cores used", &SetupChange::what)));
+    const auto effects = std::ranges::count(result.differences, "cores used", &SetupChange::what);
+    if (!result.explanation || result.explanation->flags.empty()) {
+      most = std::max(most, result.differences.size() - static_cast<std::size_t>(effects));
+    }
     paired += result.base ? 1U : 0U;
   }
   Table table{{{""}, {"base"}, {"head"}, {"in"}}};
@@ -170,10 +171,12 @@ void add_kernel_changes(Document& document, const CaseResult& result) {
   const auto before = result.base->profile.value_or(Profile()).call;
   const auto after = result.profile.value_or(Profile()).call;
   const auto whole = before && after ? std::optional(*after - *before) : std::nullopt;
-  const std::string share = result.kernel_share
-                              ? fmt::format("kernels explain {:.0f}% of the change in a profiled call",
-                                            100 * std::clamp(*result.kernel_share, 0.0, 1.0))
-                              : "kernels in a profiled call";
+  const double explained = result.kernel_share.value_or(0);
+  const std::string share =
+    result.kernel_share
+      ? fmt::format("kernels explain {} of the change in a profiled call",
+                    explained >= 1 ? "all" : fmt::format("{:.0f}%", 100 * std::max(explained, 0.0)))
+      : "kernels in a profiled call";
   append(document, {Heading{fmt::format("{}: {}", result.id, share)},
                     changes_table(result.kernel_changes, whole, "kernel", k_changes_shown)});
   if (result.kernel_changes.size() > 1) {

@@ -35,13 +35,13 @@ void add_explanation(Document& document, const CaseResult& result) {
   for (const Experiment& experiment : explanation.tried) {
     table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
                           {experiment.change},
-                          {shorten(experiment.reason, 90), Tone::muted}});
+                          {shorten(experiment.reason, 160), Tone::muted}});
   }
   append(document, {Heading{result.id + ": why"}, std::move(table)});
-  if (explanation.cause == "unknown") {
+  if (explanation.cause == "unknown" && explanation.flags.empty()) {
     document.emplace_back(line_of(
       "Neither module loads on the other side's runtime, so compiler and runtime cannot be told apart."));
-  } else if (!explanation.cause.empty()) {
+  } else if (!explanation.cause.empty() && explanation.cause != "unknown") {
     document.emplace_back(line_of(explanation.cause == "both"
                                     ? "Both the compiler and the runtime contribute."
                                     : fmt::format("Of the toolchain, it is the {}.", explanation.cause)));

@@ -54,11 +54,12 @@ Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& 
     add_group(document, timeline, {first, last}, names_machines);
     first = last;
   }
-  append(document, {SectionEnd{},
-                    line_of(fmt::format(
-                      "{} in {} over {}{}", count_of(steps.size(), "step"),
-                      count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
-                      steps.empty() ? "; a level must hold for three revisions to count" : ""))});
+  append(
+    document,
+    {SectionEnd{}, line_of(fmt::format(
+                     "{} in {} over {}{}", count_of(steps.size(), "step"),
+                     count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
+                     steps.empty() ? "; a new level needs three revisions, and more in noisy series" : ""))});
   return document;
 }
 

@@ -66,8 +66,11 @@ Table changes_table(std::vector<KernelChange> changes, std::optional<Duration> w
                              [](const KernelChange& change) { return std::chrono::abs(change.delta); });
     hidden.assign(changes.begin() + static_cast<std::ptrdiff_t>(most_rows), changes.end());
     changes.resize(most_rows);
-    std::ranges::stable_sort(changes, std::greater(), &KernelChange::delta);
   }
+  // What caused the whole change comes first, for a gain too.
+  std::ranges::stable_sort(changes, std::greater(), [&](const KernelChange& change) {
+    return to_ns(change.delta) * (all < 0ns ? -1 : 1);
+  });
   for (const KernelChange& change : changes) {
     add_row(change.delta, change.base.empty() ? "new" : format_duration(change.base_time),
             change.head.empty() ? "gone" : format_duration(change.head_time),

@@ -25,8 +25,11 @@ Span describe_limits(const std::vector<LimitResult>& limits) {
   for (const auto& [status, tone] : {std::pair(LimitStatus::exceeded, Tone::bad),
                                      {LimitStatus::undecided, Tone::caution},
                                      {LimitStatus::within, Tone::plain}}) {
-    if (std::ranges::find(limits, status, &LimitResult::status) != limits.end()) {
-      return {std::string(name_of(status)), tone};
+    if (const auto limit = std::ranges::find(limits, status, &LimitResult::status); limit != limits.end()) {
+      const bool is_clear = limits.size() == 1 && limit->metric == Metric::latency;
+      return {fmt::format("{}{}", name_of(status),
+                          is_clear ? " " + format_metric(limit->metric, limit->bound) : ""),
+              tone};
     }
   }
   return {};

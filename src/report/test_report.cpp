@@ -56,7 +56,8 @@ void add_expected_failures(Document& document, const Record& record) {
                           {fs::path(group.front()->id).parent_path().filename().string(), Tone::muted}});
   }
   if (!groups.empty()) {
-    append(document, {Heading{fmt::format("Expected failures: the most common of {}",
+    append(document, {Heading{fmt::format("Expected failures: {}{}",
+                                          groups.size() > k_groups_shown ? "the most common of " : "",
                                           count_of(groups.size(), "signature"))},
                       std::move(table)});
   }
@@ -73,6 +74,19 @@ void add_ids(Document& document, const Results& results) {
   }
   if (results.size() > k_ids_shown) {
     document.emplace_back(line_of(fmt::format("and {} more", results.size() - k_ids_shown), Tone::muted));
+  }
+}
+
+void add_steady_cases(Document& document, const Record& record) {
+  std::map<std::size_t, std::size_t> counts; // by attempts
+  for (const CaseResult& result : record.cases) {
+    if (result.outcome == Outcome::pass && result.attempts > 1) {
+      ++counts[result.attempts];
+    }
+  }
+  for (const auto& [attempts, count] : counts) {
+    append(document, {SectionEnd{},
+                      line_of(fmt::format("{} failed 0 of {} times", count_of(count, "case"), attempts))});
   }
 }
 
@@ -145,6 +159,7 @@ Report test_report(const Record& record) {
   for (const Results& group : by_signature(record, {Outcome::flaky, Outcome::fail, Outcome::error})) {
     add_group(document, group);
   }
+  add_steady_cases(document, record);
   append(document, problems_of({}, record.warnings));
   if (!states.empty()) {
     Line unexpected = totals_line(states, true);

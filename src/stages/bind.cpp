@@ -59,18 +59,22 @@ std::string suggested_inputs(const Model& model, const std::vector<Slot>& slots)
                              : fmt::format("inputs = [\"{}\"]", join(inputs, "\", \""));
 }
 
-Result<std::vector<Value>> make_inputs(const Model& model, std::string_view function,
+Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunction& function,
                                        const std::vector<Slot>& slots) {
+  // IREE's benchmarks of single dispatches look like this. Their argument says how often to dispatch.
+  if (function.result_count == 0 && describe(slots) == "(i32)" && slots.front().passing == Passing::scalar) {
+    return std::vector<Value>{{.form = ValueForm::scalar, .body = "1"}};
+  }
   std::vector<Value> inputs;
   for (const Slot& slot : slots) {
     if (slot.passing == Passing::other) {
-      return bad_input("the module does not declare the types of {}'s {}; add {}", function,
+      return bad_input("the module does not declare the types of {}'s {}; add {}", function.name,
                        count_of(slots.size(), "argument"), suggested_inputs(model, slots));
     }
     if (!slot.type.is_static()) {
       return bad_input("{}{} has dynamic shapes, so its inputs cannot be made up; add these, with the sizes "
                        "that you want:\n{}",
-                       function, describe(slots), suggested_inputs(model, slots));
+                       function.name, describe(slots), suggested_inputs(model, slots));
     }
     inputs.push_back(default_input(slot));
   }
@@ -142,7 +146,7 @@ Result<> bind(Context& context, Trial& trial) {
   const ExportedFunction function = TRY(choose_function(model, trial.module.functions));
   const std::vector<Slot> slots = TRY(arguments_of(trial, function));
   const std::vector<Value> inputs =
-    model.inputs.empty() ? TRY(make_inputs(model, function.name, slots)) : model.inputs;
+    model.inputs.empty() ? TRY(make_inputs(model, function, slots)) : model.inputs;
 
   Setup& setup = trial.result.setup;
   setup.function = function.name;

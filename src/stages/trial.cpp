@@ -27,7 +27,8 @@ Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchai
 
 std::string Trial::file_stem() const {
   constexpr std::size_t k_longest_stem = 200;
-  const std::string stem = safe_file_name(label.empty() ? result.id : fmt::format("{}/{}", result.id, label));
+  const std::string stem =
+    safe_file_name(label.empty() ? result.id : fmt::format("{}/{}", result.id, replace_all(label, ".", "_")));
   return stem.size() > k_longest_stem ? hash_text(stem) : stem;
 }
 

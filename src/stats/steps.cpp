@@ -99,7 +99,8 @@ Values segment(Values y, const Cuts& cuts, std::size_t index) {
 
 struct Noise {
   double scale = k_least_noise;
-  double correlation = 0; // of neighbours
+  double correlation = 0;       // of neighbours
+  double usual = k_least_noise; // the scale, with each stray point counted as three times that at most
 
   // How much a level's uncertainty grows because neighbours resemble each other.
   double inflation() const { return std::sqrt((1 + correlation) / (1 - correlation)); }
@@ -119,7 +120,10 @@ Noise noise_around(Values y, const Cuts& cuts) {
                          [&](double residual) { return std::clamp(residual, -3 * scale, 3 * scale); });
   const double power = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
   const double lagged = std::inner_product(residuals.begin() + 1, residuals.end(), residuals.begin(), 0.0);
-  return {scale, power > 0 ? std::clamp(lagged / power, 0.0, 0.8) : 0};
+  const double usual = std::transform_reduce(residuals.begin(), residuals.end(), 0.0, std::plus(),
+                                             [](double residual) { return std::abs(residual); }) /
+                       static_cast<double>(y.size());
+  return {scale, power > 0 ? std::clamp(lagged / power, 0.0, 0.8) : 0, std::max(usual, k_least_noise)};
 }
 
 // Mann and Whitney's, without its sign.
@@ -142,7 +146,7 @@ double score_of(Values before, Values after, const Noise& noise, std::size_t len
   // A young series understates its noise, and it is looked at again after every run.
   const double doubt = 1 + (40 / static_cast<double>(length));
   return std::min(size / k_smallest_step,
-                  std::max(rank_z(before, after) / 4.5, size / (6 * noise.scale * doubt)));
+                  std::max(rank_z(before, after) / 4.5, size / (6 * noise.usual * doubt)));
 }
 
 } // namespace

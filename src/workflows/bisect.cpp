@@ -28,8 +28,8 @@ public:
       m_context.progress.working_on(m_settings.versions[version]);
       entry = std::make_unique<Entry>(m_context, m_spec);
       set_up(*entry, version);
-      m_context.progress.step_done(
-        fmt::format("{}: {}", entry->trial.label, entry->trial.alive() ? "works" : headline(entry->trial)));
+      m_context.progress.step_done(fmt::format(
+        "{}: {}", entry->trial.label, entry->trial.alive() ? "built, and runs" : headline(entry->trial)));
     }
     return entry->side;
   }

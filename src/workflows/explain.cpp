@@ -81,10 +81,11 @@ private:
 
   std::optional<double> screen(Variant& variant) {
     const Experiment& experiment = m_explanation.tried.emplace_back(variant.screen());
-    m_context.progress.note(fmt::format("tried {}: {}", experiment.change,
-                                        experiment.reason.empty()
-                                          ? format_percent(experiment.restored.value_or(0)) + " of the loss"
-                                          : experiment.reason));
+    m_context.progress.note(
+      fmt::format("tried {}: {}", experiment.change,
+                  experiment.reason.empty()
+                    ? fmt::format("restores {} of the loss", format_percent(experiment.restored.value_or(0)))
+                    : experiment.reason));
     return experiment.restored;
   }
 

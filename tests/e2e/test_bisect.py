@@ -66,6 +66,9 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     assert b"BM_" in subprocess.check_output(
         " && ".join(commands), shell=True, cwd=repro, env={"PATH": bins["HEAD_BIN"] + ":/usr/bin:/bin"}
     )
+    alone = paceline.run(repro / "kernel.mlir", "--iree=3.8.0", "--device=local-sync", "--trace=off")
+    assert alone.case["setup"]["inputs"] == ["1"]
+    assert alone.case["latency"]["median_ns"] > 10_000_000
 
 
 def test_wrong_output_is_located_and_a_scan_finds_its_fix(paceline, data):

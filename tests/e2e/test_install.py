@@ -19,7 +19,11 @@ def install_with_cmake(prefix):
 
 def install_with_pip(prefix):
     """From git to a wheel, and from that into a venv. The settings only let ccache serve the build."""
-    settings = ["build-dir=build", "cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON"]
+    settings = [
+        "build-dir=build",
+        "cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON",
+        "cmake.define.CMAKE_CXX_COMPILER=c++",
+    ]
     output_of(sys.executable, "-m", "venv", prefix)
     pip = prefix / "bin/pip"
     output_of(

@@ -63,6 +63,14 @@ TEST(Steps, AShortHistoryShowsAHugeStepAndItsCure) {
   EXPECT_NEAR(steps[0].ratio, 64.6, 0.1);
 }
 
+TEST(Steps, OneStrayPointDoesNotHideAHugeStep) {
+  const auto steps = find_steps(std::vector{1.30, 1.25, 1.18, 1.55, 1.23, 1.24, 1.25, 1.28, 1.53, 1.49,
+                                            1.27, 1.39, 1.47, 1.32, 1.22, 1.24, 1.26, 1.41, 1.23, 1.44,
+                                            1.25, 1.23, 6.07, 9.19, 5.92, 6.69, 7.50, 10.6, 1.25});
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_EQ(steps[0].at, 22);
+}
+
 TEST(Steps, DoNotDependOnTheUnit) {
   Random random(10);
   for (int round = 0; round < 50; ++round) {
