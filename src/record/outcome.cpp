@@ -18,8 +18,7 @@ ExitCode exit_code_of(const CaseResult& result, bool fail_on_inconclusive) {
                                                                             : ExitCode::could_not_measure;
     }
   }
-  const bool base_broke_off =
-    result.base && result.base->failure && result.base->failure->stage == Stage::measure;
+  const bool base_broke_off = result.base && result.base->failure.value_or(Failure()).stage == Stage::measure;
   return base_broke_off ? ExitCode::could_not_measure : ExitCode::ok;
 }
 

@@ -83,6 +83,13 @@ TEST(Suite, BrokenTomlNeverAborts) {
   EXPECT_TRUE(says(complaint(join(Strings(200000, "a"), ".") + " = 1"), "limit on nesting"));
 }
 
+// The sanitizers' build sees what would go wrong here.
+TEST(Suite, AccentsOutsideQuotesAreRefusedAtTheirLine) {
+  for (const char* const line : {"[models.café]", "é = 1", "function = é", "function =\u00a0'f'"}) {
+    EXPECT_TRUE(complaint(line).starts_with("s.toml:3:")) << line;
+  }
+}
+
 TEST(Suite, AByteOrderMarkAndCrlfChangeNothing) {
   EXPECT_EQ(ids_of(cases_of("\xEF\xBB\xBF[models.m]\r\nsource = 'm.mlir'\r\n")), Strings{"m/cpu/local"});
 }
