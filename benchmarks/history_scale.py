@@ -107,7 +107,7 @@ def main(folder: Path) -> None:
     print(f"steps: {seconds:.1f} s, {len(json.loads(steps)['steps'])} found")
     print(f"site: {history('site', '--out=site')[0]:.1f} s")
     rounds = [(open_page((folder / "site/index.html").as_uri()), open_page("about:blank")) for _ in range(3)]
-    assert f"model{CASES - 1}/" in rounds[0][0][1]
+    assert f'role="status">{CASES}<' in rounds[0][0][1], "the page did not count its cases"
     page, blank = (statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds))
     print(
         f"overview: {page:.2f} s with the browser's start, {page / blank:.1f}x a blank page ({blank:.2f} s)"

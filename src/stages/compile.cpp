@@ -24,12 +24,13 @@ Result<Module> load_module(Store& store, const fs::path& file, Compilation compi
 // One run of iree-compile.
 class Build {
 public:
-  Build(Context& context, Trial& trial, const Compiler& compiler, Strings flags)
+  Build(Context& context, Trial& trial, const Compiler& compiler, Strings flags, Dispatches dispatches)
     : m_context(context),
       m_trial(trial),
       m_compiler(compiler),
       m_source(trial.spec.model.source),
-      m_flags(std::move(flags)) {}
+      m_flags(std::move(flags)),
+      m_dispatches(dispatches) {}
 
   // `label` names the folder in which the recorded command works.
   Result<Module> module(std::string_view label) {
@@ -87,12 +88,16 @@ private:
   Strings argv() const {
     const Strings statistics{"--iree-scheduling-dump-statistics-format=json",
                              fmt::format("--iree-scheduling-dump-statistics-file={}", k_statistics_name)};
-    return compile_command(m_compiler.program, m_source, merge_flags(statistics, m_flags));
+    return compile_command(m_compiler.program, m_source,
+                           m_dispatches == Dispatches::counted ? merge_flags(statistics, m_flags) : m_flags);
   }
 
   Result<std::string> cache_key() const {
     Hasher key;
-    key.field("module 1").field(m_compiler.identity).field(source_name()).fields(m_flags);
+    key.field(m_dispatches == Dispatches::counted ? "module 1" : "uncounted module 1")
+      .field(m_compiler.identity)
+      .field(source_name())
+      .fields(m_flags);
     key.field(TRY(m_context.cache.digest(m_source)));
     for (const fs::path& file : files_named_by(m_flags)) {
       // A flag may name a folder that holds our own, ever-changing files.
@@ -161,24 +166,26 @@ private:
   const Compiler& m_compiler;
   fs::path m_source;
   Strings m_flags;
+  Dispatches m_dispatches;
   std::string m_command;
 };
 
-Result<Build> build_of(Context& context, Trial& trial, const Strings& flags) {
+Result<Build> build_of(Context& context, Trial& trial, const Strings& flags,
+                       Dispatches dispatches = Dispatches::counted) {
   if (!trial.toolchain.compiler || is_compiled(trial.spec.model)) {
     return bad_input("{} is compiled already, so nothing can be compiled from it; name its source",
                      display_path(trial.spec.model.source));
   }
-  return Build(context, trial, *trial.toolchain.compiler, flags);
+  return Build(context, trial, *trial.toolchain.compiler, flags, dispatches);
 }
 
 } // namespace
 
-Result<> compile(Context& context, Trial& trial) {
+Result<> compile(Context& context, Trial& trial, Dispatches dispatches) {
   trial.stage = Stage::compile;
   const Case& spec = trial.spec;
   const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
-    return TRY(build_of(context, trial, flags))
+    return TRY(build_of(context, trial, flags, dispatches))
       .module(spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, target) : spec.own_id);
   };
   trial.module = TRY(is_compiled(spec.model) ? load_module(context.cache, spec.model.source, {})

@@ -38,7 +38,7 @@ Result<> compare_ourselves(Context& context, Trial& trial, Runner& runner) {
 } // namespace
 
 Result<> compile_conformance_case(Context& context, Trial& trial) {
-  Result<> compiled = compile(context, trial);
+  Result<> compiled = compile(context, trial, Dispatches::uncounted);
   if (!compiled && compiled.error().kind == ErrorKind::bad_input &&
       contains(compiled.error().message, display_path(trial.spec.model.source) + ":")) {
     compiled.error().kind = ErrorKind::error;
