@@ -84,8 +84,10 @@ std::vector<TestCase> cases_of(const Inputs& inputs, const Strings& filters, Str
       append(stale, is_exact && is_conformance_case(root / name) ? Strings{} : Strings{name});
     }
     if (!stale.empty()) {
+      // So many mean that only a part of the suite is here.
+      const std::size_t longest = stale.size() > 30 ? 200 : 2000;
       warnings.push_back(fmt::format("{} lists {} with no case: {}", config.file.filename().string(),
-                                     count_of(stale.size(), "name"), shorten(join(stale, ", "), 300)));
+                                     count_of(stale.size(), "name"), shorten(join(stale, ", "), longest)));
     }
   }
   return cases;

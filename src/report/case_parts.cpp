@@ -156,10 +156,12 @@ void add_kernels(Document& document, const CaseResult& result) {
   }
   document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
   document.emplace_back(std::move(table));
-  if (result.latency && whole > 2 * std::max(result.latency->median, 1ns)) {
+  const Duration call = result.profile.value_or(Profile()).call.value_or(0ns);
+  const Duration latency = result.latency ? result.latency->median : 0ns;
+  if (latency > 0ns && call > 2 * latency) {
     document.emplace_back(
       line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
-                          to_ns(whole) / to_ns(std::max(result.latency->median, 1ns))),
+                          to_ns(call) / to_ns(latency)),
               Tone::muted));
   }
 }
@@ -217,7 +219,8 @@ void add_failure_details(Document& document, const CaseResult& result) {
   }
   document.emplace_back(Commands{result.commands});
   if (result.repro) {
-    const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
+    // In a conformance case, the stock tool is the judge.
+    const bool is_wrong = !result.conformance && result.verification.status == VerificationStatus::mismatch;
     document.emplace_back(line_of(fmt::format("{}/repro.sh runs it with stock tools{}", *result.repro,
                                               is_wrong ? ", whose own tolerance may let it pass" : ""),
                                   Tone::muted));

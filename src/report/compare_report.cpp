@@ -79,6 +79,12 @@ void add_rows(Table& table, const CaseResult& result) {
   }
 }
 
+bool is_explained(const CaseResult& result) {
+  constexpr double k_nearly_all = 0.9;
+  return result.explanation && !result.explanation->flags.empty() &&
+         result.explanation->restored.value_or(1) >= k_nearly_all;
+}
+
 void add_differences(Document& document, const Record& record) {
   std::map<std::array<std::string, 3>, Strings> ids_by_change;
   std::size_t most = 0;
@@ -89,7 +95,7 @@ void add_differences(Document& document, const Record& record) {
     }
     // The cores that a case uses are an effect as often as a cause.
     const auto effects = std::ranges::count(result.differences, "cores used", &SetupChange::what);
-    if (!result.explanation || result.explanation->flags.empty()) {
+    if (!is_explained(result)) {
       most = std::max(most, result.differences.size() - static_cast<std::size_t>(effects));
     }
     paired += result.base ? 1U : 0U;

@@ -80,7 +80,8 @@ void add_ids(Document& document, const Results& results) {
 void add_steady_cases(Document& document, const Record& record) {
   std::map<std::size_t, std::size_t> counts; // by attempts
   for (const CaseResult& result : record.cases) {
-    if (result.outcome == Outcome::pass && result.attempts > 1) {
+    if (result.outcome == Outcome::pass && result.attempts > 1 &&
+        !result.conformance.value_or(Conformance()).compile_only) {
       ++counts[result.attempts];
     }
   }
