@@ -7,6 +7,8 @@ using enum ErrorKind;
 
 constexpr std::string_view k_free_space =
   "the disk is full; free some space, with `paceline cache prune` for one";
+constexpr std::string_view k_linker_bus_error =
+  "the linker got SIGBUS, most likely because the disk of TMPDIR is full";
 constexpr std::string_view k_other_release = "the module and the runtime come from different IREE releases; "
                                              "use the compiler and the runtime of one release";
 constexpr std::string_view k_other_bytecode =
@@ -20,6 +22,10 @@ constexpr auto k_machine = std::to_array<Marker>({
   {"No space left on device", disk, k_free_space},
   {"possibly out of disk space", disk, k_free_space},
   {"Disk quota exceeded", disk, k_free_space},
+  // The linker maps its output, so a full disk gives it SIGBUS. How that is told depends on the shell.
+  {"escaped command line returned exit code 34560:", disk, k_linker_bus_error},
+  {"escaped command line returned exit code 135:", disk, k_linker_bus_error},
+  {"escaped command line returned exit code 7:", disk, k_linker_bus_error},
   {"failed to generate temporary file", disk, "TMPDIR is missing or cannot be written"},
   {"LLVM ERROR: out of memory", out_of_memory, ""},
   {"std::bad_alloc", out_of_memory, ""},

@@ -71,6 +71,18 @@ std::string class_of_sanitized(const Finished& process) {
   return signature.substr(0, signature.find(':'));
 }
 
+TEST(Diagnose, ALinkerThatDiesOfSigbusMetAFullDisk) {
+  const auto kind_for = [](int wait_status) {
+    const std::string err = fmt::format("Linking failed; escaped command line returned exit code {}:\n\n"
+                                        "m.mlir:2:8: error: failed to link executable\n",
+                                        wait_status);
+    return diagnose({.code = 1, .err = err}, ToolFamily::compiler, "iree-compile").kind;
+  };
+  EXPECT_EQ(kind_for((128 + SIGBUS) * 256), ErrorKind::disk);
+  EXPECT_EQ(kind_for(SIGBUS), ErrorKind::disk);
+  EXPECT_EQ(kind_for(256), ErrorKind::error);
+}
+
 TEST(Diagnose, EverySanitizerLogGetsItsClass) {
   REQUIRE_SHARED_DATA();
   const std::string readme = must(read_file(shared_data() / "failure-logs/README.md"));
