@@ -155,6 +155,11 @@ std::string safe_file_name(std::string_view name) {
   return safe;
 }
 
+bool is_inner_name(std::string_view name) {
+  return !name.empty() && !name.starts_with('/') && !has(split(name, '/'), "..") &&
+         !has_control_character(name);
+}
+
 std::string unique_name() {
   std::random_device entropy;
   return fmt::format("{:08x}{:08x}", entropy(), entropy());

@@ -33,6 +33,8 @@ fs::path absolute_path(const fs::path& path, const fs::path& base = {});
 std::string display_path(const fs::path& path);
 // `name` with every character that could trouble a file name replaced.
 std::string safe_file_name(std::string_view name);
+// Whether `name` is one line, and names something inside whatever folder it is appended to.
+bool is_inner_name(std::string_view name);
 std::string unique_name();
 
 Result<Fd> open_for_reading(const fs::path& file);

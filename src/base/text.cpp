@@ -202,6 +202,27 @@ std::string shell_line(const Strings& words) {
   return join(quoted, " ");
 }
 
+std::string commented(std::string_view marker, std::string_view text) {
+  return fmt::format("{} {}", marker, replace_all(printable(text), "\n", fmt::format("\n{} ", marker)));
+}
+
+std::string percent_encoded(std::string_view name) {
+  std::string encoded;
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::isalnum(byte) != 0 || contains("/-._~", {&c, 1})) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::iscntrl(c) != 0; });
+}
+
 std::string valid_utf8(std::string_view text) {
   std::string result;
   result.reserve(text.size());

@@ -64,6 +64,12 @@ std::string suggest(std::string_view name, const Strings& known);
 
 std::string shell_quote(std::string_view word);
 std::string shell_line(const Strings& words);
+// A comment that no line of `text` can leave. `marker` is what starts one, such as "#".
+std::string commented(std::string_view marker, std::string_view text);
+// `name` as the path of a URL: every byte but a slash and those that never have a meaning is escaped.
+std::string percent_encoded(std::string_view name);
+// Line breaks and tabs count too.
+bool has_control_character(std::string_view text);
 
 // Replaces each byte that is not part of valid UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);

@@ -12,7 +12,7 @@ constexpr auto enum_names(PlanFormat /*tag*/) {
   return std::array{"text", "json", "commands", "matrix"};
 }
 
-struct Arguments {
+struct PlanArguments {
   std::string name;
   SubjectOptions subject;
   PlanFormat format = PlanFormat::text;
@@ -83,7 +83,7 @@ Result<std::string> plan_commands(const Plan& plan, const std::string& cache_dir
   Strings sections;
   for (const Case& spec : plan.cases) {
     const Strings lines = spec.skip ? Strings{"# skipped"} : TRY(at(spec.id(), script_for(spec, *store)));
-    sections.push_back(fmt::format("# {}\n{}\n", spec.id(), join(lines, "\n")));
+    sections.push_back(fmt::format("{}\n{}\n", commented("#", spec.id()), join(lines, "\n")));
   }
   return join(sections, "\n");
 }
@@ -111,7 +111,7 @@ std::string plan_matrix(const Plan& plan, std::uint64_t shards) {
   return line + "\n";
 }
 
-Result<std::string> render_plan(const Plan& plan, const Arguments& arguments, Console& console) {
+Result<std::string> render_plan(const Plan& plan, const PlanArguments& arguments, Console& console) {
   switch (arguments.format) {
   case PlanFormat::json:
     return plan_json(plan).dump();
@@ -128,7 +128,7 @@ Result<std::string> render_plan(const Plan& plan, const Arguments& arguments, Co
 } // namespace
 
 Subcommand plan_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PlanArguments>();
   const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
     constexpr std::uint64_t k_most_jobs = 256;
     const std::uint64_t count = TRY(parse_positive_count(text));

@@ -1,6 +1,7 @@
 #include "iree/compiler_tools.hpp"
 
 #include "base/bytes.hpp"
+#include "base/json.hpp"
 
 namespace paceline {
 
@@ -50,9 +51,10 @@ Result<Strings> external_data_of(const fs::path& onnx_file) {
     return true;
   }));
   for (const std::string& name : names) {
-    if (name.starts_with('/') || has(split(name, '/'), "..")) {
-      return bad_input("{} keeps weights in {}, outside its own folder, which ONNX forbids",
-                       display_path(onnx_file), printable(name));
+    if (!is_inner_name(name)) {
+      return bad_input("{} keeps weights in {}, which is outside its own folder or no plain file name; ONNX "
+                       "forbids that, so export the model again",
+                       display_path(onnx_file), shorten(json_string(name), 200));
     }
   }
   return names;

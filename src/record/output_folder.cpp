@@ -1,5 +1,7 @@
 #include "record/output_folder.hpp"
 
+#include "base/json.hpp"
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -73,6 +75,10 @@ Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, c
 }
 
 Result<fs::path> OutputFolder::claim(const std::string& name) {
+  // The list has a name on each line, and whatever it names is removed by the next command.
+  if (!is_inner_name(name)) {
+    return bad_input("{} cannot be the name of a file in {}", json_string(name), display_path(m_path));
+  }
   const std::scoped_lock lock(m_mutex);
   fs::path path = m_path / name;
   if (!m_claimed.contains(name)) {

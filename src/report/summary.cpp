@@ -46,12 +46,12 @@ Document how_to_go_on(const Record& record, const Ranking& ranking) {
     document.emplace_back(
       line_of("The run's output folder has report.html, the logs and the repro folders."));
   } else {
-    append(
-      document,
-      {line_of(fmt::format(
-         "report.html, the logs and the repro folders are among the artifacts of {} if the job uploads them:",
-         record.ci_url)),
-       Quote{shell_line({"gh", "run", "download", fs::path(record.ci_url).filename().string()})}});
+    document.emplace_back(line_of(fmt::format(
+      "report.html, the logs and the repro folders are among the artifacts of {} if the job uploads them:",
+      record.ci_url)));
+    if (const std::string run = fs::path(record.ci_url).filename(); parse_number<std::uint64_t>(run)) {
+      document.emplace_back(Quote{"gh run download " + run});
+    }
   }
   if (!ranking.cases.empty()) {
     Strings words{"paceline", record.command};

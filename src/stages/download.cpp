@@ -21,19 +21,23 @@ std::string hub_endpoint() {
   return endpoint.substr(0, endpoint.find_last_not_of('/') + 1);
 }
 
-std::string config_line(std::string_view option, std::string_view value) {
+// A line break would end the value, and what follows would be read as further options.
+Result<std::string> config_line(std::string_view option, std::string_view value) {
+  if (has_control_character(trim(value))) {
+    return bad_input("it holds a line break or another control character; remove that");
+  }
   return fmt::format("{} = \"{}\"\n", option,
-                     replace_all(replace_all(printable(trim(value)), "\\", "\\\\"), "\"", "\\\""));
+                     replace_all(replace_all(trim(value), "\\", "\\\\"), "\"", "\\\""));
 }
 
-Command curl_command(const std::string& address, const fs::path& file) {
+Result<Command> curl_command(const std::string& address, const fs::path& file) {
   // The token goes in on stdin, where no other process sees it. curl drops it on a redirect to another host,
   // and --disable keeps a .curlrc from changing that.
-  std::string config = config_line("url", replace_all(address, " ", "%20"));
+  std::string config = TRY(at(json_string(address), config_line("url", replace_all(address, " ", "%20"))));
   if (const auto token = get_env("HF_TOKEN"); token && address.starts_with(hub_endpoint() + "/")) {
-    config += config_line("header", "Authorization: Bearer " + *token);
+    config += TRY(at("HF_TOKEN", config_line("header", "Authorization: Bearer " + *token)));
   }
-  return {
+  return Command{
     .argv = {"curl",
              "--disable",
              "--config",
@@ -92,7 +96,7 @@ Failed download_error(const std::string& location, const Finished& curl) {
 }
 
 Result<> transfer(const std::string& location, const fs::path& file, Progress& progress) {
-  const Command command = curl_command(TRY(address_of(location)), file);
+  const Command command = TRY(curl_command(TRY(address_of(location)), file));
   progress.note("downloading " + location);
   for (int tries = 1;; ++tries) {
     const Finished curl = TRY(run_process(command));

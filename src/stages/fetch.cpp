@@ -29,26 +29,30 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
 // ONNX finds a model's weights by name, beside it, and refuses links. So they are copied into one folder.
 Result<fs::path> with_external_data(Context& context, const std::string& url, const fs::path& model) {
   std::map<std::string, fs::path> files;
+  const std::string folder_url = url.substr(0, url.rfind('/', url.find_first_of("?#")) + 1);
   for (const std::string& name : TRY(external_data_of(model))) {
-    files[name] = TRY(download(context, url.substr(0, url.rfind('/', url.find('?')) + 1) + name, "",
-                               TRY(context.cache.digest(model))));
+    files[name] =
+      TRY(download(context, folder_url + percent_encoded(name), "", TRY(context.cache.digest(model))));
   }
   if (files.empty()) {
     return model;
   }
   files[model.filename().string()] = model;
+  constexpr const char* k_inner_folder = "files"; // so that no name can be one of the store's own
   Hasher key;
+  key.field("gathered 1");
   for (const auto& [name, file] : files) {
     key.field(name).field(TRY(context.cache.digest(file)));
   }
   const EntryMaker gather = [&](const fs::path& folder) -> Result<Json> {
     for (const auto& [name, file] : files) {
-      TRY(make_folder((folder / name).parent_path()));
-      TRY(copy_one_file(file, folder / name));
+      TRY(make_folder((folder / k_inner_folder / name).parent_path()));
+      TRY(copy_one_file(file, folder / k_inner_folder / name));
     }
     return Json();
   };
-  return TRY(context.cache.find_or_make(Section::downloads, key.finish(), gather)).folder / model.filename();
+  return TRY(context.cache.find_or_make(Section::downloads, key.finish(), gather)).folder / k_inner_folder /
+         model.filename();
 }
 
 } // namespace

@@ -17,11 +17,11 @@ Result<std::string> write_kernel_benchmark(Context& context, const Trial& trial,
   for (const fs::path& file : list_folder(dumps.path())) {
     if (file_contains(file, "@" + kernel)) {
       std::string name = folder + "/kernel.mlir";
-      TRY(write_file(
-        context.out.path() / name,
-        fmt::format("// {} alone. It carries its target:\n//   iree-compile kernel.mlir -o kernel.vmfb\n"
-                    "//   iree-benchmark-module --module=kernel.vmfb --device={}\n{}",
-                    printable(kernel), shell_quote(trial.spec.device.driver), TRY(read_file(file)))));
+      const std::string usage =
+        fmt::format("{} alone. It carries its target:\n  iree-compile kernel.mlir -o kernel.vmfb\n"
+                    "  iree-benchmark-module --module=kernel.vmfb --device={}",
+                    kernel, shell_quote(trial.spec.device.driver));
+      TRY(write_file(context.out.path() / name, commented("//", usage) + "\n" + TRY(read_file(file))));
       return name;
     }
   }

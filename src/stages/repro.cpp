@@ -11,8 +11,8 @@ namespace {
 
 Result<> write_script(const fs::path& folder, std::string_view comment, const Strings& commands) {
   const fs::path file = folder / "repro.sh";
-  TRY(write_file(file, fmt::format("#!/bin/sh\n# {}\nset -e\ncd \"$(dirname \"$0\")\"\n{}\n",
-                                   replace_all(printable(comment), "\n", "\n# "), join(commands, "\n"))));
+  TRY(write_file(file, fmt::format("#!/bin/sh\n{}\nset -e\ncd \"$(dirname \"$0\")\"\n{}\n",
+                                   commented("#", comment), join(commands, "\n"))));
   std::error_code ignored;
   fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                   fs::perm_options::add, ignored);
@@ -172,8 +172,7 @@ private:
             "\nLD_PRELOAD={}:./{} \"$tool\"",
             preloaded.front().filename().string(), TRY(take(preloaded.back(), "keep_loaded")));
     for (const auto& [variable, options] : sanitizer_options()) {
-      m_commands.push_back(
-        fmt::format("# It ran with {}={}", variable, replace_all(printable(options), "\n", " ")));
+      m_commands.push_back(commented("#", fmt::format("It ran with {}={}", variable, options)));
     }
     if (!m_trial.missed_outputs.empty()) {
       m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "

@@ -34,8 +34,8 @@ private:
       const std::string command =
         shell_line(generator_command(*model.generator, mark, file_name_of(model.source)));
       if (!model.generator->packages.empty()) {
-        m_lines.push_back("# the generator needs: pip install " +
-                          printable(shell_line(model.generator->packages)));
+        m_lines.push_back(
+          commented("#", "the generator needs: pip install " + shell_line(model.generator->packages)));
       }
       add(fmt::format("here=$PWD && cd {} && {}", shell_quote(model.generator->folder.string()),
                       replace_all(command, mark, R"('"$here"')")));
@@ -111,8 +111,8 @@ private:
       call.inputs.push_back(to_string(model.inputs[i].names_file() ? model.inputs[i] : made[i]));
     }
     if (!m_spec.device.access.ssh.empty()) {
-      m_lines.push_back(printable(
-        fmt::format("# copy the files to {}, and run the rest there", m_spec.device.access.ssh.back())));
+      m_lines.push_back(commented(
+        "#", fmt::format("copy the files to {}, and run the rest there", m_spec.device.access.ssh.back())));
       m_spec.device.access.ssh.clear();
     }
     const auto device = open_device(m_spec.device.access, store.mounted_folder());

@@ -41,6 +41,11 @@ public:
                         shell_line(m_job.command), m_job.shards, shell_quote(m_folder.string()), m_attempt)});
     const std::string answer = TRY(run_checked(sbatch, "sbatch", ErrorKind::unavailable)).out;
     const auto [id, cluster] = split_once(trim(answer), ";").value_or(std::pair(trim(answer), ""));
+    if (!parse_number<std::uint64_t>(id)) { // scancel would take anything else for an option
+      return fail(ErrorKind::unavailable,
+                  "sbatch answered '{}' in place of a job's id; see `squeue --me` for the job",
+                  shorten(printable(trim(answer)), 200));
+    }
     m_cluster = cluster;
     return m_id = id;
   }
