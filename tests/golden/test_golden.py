@@ -1,0 +1,133 @@
+"""Every report and format, made from stored files, is what expected/ holds.
+
+The program runs no tool here, so this needs neither IREE nor a network. After a change that is meant, run it
+with PACELINE_UPDATE_GOLDEN=1 and read the diff. The records in inputs/ are those of real runs.
+"""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+TESTS = HERE.parent
+PROGRAM = Path(os.environ.get("PACELINE_UNDER_TEST", TESTS.parent / "build/paceline")).resolve()
+
+RECORDS = ["run", "compare", "bisect", "test", "outcomes", "verdicts", "scan", "conformance"]
+REPORT_FORMATS = ["text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"]
+
+
+class Folder:
+    """A copy of the stored files, in which the program runs with an empty environment."""
+
+    def __init__(self, path):
+        self.path = path
+        for source in (TESTS / "releases/0.1.0", HERE / "inputs"):
+            shutil.copytree(source, path, dirs_exist_ok=True)
+        (path / "traces").symlink_to(TESTS / "data/traces")
+
+    def run(self, *arguments, **env):
+        return subprocess.run(
+            [PROGRAM, *arguments],
+            cwd=self.path,
+            env={"PACELINE_CACHE": str(self.path / "cache"), **env},
+            capture_output=True,
+            text=True,
+        )
+
+    def expect(self, name, text):
+        file = HERE / "expected" / name
+        text = text.replace(str(self.path), "/suite")
+        if os.environ.get("PACELINE_UPDATE_GOLDEN"):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+        assert text == file.read_text()
+
+    def expect_output(self, name, *arguments):
+        run = self.run(*arguments)
+        assert run.stdout, run.stderr
+        self.expect(name, f"{run.stdout}[exit {run.returncode}]\n")
+
+    def expect_file(self, name, written):
+        self.expect(name, (self.path / written).read_text())
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.mark.parametrize("form", REPORT_FORMATS)
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_report(folder, record, form):
+    folder.expect_output(f"{record}/{form}.txt", "report", f"{record}.json", f"--format={form}")
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_record_is_written_as_it_was_read(folder, record):
+    assert (
+        folder.run("report", f"{record}.json", "--json").stdout
+        == (folder.path / f"{record}.json").read_text()
+    )
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_the_commands_and_what_github_is_told(folder, record):
+    run = folder.run("report", f"{record}.json", "--out=out", GITHUB_ACTIONS="true", GITHUB_OUTPUT="outputs")
+    folder.expect_file(f"{record}/commands.txt", "out/commands.txt")
+    folder.expect(f"{record}/github.txt", run.stderr + (folder.path / "outputs").read_text())
+
+
+def test_a_bug_report(folder):
+    repro = "out/shard/repro/matmul.cpu.local-sync"
+    (folder.path / repro).mkdir(parents=True)
+    folder.run("report", shutil.copy(folder.path / "compare.json", folder.path / "out/shard"), "--out=out")
+    folder.expect_file("compare/issue.txt", f"{repro}/issue.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "head"),
+    [
+        ("records", "outcomes.json", "outcomes.json"),
+        ("google-benchmark", "traces/3.11-benchmark.json", "traces/3.14-benchmark.json"),
+    ],
+)
+def test_a_comparison_of_stored_results(folder, name, base, head):
+    folder.expect_output(f"stored/{name}.txt", "compare", base, head, "--out=out", "--machine=box")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "commands", "matrix"])
+def test_a_plan(folder, form):
+    (folder.path / "model.mlir").write_text("func.func @main(%x: tensor<4xf32>) -> tensor<4xf32>")
+    folder.expect_output(f"plan/{form}.txt", "plan", "every-key.toml", f"--format={form}")
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+def test_the_steps_of_a_history(folder, form):
+    folder.expect_output(
+        f"history/{form}.txt", "history", "steps", "--history=history.db", f"--format={form}"
+    )
+
+
+def test_the_data_of_the_dashboard(folder):
+    for command in (["add", "run.json", "outcomes.json", "test.json"], ["site", "--out=site"]):
+        assert folder.run("history", *command, "--history=history.db").returncode == 0
+    files = [folder.path / "site/data.js", *sorted((folder.path / "site/cases").iterdir())]
+    folder.expect("history/site.txt", "".join(file.read_text() for file in files))
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "csv", "json", "chrome"])
+@pytest.mark.parametrize(
+    ("name", "captures"),
+    [
+        ("table", ["3.14-local-sync.tracy"]),
+        ("difference", ["3.14-local-sync.ireeprof", "3.14-local-task.ireeprof"]),
+    ],
+)
+def test_a_trace(folder, name, captures, form):
+    files = [f"traces/{capture}" for capture in captures]
+    folder.expect_output(
+        f"trace/{name}-{form}.txt", "trace", *files, f"--format={form}", "--skip-iterations=9"
+    )
