@@ -13,6 +13,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# The standard library's headers cost more than most of our files do, so each folder of src/ is compiled as one
+# unit. The preset `dev` turns this off.
+option(CMAKE_UNITY_BUILD "Compile each library as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base folder, clones in different places share their results.

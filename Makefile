@@ -34,9 +34,10 @@ test-asan:
 	build/asan/unit_tests --gtest_brief=1
 	$(PYTHON) scripts/fuzz.py
 
-lint: configure-tests
+lint:
 	@scripts/setup.sh lint
-	@cmake --build --preset default --target build.ninja >/dev/null
+	@scripts/setup.sh build test
+	@cmake --preset dev >/dev/null
 	scripts/lint.sh
 
 format:

@@ -18,6 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "paceline-tidy"
+BUILD = ROOT / "build/dev"  # the preset that has a command for each file
 TIDY = "clang-tidy-19"
 LARGEST_BATCH = 20
 
@@ -98,7 +99,7 @@ def check(batch: list[Source]) -> bool:
     command = [
         TIDY,
         "-p",
-        str(ROOT / "build"),
+        str(BUILD),
         "--quiet",
         "--extra-arg=-Wno-error",
         *included,
@@ -111,7 +112,7 @@ def check(batch: list[Source]) -> bool:
         halves = [check(batch[::2]), check(batch[1::2])]
         return all(halves)
     blamed = {
-        (ROOT / "build" / name).resolve()
+        (BUILD / name).resolve()
         for name in re.findall(r"^(\S+?):\d+:\d+: error", tidy.stdout, re.MULTILINE)
     }
     for source in batch:
@@ -126,7 +127,7 @@ def check(batch: list[Source]) -> bool:
 
 def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    database = json.loads((ROOT / "build/compile_commands.json").read_text())
+    database = json.loads((BUILD / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
     version = subprocess.check_output([TIDY, "--version"])
     files = [Path(name).resolve() for name in sys.argv[1:]]

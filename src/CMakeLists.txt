@@ -1,7 +1,8 @@
 # One library for each folder. scripts/check_layers.py holds their includes to ARCHITECTURE.md.
 function(paceline_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/preload/[^/]*$")
   list(TRANSFORM arg_USES PREPEND paceline_)
   add_library(paceline_${folder} STATIC ${sources})
   target_link_libraries(paceline_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
@@ -24,6 +25,7 @@ paceline_library(device USES base)
 paceline_library(plan USES device stats tensor)
 target_include_directories(paceline_plan SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(plan/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # for its macros
 paceline_library(iree USES cache device diagnose tensor)
 paceline_embed(paceline_iree tracy_capture_script ${CMAKE_CURRENT_SOURCE_DIR}/iree/tracy_capture.sh)
 add_library(keep_loaded MODULE iree/preload/keep_loaded.cpp)

@@ -50,10 +50,11 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view k_blanks = " \t\r\n";
-  const auto first = text.find_first_not_of(k_blanks);
-  return first == std::string_view::npos ? ""
-                                         : text.substr(first, text.find_last_not_of(k_blanks) - first + 1);
+  constexpr std::string_view k_white_space = " \t\r\n";
+  const auto first = text.find_first_not_of(k_white_space);
+  return first == std::string_view::npos
+           ? ""
+           : text.substr(first, text.find_last_not_of(k_white_space) - first + 1);
 }
 
 std::string_view first_line(std::string_view text) {

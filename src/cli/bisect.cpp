@@ -13,7 +13,7 @@
 namespace paceline {
 namespace {
 
-struct Arguments {
+struct BisectArguments {
   std::string subject;
   RunOptions shared;
   std::string good;
@@ -26,7 +26,7 @@ struct Arguments {
   BisectSettings settings;
 };
 
-Result<Strings> releases_between(const Arguments& arguments, Store& cache) {
+Result<Strings> releases_between(const BisectArguments& arguments, Store& cache) {
   if (!is_release(arguments.good) || !is_release(arguments.bad)) {
     return bad_input(
       "--good and --bad must be releases such as 3.7.0; for folders use --toolchain, and for commits --repo");
@@ -52,7 +52,7 @@ Result<Strings> releases_between(const Arguments& arguments, Store& cache) {
            : bad_input("--good must be older than --bad; --scan also shows when something was mended");
 }
 
-Result<Strings> listed_between(const Arguments& arguments) {
+Result<Strings> listed_between(const BisectArguments& arguments) {
   const Strings& all = arguments.toolchains;
   const auto first = arguments.good.empty() ? all.begin() : std::ranges::find(all, arguments.good);
   const auto last = arguments.bad.empty() ? all.end() - 1 : std::ranges::find(all, arguments.bad);
@@ -63,7 +63,7 @@ Result<Strings> listed_between(const Arguments& arguments) {
   return Strings(first, last + 1);
 }
 
-Result<Strings> versions_of(const Arguments& arguments, Store& cache) {
+Result<Strings> versions_of(const BisectArguments& arguments, Store& cache) {
   const bool builds = !arguments.repository.empty() || !arguments.build.command.empty();
   if (!arguments.toolchains.empty()) {
     return builds ? bad_input("--toolchain and --repo both say what to search; keep one")
@@ -79,7 +79,7 @@ Result<Strings> versions_of(const Arguments& arguments, Store& cache) {
                 : releases_between(arguments, cache);
 }
 
-Result<Case> case_of(Arguments& arguments, Console& console) {
+Result<Case> case_of(BisectArguments& arguments, Console& console) {
   SubjectOptions& options = arguments.shared.subject;
   if (!arguments.config.empty()) {
     const ConformanceConfig config = TRY(read_conformance_config(arguments.config));
@@ -103,7 +103,7 @@ Result<Case> case_of(Arguments& arguments, Console& console) {
   return spec;
 }
 
-Result<ExitCode> bisect(Arguments arguments, Console& console) {
+Result<ExitCode> bisect(BisectArguments arguments, Console& console) {
   arguments.build.repository = absolute_path(arguments.repository);
   const Case spec = TRY(case_of(arguments, console));
   const auto cache = TRY(open_cache(arguments.shared.work.cache_dir, console));
@@ -137,7 +137,7 @@ Result<ExitCode> bisect(Arguments arguments, Console& console) {
 } // namespace
 
 Subcommand bisect_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BisectArguments>();
   RunOptions& shared = arguments->shared;
   OptionGroup comparing = comparing_options(shared.work);
   append(comparing.options, {{"--metric", "NAME", "What to measure if both ends work (default: latency)",

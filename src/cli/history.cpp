@@ -18,7 +18,7 @@ constexpr auto enum_names(StepsFormat /*tag*/) {
   return std::array{"text", "markdown", "json"};
 }
 
-struct Arguments {
+struct HistoryArguments {
   std::string file;
   Strings paths;
   std::string name;
@@ -32,7 +32,7 @@ struct Arguments {
   StepsFormat format = StepsFormat::text;
 };
 
-Result<Database> open_named(const Arguments& arguments, IfMissing if_missing) {
+Result<Database> open_named(const HistoryArguments& arguments, IfMissing if_missing) {
   const std::string file = arguments.file.empty() && is_file(k_default_suite)
                              ? TRY(read_suite(k_default_suite)).history
                              : arguments.file;
@@ -57,7 +57,8 @@ std::vector<fs::path> files_in(const fs::path& path) {
   return files;
 }
 
-Result<std::vector<Record>> runs_in(const fs::path& file, const Arguments& arguments, Console& console) {
+Result<std::vector<Record>> runs_in(const fs::path& file, const HistoryArguments& arguments,
+                                    Console& console) {
   std::vector<Record> records = TRY(read_stored_runs(file));
   if (records.size() > 1 && !arguments.revision.empty()) {
     return bad_input("{} has revisions of its own, so --revision cannot apply", display_path(file));
@@ -79,7 +80,7 @@ Result<std::vector<Record>> runs_in(const fs::path& file, const Arguments& argum
 }
 
 // A bad file costs only itself.
-Result<ExitCode> add(const Arguments& arguments, Console& console) {
+Result<ExitCode> add(const HistoryArguments& arguments, Console& console) {
   std::vector<fs::path> files;
   for (const std::string& path : arguments.paths.empty() ? Strings{k_latest_run} : arguments.paths) {
     append(files, files_in(path));
@@ -107,7 +108,7 @@ Result<ExitCode> add(const Arguments& arguments, Console& console) {
   return code;
 }
 
-Result<Timeline> timeline_of(const Arguments& arguments, bool with_kernels) {
+Result<Timeline> timeline_of(const HistoryArguments& arguments, bool with_kernels) {
   Database history = TRY(open_named(arguments, IfMissing::fail));
   Timeline timeline = TRY(read_timeline(history, {arguments.filters, with_kernels}));
   if (timeline.cases.empty()) {
@@ -117,7 +118,7 @@ Result<Timeline> timeline_of(const Arguments& arguments, bool with_kernels) {
   return timeline;
 }
 
-Result<ExitCode> steps(const Arguments& arguments, Console& console) {
+Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
   const Timeline timeline = TRY(timeline_of(arguments, false));
   std::vector<HistoryStep> found = find_history_steps(timeline, arguments.window);
   TRY(check_interrupt());
@@ -133,7 +134,7 @@ Result<ExitCode> steps(const Arguments& arguments, Console& console) {
   return ExitCode::ok;
 }
 
-Result<ExitCode> site(const Arguments& arguments, Console& console) {
+Result<ExitCode> site(const HistoryArguments& arguments, Console& console) {
   const Timeline timeline = TRY(timeline_of(arguments, true));
   const auto out = TRY(OutputFolder::open(arguments.out, site_file_names()));
   TRY(write_site(*out, timeline, find_history_steps(timeline, arguments.window)));
@@ -141,14 +142,14 @@ Result<ExitCode> site(const Arguments& arguments, Console& console) {
   return ExitCode::ok;
 }
 
-Result<Database> open_to_annotate(const Arguments& arguments) {
+Result<Database> open_to_annotate(const HistoryArguments& arguments) {
   if (arguments.name.empty() || trim(arguments.reason).empty()) {
     return bad_input("{}", arguments.name.empty() ? "name a revision" : "say why, with --reason");
   }
   return open_named(arguments, IfMissing::fail);
 }
 
-Result<ExitCode> accept(const Arguments& arguments, Console& console) {
+Result<ExitCode> accept(const HistoryArguments& arguments, Console& console) {
   Database history = TRY(open_to_annotate(arguments));
   const std::size_t count =
     TRY(accept_level(history, {arguments.name, arguments.reason, arguments.filters, arguments.metric}));
@@ -156,7 +157,7 @@ Result<ExitCode> accept(const Arguments& arguments, Console& console) {
   return ExitCode::ok;
 }
 
-Result<ExitCode> exclude(const Arguments& arguments, Console& console) {
+Result<ExitCode> exclude(const HistoryArguments& arguments, Console& console) {
   Database history = TRY(open_to_annotate(arguments));
   TRY(console.print(fmt::format(
     "excluded {}\n", count_of(TRY(exclude_runs(history, arguments.name, arguments.reason)), "run"))));
@@ -172,7 +173,7 @@ Result<std::size_t> parse_window(const std::string& text) {
 } // namespace
 
 Subcommand history_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<HistoryArguments>();
   const auto child = [&](const char* name, const char* summary, const char* example, auto run,
                          std::vector<Option> options) {
     options.push_back(history_option(arguments->file));

@@ -12,7 +12,7 @@
 namespace paceline {
 namespace {
 
-struct Arguments {
+struct LegacyRunArguments {
   std::string config;
   std::string artifacts;
   LegacySelection selection;
@@ -30,7 +30,7 @@ struct Arguments {
   WorkOptions work;
 };
 
-Result<> check_arguments(const Arguments& arguments) {
+Result<> check_arguments(const LegacyRunArguments& arguments) {
   for (const auto& [value, option] : {std::pair(&arguments.artifacts, "--e2e_test_artifacts_dir"),
                                       {&arguments.config, "--execution_benchmark_config"},
                                       {&arguments.selection.device, "--target_device_name"},
@@ -47,7 +47,7 @@ Result<> check_arguments(const Arguments& arguments) {
   return {};
 }
 
-Result<Runtime> runtime_of(const Arguments& arguments, Store& cache, Console& console) {
+Result<Runtime> runtime_of(const LegacyRunArguments& arguments, Store& cache, Console& console) {
   const fs::path folder = absolute_path(arguments.tools);
   const fs::path tool = folder / "iree-benchmark-module";
   auto found = find_runtime(folder.string(), cache, console);
@@ -72,14 +72,14 @@ Result<Runtime> runtime_of(const Arguments& arguments, Store& cache, Console& co
 }
 
 // Empty if logs and captures need not outlast the command.
-fs::path lasting_folder(const Arguments& arguments) {
+fs::path lasting_folder(const LegacyRunArguments& arguments) {
   if (!arguments.work_folder.empty()) {
     return arguments.work_folder;
   }
   return arguments.no_clean ? fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks" : fs::path();
 }
 
-Result<ExitCode> run_config(const Arguments& arguments, Console& console) {
+Result<ExitCode> run_config(const LegacyRunArguments& arguments, Console& console) {
   TRY(check_arguments(arguments));
   const std::vector<LegacyDevice> devices = TRY(read_execution_config(arguments.config));
   const std::vector<LegacyRun> runs = TRY(select_runs(devices, arguments.selection));
@@ -119,7 +119,7 @@ Option refused(const char* names, const char* cure) {
           }};
 }
 
-std::vector<OptionGroup> old_options(Arguments& arguments) {
+std::vector<OptionGroup> old_options(LegacyRunArguments& arguments) {
   LegacySelection& selection = arguments.selection;
   return {
     {"Required",
@@ -174,7 +174,7 @@ std::vector<OptionGroup> old_options(Arguments& arguments) {
 } // namespace
 
 Subcommand legacy_run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<LegacyRunArguments>();
   arguments->work.settings.run_timeout = 30min; // one process does all the repetitions
   std::vector<OptionGroup> groups = old_options(*arguments);
   std::ranges::transform(groups, groups.begin(), with_dashed_names);

@@ -7,13 +7,13 @@
 namespace paceline {
 namespace {
 
-struct Arguments {
+struct ReportArguments {
   Strings paths;
   ReportFormat format = ReportFormat::text;
   std::string out;
 };
 
-Result<ExitCode> report(const Arguments& arguments, Console& console) {
+Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
   std::vector<Record> records;
   for (const std::string& path : arguments.paths.empty() ? Strings{k_latest_run} : arguments.paths) {
     records.push_back(TRY(read_record(path)));
@@ -48,7 +48,7 @@ Result<ExitCode> report(const Arguments& arguments, Console& console) {
 } // namespace
 
 Subcommand report_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReportArguments>();
   OptionGroup output{"Output", format_options(arguments->format)};
   output.options.push_back(
     {"--out", "DIR", "Also write the merged record and its reports there", set_text(arguments->out)});

@@ -13,7 +13,7 @@
 namespace paceline {
 namespace {
 
-struct Arguments {
+struct TestArguments {
   Strings paths;
   Strings configs;
   std::string suite;
@@ -32,7 +32,7 @@ struct Inputs {
 };
 
 // In `--config a.json b.json`, all but the first arrive as arguments.
-Result<Inputs> inputs_of(const Arguments& arguments) {
+Result<Inputs> inputs_of(const TestArguments& arguments) {
   Strings files = arguments.configs;
   Strings folders;
   for (const std::string& path : arguments.paths) {
@@ -107,8 +107,8 @@ Result<> show_diff(const FileEdit& edit, bool on_stdout, Console& console) {
   return console.print(diff.out);
 }
 
-Result<> update_configs(const Arguments& arguments, const Inputs& inputs, const std::vector<TestCase>& cases,
-                        const Record& record, Console& console) {
+Result<> update_configs(const TestArguments& arguments, const Inputs& inputs,
+                        const std::vector<TestCase>& cases, const Record& record, Console& console) {
   for (const ConformanceConfig& config : inputs.configs) {
     const Fd lock =
       TRY(lock_file(config.file.parent_path(), LockMode::exclusive)); // shards may finish together
@@ -135,7 +135,7 @@ Result<> update_configs(const Arguments& arguments, const Inputs& inputs, const 
   return {};
 }
 
-Result<ExitCode> test(Arguments arguments, Console& console) {
+Result<ExitCode> test(TestArguments arguments, Console& console) {
   const bool updates = arguments.update_config || arguments.diff;
   if (updates && (arguments.settings.ignore_xfails || arguments.settings.strict)) {
     return bad_input("a config cannot be updated with --ignore-xfails or --strict, whose outcomes are not "
@@ -193,7 +193,7 @@ Result<ExitCode> test(Arguments arguments, Console& console) {
 } // namespace
 
 Subcommand test_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TestArguments>();
   RunOptions& shared = arguments->shared;
   TestSettings& settings = arguments->settings;
   shared.work.settings.compile_timeout = shared.work.settings.run_timeout = 30s;

@@ -6,14 +6,14 @@
 namespace paceline {
 namespace {
 
-struct Arguments {
+struct TraceArguments {
   Strings files;
   ReadOptions read;
   std::vector<Tag> tags;
   TraceFormat format = TraceFormat::text;
 };
 
-Result<TraceView> view_of(const std::string& file, const Arguments& arguments, Console& console) {
+Result<TraceView> view_of(const std::string& file, const TraceArguments& arguments, Console& console) {
   TraceView view{.name = file == "-" ? "standard input" : file,
                  .tags = arguments.tags,
                  .lists_zones = !arguments.read.zones.empty()};
@@ -45,7 +45,7 @@ Result<TraceView> view_of(const std::string& file, const Arguments& arguments, C
   return view;
 }
 
-Result<ExitCode> trace(const Arguments& arguments, Console& console) {
+Result<ExitCode> trace(const TraceArguments& arguments, Console& console) {
   if (arguments.files.empty() || arguments.files.size() > 2) {
     return bad_input("name one capture, or two to compare; - is standard input");
   }
@@ -65,7 +65,7 @@ Result<ExitCode> trace(const Arguments& arguments, Console& console) {
 } // namespace
 
 Subcommand trace_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TraceArguments>();
   const auto parse_skipped = [](const std::string& text) -> Result<std::uint32_t> {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(TRY(parse_count(text)), k_no_iteration));
   };

@@ -15,8 +15,8 @@ std::string label_of(const Moment& moment) {
            : fmt::format("{} (IREE {})", revision, moment.version);
 }
 
-void add_group(Document& document, const Timeline& timeline, std::span<const HistoryStep> group,
-               bool names_machines) {
+void add_steps_of_revision(Document& document, const Timeline& timeline, std::span<const HistoryStep> group,
+                           bool names_machines) {
   Table table{{{"change", Align::right},
                {"metric"},
                {"case"},
@@ -51,7 +51,7 @@ Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& 
   for (auto first = steps.begin(); first != steps.end();) {
     const auto last =
       std::find_if(first, steps.end(), [&](const HistoryStep& step) { return step.after != first->after; });
-    add_group(document, timeline, {first, last}, names_machines);
+    add_steps_of_revision(document, timeline, {first, last}, names_machines);
     first = last;
   }
   append(

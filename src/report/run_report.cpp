@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-std::string describe_interval(const Estimate& estimate) {
+std::string describe_spread(const Estimate& estimate) {
   if (!estimate.low || !estimate.high) {
     return "too few runs";
   }
@@ -67,7 +67,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     outcome_span(result.outcome),
     verification_span(result),
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
-    {result.latency ? describe_interval(*result.latency) : ""},
+    {result.latency ? describe_spread(*result.latency) : ""},
     {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},

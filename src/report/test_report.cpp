@@ -64,16 +64,16 @@ void add_expected_failures(Document& document, const Record& record) {
 }
 
 void add_ids(Document& document, const Results& results) {
-  constexpr std::size_t k_ids_shown = 10;
-  for (const CaseResult* result : std::span(results).first(std::min(results.size(), k_ids_shown))) {
+  constexpr std::size_t k_cases_listed = 10;
+  for (const CaseResult* result : std::span(results).first(std::min(results.size(), k_cases_listed))) {
     const bool has_rate = result->attempts > 1 && (result->outcome == Outcome::flaky || result->attempts > 2);
     document.emplace_back(Line{
       {{result->id},
        {has_rate ? fmt::format("  failed {} of {} times", result->failed_attempts, result->attempts) : "",
         Tone::caution}}});
   }
-  if (results.size() > k_ids_shown) {
-    document.emplace_back(line_of(fmt::format("and {} more", results.size() - k_ids_shown), Tone::muted));
+  if (results.size() > k_cases_listed) {
+    document.emplace_back(line_of(fmt::format("and {} more", results.size() - k_cases_listed), Tone::muted));
   }
 }
 

@@ -7,6 +7,10 @@ namespace paceline {
 
 inline constexpr double k_alpha = 0.05;
 
+// The two sides of a claim, as the sign of a difference.
+inline constexpr double k_above = 1;
+inline constexpr double k_below = -1;
+
 // The evidence that one side of a two-sided claim needs, when `claims` claims share the error rate alpha.
 constexpr double evidence_needed(std::size_t claims = 1) {
   return 2 * static_cast<double>(claims) / k_alpha;

@@ -4,12 +4,6 @@
 #include <cmath>
 
 namespace paceline {
-namespace {
-
-constexpr double k_above = 1;
-constexpr double k_below = -1;
-
-} // namespace
 
 void PairedTest::add(double base, double head) {
   constexpr double k_least_gate = 1e-3; // a threshold of 0 must not make the scale 0

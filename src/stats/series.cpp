@@ -8,9 +8,6 @@
 namespace paceline {
 namespace {
 
-constexpr double k_above = 1;
-constexpr double k_below = -1;
-
 // Whether the median is shown to lie on `side` of `value`. A sample equal to it pays `tie`.
 bool median_lies(double side, double value, std::span<const double> samples, double goal, double tie) {
   return bets_reach(goal, samples.size(), [&](std::size_t i) {

@@ -8,8 +8,6 @@
 namespace paceline {
 namespace {
 
-constexpr double k_infinity = std::numeric_limits<double>::infinity();
-
 struct Rule {
   bool by_distance = true;
   double atol = 0;

@@ -42,7 +42,6 @@ constexpr std::array<ElementType, 27> k_types{{
 }};
 
 constexpr double k_nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double k_infinity = std::numeric_limits<double>::infinity();
 
 constexpr std::uint64_t bit(unsigned position) {
   return std::uint64_t{1} << position;

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
 namespace paceline {
+
+inline constexpr double k_infinity = std::numeric_limits<double>::infinity();
 
 enum class Numbers : std::uint8_t { boolean, signless, signed_integer, unsigned_integer, real, complex };
 

@@ -8,8 +8,8 @@ namespace paceline {
 namespace {
 
 constexpr std::size_t k_longest_line = 16384; // a longer one is read in pieces
-constexpr std::size_t k_deepest_nesting = 256;
-constexpr std::size_t k_most_threads = 16384;
+constexpr std::size_t k_deepest_console_nesting = 256;
+constexpr std::size_t k_most_console_threads = 16384;
 constexpr std::int64_t k_never = std::numeric_limits<std::int64_t>::max();
 
 // "[0000445C][iree-worker-0   ]   ► name (file.c:12)"
@@ -51,9 +51,9 @@ std::optional<Duration> duration_in(std::string_view text) {
            : std::nullopt;
 }
 
-class Reader {
+class ConsoleReader {
 public:
-  explicit Reader(const ReadOptions& options)
+  explicit ConsoleReader(const ReadOptions& options)
     : m_walker(CaptureFormat::console, options, options.skipped_iterations > 0 ? k_never : 0),
       m_iterations_to_skip(options.skipped_iterations) {}
 
@@ -73,8 +73,8 @@ public:
       read_allocation(*line);
     } else if (line->symbol != "►" && line->symbol != "◄") {
       return;
-    } else if (line->depth >= k_deepest_nesting ||
-               (m_threads.size() >= k_most_threads && !m_threads.contains(line->thread_id))) {
+    } else if (line->depth >= k_deepest_console_nesting ||
+               (m_threads.size() >= k_most_console_threads && !m_threads.contains(line->thread_id))) {
       ++m_walker.capture().lost_events;
     } else if (line->symbol == "►") {
       begin(thread_of(*line), *line);
@@ -196,7 +196,7 @@ Result<Capture> read_console_log(ByteSource& source, const ReadOptions& options)
   if (source.peek(2) == "\xFF\xFE" || source.peek(2) == "\xFE\xFF") {
     return bad_input("it is in UTF-16; save it as UTF-8");
   }
-  Reader reader(options);
+  ConsoleReader reader(options);
   for (std::string_view ahead; !(ahead = source.peek(k_longest_line)).empty();) {
     const std::string_view line = ahead.substr(0, ahead.find('\n'));
     reader.read(line);

@@ -57,9 +57,9 @@ struct DeviceTimeline {
   ClockSample last_sample;
 };
 
-class Reader {
+class ProfileReader {
 public:
-  explicit Reader(ByteSource& source) : m_source(source) {}
+  explicit ProfileReader(ByteSource& source) : m_source(source) {}
 
   Result<Capture> read() {
     const std::string_view header = m_source.peek(k_file_header_size);
@@ -221,7 +221,7 @@ private:
 } // namespace
 
 Result<Capture> read_ireeprof(ByteSource& source) {
-  return Reader(source).read();
+  return ProfileReader(source).read();
 }
 
 } // namespace paceline

@@ -51,9 +51,9 @@ private:
   std::uint64_t m_now = 0;
 };
 
-class Reader {
+class TracyReader {
 public:
-  Reader(TracyStream& in, TracyTables tables, ZoneWalker& walker)
+  TracyReader(TracyStream& in, TracyTables tables, ZoneWalker& walker)
     : m_in(in),
       m_tables(std::move(tables)),
       m_walker(walker),
@@ -238,7 +238,7 @@ private:
 
 Result<> walk(ByteSource& source, ZoneWalker& walker) {
   TracyStream in(source);
-  Reader(in, TRY(read_tracy_tables(in)), walker).read();
+  TracyReader(in, TRY(read_tracy_tables(in)), walker).read();
   return {};
 }
 

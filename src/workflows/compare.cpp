@@ -135,7 +135,7 @@ std::optional<CaseResult> result_of_unpaired(Context& context, Trial& trial, boo
   return trial.interrupted ? std::nullopt : std::optional(trial.result);
 }
 
-std::string summary_of(const CaseResult& result) {
+std::string verdict_summary(const CaseResult& result) {
   const bool is_compared =
     result.outcome == Outcome::pass && !result.comparisons.empty() && result.comparisons.front().gated;
   return fmt::format("{}: {}", result.id,
@@ -147,7 +147,7 @@ std::string summary_of(const CaseResult& result) {
 void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
                    const CompareSettings& settings, const ResultSink& sink) {
   const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
-    context.progress.step_done(result ? summary_of(*result) : "");
+    context.progress.step_done(result ? verdict_summary(*result) : "");
     if (result) {
       sink(position, std::move(*result));
     }

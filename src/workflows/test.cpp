@@ -164,10 +164,9 @@ public:
 
   void save() {
     for (const auto& [file, names] : m_by_config) {
-      ignore_error(m_cache.make(Section::notes, hash_text(file),
-                                [names = Strings(names.begin(), names.end())](const fs::path& /*folder*/) {
-                                  return to_json(names);
-                                }));
+      ignore_error(m_cache.make(
+        Section::notes, hash_text(file),
+        [list = Strings(names.begin(), names.end())](const fs::path& /*folder*/) { return to_json(list); }));
     }
   }
 

@@ -5,34 +5,35 @@
 namespace paceline {
 namespace {
 
-Result<Capture> parse(std::string_view bytes) {
+Result<Capture> parse_profile(std::string_view bytes) {
   ByteSource source(bytes);
   return read_ireeprof(source);
 }
 
-std::string sample(std::string_view name) {
+std::string profile_bytes(std::string_view name) {
   return must(read_file(shared_data() / "traces" / name));
 }
 
 TEST(Ireeprof, CountsDroppedEvents) {
   REQUIRE_SHARED_DATA();
-  EXPECT_EQ(must(parse(sample("3.14-dropped.ireeprof"))).lost_events, 910);
-  EXPECT_EQ(must(parse(sample("3.14-local-sync.ireeprof"))).lost_events, 0);
+  EXPECT_EQ(must(parse_profile(profile_bytes("3.14-dropped.ireeprof"))).lost_events, 910);
+  EXPECT_EQ(must(parse_profile(profile_bytes("3.14-local-sync.ireeprof"))).lost_events, 0);
 }
 
 TEST(Ireeprof, WarmUpIterationsCanBeLeftOut) {
   REQUIRE_SHARED_DATA();
-  const KernelTable table = kernel_table(must(parse(sample("3.14-local-sync.ireeprof"))), skipping_first(3));
+  const KernelTable table =
+    kernel_table(must(parse_profile(profile_bytes("3.14-local-sync.ireeprof"))), skipping_first(3));
   EXPECT_EQ(table.iterations, 7);
   EXPECT_EQ(table.rows.front().count, 14);
 }
 
 TEST(Ireeprof, AFileCutAtAnyByteIsRefusedOrMarked) {
   REQUIRE_SHARED_DATA();
-  const std::string whole = sample("3.14-vulkan.ireeprof");
-  EXPECT_EQ(must(parse(whole)).damage, "");
+  const std::string whole = profile_bytes("3.14-vulkan.ireeprof");
+  EXPECT_EQ(must(parse_profile(whole)).damage, "");
   for (std::size_t size = 0; size < whole.size(); ++size) {
-    const auto capture = parse(std::string_view(whole).substr(0, size));
+    const auto capture = parse_profile(std::string_view(whole).substr(0, size));
     ASSERT_TRUE(!capture || !capture->damage.empty()) << size;
   }
 }

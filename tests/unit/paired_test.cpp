@@ -39,7 +39,7 @@ PairedTest play(const std::function<Sample()>& process, double factor, std::size
 
 using Tally = std::map<Verdict, int>;
 
-Tally simulate(Noise noise, double factor, std::size_t comparisons, int runs) {
+Tally simulate_pairs(Noise noise, double factor, std::size_t comparisons, int runs) {
   Random random(11);
   Tally tally;
   for (int run = 0; run < runs; ++run) {
@@ -52,7 +52,7 @@ Tally simulate(Noise noise, double factor, std::size_t comparisons, int runs) {
 
 TEST(PairedTest, UnchangedCodeIsTheSameAndRaisesNoAlarmAmongFiftyCases) {
   for (const auto& [name, noise] : kinds_of_noise()) {
-    Tally tally = simulate(noise, 1, 50, 2000);
+    Tally tally = simulate_pairs(noise, 1, 50, 2000);
     EXPECT_LE(tally[Verdict::slower] + tally[Verdict::faster], 2) << name; // 5% / 50
     EXPECT_GE(tally[Verdict::same], 1960) << name;
   }
@@ -60,20 +60,20 @@ TEST(PairedTest, UnchangedCodeIsTheSameAndRaisesNoAlarmAmongFiftyCases) {
 
 TEST(PairedTest, AChangeOfJustTheThresholdIsSlowerAtMostOnceInForty) {
   for (const auto& [name, noise] : kinds_of_noise()) {
-    EXPECT_LE(simulate(noise, 1.01, 1, 2000)[Verdict::slower], 50) << name;
+    EXPECT_LE(simulate_pairs(noise, 1.01, 1, 2000)[Verdict::slower], 50) << name;
   }
 }
 
 TEST(PairedTest, AChangeOfJustTheMarginIsTheSameAtMostOnceInTwenty) {
   for (const auto& [name, noise] : kinds_of_noise()) {
-    EXPECT_LE(simulate(noise, 1.03, 50, 2000)[Verdict::same], 100) << name;
+    EXPECT_LE(simulate_pairs(noise, 1.03, 50, 2000)[Verdict::same], 100) << name;
   }
 }
 
 TEST(PairedTest, FivePercentIsFoundInBothDirections) {
   for (const auto& [name, noise] : kinds_of_noise()) {
-    EXPECT_GE(simulate(noise, 1.05, 50, 500)[Verdict::slower], 490) << name;
-    EXPECT_GE(simulate(noise, 1 / 1.05, 50, 500)[Verdict::faster], 490) << name;
+    EXPECT_GE(simulate_pairs(noise, 1.05, 50, 500)[Verdict::slower], 490) << name;
+    EXPECT_GE(simulate_pairs(noise, 1 / 1.05, 50, 500)[Verdict::faster], 490) << name;
   }
 }
 
