@@ -1,8 +1,10 @@
-# Compiles files into `target`. They are listed, by their names, in what `std::span<const EmbeddedFile>
+# Compiles the files that match the patterns into `target`.
+# They are listed, by their names, in what `std::span<const EmbeddedFile>
 # <function>()` returns; see base/embedded.hpp.
 function(paceline_embed target function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set(entries "")
-  foreach(file IN LISTS ARGN)
+  foreach(file IN LISTS files)
     file(READ ${file} hex HEX)
     string(LENGTH "${hex}" digits)
     math(EXPR size "${digits} / 2")
@@ -10,7 +12,7 @@ function(paceline_embed target function)
     get_filename_component(name ${file} NAME)
     string(APPEND entries "    {\"${name}\", {\"${escaped}\", ${size}}},\n")
   endforeach()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   file(CONFIGURE OUTPUT ${function}.cpp @ONLY CONTENT [[
 #include "base/embedded.hpp"
 namespace paceline {

@@ -1,6 +1,6 @@
 #include "base/interrupt.hpp"
-#include "base/keeper.hpp"
-#include "cli/commands.hpp"
+#include "base/process/keeper.hpp"
+#include "cli/commands/commands.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

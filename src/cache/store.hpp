@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "base/text.hpp"
 
 #include <map>

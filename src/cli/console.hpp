@@ -3,7 +3,7 @@
 #include "base/progress.hpp"
 #include "base/result.hpp"
 #include "base/units.hpp"
-#include "report/document.hpp"
+#include "report/document/document.hpp"
 
 #include <condition_variable>
 #include <mutex>

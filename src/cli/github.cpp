@@ -1,7 +1,7 @@
 #include "cli/github.hpp"
 
 #include "base/fd.hpp"
-#include "report/summary.hpp"
+#include "report/exports/summary.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

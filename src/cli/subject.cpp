@@ -1,7 +1,7 @@
 #include "cli/subject.hpp"
 
 #include "base/hash.hpp"
-#include "base/host.hpp"
+#include "base/process/host.hpp"
 #include "formats/conformance_case.hpp"
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"

@@ -2,7 +2,7 @@
 
 // From the command line to cases.
 
-#include "cli/subject_options.hpp"
+#include "cli/options/subject_options.hpp"
 #include "record/bundle.hpp"
 
 namespace paceline {

@@ -1,12 +1,12 @@
 #include "cli/workspace.hpp"
 
-#include "base/host.hpp"
+#include "app/slurm.hpp"
+#include "app/tarball.hpp"
+#include "base/process/host.hpp"
 #include "cli/github.hpp"
-#include "cli/tarball.hpp"
 #include "history/history_file.hpp"
-#include "plan/flags.hpp"
-#include "stages/roster.hpp"
-#include "workflows/slurm.hpp"
+#include "iree/flags/flags.hpp"
+#include "stages/shared/device_pool.hpp"
 
 #include <random>
 

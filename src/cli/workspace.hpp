@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/work_options.hpp"
+#include "cli/options/work_options.hpp"
 #include "workflows/run.hpp"
 
 namespace paceline {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/process.hpp"
+#include "base/process/process.hpp"
 
 namespace paceline {
 

@@ -1,8 +1,8 @@
 #include "formats/conformance_config.hpp"
 
-#include "base/json5.hpp"
-#include "base/json5_edit.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
+#include "base/json/json5.hpp"
+#include "base/json/json5_edit.hpp"
 #include "formats/conformance_case.hpp"
 
 namespace paceline {

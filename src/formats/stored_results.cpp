@@ -1,7 +1,7 @@
 #include "formats/stored_results.hpp"
 
 #include "base/hash.hpp"
-#include "base/json5.hpp"
+#include "base/json/json5.hpp"
 #include "formats/amd_aie.hpp"
 #include "formats/google_benchmark.hpp"
 #include "record/record_json.hpp"

@@ -1,6 +1,6 @@
 #include "formats/torch_models.hpp"
 
-#include "base/json5.hpp"
+#include "base/json/json5.hpp"
 #include "plan/plan.hpp"
 
 namespace paceline {

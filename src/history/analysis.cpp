@@ -1,8 +1,8 @@
 #include "history/analysis.hpp"
 
 #include "base/enum.hpp"
-#include "base/host.hpp"
 #include "base/parallel.hpp"
+#include "base/process/host.hpp"
 #include "stats/steps.hpp"
 
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "history/history_file.hpp"
 
 #include "base/enum.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
 #include "history/schema.hpp"
 
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "history/timeline.hpp"
 
 #include "base/enum.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "iree/benchmark_json.hpp"
 
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 

@@ -1,7 +1,7 @@
 #include "iree/compiler_tools.hpp"
 
 #include "base/bytes.hpp"
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 
 namespace paceline {
 

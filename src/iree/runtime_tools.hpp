@@ -2,7 +2,7 @@
 
 // The command lines of iree-run-module and iree-benchmark-module, and what they print.
 
-#include "base/process.hpp"
+#include "base/process/process.hpp"
 #include "tensor/tensor.hpp"
 
 #include <set>

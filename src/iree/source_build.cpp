@@ -2,7 +2,7 @@
 
 #include "base/file_lock.hpp"
 #include "base/hash.hpp"
-#include "base/host.hpp"
+#include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
 
 namespace paceline {

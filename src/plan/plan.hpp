@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "plan/flags.hpp"
+#include "iree/flags/flags.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/value.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/enum.hpp"
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "base/text.hpp"
 
 namespace paceline {

@@ -1,7 +1,7 @@
 #include "record/bundle.hpp"
 
-#include "base/json5.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
+#include "base/json/json5.hpp"
 #include "record/record_json.hpp"
 
 namespace paceline {

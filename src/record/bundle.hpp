@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "plan/suite.hpp"
 #include "record/record.hpp"
 

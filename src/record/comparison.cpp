@@ -127,6 +127,21 @@ void add_stored_comparisons(CaseResult& result, const CaseResult& before, const 
 
 } // namespace
 
+Comparison comparison_of(const Duel& duel, Metric metric) {
+  const PairedTest& test = duel.test();
+  Comparison comparison{.metric = metric,
+                        .verdict = test.verdict(),
+                        .ratio = test.ratio(),
+                        .pairs = test.pairs(),
+                        .base = median(duel.base_samples()),
+                        .head = median(duel.head_samples())};
+  if (const auto interval = test.interval()) {
+    comparison.low = interval->low;
+    comparison.high = interval->high;
+  }
+  return comparison;
+}
+
 void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
                  const std::vector<Metric>& gated) {
   head.differences = differences_of(base, head, toolchains);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/record.hpp"
+#include "stats/paired_sampler.hpp"
 
 namespace paceline {
 
@@ -8,6 +9,9 @@ namespace paceline {
 
 inline constexpr const char* k_added = "added: only head has this case";
 inline constexpr const char* k_removed = "removed: only base has this case";
+
+// What the pairs so far say.
+Comparison comparison_of(const Duel& duel, Metric metric);
 
 // Gives `head` its base, and fills in what differs and the exact metrics. Those in `gated` can be findings.
 void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,

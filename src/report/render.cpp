@@ -1,12 +1,12 @@
 #include "report/render.hpp"
 
 #include "record/record_json.hpp"
-#include "report/explanation.hpp"
-#include "report/exports.hpp"
-#include "report/junit.hpp"
-#include "report/page.hpp"
-#include "report/run_report.hpp"
-#include "report/summary.hpp"
+#include "report/exports/figures.hpp"
+#include "report/exports/junit.hpp"
+#include "report/exports/page.hpp"
+#include "report/exports/summary.hpp"
+#include "report/views/explanation.hpp"
+#include "report/views/run_report.hpp"
 
 namespace paceline {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "record/output_folder.hpp"
 #include "record/record.hpp"
-#include "report/document.hpp"
+#include "report/document/document.hpp"
+#include "stages/shared/output_folder.hpp"
 
 namespace paceline {
 

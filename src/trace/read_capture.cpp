@@ -2,8 +2,8 @@
 
 #include "trace/console_log.hpp"
 #include "trace/ireeprof.hpp"
-#include "trace/tracy.hpp"
-#include "trace/tracy_stream.hpp"
+#include "trace/tracy/stream.hpp"
+#include "trace/tracy/tracy.hpp"
 
 #include <unistd.h>
 

@@ -2,14 +2,14 @@
 
 #include "base/enum.hpp"
 #include "base/hash.hpp"
-#include "base/host.hpp"
 #include "base/interrupt.hpp"
+#include "base/process/host.hpp"
+#include "experiments/version_search.hpp"
 #include "record/bundle.hpp"
 #include "record/comparison.hpp"
 #include "record/record_json.hpp"
-#include "stages/repro.hpp"
-#include "workflows/prepare.hpp"
-#include "workflows/search.hpp"
+#include "stages/prepare/prepare.hpp"
+#include "stages/repro/repro.hpp"
 
 #include <bit>
 

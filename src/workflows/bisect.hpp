@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workflows/explain.hpp"
+#include "experiments/explain.hpp"
 #include "workflows/run.hpp"
 
 namespace paceline {

@@ -3,8 +3,8 @@
 #include "base/interrupt.hpp"
 #include "iree/compiler_tools.hpp"
 #include "record/outcome.hpp"
-#include "stages/repro.hpp"
-#include "workflows/prepare.hpp"
+#include "stages/prepare/prepare.hpp"
+#include "stages/repro/repro.hpp"
 
 namespace paceline {
 namespace {

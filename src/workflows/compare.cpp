@@ -4,9 +4,9 @@
 #include "base/interrupt.hpp"
 #include "record/comparison.hpp"
 #include "record/outcome.hpp"
-#include "stages/repro.hpp"
-#include "stages/side.hpp"
-#include "workflows/prepare.hpp"
+#include "stages/measure/contender.hpp"
+#include "stages/prepare/prepare.hpp"
+#include "stages/repro/repro.hpp"
 
 #include <list>
 
@@ -102,7 +102,7 @@ private:
       if (!duel.is_over()) { // a side failed
         continue;
       }
-      result.comparisons.push_back(duel.comparison(metric));
+      result.comparisons.push_back(comparison_of(duel, metric));
       if (metric == Metric::kernel_time) {
         m_base.trial().result.kernel_time = estimate_of(duel.base_samples());
         result.kernel_time = estimate_of(duel.head_samples());

@@ -5,13 +5,13 @@
 #include "base/parallel.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
-#include "stages/measure.hpp"
-#include "stages/onnxruntime.hpp"
-#include "stages/repro.hpp"
-#include "stages/roster.hpp"
-#include "stages/trace_cost.hpp"
-#include "stages/verify.hpp"
-#include "workflows/prepare.hpp"
+#include "stages/execute/verify.hpp"
+#include "stages/measure/measure.hpp"
+#include "stages/measure/trace_cost.hpp"
+#include "stages/prepare/prepare.hpp"
+#include "stages/prepare/reference.hpp"
+#include "stages/repro/repro.hpp"
+#include "stages/shared/device_pool.hpp"
 
 namespace paceline {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/trial.hpp"
+#include "stages/shared/case_run.hpp"
 
 namespace paceline {
 

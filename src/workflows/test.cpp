@@ -1,12 +1,12 @@
 #include "workflows/test.hpp"
 
 #include "base/hash.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
 #include "base/parallel.hpp"
 #include "formats/conformance_case.hpp"
 #include "record/outcome.hpp"
-#include "stages/conformance.hpp"
-#include "stages/repro.hpp"
+#include "stages/execute/conformance.hpp"
+#include "stages/repro/repro.hpp"
 
 #include <numeric>
 

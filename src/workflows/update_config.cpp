@@ -1,6 +1,6 @@
 #include "workflows/update_config.hpp"
 
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
 
 namespace paceline {
 namespace {

@@ -1,7 +1,7 @@
-#include "trace/tracy.hpp"
+#include "trace/tracy/tracy.hpp"
 
 #include "exercise.hpp"
-#include "trace/tracy_stream.hpp"
+#include "trace/tracy/stream.hpp"
 
 #include <lz4.h>
 

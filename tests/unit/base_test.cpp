@@ -1,5 +1,5 @@
 #include "base/hash.hpp"
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "base/units.hpp"
 #include "support.hpp"
 

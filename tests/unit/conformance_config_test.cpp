@@ -1,4 +1,4 @@
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "formats/conformance_config.hpp"
 #include "support.hpp"
 

@@ -1,5 +1,5 @@
 #include "base/enum.hpp"
-#include "base/json.hpp"
+#include "base/json/json.hpp"
 #include "diagnose/diagnose.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"

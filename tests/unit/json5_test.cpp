@@ -1,4 +1,4 @@
-#include "base/json5.hpp"
+#include "base/json/json5.hpp"
 #include "support.hpp"
 
 namespace paceline {

@@ -1,4 +1,4 @@
-#include "base/keeper.hpp"
+#include "base/process/keeper.hpp"
 #include "support.hpp"
 
 #include <cmath>

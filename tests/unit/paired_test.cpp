@@ -1,4 +1,4 @@
-#include "stages/duel.hpp"
+#include "stats/paired_sampler.hpp"
 #include "support.hpp"
 
 #include <cmath>

@@ -1,9 +1,9 @@
 // Properties that hold for all inputs. They share one file because RapidCheck is slow to compile.
 
-#include "base/json.hpp"
-#include "base/process.hpp"
+#include "base/json/json.hpp"
+#include "base/process/process.hpp"
 #include "diagnose/signature.hpp"
-#include "iree/signature.hpp"
+#include "mlir/declaration.hpp"
 #include "plan/suite_file.hpp"
 #include "stats/series.hpp"
 #include "support.hpp"

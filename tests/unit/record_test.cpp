@@ -1,6 +1,6 @@
 #include "record/outcome.hpp"
-#include "record/output_folder.hpp"
 #include "record/record_json.hpp"
+#include "stages/shared/output_folder.hpp"
 #include "support.hpp"
 
 namespace paceline {

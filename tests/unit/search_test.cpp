@@ -1,5 +1,5 @@
+#include "experiments/version_search.hpp"
 #include "support.hpp"
-#include "workflows/search.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "stages/measure.hpp"
+#include "stages/measure/measure.hpp"
 #include "support.hpp"
 
 #include <cmath>

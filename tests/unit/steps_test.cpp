@@ -1,5 +1,5 @@
-#include "base/json5.hpp"
-#include "base/json_fields.hpp"
+#include "base/json/fields.hpp"
+#include "base/json/json5.hpp"
 #include "stats/steps.hpp"
 #include "support.hpp"
 

@@ -1,0 +1,163 @@
+#include "app/slurm.hpp"
+
+#include "base/interrupt.hpp"
+#include "diagnose/diagnose.hpp"
+#include "record/merge.hpp"
+#include "record/outcome.hpp"
+#include "record/record_json.hpp"
+
+#include <numeric>
+
+namespace paceline {
+namespace {
+
+// One submission of some of the shards. It is cancelled if it is given up before its end.
+class JobArray {
+public:
+  JobArray(const SlurmJob& job, fs::path folder, int attempt)
+    : m_job(job), m_folder(std::move(folder)), m_attempt(attempt) {}
+  JobArray(const JobArray&) = delete;
+  JobArray& operator=(const JobArray&) = delete;
+
+  ~JobArray() {
+    if (!m_id.empty()) {
+      ignore_error(run_process({.argv = {"scancel", m_id}, .env = on_its_cluster(), .is_cleanup = true}));
+    }
+  }
+
+  std::string name_of(int shard) const { return fmt::format("{}.{}", shard, m_attempt); }
+
+  Result<std::string> submit(const std::vector<int>& shards) {
+    Command sbatch{.argv = {"sbatch", "--job-name=paceline"},
+                   .limits = {5min},
+                   .is_cleanup = true}; // or an interrupt could lose the job's id
+    sbatch.env["TMPDIR"] =
+      get_env("TMPDIR").value_or("/tmp"); // the tasks inherit it, and would get sbatch's private one
+    append(sbatch.argv, m_job.sbatch_options);
+    append(sbatch.argv,
+           {"--parsable", "--no-requeue", "--array=" + join_numbers(shards, ","),
+            fmt::format("--output={}/%a.{}.log", replace_all(m_folder.string(), "%", "%%"), m_attempt),
+            fmt::format("--wrap=exec {} --shard=$SLURM_ARRAY_TASK_ID/{} --out={}/$SLURM_ARRAY_TASK_ID.{}",
+                        shell_line(m_job.command), m_job.shards, shell_quote(m_folder.string()), m_attempt)});
+    const std::string answer = TRY(run_checked(sbatch, "sbatch", ErrorKind::unavailable)).out;
+    const auto [id, cluster] = split_once(trim(answer), ";").value_or(std::pair(trim(answer), ""));
+    if (!parse_number<std::uint64_t>(id)) { // scancel would take anything else for an option
+      return fail(ErrorKind::unavailable,
+                  "sbatch answered '{}' in place of a job's id; see `squeue --me` for the job",
+                  shorten(printable(trim(answer)), 200));
+    }
+    m_cluster = cluster;
+    return m_id = id;
+  }
+
+  // Calls `on_end` for each shard, once Slurm no longer lists it.
+  Result<> wait(std::vector<int> shards, const std::function<void(int shard)>& on_end) {
+    constexpr int k_most_failed_polls = 20;
+    Duration pause = 500ms;
+    for (int failed_polls = 0; !shards.empty();
+         pause = std::min<Duration>(pause + 100ms, 15s)) { // a shared controller is not to be pestered
+      TRY(sleep_for(pause));
+      const Finished queue =
+        TRY(run_process({.argv = {"squeue", "--noheader", "--array", "--format=%K", "--jobs=" + m_id},
+                         .env = on_its_cluster()}));
+      if (!queue.succeeded() && !contains(queue.err, "Invalid job id")) {
+        if (++failed_polls == k_most_failed_polls) {
+          return fail(ErrorKind::unavailable, "{}", diagnose(queue, ToolFamily::other, "squeue").message);
+        }
+        continue;
+      }
+      failed_polls = 0;
+      const auto listed = split_words(queue.out);
+      const auto ended =
+        std::ranges::stable_partition(shards, [&](int shard) { return has(listed, std::to_string(shard)); });
+      std::ranges::for_each(ended, on_end);
+      shards.erase(ended.begin(), ended.end());
+    }
+    m_id.clear();
+    return {};
+  }
+
+private:
+  Environment on_its_cluster() const {
+    return m_cluster.empty() ? Environment() : Environment{{"SLURM_CLUSTERS", m_cluster}};
+  }
+
+  const SlurmJob& m_job;
+  fs::path m_folder;
+  int m_attempt;
+  std::string m_id;
+  std::string m_cluster; // if sbatch named one
+};
+
+class Gatherer {
+public:
+  Gatherer(Context& context, const Strings& ids, const ResultSink& sink) : m_context(context), m_sink(sink) {
+    for (const std::string& id : ids) {
+      m_awaited.emplace(id, m_awaited.size());
+    }
+  }
+
+  // Says whether the shard is whole. The first result of a case stands, so that no rerun can hide a finding.
+  bool take(const std::string& shard_name) {
+    const std::string folder = "shards/" + shard_name;
+    Record record = read_record(m_context.out.path() / folder).value_or(Record());
+    for (CaseResult& result : record.cases) {
+      if (const auto awaited = m_awaited.extract(result.id)) {
+        m_sink(awaited.mapped(), moved_below(std::move(result), folder));
+      }
+    }
+    return record.complete;
+  }
+
+  void give_up(const std::string& why) {
+    for (const auto& [id, position] : m_awaited) {
+      CaseResult result{.id = id};
+      set_failure(result, Stage::run, {ErrorKind::unavailable, why, "slurm: lost shard"});
+      m_sink(position, std::move(result));
+    }
+  }
+
+private:
+  Context& m_context;
+  const ResultSink& m_sink;
+  std::map<std::string, std::size_t> m_awaited; // positions, by id
+};
+
+} // namespace
+
+Result<> run_on_slurm(Context& context, const SlurmJob& job, const Strings& ids, const ResultSink& sink) {
+  const fs::path folder = TRY(context.out.claim("shards"));
+  TRY(make_folder(folder));
+  Gatherer gatherer(context, ids, sink);
+  std::vector<int> open(job.shards);
+  std::iota(open.begin(), open.end(), 1);
+  for (int attempt = 1; attempt <= 2 && !open.empty(); ++attempt) {
+    JobArray array(job, folder, attempt);
+    const std::vector<int> submitted = std::exchange(open, {});
+    const Result<std::string> id = array.submit(submitted);
+    if (!id && attempt == 1) {
+      return Failed(id.error());
+    }
+    context.progress.note(id ? fmt::format("submitted {} as job {}", count_of(submitted.size(), "shard"), *id)
+                             : id.error().message);
+    context.progress.begin("on Slurm", submitted.size());
+    const Result<> waited = !id ? Failed(id.error()) : array.wait(submitted, [&](int shard) {
+      const bool is_whole = gatherer.take(array.name_of(shard));
+      append(open, is_whole ? std::vector<int>() : std::vector{shard});
+      context.progress.step_done(
+        fmt::format("shard {}/{}: {}", shard, job.shards, is_whole ? "done" : "lost"));
+    });
+    if (!waited) {
+      std::ranges::for_each(submitted, [&](int shard) { gatherer.take(array.name_of(shard)); });
+      if (waited.error().kind != ErrorKind::interrupted) {
+        gatherer.give_up(waited.error().message);
+      }
+      return {};
+    }
+  }
+  gatherer.give_up(fmt::format("its shard, {} of {}, was lost twice; see the logs in shards/",
+                               join_numbers(open, " or "), job.shards));
+  return {};
+}
+
+} // namespace paceline

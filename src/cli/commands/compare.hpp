@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/commands/run.hpp"
+#include "workflows/compare.hpp"
+
+namespace paceline {
+
+// What one side has of its own.
+struct SideOptions {
+  std::string toolchain;
+  Flags flags;
+  std::string target;
+  std::string device;
+};
+
+struct CompareOptions {
+  Strings subjects;
+  RunOptions shared;
+  SideOptions base;
+  SideOptions head;
+  std::vector<Metric> metrics;
+  bool always_measure = false;
+  bool fail_on_inconclusive = false;
+  ExplainSettings explain;
+};
+
+OptionGroup explain_options(ExplainSettings& settings);
+
+Result<ExitCode> compare(const CompareOptions& options, Console& console);
+
+} // namespace paceline

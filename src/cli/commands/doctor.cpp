@@ -1,0 +1,138 @@
+#include "base/process/host.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options/toolchain_options.hpp"
+#include "diagnose/diagnose.hpp"
+#include "iree/releases.hpp"
+#include "iree/runtime_tools.hpp"
+
+namespace paceline {
+namespace {
+
+Table facts_table() {
+  return {{{""}, {""}}};
+}
+
+void add_fact(Table& table, std::string name, std::string value, Tone tone = Tone::plain) {
+  table.rows.push_back({{std::move(name), Tone::muted}, {std::move(value), tone}});
+}
+
+std::string describe(const Version& version, const fs::path& program) {
+  return fmt::format("{}{}  {}", version.number.empty() ? "no version" : version.number,
+                     version.commit.empty() ? "" : fmt::format(" ({})", version.commit.substr(0, 8)),
+                     program.string());
+}
+
+Result<> add_runtime(Table& table, const Runtime& runtime) {
+  add_fact(table, "runtime", describe(runtime.version, runtime.run_module));
+  if (has_tracy(runtime.benchmark_module) || has_tracy(runtime.run_module)) {
+    return bad_input("this runtime is built with Tracy, so it cannot give a latency");
+  }
+  const auto ask = [](const fs::path& program, const char* flag) {
+    return run_checked({.argv = {program.string(), flag}}, program.filename().string(),
+                       ErrorKind::unavailable);
+  };
+  const ToolAbilities abilities = parse_help(TRY(ask(runtime.benchmark_module, "--help")));
+  add_fact(table, "drivers",
+           join(parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out), ", "));
+  // A driver whose library is missing makes this fail, after it has listed the others.
+  const Finished devices = TRY(run_process({.argv = {runtime.run_module.string(), "--list_devices"}}));
+  Strings uris;
+  for (const std::string_view line : split_lines(devices.out)) {
+    if (contains(line, "://")) {
+      uris.emplace_back(line);
+    }
+  }
+  add_fact(table, "devices", uris.empty() ? "none listed" : join(uris, ", "));
+  add_fact(table, "native profile", abilities.has_native_profile() ? "yes" : "no; it came with 3.12");
+  add_fact(table, "Tracy build", runtime.traced_benchmark_module.empty() ? "no" : "yes");
+  return {};
+}
+
+// Says whether both halves work. A release that is missing is not installed just to be looked at.
+bool add_toolchain(Document& document, const std::string& title, const std::string& compiler_spec,
+                   const std::string& runtime_spec, Store& cache) {
+  Progress silent;
+  Table table = facts_table();
+  bool works = true;
+  const auto add_half = [&](Package package, const std::string& spec,
+                            const std::function<Result<>()>& describe_half) {
+    if (is_release(spec) && !is_installed(package, spec, cache)) {
+      add_fact(table, std::string(name_of(package)),
+               fmt::format("{} is not installed yet; it will be on first use", spec));
+    } else if (const auto described = describe_half(); !described) {
+      add_fact(table, std::string(name_of(package)), described.error().message, Tone::bad);
+      works = false;
+    }
+  };
+  add_half(Package::compiler, compiler_spec, [&]() -> Result<> {
+    const Compiler compiler = TRY(find_compiler(compiler_spec, cache, silent));
+    add_fact(table, "compiler", describe(compiler.version, compiler.program));
+    return {};
+  });
+  add_half(Package::runtime, runtime_spec,
+           [&]() -> Result<> { return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent))); });
+  document.emplace_back(Heading{title});
+  document.emplace_back(std::move(table));
+  return works;
+}
+
+void add_host(Document& document, const Store& cache) {
+  Table table = facts_table();
+  add_fact(table, "machine", host_label());
+  std::error_code ignored;
+  add_fact(table, "cache",
+           fmt::format("{} ({} free)", cache.root().string(),
+                       format_size(fs::space(cache.root(), ignored).available)));
+  for (const auto& [program, use] : {std::pair("python3", "installing releases and importing ONNX"),
+                                     {"curl", "downloading models"},
+                                     {"git", "labelling runs with their commit"}}) {
+    const auto path = find_on_path(program);
+    add_fact(table, program, path ? path->string() : fmt::format("not found; it is needed for {}", use),
+             path ? Tone::plain : Tone::caution);
+  }
+  document.emplace_back(Heading{"Host"});
+  document.emplace_back(std::move(table));
+
+  document.emplace_back(Heading{"Noise"});
+  const Strings sources = noise_sources();
+  for (const std::string& source : sources) {
+    document.emplace_back(line_of(source, Tone::caution));
+  }
+  if (sources.empty()) {
+    document.emplace_back(line_of("nothing found that makes timings noisy", Tone::good));
+  }
+}
+
+} // namespace
+
+Subcommand doctor_command() {
+  struct Arguments {
+    ToolchainOptions toolchain;
+    std::string cache_dir;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  return {
+    .name = "doctor",
+    .summary = "Say what is found, what each toolchain can do, and what makes this host noisy",
+    .examples = {"paceline doctor", "paceline doctor --iree ../iree-build"},
+    .groups = {toolchain_options(arguments->toolchain), {"Options", {cache_option(arguments->cache_dir)}}},
+    .run = [arguments](Console& console) -> Result<ExitCode> {
+      const auto cache = TRY(open_cache(arguments->cache_dir, console));
+      const std::string compiler = arguments->toolchain.compiler_spec("");
+      Document document;
+      const bool works = add_toolchain(document, "The toolchain in use: " + compiler, compiler,
+                                       arguments->toolchain.runtime_spec(""), *cache);
+      for (const InstalledRelease& release : installed_releases(*cache)) {
+        if (release.version != compiler) {
+          add_toolchain(document, "In the cache: " + release.version, release.version, release.version,
+                        *cache);
+        }
+      }
+      add_host(document, *cache);
+      TRY(console.print(document));
+      return works ? ExitCode::ok : ExitCode::could_not_measure;
+    },
+  };
+}
+
+} // namespace paceline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli/options/toolchain_options.hpp"
+#include "cli/subject.hpp"
+#include "cli/workspace.hpp"
+
+namespace paceline {
+
+struct RunOptions {
+  SubjectOptions subject;
+  ToolchainOptions toolchain;
+  WorkOptions work;
+  bool against_history = false;
+  bool no_store = false;
+};
+
+std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain);
+
+// A bundle's compiler is the one that built it.
+ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain);
+// Fills in the record's toolchain, shard and revision.
+void describe_run(Record& record, const Plan& plan, const Toolchain& toolchain, const WorkOptions& options);
+
+Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& cache, Console& console);
+
+} // namespace paceline

@@ -1,0 +1,98 @@
+#include "cli/options/work_options.hpp"
+
+#include "base/process/host.hpp"
+#include "cli/options/toolchain_options.hpp"
+#include "plan/shard.hpp"
+
+namespace paceline {
+
+WorkOptions::WorkOptions() : settings{.jobs = usable_cores()} {}
+
+OptionGroup measuring_options(WorkOptions& options) {
+  Settings& settings = options.settings;
+  return {"Measuring",
+          {
+            {"--budget", "TIME",
+             fmt::format("Measuring time for one case (default: {:g}s)", Seconds(settings.budget).count()),
+             set_parsed(settings.budget, parse_positive_duration)},
+            {"--margin", "PERCENT", "Stop sooner when the interval is this narrow (default: 3%)",
+             set_parsed(options.margin, parse_fraction)},
+            {"--seed", "N", "Seeds the order of measurements (default: random)",
+             set_parsed(options.seed, parse_count)},
+          }};
+}
+
+OptionGroup comparing_options(WorkOptions& options) {
+  options.settings.budget = 10s;
+  OptionGroup group = measuring_options(options);
+  std::ranges::find(group.options, "--margin", &Option::names)->help =
+    "The largest change to call the same (default: 2% more than the threshold)";
+  group.options.push_back({"--threshold", "PERCENT", "The smallest change to report (default: 1%)",
+                           set_parsed(options.settings.threshold, parse_fraction)});
+  return group;
+}
+
+OptionGroup slurm_options(WorkOptions& options) {
+  const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
+    return TRY(parse_shard("1/" + text)).count;
+  };
+  return {
+    "Slurm",
+    {{"--slurm", "N", "Run in N shards, as a job array", set_parsed(options.slurm_shards, parse_shards)},
+     {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu", add_text(options.sbatch_options),
+      Repeat::many}}};
+}
+
+Option history_option(std::string& file) {
+  return {"--history", "FILE", "The history file (default: the suite's)", set_text(file)};
+}
+
+Option sanitize_option(WorkOptions& options) {
+  return {"--sanitize", "KIND", "address or leak: check the outputs with that sanitizer preloaded",
+          set_parsed(options.sanitizer, parse_choice<Sanitizer>)};
+}
+
+OptionGroup resource_options(WorkOptions& options) {
+  Settings& settings = options.settings;
+  const auto with_default = [](std::string_view help, Duration timeout) {
+    return fmt::format("{} (default: {:g}s)", help, Seconds(timeout).count());
+  };
+  return {"Resources",
+          {
+            {"-j,--jobs", "N", "Compiles at once (default: the number of cores)",
+             set_parsed(settings.jobs, parse_positive_count)},
+            {"--compile-timeout", "TIME", with_default("For one compile", settings.compile_timeout),
+             set_parsed(settings.compile_timeout, parse_positive_duration)},
+            {"--run-timeout", "TIME", with_default("For one run of a runtime tool", settings.run_timeout),
+             set_parsed(settings.run_timeout, parse_positive_duration)},
+            {"--memory-limit", "SIZE", "Resident memory of one tool with its children, such as 8GB",
+             set_parsed(settings.memory_limit, parse_size)},
+            cache_option(options.cache_dir),
+            {"--no-cache", "", "Compile afresh, and keep the modules in the output folder",
+             set_true(options.no_cache)},
+          }};
+}
+
+std::vector<Option> format_options(ReportFormat& format) {
+  return {
+    {"--format", "F", "What goes to stdout: " + join(names_of<ReportFormat>(), ", "),
+     set_parsed(format, parse_choice<ReportFormat>)},
+    {"--json", "", "The same as --format json: the record", set_to(format, ReportFormat::json)},
+  };
+}
+
+OptionGroup output_options(WorkOptions& options) {
+  OptionGroup group{"Output", format_options(options.format)};
+  append(group.options,
+         {
+           {"--out", "DIR", "Where results go (default: paceline-out/RUN_ID, linked as paceline-out/latest)",
+            set_text(options.out)},
+           {"--revision", "LABEL", "What was measured (default: the git commit, else IREE's version)",
+            set_text(options.revision)},
+           {"--machine", "LABEL", "Where it was measured (default: the CPU and its core count)",
+            set_text(options.machine)},
+         });
+  return group;
+}
+
+} // namespace paceline

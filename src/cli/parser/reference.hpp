@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/parser/command.hpp"
+
+namespace paceline {
+
+// What the man page and the completions are made from.
+
+struct NamedCommand {
+  std::string path; // "paceline cache prune"
+  const Subcommand* command;
+};
+
+// Parents come before their children.
+std::vector<NamedCommand> all_commands(const Subcommand& program);
+std::vector<Option> options_of(const Subcommand& command); // with --help, and without arguments
+Strings spellings_of(const Option& option);
+bool is_argument(const Option& option);
+
+} // namespace paceline

@@ -1,0 +1,251 @@
+#include "experiments/explain.hpp"
+
+#include "base/embedded.hpp"
+#include "base/interrupt.hpp"
+#include "base/parallel.hpp"
+#include "experiments/variant.hpp"
+#include "stages/repro/kernel_benchmark.hpp"
+
+#include <deque>
+
+namespace paceline {
+
+std::span<const EmbeddedFile> known_switches();
+
+namespace {
+
+constexpr double k_most = 0.8;  // of the loss: enough to stop looking
+constexpr double k_least = 0.5; // of the loss: too little to be called its cause
+
+Strings named(const Strings& flags, std::string_view name) {
+  Strings found;
+  std::ranges::copy_if(flags, std::back_inserter(found),
+                       [&](const std::string& flag) { return flag_name(flag) == name; });
+  return found;
+}
+
+// One flag that the sides do not agree on.
+struct Disagreement {
+  Strings Flags::* list = &Flags::compile;
+  std::string name;
+  std::string spelling; // head's, or base's if head lacks it
+};
+
+std::vector<Disagreement> disagreements(const Flags& base, const Flags& head) {
+  std::vector<Disagreement> found;
+  for (const auto list : {&Flags::compile, &Flags::run, &Flags::benchmark}) {
+    Strings all = head.*list;
+    append(all, base.*list);
+    for (const std::string& flag : all) {
+      const std::string name(flag_name(flag));
+      if (named(base.*list, name) != named(head.*list, name) &&
+          std::ranges::find(found, name, &Disagreement::name) == found.end()) {
+        found.push_back({list, name, flag});
+      }
+    }
+  }
+  return found;
+}
+
+class Explainer {
+public:
+  Explainer(Context& context, Side& base, Side& head, const Loss& loss)
+    : m_context(context), m_base(base), m_head(head), m_loss(loss) {}
+
+  Explanation explain(const Strings& extra_switches) {
+    m_explanation.cause = blame_toolchain();
+    undo_differing_flags();
+    if (m_best.restored < k_most && !is_compiled(m_head.trial().spec.model)) {
+      try_switches(extra_switches);
+    }
+    if (const auto restored = m_best.restored >= k_least ? m_best.variant->confirm() : std::nullopt;
+        restored >= k_least) {
+      m_explanation.flags = m_best.flags;
+      m_explanation.undo = m_best.undo;
+      m_explanation.restored = restored;
+    }
+    return std::move(m_explanation);
+  }
+
+private:
+  struct Candidate {
+    Variant* variant = nullptr;
+    Strings flags;
+    bool undo = false;
+    double restored = 0;
+  };
+
+  Variant& add_variant(std::string change) {
+    return m_variants.emplace_back(m_context, m_base, m_head, m_loss, std::move(change));
+  }
+
+  std::optional<double> screen(Variant& variant) {
+    const Experiment& experiment = m_explanation.tried.emplace_back(variant.screen());
+    m_context.progress.note(
+      fmt::format("tried {}: {}", experiment.change,
+                  experiment.reason.empty()
+                    ? fmt::format("restores {} of the loss", format_percent(experiment.restored.value_or(0)))
+                    : experiment.reason));
+    return experiment.restored;
+  }
+
+  // A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
+  // none.
+  std::string blame_toolchain() {
+    const Trial& base = m_base.trial();
+    const Trial& head = m_head.trial();
+    const bool compiler_differs = base.result.setup.compiler_sha256 != head.result.setup.compiler_sha256;
+    const bool runtime_differs = base.result.setup.runtime_sha256 != head.result.setup.runtime_sha256;
+    if (compiler_differs && (head.module.file.empty() || !runtime_differs)) {
+      return "compiler";
+    }
+    if (head.module.file.empty() || !compiler_differs) {
+      return runtime_differs && !head.module.file.empty() ? "runtime" : "";
+    }
+    for (const bool swaps_runtime : {true, false}) {
+      Variant& variant = add_variant(swaps_runtime ? "base's runtime" : "base's compiler");
+      variant.toolchain() = swaps_runtime ? Toolchain{head.toolchain.compiler, base.toolchain.runtime}
+                                          : Toolchain{base.toolchain.compiler, head.toolchain.runtime};
+      variant.build();
+      if (const auto restored = share_restored(variant)) {
+        const char* const culprit = (*restored > k_most) == swaps_runtime ? "runtime" : "compiler";
+        return *restored > k_most || *restored < 1 - k_most ? culprit : "both";
+      }
+    }
+    return "unknown";
+  }
+
+  // A variant that fails just as head does restores nothing.
+  std::optional<double> share_restored(Variant& variant) {
+    const std::optional<double> restored = screen(variant);
+    const auto& ours = variant.trial().result.failure;
+    const auto& heads = m_head.trial().result.failure;
+    return ours && heads && ours->signature == heads->signature ? 0 : restored;
+  }
+
+  Candidate undoing(const std::vector<Disagreement>& subset) {
+    Candidate candidate{.flags = Strings(subset.size()), .undo = true};
+    std::ranges::transform(subset, candidate.flags.begin(), &Disagreement::spelling);
+    candidate.variant = &add_variant("undoing " + join(candidate.flags, " "));
+    for (const Disagreement& one : subset) {
+      Strings& flags = candidate.variant->flags().*one.list;
+      take_flag(flags, one.name);
+      append(flags, named(m_base.trial().spec.flags.*one.list, one.name));
+    }
+    candidate.variant->build();
+    candidate.restored = screen(*candidate.variant).value_or(0);
+    return candidate;
+  }
+
+  // Each alone. Failing that, all of them, and then without each one that turns out not to be needed.
+  void undo_differing_flags() {
+    std::vector<Disagreement> needed = disagreements(m_base.trial().spec.flags, m_head.trial().spec.flags);
+    for (std::size_t i = 0; i < needed.size() && m_best.restored < k_most && interrupt_signal() == 0; ++i) {
+      consider(undoing({needed[i]}));
+    }
+    if (m_best.restored >= k_most || needed.size() < 2) {
+      return;
+    }
+    Candidate smallest = undoing(needed);
+    const double enough = k_most * smallest.restored;
+    for (std::size_t i = needed.size(); i-- > 0 && needed.size() > 2 && smallest.restored >= k_least;) {
+      std::vector<Disagreement> fewer = needed;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+      if (Candidate candidate = undoing(fewer); candidate.restored >= enough) {
+        smallest = std::move(candidate);
+        needed = std::move(fewer);
+      }
+    }
+    consider(smallest);
+  }
+
+  void consider(const Candidate& candidate) {
+    constexpr double k_worth_another_flag = 0.1;
+    if (candidate.restored >
+        m_best.restored + (m_best.variant != nullptr && candidate.flags.size() > m_best.flags.size()
+                             ? k_worth_another_flag
+                             : 0)) {
+      m_best = candidate;
+    }
+  }
+
+  // Compiles as many at once as there are jobs, until one restores most. Returns those that head's compiler
+  // knows.
+  Strings try_adding(const std::vector<Strings>& additions) {
+    Strings known;
+    for (std::size_t next = 0;
+         next < additions.size() && m_best.restored < k_most && interrupt_signal() == 0;) {
+      std::vector<Candidate> batch;
+      for (; next < additions.size() && batch.size() < m_context.settings.jobs; ++next) {
+        Variant& variant = add_variant(join(additions[next], " "));
+        variant.flags().compile = merge_flags(variant.flags().compile, additions[next]);
+        batch.push_back({&variant, additions[next]});
+      }
+      parallel_for(batch.size(), batch.size(), [&](std::size_t index) { batch[index].variant->build(); });
+      for (std::size_t i = 0; i < batch.size() && m_best.restored < k_most; ++i) {
+        batch[i].restored = screen(*batch[i].variant).value_or(0);
+        consider(batch[i]);
+        append(known,
+               batch[i].variant->trial().result.outcome == Outcome::error ? Strings{} : batch[i].flags);
+      }
+    }
+    return known;
+  }
+
+  void try_switches(Strings switches) {
+    for (const std::string_view line : split_lines(known_switches().front().content)) {
+      append(switches,
+             line.starts_with('-') && !has(switches, line) ? Strings{std::string(line)} : Strings{});
+    }
+    std::vector<Strings> additions;
+    for (const std::string& flag : switches) {
+      if (!has(m_head.trial().spec.flags.compile, flag)) {
+        additions.push_back({flag});
+      }
+    }
+    const Strings known = try_adding(std::exchange(additions, {}));
+    for (auto first = known.begin(); first != known.end(); ++first) {
+      for (auto second = first + 1; second != known.end(); ++second) {
+        if (flag_name(*first) != flag_name(*second)) {
+          additions.push_back({*first, *second});
+        }
+      }
+    }
+    try_adding(additions);
+  }
+
+  Context& m_context;
+  Side& m_base;
+  Side& m_head;
+  Loss m_loss;
+  std::deque<Variant> m_variants;
+  Candidate m_best;
+  Explanation m_explanation;
+};
+
+} // namespace
+
+void explain(Context& context, Side& base, Side& head, CaseResult& result, const ExplainSettings& settings) {
+  const auto slower = std::ranges::find_if(
+    result.comparisons, [](const Comparison& one) { return one.gated && one.verdict == Verdict::slower; });
+  const bool has_failed = result.outcome == Outcome::fail && result.failure &&
+                          result.failure->stage >= Stage::compile && result.failure->stage <= Stage::verify;
+  if (!settings.enabled || !base.trial().alive() || (!has_failed && slower == result.comparisons.end()) ||
+      (!has_failed && !head.trial().alive())) {
+    return;
+  }
+  const Loss loss = has_failed ? Loss() : Loss{slower->metric, slower->ratio};
+  Explanation explanation = Explainer(context, base, head, loss).explain(settings.extra_switches);
+  if (result.repro && !result.kernel_changes.empty() && !result.kernel_changes.front().head.empty()) {
+    const auto file = write_kernel_benchmark(context, head.trial(),
+                                             result.kernel_changes.front().head.front(), *result.repro);
+    explanation.kernel_benchmark = file ? std::optional(*file) : std::nullopt;
+    append(result.warnings,
+           file ? Strings{} : Strings{"there is no standalone benchmark: " + file.error().message});
+  }
+  if (interrupt_signal() == 0) {
+    result.explanation = std::move(explanation);
+  }
+}
+
+} // namespace paceline

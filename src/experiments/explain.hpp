@@ -1,0 +1,17 @@
+#pragma once
+
+#include "stages/measure/contender.hpp"
+
+namespace paceline {
+
+struct ExplainSettings {
+  bool enabled = false;
+  Strings extra_switches; // tried before the known ones
+};
+
+// If `result` shows that head is slower than a base that works, or fails, looks for what takes head back: the
+// other half of the toolchain, flags in which they differ, or a known switch. `base` must still have its
+// outputs.
+void explain(Context& context, Side& base, Side& head, CaseResult& result, const ExplainSettings& settings);
+
+} // namespace paceline

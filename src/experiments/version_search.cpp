@@ -1,0 +1,225 @@
+#include "experiments/version_search.hpp"
+
+#include "base/interrupt.hpp"
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+using Kind = VersionState::Kind;
+using Judge = std::function<Verdict(const PairedTest&)>;
+
+class Searcher {
+public:
+  explicit Searcher(Search& search) : m_search(search), m_seeds(search.seed) {}
+
+  Bisection bisect() {
+    const std::size_t last = m_search.versions.size() - 1;
+    m_good = look_at(0);
+    m_bad = look_at(last);
+    if (m_good.kind == Kind::unusable || m_bad.kind == Kind::unusable) {
+      return finish(false);
+    }
+    m_steps[0].mark = Mark::good;
+    if (m_bad.kind != Kind::works ? m_bad.signature == m_good.signature
+                                  : m_good.kind != Kind::works || !measure_step(last)) {
+      m_steps[0].mark = m_good.kind == Kind::works ? Mark::good : Mark::bad;
+      return finish(false);
+    }
+    m_steps[last].mark = Mark::bad;
+    std::size_t good = 0;
+    std::size_t bad = last;
+    while (const auto middle = untried_middle(good, bad)) {
+      if (const Mark mark = judge(*middle); mark != Mark::skipped) {
+        (mark == Mark::good ? good : bad) = *middle;
+      }
+    }
+    if (m_bad.kind != Kind::works) {
+      add_change(good, bad, m_bad.kind == Kind::wrong ? ChangeKind::wrong : ChangeKind::broken);
+    } else if (interrupt_signal() == 0 && confirm(good, bad)) {
+      add_change(good, bad, ChangeKind::slower);
+    }
+    return finish(false);
+  }
+
+  Bisection scan() {
+    m_search.rule.comparisons = m_search.versions.size() - 1;
+    std::optional<std::pair<std::size_t, VersionState>> previous;
+    for (std::size_t version = 0; version < m_search.versions.size() && interrupt_signal() == 0; ++version) {
+      const VersionState state = look_at(version);
+      if (state.kind == Kind::unusable) {
+        continue;
+      }
+      if (const auto what =
+            previous ? change_between(previous->first, previous->second, version, state) : std::nullopt;
+          previous && what) {
+        add_change(previous->first, version, *what);
+        m_steps[version].mark = *what == ChangeKind::slower ? Mark::bad : m_steps[version].mark;
+      }
+      previous = {version, state};
+    }
+    return finish(true);
+  }
+
+private:
+  VersionState look_at(std::size_t version) {
+    constexpr std::array k_marks{Mark::good, Mark::bad, Mark::bad, Mark::skipped}; // by Kind
+    VersionState state = m_search.state_of(version);
+    m_steps[version] = {m_search.versions[version], k_marks[static_cast<std::size_t>(state.kind)],
+                        state.reason};
+    return state;
+  }
+
+  // A version that works may still fail while it is measured, which must not pass for "no change".
+  Verdict note_breakdown(std::size_t base, std::size_t head) {
+    for (const std::size_t version : {base, head}) {
+      if (const VersionState state = m_search.state_of(version); state.kind != Kind::works) {
+        m_steps[head].mark = Mark::skipped;
+        m_steps[head].reason =
+          fmt::format("{} cannot be measured: {}", m_search.versions[version], state.reason);
+      }
+    }
+    return Verdict::inconclusive;
+  }
+
+  // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart duels of one
+  // pair.
+  Verdict compare(std::size_t base, std::size_t head, std::string_view purpose, const Judge& judge,
+                  const std::function<bool(const PairedTest&)>& wants_more = {}) {
+    const std::string key =
+      fmt::format("{} {} {}", purpose, m_search.versions[base], m_search.versions[head]);
+    if (!m_search.decided.contains(key)) {
+      const auto samplers = m_search.metric ? m_search.samplers_of(base, head) : std::nullopt;
+      if (!samplers || !m_search.metric) {
+        return note_breakdown(base, head);
+      }
+      Duel duel(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
+      if (!duel.play_until([&](const PairedTest& test) {
+            return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
+          })) {
+        return note_breakdown(base, head);
+      }
+      m_search.decided[key] = comparison_of(duel, *m_search.metric);
+      m_search.decided[key].verdict = judge(duel.test());
+      if (m_search.on_decision) {
+        m_search.on_decision();
+      }
+    }
+    m_steps[head].against = m_search.versions[base];
+    m_steps[head].comparison = m_search.decided[key];
+    return m_search.decided[key].verdict;
+  }
+
+  // Whether the last version is slower than the first. Every later decision rests on the size of that step.
+  bool measure_step(std::size_t last) {
+    const auto is_vague = [](const PairedTest& test) {
+      const double step = std::log(test.ratio());
+      return test.verdict() == Verdict::slower &&
+             !(test.shown_above(std::exp(0.7 * step)) && test.shown_below(std::exp(1.3 * step)));
+    };
+    const Verdict verdict = compare(0, last, "ends", &PairedTest::verdict, is_vague);
+    m_step = std::log(m_steps[last].comparison.value_or(Comparison()).ratio);
+    return verdict == Verdict::slower;
+  }
+
+  std::optional<std::size_t> untried_middle(std::size_t good, std::size_t bad) const {
+    const std::size_t middle = (good + bad) / 2;
+    for (std::size_t distance = 0; distance < bad - good && interrupt_signal() == 0; ++distance) {
+      for (const std::size_t version : {middle + distance, middle - distance}) {
+        if (version > good && version < bad && !m_steps.contains(version)) {
+          return version;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Against the good end: `slower` for a version that has the step, and `same` for one that has not.
+  Verdict side_of_step(const PairedTest& test) const {
+    const bool is_bad = test.shown_above(std::exp(m_step / 3));
+    const bool is_good = test.shown_below(std::exp(2 * m_step / 3));
+    if (!is_bad && !is_good) {
+      return Verdict::inconclusive;
+    }
+    return is_bad && (!is_good || test.ratio() > std::exp(m_step / 2)) ? Verdict::slower : Verdict::same;
+  }
+
+  Mark judge(std::size_t version) {
+    const VersionState state = look_at(version);
+    BisectStep& step = m_steps[version];
+    if (state.kind == Kind::works && m_bad.kind == Kind::works) {
+      const Verdict verdict =
+        compare(0, version, "middle", [&](const PairedTest& test) { return side_of_step(test); });
+      step.mark = verdict == Verdict::slower ? Mark::bad : Mark::good;
+      if (verdict == Verdict::inconclusive) {
+        step.mark = Mark::skipped;
+        step.reason =
+          step.reason.empty() ? "too noisy to tell; a larger --budget may decide it" : step.reason;
+      }
+    } else if (state.kind == Kind::works ||
+               (state.kind != Kind::unusable && state.signature == m_good.signature)) {
+      step.mark = Mark::good;
+    } else if (state.kind != Kind::unusable && state.signature != m_bad.signature) {
+      step.mark = Mark::skipped;
+      step.reason = "another failure: " + state.reason;
+    }
+    return step.mark;
+  }
+
+  bool confirm(std::size_t good, std::size_t bad) {
+    const bool is_slower = compare(good, bad, "confirm", &PairedTest::verdict) == Verdict::slower;
+    if (!is_slower && m_steps[bad].reason.empty()) {
+      m_steps[bad].reason = "fresh pairs do not confirm it against " + m_search.versions[good];
+    }
+    return is_slower;
+  }
+
+  std::optional<ChangeKind> change_between(std::size_t before, const VersionState& was, std::size_t after,
+                                           const VersionState& is) {
+    if (is.signature != was.signature) {
+      constexpr std::array k_changes{ChangeKind::fixed, ChangeKind::wrong, ChangeKind::broken}; // by Kind
+      return k_changes[static_cast<std::size_t>(is.kind)];
+    }
+    const Verdict verdict =
+      is.kind == Kind::works ? compare(before, after, "scan", &PairedTest::verdict) : Verdict::same;
+    if (verdict == Verdict::slower || verdict == Verdict::faster) {
+      return verdict == Verdict::slower ? ChangeKind::slower : ChangeKind::faster;
+    }
+    return std::nullopt;
+  }
+
+  void add_change(std::size_t before, std::size_t after, ChangeKind what) {
+    const auto versions = std::span(m_search.versions).subspan(before + 1, after - before - 1);
+    m_changes.push_back(
+      {m_search.versions[before], m_search.versions[after], what, {versions.begin(), versions.end()}});
+  }
+
+  Bisection finish(bool is_scan) {
+    Bisection bisection{.scan = is_scan, .changes = std::move(m_changes)};
+    for (auto& [version, step] : m_steps) {
+      bisection.steps.push_back(std::move(step));
+    }
+    return bisection;
+  }
+
+  Search& m_search;
+  Random m_seeds;
+  std::map<std::size_t, BisectStep> m_steps;
+  std::vector<BisectChange> m_changes;
+  VersionState m_good;
+  VersionState m_bad;
+  double m_step = 0; // ln(last / first)
+};
+
+} // namespace
+
+Bisection bisect_versions(Search& search) {
+  return Searcher(search).bisect();
+}
+
+Bisection scan_versions(Search& search) {
+  return Searcher(search).scan();
+}
+
+} // namespace paceline

@@ -1,0 +1,134 @@
+#include "report/exports/page.hpp"
+
+#include "base/embedded.hpp"
+#include "base/enum.hpp"
+#include "report/exports/summary.hpp"
+#include "report/views/case_parts.hpp"
+#include "report/views/compare_report.hpp"
+#include "report/views/kernel_changes.hpp"
+
+#include <cmath>
+
+namespace paceline {
+
+std::span<const EmbeddedFile> report_style();
+
+namespace {
+
+constexpr std::size_t k_most_rows = 100;
+
+std::string chart_row(std::string_view label, std::string_view marks, std::string_view figure) {
+  return fmt::format(R"(<div class="label">{}</div><div class="track">{}</div><div class="figure">{}</div>)"
+                     "\n",
+                     escape_markup(label), marks, escape_markup(figure));
+}
+
+// On a logarithmic axis, with no change in the middle.
+std::string interval_plot(const Ranking& ranking) {
+  std::vector<std::pair<const CaseResult*, Comparison>> rows;
+  double reach = std::log(1.05);
+  for (const CaseResult* result : ranking.cases) {
+    for (const Comparison& one : result->comparisons) {
+      if (one.gated && one.low > 0 && one.high && std::isfinite(*one.high) && rows.size() < k_most_rows) {
+        rows.emplace_back(result, one);
+        reach = std::max({reach, -std::log(one.low.value_or(1)), std::log(*one.high)});
+      }
+    }
+  }
+  const auto place = [&](double ratio) { return 50 + (48 * std::log(ratio) / reach); };
+  std::string html;
+  for (const auto& [result, one] : rows) {
+    const double low = place(one.low.value_or(1));
+    html += chart_row(
+      one.metric == Metric::latency ? result->id : fmt::format("{} ({})", result->id, name_of(one.metric)),
+      fmt::format(
+        R"(<i class="zero"></i><i class="range {0}" style="left:{1:.2f}%;width:{2:.2f}%"></i><i class="dot {0}" style="left:{3:.2f}%"></i>)",
+        name_of(one.verdict), low, place(one.high.value_or(1)) - low, place(one.ratio)),
+      fmt::format("{} {}", format_ratio(one.ratio), verdict_span(one).text));
+  }
+  const std::string axis =
+    fmt::format(R"(<div></div><div class="axis"><span>{}</span><span>no change</span><span>{}</span></div>)",
+                format_ratio(std::exp(-reach)), format_ratio(std::exp(reach)));
+  return rows.empty() ? "" : fmt::format("<div class=\"chart intervals\">\n{}{}</div>\n", html, axis);
+}
+
+std::string kernel_bars(const CaseResult& result) {
+  constexpr std::size_t k_most_kernels = 10;
+  std::vector<KernelChange> changes = result.kernel_changes;
+  std::ranges::stable_sort(changes, std::greater(),
+                           [](const KernelChange& change) { return std::chrono::abs(change.delta); });
+  changes.resize(std::min(changes.size(), k_most_kernels));
+  Duration longest = 1ns;
+  for (const KernelChange& change : changes) {
+    longest = std::max({longest, change.base_time, change.head_time});
+  }
+  std::string html;
+  for (const KernelChange& change : changes) {
+    const Strings& names = change.head.empty() ? change.base : change.head;
+    html += chart_row(
+      names.empty() ? "" : names.front(),
+      fmt::format(
+        R"(<i class="bar before" style="width:{:.2f}%"></i><i class="bar after {}" style="width:{:.2f}%"></i>)",
+        100 * to_ns(change.base_time) / to_ns(longest), change.delta > 0ns ? "slower" : "faster",
+        100 * to_ns(change.head_time) / to_ns(longest)),
+      fmt::format("{} → {}", format_duration(change.base_time), format_duration(change.head_time)));
+  }
+  return changes.empty() ? ""
+                         : fmt::format("<h3>{}</h3>\n<div class=\"chart bars\">\n{}</div>\n",
+                                       escape_markup(result.id), html);
+}
+
+std::string section(std::string_view title, std::string_view html) {
+  return html.empty() ? "" : fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", title, html);
+}
+
+std::string byline(const Record& record) {
+  Strings tools;
+  for (const auto& [side, toolchain] : record.toolchains) {
+    append(tools,
+           has(tools, describe_toolchain(toolchain)) ? Strings{} : Strings{describe_toolchain(toolchain)});
+  }
+  Strings parts{join(tools, " → "),
+                record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20),
+                record.started};
+  std::erase(parts, "");
+  return join(parts, " · ");
+}
+
+} // namespace
+
+std::string render_page(const Record& record) {
+  const Ranking ranking = worst_first(record);
+  const Report report =
+    record.command == "test" ? report_of(record) : report_of(record, ranking, ranking.cases.size());
+  std::string bars;
+  for (const CaseResult* result :
+       std::span(ranking.cases).first(std::min(ranking.cases.size(), k_most_rows))) {
+    bars += kernel_bars(*result);
+  }
+  return fmt::format(
+    R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>paceline {0}</title>
+<style>
+{1}</style>
+</head>
+<body>
+<header>
+<h1>paceline {0}</h1>
+{2}<p class="muted">{3}</p>
+</header>
+{4}{5}{6}{7}</body>
+</html>
+)",
+    escape_markup(record.command), report_style().front().content, render_html({report.totals}),
+    escape_markup(byline(record)), section("Needs attention", render_html(report.problems)),
+    section("Results", interval_plot(ranking) + render_html(report.overview)),
+    section("Kernels: base above, head below", bars), section("Details", render_html(report.details)));
+}
+
+} // namespace paceline

@@ -1,0 +1,98 @@
+#include "report/views/bisect_report.hpp"
+
+#include "base/enum.hpp"
+#include "report/views/case_parts.hpp"
+#include "report/views/compare_report.hpp"
+#include "report/views/explanation.hpp"
+
+namespace paceline {
+namespace {
+
+Table steps_table(const Bisection& bisection) {
+  using enum Align;
+  constexpr std::array k_tones{Tone::good, Tone::bad, Tone::caution}; // by Mark
+  Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
+  // A version that only served as a base has its value in the step that was compared with it.
+  std::map<std::string, std::string> values;
+  for (const BisectStep& step : bisection.steps) {
+    if (const auto& comparison = step.comparison; comparison && step.against && comparison->base > 0) {
+      table.columns[2].title = name_of(comparison->metric);
+      values.try_emplace(*step.against, format_metric(comparison->metric, comparison->base.value_or(0)));
+      values[step.version] = format_metric(comparison->metric, comparison->head.value_or(0));
+    }
+  }
+  for (const BisectStep& step : bisection.steps) {
+    Span mark{std::string(name_of(step.mark)), k_tones[static_cast<std::size_t>(step.mark)]};
+    if (bisection.scan && step.mark != Mark::skipped) {
+      mark = step.comparison ? verdict_span(*step.comparison)
+                             : Span{step.mark == Mark::good ? "works" : "fails", mark.tone};
+    }
+    const bool is_identical = step.comparison && step.comparison->base == 0 && step.comparison->head == 0;
+    table.rows.push_back({{step.version},
+                          mark,
+                          {values[step.version]},
+                          {step.comparison ? format_ratio(step.comparison->ratio) : ""},
+                          {step.against.value_or("")},
+                          {is_identical ? "identical" : shorten(step.reason, 160), Tone::muted}});
+  }
+  return table;
+}
+
+void add_change(Document& document, const BisectChange& change, const Bisection& bisection) {
+  const bool is_good = change.what == ChangeKind::faster || change.what == ChangeKind::fixed;
+  const auto step = std::ranges::find(bisection.steps, change.after, &BisectStep::version);
+  const auto comparison = step != bisection.steps.end() ? step->comparison : std::nullopt;
+  document.emplace_back(
+    Line{{{fmt::format("{} since {}", name_of(change.what), change.after), is_good ? Tone::good : Tone::bad},
+          {fmt::format(": {}{}",
+                       comparison ? format_ratio(comparison->ratio) + " against " : "the version before is ",
+                       change.before)}}});
+  if (!change.untested.empty()) {
+    document.emplace_back(line_of(
+      fmt::format("  or since {}, which could not be judged", list_ids(change.untested)), Tone::caution));
+  }
+  if (change.commits_url) {
+    document.emplace_back(line_of("  " + *change.commits_url, Tone::muted));
+  }
+}
+
+std::string why_nothing(const Bisection& bisection) {
+  if (bisection.scan || bisection.steps.empty()) {
+    return "No version differs from the one before it.";
+  }
+  const BisectStep& last = bisection.steps.back();
+  std::string why = last.mark == Mark::bad && last.comparison
+                      ? "The last version is slower, but no single step could be confirmed."
+                      : "The last version is no worse than the first.";
+  if (last.comparison && last.comparison->verdict == Verdict::inconclusive && bisection.steps.size() == 2) {
+    why = "The two ends are too close to tell apart; a larger --budget may.";
+  }
+  return why + " No one is named. --scan tries every version, and so finds what was mended later.";
+}
+
+} // namespace
+
+Report bisect_report(const Record& record) {
+  const Bisection bisection = record.bisect.value_or(Bisection());
+  Document document;
+  std::vector<const CaseResult*> results;
+  for (const CaseResult& result : record.cases) {
+    add_kernel_changes(document, result);
+    add_explanation(document, result);
+    results.push_back(&result);
+  }
+  Document overview{steps_table(bisection)};
+  for (const BisectChange& change : bisection.changes) {
+    add_change(overview, change, bisection);
+  }
+  Line totals =
+    bisection.changes.empty()
+      ? line_of(why_nothing(bisection), Tone::caution)
+      : line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
+                            count_of(bisection.steps.size(), "version")));
+  return {record.complete ? std::move(totals)
+                          : line_of("The search is incomplete. The same command resumes it.", Tone::bad),
+          problems_of(results, {}), std::move(overview), std::move(document)};
+}
+
+} // namespace paceline

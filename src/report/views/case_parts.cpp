@@ -1,0 +1,268 @@
+#include "report/views/case_parts.hpp"
+
+#include "base/enum.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace paceline {
+namespace {
+
+constexpr std::size_t k_kernels_shown = 8;
+constexpr std::size_t k_ids_shown = 3;
+constexpr std::size_t k_messages_shown = 10;
+
+// Values gathered under keys, in the order in which the keys first came.
+template <typename T>
+class Groups {
+public:
+  void add(const std::string& key, T value) {
+    const auto [position, is_new] = m_positions.try_emplace(key, m_groups.size());
+    if (is_new) {
+      m_groups.emplace_back(key, std::vector<T>());
+    }
+    m_groups[position->second].second.push_back(std::move(value));
+  }
+
+  auto begin() const { return m_groups.begin(); }
+  auto end() const { return m_groups.end(); }
+  bool empty() const { return m_groups.empty(); }
+
+private:
+  std::map<std::string, std::size_t> m_positions;
+  std::vector<std::pair<std::string, std::vector<T>>> m_groups;
+};
+
+Strings warnings_of(const CaseResult& result) {
+  Strings warnings = result.warnings;
+  for (const std::string& diagnostic : result.compile ? result.compile->diagnostics : Strings{}) {
+    warnings.push_back(contains(diagnostic, "error: ")
+                         ? "iree-compile succeeded despite an error, so a flag may have had no effect: " +
+                             diagnostic
+                         : "iree-compile: " + diagnostic);
+  }
+  if (result.profile && result.profile->status != ProfileStatus::complete) {
+    const bool partial = result.profile->status == ProfileStatus::partial;
+    warnings.push_back(
+      fmt::format("{} kernel table: {}", partial ? "incomplete" : "no", result.profile->reason));
+  }
+  if (result.trace && !result.trace->file) {
+    warnings.push_back("no full trace: " + result.trace->reason);
+  }
+  for (const LimitResult& limit : result.limits) {
+    if (!limit.repeats.empty() && limit.status == LimitStatus::within) {
+      warnings.push_back(fmt::format(
+        "{} was {} at first, over the limit of {} from its history, but {} when measured again",
+        name_of(limit.metric), format_metric(limit.metric, limit.value.value_or(0)),
+        format_metric(limit.metric, limit.bound), format_metric(limit.metric, limit.repeats.back())));
+    }
+    if (limit.status == LimitStatus::undecided) {
+      warnings.push_back(
+        fmt::format("{} is {}, too close to the limit of {} to tell; a larger --budget may decide it",
+                    name_of(limit.metric), format_metric(limit.metric, limit.value.value_or(0)),
+                    format_metric(limit.metric, limit.bound)));
+    }
+  }
+  return warnings;
+}
+
+} // namespace
+
+std::string list_ids(const Strings& ids) {
+  const auto shown = std::min(ids.size(), k_ids_shown);
+  const std::string names = join({ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(shown)}, ", ");
+  return shown == ids.size() ? names : fmt::format("{} and {} more", names, ids.size() - shown);
+}
+
+Span outcome_span(Outcome outcome) {
+  using enum Tone;
+  constexpr std::array k_tones{good, bad, muted, bad, caution, muted, bad}; // by Outcome
+  return {std::string(name_of(outcome)), k_tones[static_cast<std::size_t>(outcome)]};
+}
+
+Span verification_span(const CaseResult& result) {
+  switch (result.verification.status) {
+  case VerificationStatus::match:
+    return {fmt::format("match ({:.1g})", result.verification.max_abs_error.value_or(0))};
+  case VerificationStatus::mismatch:
+    return {"mismatch", Tone::bad};
+  case VerificationStatus::unchecked:
+    break;
+  }
+  return {result.latency || result.kernel_time ? "unchecked" : "", Tone::caution};
+}
+
+std::string describe_toolchain(const ToolchainRecord& toolchain) {
+  const auto or_unnumbered = [](const std::string& version) {
+    return version.empty() ? "(a build without a version)" : version;
+  };
+  const bool mixed = !toolchain.runtime_version.empty() && toolchain.runtime_version != toolchain.version;
+  return fmt::format("IREE {}{}", or_unnumbered(toolchain.version),
+                     mixed ? " with runtime " + toolchain.runtime_version : "");
+}
+
+std::string share_bar(double share) {
+  constexpr std::array k_eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto length =
+    static_cast<std::size_t>(std::lround(std::clamp(std::isfinite(share) ? share : 0, 0.0, 1.0) * 80));
+  std::string bar;
+  for (std::size_t i = 0; i < length / 8; ++i) {
+    bar += "█";
+  }
+  return bar + k_eighths[length % 8];
+}
+
+void add_kernels(Document& document, const CaseResult& result) {
+  if (result.kernels.empty()) {
+    return;
+  }
+  const std::optional<Duration> outside = result.profile ? result.profile->outside_kernels : std::nullopt;
+  Duration whole = outside.value_or(0ns);
+  for (const KernelTime& kernel : result.kernels) {
+    whole += kernel.time;
+  }
+  Table table{{{"time", Align::right},
+               {"share", Align::right},
+               {"", Align::left, true},
+               {"calls", Align::right},
+               {"kernel"}}};
+  const auto add_row = [&](Duration time, std::optional<double> calls, Span name) {
+    const double share = to_ns(time) / to_ns(std::max(whole, 1ns));
+    table.rows.push_back({{format_duration(time)},
+                          {format_percent(share)},
+                          {share_bar(share), Tone::muted},
+                          {calls ? fmt::format("{:.6g}", *calls) : ""},
+                          std::move(name)});
+  };
+  // A row that says "1 more" would hide no more than it takes.
+  const std::size_t shown =
+    result.kernels.size() <= k_kernels_shown + 1 ? result.kernels.size() : k_kernels_shown;
+  KernelTime rest;
+  for (std::size_t i = 0; i < result.kernels.size(); ++i) {
+    const KernelTime& kernel = result.kernels[i];
+    if (i < shown) {
+      add_row(kernel.time, kernel.calls, {kernel.name});
+    } else {
+      rest.time += kernel.time;
+      rest.calls = kernel.calls ? std::optional(rest.calls.value_or(0) + *kernel.calls) : std::nullopt;
+    }
+  }
+  if (shown < result.kernels.size()) {
+    add_row(rest.time, rest.calls,
+            {fmt::format("({} more kernels)", result.kernels.size() - shown), Tone::muted});
+  }
+  if (outside) {
+    add_row(*outside, std::nullopt, {"(outside kernels)", Tone::muted});
+  }
+  document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
+  document.emplace_back(std::move(table));
+  const Duration call = result.profile.value_or(Profile()).call.value_or(0ns);
+  const Duration latency = result.latency ? result.latency->median : 0ns;
+  if (latency > 0ns && call > 2 * latency) {
+    document.emplace_back(
+      line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
+                          to_ns(call) / to_ns(latency)),
+              Tone::muted));
+  }
+}
+
+void add_warnings(Document& document, const std::vector<const CaseResult*>& results) {
+  Groups<std::string> ids_by_warning;
+  for (const CaseResult* result : results) {
+    for (const std::string& warning : warnings_of(*result)) {
+      ids_by_warning.add(warning, result->id);
+    }
+  }
+  if (!ids_by_warning.empty()) {
+    document.emplace_back(Heading{"Warnings", Tone::caution});
+  }
+  for (const auto& [warning, ids] : ids_by_warning) {
+    document.emplace_back(Line{{{list_ids(ids) + ": ", Tone::strong}, {warning}}});
+  }
+}
+
+void add_failures(Document& document, const std::vector<const CaseResult*>& results) {
+  Groups<const CaseResult*> by_signature;
+  for (const CaseResult* result : results) {
+    if (result->outcome == Outcome::xpass) {
+      document.emplace_back(Heading{fmt::format("{}: passed unexpectedly", result->id), Tone::bad});
+      document.emplace_back(
+        line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
+    } else if (result->failure && result->outcome != Outcome::xfail) {
+      by_signature.add(fmt::format("{} {}", name_of(result->failure->stage), result->failure->signature),
+                       result);
+    }
+  }
+  for (const auto& [signature, group] : by_signature) {
+    Strings ids(group.size());
+    std::ranges::transform(group, ids.begin(), &CaseResult::id);
+    const Failure failure = group.front()->failure.value_or(Failure{});
+    document.emplace_back(Heading{
+      fmt::format("{}: {} in the {} stage", list_ids(ids), name_of(failure.kind), name_of(failure.stage)),
+      Tone::bad});
+    std::set<std::string> shown;
+    for (const CaseResult* result : group) {
+      if (shown.size() < k_messages_shown &&
+          shown.insert(result->failure.value_or(Failure()).message).second) {
+        add_failure_details(document, *result);
+      }
+    }
+  }
+}
+
+void add_failure_details(Document& document, const CaseResult& result) {
+  if (result.failure) {
+    document.emplace_back(Quote{result.failure->message});
+  }
+  if (result.failure && result.failure->log) {
+    document.emplace_back(line_of("the tool's output is in " + *result.failure->log, Tone::muted));
+  }
+  document.emplace_back(Commands{result.commands});
+  if (result.repro) {
+    // In a conformance case, the stock tool is the judge.
+    const bool is_wrong = !result.conformance && result.verification.status == VerificationStatus::mismatch;
+    document.emplace_back(line_of(fmt::format("{}/repro.sh runs it with stock tools{}", *result.repro,
+                                              is_wrong ? ", whose own tolerance may let it pass" : ""),
+                                  Tone::muted));
+  }
+}
+
+Line totals_line(const std::vector<Span>& states, bool complete) {
+  Groups<Tone> by_state;
+  for (const Span& state : states) {
+    by_state.add(state.text, state.tone);
+  }
+  Line line = line_of(count_of(states.size(), "case"));
+  std::vector groups(by_state.begin(), by_state.end());
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
+  for (const auto& [state, tones] : groups) {
+    line.spans.push_back({line.spans.size() == 1 ? ": " : ", "});
+    line.spans.push_back({fmt::format("{} {}", tones.size(), state), tones.front()});
+  }
+  if (!complete) {
+    line.spans.push_back({"; the run is incomplete", Tone::bad});
+  }
+  return line;
+}
+
+Line outcome_totals(const Record& record) {
+  std::vector<Span> states(record.cases.size());
+  std::ranges::transform(record.cases, states.begin(), [](const CaseResult& result) {
+    return result.measured_on ? Span{fmt::format("{} ON A FALLBACK", name_of(result.outcome)), Tone::caution}
+                              : outcome_span(result.outcome);
+  });
+  return totals_line(states, record.complete);
+}
+
+Document problems_of(const std::vector<const CaseResult*>& results, const Strings& warnings) {
+  Document document;
+  add_warnings(document, results);
+  add_failures(document, results);
+  document.emplace_back(SectionEnd{});
+  for (const std::string& warning : warnings) {
+    document.emplace_back(line_of(warning, Tone::caution));
+  }
+  return document;
+}
+
+} // namespace paceline

@@ -1,0 +1,228 @@
+#include "report/views/compare_report.hpp"
+
+#include "base/enum.hpp"
+#include "record/comparison.hpp"
+#include "report/views/case_parts.hpp"
+#include "report/views/explanation.hpp"
+#include "report/views/kernel_changes.hpp"
+
+#include <cmath>
+#include <deque>
+
+namespace paceline {
+namespace {
+
+constexpr std::size_t k_changes_shown = 8;
+
+std::string describe_interval(const Comparison& comparison) {
+  if (is_exact(comparison.metric)) {
+    return "exact";
+  }
+  if (comparison.interleaved && comparison.pairs == 0) {
+    return "identical";
+  }
+  return comparison.low && comparison.high
+           ? fmt::format("{} to {}", format_ratio(*comparison.low), format_ratio(*comparison.high))
+           : "too few runs";
+}
+
+std::vector<Span> comparison_row(const CaseResult& result, const Comparison& comparison, bool is_first) {
+  const auto value = [&](const std::optional<double>& median) {
+    return Span{median ? format_metric(comparison.metric, *median) : ""};
+  };
+  return {{is_first ? result.id : ""},
+          {std::string(name_of(comparison.metric)), comparison.gated ? Tone::plain : Tone::muted},
+          verdict_span(comparison),
+          {comparison.base && comparison.head ? format_ratio(comparison.ratio) : "",
+           comparison.gated ? Tone::strong : Tone::plain},
+          {describe_interval(comparison)},
+          value(comparison.base),
+          value(comparison.head),
+          is_first ? verification_span(result) : Span(),
+          {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
+}
+
+// For a case that has no verdict.
+Span state_of(const CaseResult& result) {
+  if (!result.base) {
+    const bool is_removed = result.reason == k_removed;
+    return result.failure ? Span{"added, and fails", Tone::bad}
+                          : Span{is_removed ? "removed" : "added", Tone::muted};
+  }
+  if (result.outcome == Outcome::fail) {
+    const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
+    return {result.base->failure ? "both fail" : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
+            Tone::bad};
+  }
+  if (result.outcome == Outcome::pass && result.base->outcome != Outcome::pass) {
+    return {fmt::format("only head {}", result.base->outcome == Outcome::fail ? "works" : "ran"),
+            Tone::caution};
+  }
+  return outcome_span(result.outcome);
+}
+
+bool is_compared(const CaseResult& result) {
+  return (result.outcome == Outcome::pass || result.outcome == Outcome::flaky) && result.base &&
+         (!result.base->failure || result.base->latency) && result.base->outcome != Outcome::skip;
+}
+
+void add_rows(Table& table, const CaseResult& result) {
+  const std::size_t rows_before = table.rows.size();
+  for (const Comparison& comparison : result.comparisons) {
+    if ((is_compared(result) && (comparison.gated || comparison.verdict != Verdict::same)) ||
+        (comparison.gated && comparison.verdict == Verdict::slower)) {
+      table.rows.push_back(comparison_row(result, comparison, table.rows.size() == rows_before));
+    }
+  }
+  if (table.rows.size() == rows_before || !is_compared(result)) {
+    table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, {}, {}, verification_span(result)});
+  }
+}
+
+bool is_explained(const CaseResult& result) {
+  constexpr double k_nearly_all = 0.9;
+  return result.explanation && !result.explanation->flags.empty() &&
+         result.explanation->restored.value_or(1) >= k_nearly_all;
+}
+
+void add_differences(Document& document, const Record& record) {
+  std::map<std::array<std::string, 3>, Strings> ids_by_change;
+  std::size_t most = 0;
+  std::size_t paired = 0;
+  for (const CaseResult& result : record.cases) {
+    for (const SetupChange& change : result.differences) {
+      ids_by_change[{change.what, change.base, change.head}].push_back(result.id);
+    }
+    // The cores that a case uses are an effect as often as a cause.
+    const auto effects = std::ranges::count(result.differences, "cores used", &SetupChange::what);
+    if (!is_explained(result)) {
+      most = std::max(most, result.differences.size() - static_cast<std::size_t>(effects));
+    }
+    paired += result.base ? 1U : 0U;
+  }
+  Table table{{{""}, {"base"}, {"head"}, {"in"}}};
+  for (const auto& [change, ids] : ids_by_change) {
+    const auto shown = [](const std::string& text) {
+      return text.empty() ? Span{"(none)", Tone::muted} : Span{text};
+    };
+    table.rows.push_back(
+      {{change[0]}, shown(change[1]), shown(change[2]), {ids.size() == paired ? "" : list_ids(ids)}});
+  }
+  if (!table.rows.empty()) {
+    append(document, {Heading{"What differs"}, std::move(table)});
+  }
+  if (most > 1) {
+    document.emplace_back(
+      line_of("More than one thing changed, so any of them may be the cause.", Tone::caution));
+  }
+}
+
+void add_inconclusive(Document& document, const CaseResult& result) {
+  for (const Comparison& comparison : result.comparisons) {
+    if (comparison.verdict == Verdict::inconclusive && comparison.low && comparison.high) {
+      document.emplace_back(
+        line_of(fmt::format("{}: only a change in {} of more than about {} would have shown{}", result.id,
+                            name_of(comparison.metric),
+                            format_percent(std::sqrt(*comparison.high / *comparison.low) - 1),
+                            comparison.interleaved ? "; a larger --budget sees more" : ""),
+                Tone::caution));
+    }
+  }
+}
+
+Line verdict_totals(const Record& record) {
+  std::vector<Span> states;
+  for (const CaseResult& result : record.cases) {
+    // The worst of a case's verdicts stands for it.
+    constexpr std::array k_rank{0, 2, 3, 1}; // by Verdict
+    const auto worst = std::ranges::min_element(result.comparisons, {}, [&](const Comparison& comparison) {
+      return std::pair(!comparison.gated, k_rank[static_cast<std::size_t>(comparison.verdict)]);
+    });
+    states.push_back(is_compared(result) && worst != result.comparisons.end() ? verdict_span(*worst)
+                                                                              : state_of(result));
+    states.back().text += result.measured_on ? " ON A FALLBACK" : "";
+  }
+  return totals_line(states, record.complete);
+}
+
+} // namespace
+
+std::string format_ratio(double ratio) {
+  if (!std::isfinite(ratio) || ratio <= 0) {
+    return "";
+  }
+  if (ratio <= 0.5) {
+    return fmt::format("{:.2g}x", ratio);
+  }
+  if (ratio >= 2) {
+    return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
+  }
+  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+Span verdict_span(const Comparison& comparison) {
+  using enum Tone;
+  constexpr std::array k_tones{bad, good, plain, caution}; // by Verdict
+  std::string word(name_of(comparison.verdict));
+  if (quantity_of(comparison.metric) != Quantity::time && comparison.verdict <= Verdict::faster) {
+    word = comparison.verdict == Verdict::slower ? "larger" : "smaller";
+  }
+  return {word, comparison.gated ? k_tones[static_cast<std::size_t>(comparison.verdict)] : muted};
+}
+
+void add_kernel_changes(Document& document, const CaseResult& result) {
+  if (result.kernel_changes.empty() || !result.base) {
+    return;
+  }
+  const auto before = result.base->profile.value_or(Profile()).call;
+  const auto after = result.profile.value_or(Profile()).call;
+  const auto whole = before && after ? std::optional(*after - *before) : std::nullopt;
+  const double explained = result.kernel_share.value_or(0);
+  const std::string share =
+    result.kernel_share
+      ? fmt::format("kernels explain {} of the change in a profiled call",
+                    explained >= 1 ? "all" : fmt::format("{:.0f}%", 100 * std::max(explained, 0.0)))
+      : "kernels in a profiled call";
+  append(document, {Heading{fmt::format("{}: {}", result.id, share)},
+                    changes_table(result.kernel_changes, whole, "kernel", k_changes_shown)});
+  if (result.kernel_changes.size() > 1) {
+    append(document, {Heading{result.id + ": by tag"},
+                      changes_table(changes_by_tag(result.base->kernels, result.kernels, {}), whole, "tag")});
+  }
+}
+
+Report compare_report(const Record& record) {
+  using enum Align;
+  Table table{{{"case"},
+               {"metric"},
+               {"verdict"},
+               {"change", right},
+               {"95% interval"},
+               {"base", right},
+               {"head", right},
+               {"output", left, true},
+               {"pairs", right, true}}};
+  Document document;
+  std::deque<CaseResult> bases;
+  std::vector<const CaseResult*> results;
+  for (const CaseResult& result : record.cases) {
+    add_kernel_changes(document, result);
+    add_explanation(document, result);
+    add_rows(table, result);
+    results.push_back(&result);
+    if (result.base) {
+      bases.push_back(*result.base);
+      bases.back().id += " (base)";
+      results.push_back(&bases.back());
+    }
+  }
+  add_differences(document, record);
+  Document overview{std::move(table)};
+  for (const CaseResult& result : record.cases) {
+    add_inconclusive(overview, result);
+  }
+  return {verdict_totals(record), problems_of(results, record.warnings), std::move(overview),
+          std::move(document)};
+}
+
+} // namespace paceline

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "record/record.hpp"
+#include "report/document/document.hpp"
+
+namespace paceline {
+
+// "+4.2%", or "2.41x" and "0.41x" for a large change.
+std::string format_ratio(double ratio);
+Span verdict_span(const Comparison& comparison);
+
+// The kernels behind a case's change, and a summary for each tag. Adds nothing if there are none.
+void add_kernel_changes(Document& document, const CaseResult& result);
+
+Report compare_report(const Record& record);
+
+} // namespace paceline

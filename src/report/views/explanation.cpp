@@ -1,0 +1,90 @@
+#include "report/views/explanation.hpp"
+
+#include "base/enum.hpp"
+#include "report/views/case_parts.hpp"
+#include "report/views/compare_report.hpp"
+
+namespace paceline {
+namespace {
+
+std::string whole_percent(double fraction) {
+  return fmt::format("{:.0f}%", 100 * std::clamp(fraction, 0.0, 1.0));
+}
+
+Line finding_of(const CaseResult& result, const Explanation& explanation) {
+  if (explanation.flags.empty()) {
+    return line_of(result.failure ? "No flag that was tried cures it."
+                                  : "No flag that was tried restores half of the loss.",
+                   Tone::caution);
+  }
+  return {{{explanation.undo ? "Undoing " : ""},
+           {join(explanation.flags, " "), Tone::good},
+           {result.failure
+              ? " cures it"
+              : fmt::format(" restores {} of the loss", whole_percent(explanation.restored.value_or(0)))}}};
+}
+
+} // namespace
+
+void add_explanation(Document& document, const CaseResult& result) {
+  if (!result.explanation) {
+    return;
+  }
+  const Explanation& explanation = *result.explanation;
+  Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
+  for (const Experiment& experiment : explanation.tried) {
+    table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
+                          {experiment.change},
+                          {shorten(experiment.reason, 160), Tone::muted}});
+  }
+  append(document, {Heading{result.id + ": why"}, std::move(table)});
+  if (explanation.cause == "unknown" && explanation.flags.empty()) {
+    document.emplace_back(line_of(
+      "Neither module loads on the other side's runtime, so compiler and runtime cannot be told apart."));
+  } else if (!explanation.cause.empty() && explanation.cause != "unknown") {
+    document.emplace_back(line_of(explanation.cause == "both"
+                                    ? "Both the compiler and the runtime contribute."
+                                    : fmt::format("Of the toolchain, it is the {}.", explanation.cause)));
+  }
+  document.emplace_back(finding_of(result, explanation));
+  if (result.repro) {
+    document.emplace_back(
+      line_of(fmt::format("{} has a repro.sh and an issue.md to file", *result.repro), Tone::muted));
+  }
+}
+
+std::string render_issue(const Record& record, const CaseResult& result) {
+  Record own{.command = "compare", .complete = true, .cases = {result}};
+  own.cases.front().repro.reset();
+  const auto first = std::ranges::find(result.comparisons, Verdict::slower, &Comparison::verdict);
+  std::string title = fmt::format("{}: {}", result.id,
+                                  first != result.comparisons.end() && !result.failure
+                                    ? fmt::format("{} {}", name_of(first->metric), format_ratio(first->ratio))
+                                    : result.failure.value_or(Failure()).signature);
+  if (const auto compiler = std::ranges::find(result.differences, "compiler", &SetupChange::what);
+      compiler != result.differences.end()) {
+    title += fmt::format(" from {} to {}", compiler->base, compiler->head);
+  }
+  Document document{Heading{title}};
+  const Report report = compare_report(own);
+  for (const Document& part : {report.overview, report.problems, report.details}) {
+    append(document, part);
+  }
+  append(document,
+         {Heading{"Steps to reproduce"},
+          line_of("The attached folder has the source, the inputs and both versions. This runs base and then "
+                  "head with stock IREE tools:"),
+          Quote{"./repro.sh"}, line_of("Head is compiled with:"), Quote{shell_line(result.setup.flags)},
+          line_of(fmt::format("It ran on {}, on {}.", result.setup.driver, result.machine))});
+  if (result.explanation && result.explanation->kernel_benchmark) {
+    document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));
+  }
+  for (const BisectChange& change : record.bisect.value_or(Bisection()).changes) {
+    if (change.case_id == result.id && change.commits_url) {
+      document.emplace_back(line_of("The commits between the two: " + *change.commits_url));
+    }
+  }
+  return render_markdown(document);
+}
+
+} // namespace paceline

@@ -1,0 +1,140 @@
+#include "report/views/run_report.hpp"
+
+#include "base/enum.hpp"
+#include "report/views/case_parts.hpp"
+
+namespace paceline {
+namespace {
+
+std::string describe_spread(const Estimate& estimate) {
+  if (!estimate.low || !estimate.high) {
+    return "too few runs";
+  }
+  const auto percent = [&](Duration end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
+  return fmt::format("-{:.1f}% +{:.1f}%", std::abs(percent(*estimate.low)), percent(*estimate.high));
+}
+
+Span describe_compile(const Compilation& compile) {
+  if (compile.cached || !compile.time) {
+    return {compile.cached ? "cached" : "", Tone::muted};
+  }
+  return {fmt::format("{:.1f} s", compile.time->count())};
+}
+
+Span describe_limits(const std::vector<LimitResult>& limits) {
+  for (const auto& [status, tone] : {std::pair(LimitStatus::exceeded, Tone::bad),
+                                     {LimitStatus::undecided, Tone::caution},
+                                     {LimitStatus::within, Tone::plain}}) {
+    if (const auto limit = std::ranges::find(limits, status, &LimitResult::status); limit != limits.end()) {
+      const bool is_clear = limits.size() == 1 && limit->metric == Metric::latency;
+      return {fmt::format("{}{}", name_of(status),
+                          is_clear ? " " + format_metric(limit->metric, limit->bound) : ""),
+              tone};
+    }
+  }
+  return {};
+}
+
+void add_trace_cost(Document& document, const CaseResult& result) {
+  using enum Align;
+  Table table{{{"capture"},
+               {"slowdown", right},
+               {"95% interval"},
+               {"rounds", right},
+               {"added to the job", right},
+               {"stored", right}}};
+  for (const TraceCost& cost : result.trace_costs) {
+    table.rows.push_back(
+      {{cost.source},
+       {fmt::format("{:.2f}x", cost.ratio)},
+       {cost.low && cost.high ? fmt::format("{:.2f} to {:.2f}", *cost.low, *cost.high) : ""},
+       {std::to_string(cost.rounds)},
+       {fmt::format("{:.2f} s", cost.added.count())},
+       {format_size(cost.bytes)}});
+  }
+  if (!table.rows.empty()) {
+    document.emplace_back(Heading{fmt::format("{}: the cost of a capture, against plain runs", result.id)});
+    document.emplace_back(std::move(table));
+  }
+}
+
+std::vector<Span> case_row(const CaseResult& result) {
+  const auto& measurement = result.measurement;
+  const auto& compile = result.compile;
+  return {
+    result.measured_on ? Span{fmt::format("{} ON {}", result.id, *result.measured_on), Tone::caution}
+                       : Span{result.id},
+    outcome_span(result.outcome),
+    verification_span(result),
+    {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
+    {result.latency ? describe_spread(*result.latency) : ""},
+    {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
+    describe_limits(result.limits),
+    {result.yardstick ? format_duration(result.yardstick->median) : ""},
+    {measurement ? fmt::format("{:.1f}", measurement->cores_used) : ""},
+    {measurement && measurement->peak_device_bytes ? format_size(*measurement->peak_device_bytes) : ""},
+    compile ? describe_compile(*compile) : Span{},
+    {compile ? format_size(compile->module_bytes) : ""},
+    {compile && compile->dispatch_count ? std::to_string(*compile->dispatch_count) : ""},
+    {result.reason.value_or(""), Tone::muted},
+  };
+}
+
+} // namespace
+
+Report run_report(const Record& record) {
+  using enum Align;
+  Table table{{{"case"},
+               {"result"},
+               {"output"},
+               {"latency", right},
+               {"95% interval"},
+               {"kernel time", right},
+               {"limits"},
+               {"onnxruntime", right},
+               {"cores", right, true},
+               {"memory", right, true},
+               {"compile", right, true},
+               {"module", right, true},
+               {"dispatches", right, true},
+               {"reason", left, true}}};
+  std::vector<const CaseResult*> results;
+  Strings machines;
+  Document document;
+  for (const CaseResult& result : record.cases) {
+    add_kernels(document, result);
+    if (result.trace && result.trace->file) {
+      document.emplace_back(line_of("the full trace is in " + *result.trace->file, Tone::muted));
+    }
+    add_trace_cost(document, result);
+    table.rows.push_back(case_row(result));
+    results.push_back(&result);
+    if (!has(machines, result.machine)) {
+      machines.push_back(result.machine);
+    }
+  }
+  Document overview;
+  if (const auto head = record.toolchains.find("head"); head != record.toolchains.end() && !results.empty()) {
+    overview = {
+      line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong),
+      std::move(table)};
+  }
+  return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview),
+          std::move(document)};
+}
+
+std::string render_commands(const Record& record) {
+  std::string script;
+  for (const CaseResult& result : record.cases) {
+    for (const CaseResult* side : {result.base.get(), &result}) {
+      if (side != nullptr && !side->commands.empty()) {
+        script += fmt::format("{}# {}{}\n{}\n", script.empty() ? "" : "\n",
+                              replace_all(printable(side->id), "\n", " "), side != &result ? " (base)" : "",
+                              join(side->commands, "\n"));
+      }
+    }
+  }
+  return script;
+}
+
+} // namespace paceline

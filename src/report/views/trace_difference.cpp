@@ -1,0 +1,94 @@
+#include "base/json/fields.hpp"
+#include "record/record_json.hpp"
+#include "report/views/kernel_changes.hpp"
+#include "report/views/trace_report.hpp"
+
+namespace paceline {
+namespace {
+
+// Everything is for one iteration, since the captures may have different numbers of them.
+struct Difference {
+  std::vector<KernelChange> changes;
+  std::vector<KernelChange> tags;
+  std::optional<Duration> whole;
+};
+
+double calls_in(const TraceView& view) {
+  return std::max(view.table.iterations, 1U);
+}
+
+// The zones that were asked for stand in for the kernels.
+std::vector<KernelTime> times_of(const TraceView& view) {
+  KernelTable zones;
+  for (const Zone& zone : view.capture.zones) {
+    zones.rows.push_back({zone.name, zone.count, zone.total});
+  }
+  return per_call(view.lists_zones ? zones : view.table, calls_in(view));
+}
+
+Difference difference_of(const TraceView& base, const TraceView& head) {
+  const std::vector<KernelTime> before = times_of(base);
+  const std::vector<KernelTime> after = times_of(head);
+  Difference difference{match_kernels(before, after)};
+  if (!head.lists_zones) {
+    difference.tags = changes_by_tag(before, after, head.tags);
+    if (base.table.in_iterations && head.table.in_iterations) {
+      difference.whole = from_ns((to_ns(*head.table.in_iterations) / calls_in(head)) -
+                                 (to_ns(*base.table.in_iterations) / calls_in(base)));
+    }
+  }
+  return difference;
+}
+
+Document difference_document(const TraceView& base, const TraceView& head, const Difference& difference) {
+  Document document = describe_capture(base);
+  append(document, describe_capture(head));
+  append(document,
+         {Heading{fmt::format("Change in one iteration: {}",
+                              format_delta(difference.whole.value_or(total_delta(difference.changes))))},
+          changes_table(difference.changes, difference.whole, head.lists_zones ? "zone" : "kernel")});
+  if (!difference.tags.empty()) {
+    append(document, {Heading{"By tag"}, changes_table(difference.tags, difference.whole, "tag")});
+  }
+  return document;
+}
+
+std::string difference_csv(const Difference& difference) {
+  std::vector<Strings> lines{{"base", "head", "base_ns", "head_ns", "delta_ns"}};
+  for (const KernelChange& change : difference.changes) {
+    lines.push_back({join(change.base, " "), join(change.head, " "), std::to_string(change.base_time.count()),
+                     std::to_string(change.head_time.count()), std::to_string(change.delta.count())});
+  }
+  return render_csv(lines);
+}
+
+Json difference_json(const Difference& difference) {
+  const auto unexplained =
+    difference.whole ? std::optional(*difference.whole - total_delta(difference.changes)) : std::nullopt;
+  return Json::Object{{"delta_ns", to_json(difference.whole)},
+                      {"unexplained_ns", to_json(unexplained)},
+                      {"kernel_changes", kernel_changes_to_json(difference.changes)},
+                      {"tag_changes", kernel_changes_to_json(difference.tags)}};
+}
+
+} // namespace
+
+std::string render_trace_difference(const TraceView& base, const TraceView& head, TraceFormat format,
+                                    TextStyle style) {
+  const Difference difference = difference_of(base, head);
+  switch (format) {
+  case TraceFormat::markdown:
+    return render_markdown(difference_document(base, head, difference));
+  case TraceFormat::csv:
+    return difference_csv(difference);
+  case TraceFormat::json:
+    return difference_json(difference).dump();
+  case TraceFormat::chrome:
+    return render_chrome_trace({&base, &head});
+  case TraceFormat::text:
+    break;
+  }
+  return render_text(difference_document(base, head, difference), style);
+}
+
+} // namespace paceline

@@ -1,0 +1,102 @@
+#include "stages/execute/run_flags.hpp"
+
+namespace paceline {
+namespace {
+
+Result<> check_not_ours(const std::string& flag) {
+  constexpr std::string_view k_measuring = "paceline sets it to take its measurements";
+  static constexpr auto k_ours = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"module", "name further modules with `modules`"},
+    {"device", "use --device, or a device's `driver`"},
+    {"function", "it is a setting of the model"},
+    {"input", "it is a setting of the model"},
+    {"parameters", "it is a setting of the model"},
+    {"expected_*",
+     "paceline compares outputs itself; use --expected, --atol and --rtol, or `expected` and `tolerance`"},
+    {"output", "paceline collects the outputs itself"},
+    {"help", "it runs nothing"},
+    {"benchmark_out*", k_measuring},
+    {"benchmark_filter", k_measuring},
+    {"benchmark_list_tests", k_measuring},
+    {"benchmark_dry_run", k_measuring},
+    {"benchmark_report_aggregates_only", k_measuring},
+    {"device_profiling_*", "latency is never measured under a profiler; kernels come from a separate run"},
+    {"print_device_statistics",
+     "latency is never measured under a profiler; kernels come from a separate run"},
+  });
+  for (const auto& [pattern, reason] : k_ours) {
+    if (glob_match(pattern, flag_name(flag))) {
+      return bad_input("{} cannot be given as a runtime flag here: {}", shorten(flag, 60), reason);
+    }
+  }
+  return {};
+}
+
+Failed unknown_flag(const std::string& flag, const ToolAbilities& tool) {
+  const std::string hint = suggest(flag_name(flag), {tool.flags.begin(), tool.flags.end()});
+  return bad_input("this runtime has no flag --{}{}", flag_name(flag),
+                   hint.ends_with('?') ? replace_all(hint, " '", " '--") : "; see its --help");
+}
+
+// The benchmark tool divides its time by the batch size without repeating anything itself.
+Result<std::uint64_t> batch_size_of(const Flags& flags, const Strings& benchmark_flags) {
+  const std::string text = flag_value(benchmark_flags, "batch_size").value_or("1");
+  const std::uint64_t size = parse_number<std::uint32_t>(text).value_or(0);
+  if (size == 0) {
+    return bad_input("--batch_size={} is not a positive number", text);
+  }
+  const auto repeats_work = [&](const std::string& flag) {
+    const std::string_view name = flag_name(flag);
+    return flag.ends_with("=" + text) && (name.ends_with("dispatch-repeat-count") || name.ends_with("_runs"));
+  };
+  if (size > 1 && std::ranges::none_of(flags.compile, repeats_work) &&
+      std::ranges::none_of(benchmark_flags, repeats_work)) {
+    return bad_input("--batch_size={0} would report a time {0} times too small, because the module does not "
+                     "repeat its work; "
+                     "remove it, or compile with --iree-hal-benchmark-dispatch-repeat-count={0}",
+                     size);
+  }
+  return size;
+}
+
+} // namespace
+
+Result<RunFlags> sort_run_flags(const Flags& flags, const DeviceSpec& device, const ToolAbilities& run_module,
+                                const ToolAbilities& benchmark_module) {
+  Strings shared = flags.run;
+  const bool has_topology =
+    std::ranges::any_of(merge_flags(flags.run, flags.benchmark), [](const std::string& flag) {
+      return flag_name(flag).starts_with("task_topology_");
+    });
+  // Workers pin themselves, and would otherwise leave the cores that the process was given.
+  if (!device.access.cores.empty() && driver_name(device) == "local-task" && !has_topology) {
+    shared.push_back("--task_topology_cpu_ids=" + join_numbers(device.access.cores, ","));
+  }
+
+  RunFlags sorted;
+  for (const std::string& flag : shared) {
+    TRY(check_not_ours(flag));
+    const bool for_run = run_module.knows(flag_name(flag));
+    const bool for_benchmark = benchmark_module.knows(flag_name(flag));
+    if (!for_run && !for_benchmark) {
+      return unknown_flag(flag, benchmark_module);
+    }
+    if (for_run) {
+      sorted.run_module.push_back(flag);
+    }
+    if (for_benchmark) {
+      sorted.benchmark_module.push_back(flag);
+    }
+  }
+  for (const std::string& flag : flags.benchmark) {
+    TRY(check_not_ours(flag));
+    if (!benchmark_module.knows(flag_name(flag))) {
+      return unknown_flag(flag, benchmark_module);
+    }
+  }
+  sorted.benchmark_module = merge_flags(sorted.benchmark_module, flags.benchmark);
+  sorted.batch_size = TRY(batch_size_of(flags, sorted.benchmark_module));
+  return sorted;
+}
+
+} // namespace paceline

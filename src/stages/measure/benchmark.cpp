@@ -1,0 +1,102 @@
+#include "stages/measure/benchmark.hpp"
+
+#include "diagnose/diagnose.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr const char* k_report_name = "benchmark.json";
+
+// Long enough that reading the clocks does not count.
+constexpr Duration k_shortest_repetition = 200us;
+constexpr Duration k_warmup_time = 5ms;
+constexpr Duration k_timed_time = 15ms;
+// From here on, one call is warm-up enough.
+constexpr Duration k_long_call = 20ms;
+constexpr std::uint64_t k_most_timed = 60;
+
+std::uint64_t times_to_fill(Duration total, Duration each) {
+  return static_cast<std::uint64_t>((total + each - 1ns) / each);
+}
+
+double median_of(const std::vector<Repetition>& repetitions, const auto& value_of) {
+  std::vector<double> values(repetitions.size());
+  std::ranges::transform(repetitions, values.begin(), value_of);
+  return median(values);
+}
+
+} // namespace
+
+Schedule schedule_for(Duration call, Duration startup) {
+  call = std::max(call, 1ns);
+  const std::uint64_t calls = times_to_fill(k_shortest_repetition, call);
+  const Duration repetition = call * static_cast<std::int64_t>(calls);
+  const bool is_long = repetition >= k_long_call;
+  return {
+    .calls = calls,
+    .warmup = is_long ? 1 : std::max<std::uint64_t>(times_to_fill(k_warmup_time, repetition), 2),
+    // A process that is dear to start should do a matching amount of work.
+    .timed = std::clamp<std::uint64_t>(times_to_fill(std::max(k_timed_time, startup / 2), repetition),
+                                       is_long ? 1 : 3, k_most_timed),
+  };
+}
+
+double BenchmarkRun::median_ns() const {
+  return median_of(timed, &Repetition::real_ns);
+}
+
+double BenchmarkRun::sample_ns() const {
+  std::vector<double> times(timed.size());
+  std::ranges::transform(timed, times.begin(), &Repetition::real_ns);
+  return quantile(std::move(times), 0.25);
+}
+
+double BenchmarkRun::cores_used() const {
+  return median_of(timed,
+                   [](const Repetition& repetition) { return repetition.cpu_ns / repetition.real_ns; });
+}
+
+Job benchmark_job(const Runner& runner, const Schedule& schedule) {
+  return runner.job(RuntimeTool::benchmark_module,
+                    {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
+                     fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
+                     "--benchmark_out=" + runner.output_on_device(k_report_name)},
+                    {k_report_name});
+}
+
+Result<BenchmarkRun> run_benchmark(Runner& runner, const Job& job, const Schedule& schedule) {
+  BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
+  const std::string report = read_file(runner.output_on_host(k_report_name)).value_or("");
+  // The tool exits 0 both when it matches no benchmark and when it cannot write.
+  if (contains(run.process.err, "Failed to match")) {
+    return Failed(diagnose(run.process, ToolFamily::runtime, "iree-benchmark-module"));
+  }
+  if (!trim(report).ends_with('}')) {
+    return fail(ErrorKind::disk, "iree-benchmark-module did not write its report whole; is the disk full?");
+  }
+  run.timed = TRY(parse_repetitions(report));
+  // The user's flags may have asked for fewer repetitions than were planned.
+  run.timed.erase(run.timed.begin(), run.timed.begin() + static_cast<std::ptrdiff_t>(
+                                                           std::min(schedule.warmup, run.timed.size() - 1)));
+  return run;
+}
+
+Result<Calibration> calibrate(Runner& runner) {
+  Calibration calibration;
+  // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
+  for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {
+    const Schedule schedule = calibration.schedule;
+    Job job = benchmark_job(runner, schedule);
+    job.argv.emplace_back("--print_statistics");
+    const BenchmarkRun run = TRY(run_benchmark(runner, job, schedule));
+    calibration.call = from_ns(run.median_ns() * static_cast<double>(runner.batch_size()));
+    const Duration working =
+      calibration.call * static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
+    calibration.schedule = schedule_for(calibration.call, run.process.wall - working);
+    calibration.prints_zones = has_console_zones(run.process.err);
+    calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
+  }
+  return calibration;
+}
+
+} // namespace paceline

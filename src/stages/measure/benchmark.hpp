@@ -1,0 +1,43 @@
+#pragma once
+
+// One process of iree-benchmark-module, and how long it should run.
+
+#include "iree/benchmark_json.hpp"
+#include "stages/execute/module_runner.hpp"
+
+namespace paceline {
+
+// A repetition is the unit that the tool times.
+struct Schedule {
+  std::uint64_t calls = 1;  // in one repetition
+  std::uint64_t warmup = 1; // repetitions
+  std::uint64_t timed = 1;
+};
+
+// Two processes of one module differ by a few percent however long each runs, so time is best spent on many
+// short ones. `call` is a first guess at one call, and `startup` what a process costs before its first call.
+Schedule schedule_for(Duration call, Duration startup);
+
+struct BenchmarkRun {
+  std::vector<Repetition> timed; // without the warm-up
+  Finished process;
+
+  double median_ns() const;
+  // The lower quartile. Disturbances only add time, so it varies less between processes than the median does.
+  double sample_ns() const;
+  double cores_used() const;
+};
+
+Job benchmark_job(const Runner& runner, const Schedule& schedule);
+Result<BenchmarkRun> run_benchmark(Runner& runner, const Job& job, const Schedule& schedule);
+
+struct Calibration {
+  Schedule schedule;
+  Duration call{};
+  std::optional<std::uint64_t> peak_device_bytes;
+  bool prints_zones = false; // the runtime has console tracing, so its times are no latency
+};
+
+Result<Calibration> calibrate(Runner& runner);
+
+} // namespace paceline

@@ -1,0 +1,90 @@
+#include "stages/measure/capture.hpp"
+
+#include "base/process/host.hpp"
+#include "iree/tracy_capture.hpp"
+#include "trace/read_capture.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr const char* k_profile_name = "profile.ireeprof";
+constexpr const char* k_trace_name = "trace.tracy";
+
+// The user's own counts and warm-up would make the calls uncountable.
+Job counted_job(const Runner& runner, const Schedule& schedule) {
+  Job job = benchmark_job(runner, schedule);
+  job.argv =
+    merge_flags(job.argv, {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
+                           fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
+                           "--benchmark_min_warmup_time=0"});
+  return job;
+}
+
+// What is wrong with a capture of our own making is no bad input of the user's.
+Result<Capture> as_ours(Result<Capture> capture) {
+  if (!capture) {
+    capture.error().kind = ErrorKind::unavailable;
+  }
+  return at("the capture cannot be read", std::move(capture));
+}
+
+Result<CapturedRun> read_output(Runner& runner, BenchmarkRun benchmark, const char* name,
+                                const ReadOptions& options) {
+  const fs::path file = runner.output_on_host(name);
+  Capture capture = TRY(as_ours(read_capture(file, options)));
+  return CapturedRun{std::move(benchmark), std::move(capture), file};
+}
+
+Result<CapturedRun> capture_tracy(Context& context, Runner& runner, const Schedule& schedule, Duration call,
+                                  const ReadOptions& options) {
+  constexpr std::int64_t k_worst_slowdown = 50;
+  const auto calls = static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
+  TracyCapture capture{runner.capture_tool(), runner.output_on_device(k_trace_name),
+                       60s + (call * calls * k_worst_slowdown)};
+  // Another machine is never trusted to do without the namespace.
+  if (!runner.is_remote() && !can_isolate_network()) {
+    context.progress.warn(
+      "this system forbids network namespaces, so Tracy listens on a free loopback port while it records");
+    capture.open_port = TRY(free_loopback_port());
+  }
+  Job job = with_tracy_capture(counted_job(runner, schedule), capture);
+  job.outputs.emplace_back(k_trace_name);
+  return read_output(runner, TRY(run_benchmark(runner, job, schedule)), k_trace_name, options);
+}
+
+// The flood is kept in memory and reaches no log.
+Result<CapturedRun> capture_console(Runner& runner, const Schedule& schedule, const ReadOptions& options) {
+  constexpr std::size_t k_largest_flood = std::size_t{256} << 20U;
+  Job job = counted_job(runner, schedule);
+  job.capture_limit = k_largest_flood;
+  BenchmarkRun benchmark = TRY(run_benchmark(runner, job, schedule));
+  const std::string flood = std::move(benchmark.process.err);
+  ByteSource source(flood);
+  Capture capture = TRY(as_ours(read_capture(source, options)));
+  if (flood.size() > k_largest_flood) {
+    capture.damage = fmt::format("the console trace outgrew {}", format_size(k_largest_flood));
+  }
+  return CapturedRun{std::move(benchmark), std::move(capture)};
+}
+
+} // namespace
+
+Result<CapturedRun> capture_natively(Runner& runner, const Schedule& schedule, std::string_view mode,
+                                     bool flush_often) {
+  Job job = counted_job(runner, schedule);
+  append(job.argv, {fmt::format("--device_profiling_mode={}", mode),
+                    "--device_profiling_output=" + runner.output_on_device(k_profile_name)});
+  if (flush_often) {
+    job.argv.emplace_back("--device_profiling_flush_interval_ms=1");
+  }
+  job.outputs.emplace_back(k_profile_name);
+  return read_output(runner, TRY(run_benchmark(runner, job, schedule)), k_profile_name, {});
+}
+
+Result<CapturedRun> capture_traced(Context& context, Runner& runner, const Schedule& schedule, Duration call,
+                                   const ReadOptions& options) {
+  return runner.capture_tool().empty() ? capture_console(runner, schedule, options)
+                                       : capture_tracy(context, runner, schedule, call, options);
+}
+
+} // namespace paceline

@@ -1,0 +1,106 @@
+#include "stages/measure/contender.hpp"
+
+#include "stages/shared/device_pool.hpp"
+
+namespace paceline {
+
+bool Side::verify() {
+  return attempt(m_context, m_trial, [&]() -> Result<> {
+    Runner& runner = m_runner.emplace(TRY(Runner::open(m_context, m_trial)));
+    const Fd shared_host = TRY(share_machine(m_context, m_trial.spec.device));
+    m_outputs = TRY(paceline::verify(m_context, m_trial, runner, true));
+    return {};
+  });
+}
+
+bool Side::check_against(const Side& base, std::string_view name) {
+  return attempt(m_context, m_trial, [&]() -> Result<> {
+    if (base.m_trial.result.setup.inputs_sha256 != m_trial.result.setup.inputs_sha256) {
+      m_trial.warn(fmt::format(
+        "its inputs or parameters differ from those of {}, so the outputs are not compared", name));
+      return {};
+    }
+    Verification& verification = m_trial.result.verification;
+    const std::optional<std::string> earlier = verification.reference;
+    TRY(check_outputs(m_trial, m_outputs, base.m_outputs, name));
+    if (earlier && earlier != verification.reference) {
+      verification.reference = fmt::format("{} and {}", *earlier, name);
+    }
+    return {};
+  });
+}
+
+bool Side::is_identical_to(const Side& other, Metric metric) const {
+  const auto what_compiles = [](const Trial& trial) {
+    const Setup& setup = trial.result.setup;
+    return std::tie(setup.compiler_sha256, setup.source_sha256, setup.flags, setup.module_sha256);
+  };
+  const auto what_runs = [](const Trial& trial) {
+    const Setup& setup = trial.result.setup;
+    return std::tie(setup.module_sha256, setup.runtime_sha256, setup.run_flags, setup.function,
+                    setup.inputs_sha256, setup.driver, trial.spec.device.access,
+                    trial.spec.device.kernel_zone);
+  };
+  return metric != Metric::latency && metric != Metric::kernel_time
+           ? what_compiles(m_trial) == what_compiles(other.m_trial)
+           : what_runs(m_trial) == what_runs(other.m_trial);
+}
+
+bool Side::alone_on_host(const std::function<Result<>()>& work) {
+  return attempt(m_context, m_trial, [&]() -> Result<> {
+    const Fd reserved_host = TRY(reserve_machine(m_context, m_trial.spec.device));
+    return work();
+  });
+}
+
+bool Side::align(Side& base, Side& head, Metric metric) {
+  const auto calibrate = [](Side& side) {
+    return side.alone_on_host([&]() -> Result<> {
+      if (side.m_runner) {
+        side.m_meter = TRY(Meter::open(side.m_context, side.m_trial, std::move(*side.m_runner)));
+        side.m_runner.reset();
+      }
+      return {};
+    });
+  };
+  return calibrate(base) && calibrate(head) && attempt(head.m_context, head.m_trial, [&] {
+           return Meter::align(*base.m_meter, *head.m_meter, metric);
+         });
+}
+
+Sampler Side::sampler(Metric metric) {
+  return [this, metric] {
+    std::optional<Sample> sample;
+    alone_on_host([&]() -> Result<> {
+      // An exact value is free, but a duel that can never be decided must still run out of budget.
+      sample =
+        is_exact(metric) ? Sample{TRY(exact_value(m_trial, metric)), 10ms} : TRY(m_meter->sample(metric));
+      return {};
+    });
+    return sample;
+  };
+}
+
+void Side::record_latency() {
+  if (m_meter) {
+    m_meter->record_latency();
+  }
+}
+
+void Side::record_kernels(Side& base, Side& head) {
+  // One process differs from the next by as much as a small regression, so a quick model gets several.
+  constexpr int k_most_rounds = 15;
+  const auto deadline = Clock::now() + 500ms;
+  for (int round = 0; round < k_most_rounds && Clock::now() < deadline; ++round) {
+    for (Side* side : {&base, &head}) {
+      side->alone_on_host([&] { return side->m_meter->record_kernels(); });
+    }
+  }
+  for (Side* side : {&base, &head}) {
+    if (side->m_trial.spec.trace == TraceLevel::full) {
+      side->alone_on_host([&] { return side->m_meter->record_full_trace(); });
+    }
+  }
+}
+
+} // namespace paceline

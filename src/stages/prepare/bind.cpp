@@ -1,0 +1,185 @@
+#include "stages/prepare/bind.hpp"
+
+#include "base/hash.hpp"
+#include "mlir/declaration.hpp"
+#include "plan/suite.hpp"
+#include "stages/shared/values.hpp"
+
+namespace paceline {
+namespace {
+
+Result<ExportedFunction> choose_function(const Model& model, const std::vector<ExportedFunction>& functions) {
+  const Strings names = names_in(functions);
+  if (functions.empty()) {
+    return bad_input("{} has no public function to call", display_path(model.source));
+  }
+  if (model.function.empty()) {
+    if (functions.size() == 1) {
+      return functions.front();
+    }
+    return bad_input("{} has {} functions; add {}", display_path(model.source), functions.size(),
+                     model.place.empty() ? "--function=" + join(names, " or --function=")
+                                         : fmt::format("function = \"{}\"", join(names, "\" or \"")));
+  }
+  const std::string_view name =
+    std::string_view(model.function).substr(model.function.starts_with('@') ? 1 : 0);
+  TRY(check_known("function", name, names));
+  return *find_named(functions, name);
+}
+
+// Modules imported from torch or ONNX declare their tensors only in the source.
+Result<std::vector<Slot>> arguments_of(const Trial& trial, const ExportedFunction& function) {
+  std::vector<Slot> slots = parse_arguments(function.declaration);
+  if (function.declaration.empty() && !is_compiled(trial.spec.model)) {
+    slots = parse_arguments(TRY(find_declaration(trial.spec.model.source, function.name)).value_or(""));
+    const bool keeps_f64 = flag_value(trial.spec.flags.compile, "iree-input-demote-f64-to-f32") == "false";
+    for (Slot& slot : slots) {
+      if (slot.type.element.name == "f64" && !keeps_f64) {
+        slot.type.element = element_type_named("f32").value_or(slot.type.element);
+      }
+    }
+  }
+  if (slots.size() != function.argument_count) {
+    slots.assign(function.argument_count, {});
+  }
+  return slots;
+}
+
+std::string describe(const std::vector<Slot>& slots) {
+  Strings types;
+  for (const Slot& slot : slots) {
+    types.push_back(slot.passing == Passing::other ? "?" : to_string(slot.type));
+  }
+  return fmt::format("({})", join(types, ", "));
+}
+
+std::string suggested_inputs(const Model& model, const std::vector<Slot>& slots) {
+  const Strings inputs = example_inputs(slots);
+  return model.place.empty() ? "--input=" + join(inputs, " --input=")
+                             : fmt::format("inputs = [\"{}\"]", join(inputs, "\", \""));
+}
+
+Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunction& function,
+                                       const std::vector<Slot>& slots) {
+  // IREE's benchmarks of single dispatches look like this. Their argument says how often to dispatch.
+  if (function.result_count == 0 && describe(slots) == "(i32)" && slots.front().passing == Passing::scalar) {
+    return std::vector<Value>{{.form = ValueForm::scalar, .body = "1"}};
+  }
+  std::vector<Value> inputs;
+  for (const Slot& slot : slots) {
+    if (slot.passing == Passing::other) {
+      return bad_input("the module does not declare the types of {}'s {}; add {}", function.name,
+                       count_of(slots.size(), "argument"), suggested_inputs(model, slots));
+    }
+    if (!slot.type.is_static()) {
+      return bad_input("{}{} has dynamic shapes, so its inputs cannot be made up; add these, with the sizes "
+                       "that you want:\n{}",
+                       function.name, describe(slots), suggested_inputs(model, slots));
+    }
+    inputs.push_back(default_input(slot));
+  }
+  return inputs;
+}
+
+// Why `input` cannot be passed for `slot`, and what to do; empty if it can.
+std::string misfit(const Value& input, const Slot& slot) {
+  if (slot.passing == Passing::other || input.storage || input.form == ValueForm::null) {
+    return {};
+  }
+  const std::string wanted = to_string(slot.type);
+  if (slot.passing == Passing::scalar) {
+    return input.form == ValueForm::scalar
+             ? ""
+             : fmt::format("is a tensor, but the function takes a bare {}; write just the number", wanted);
+  }
+  if (input.form == ValueForm::scalar) {
+    return fmt::format("is a bare number, but the function takes a tensor; write {}={}", wanted, input.body);
+  }
+  if (shape_fits(input.type, slot.type) && same_storage(input.type.element, slot.type.element)) {
+    return {};
+  }
+  return fmt::format("is {}, but the function takes {}; {}", to_string(input.type), wanted,
+                     input.form == ValueForm::npy_first ? "save the array with that shape and type"
+                                                        : "give it that shape and type");
+}
+
+Result<> check_inputs(const Model& model, const Call& call, const std::vector<Slot>& slots) {
+  if (call.inputs.size() != slots.size()) {
+    return bad_input("{}{} takes {}, but got {}; {}", call.function, describe(slots),
+                     count_of(slots.size(), "input"), call.inputs.size(),
+                     slots.empty() ? "give none"
+                                   : "give one for each, as in " + suggested_inputs(model, slots));
+  }
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (const std::string problem = misfit(call.inputs[i], slots[i]); !problem.empty()) {
+      const bool from_file = model.inputs.size() == slots.size() && model.inputs[i].names_file();
+      return bad_input("input {} of {}{} {}", i + 1, call.function,
+                       from_file ? fmt::format(" ({})", display_path(model.inputs[i].body)) : "", problem);
+    }
+  }
+  return {};
+}
+
+// Input values are part of what is measured: the same shapes with other values can take other time.
+Result<std::string> hash_inputs(Store& store, const Model& model, const Call& call) {
+  Hasher hasher;
+  for (Value input : call.inputs) {
+    if (input.names_file()) {
+      input.body = TRY(store.digest(input.body));
+    }
+    hasher.field(to_string(input));
+  }
+  for (const Parameters& parameters : model.parameters) {
+    hasher.field(parameters.scope).field(TRY(store.digest(parameters.location)));
+  }
+  for (const std::string& module : model.modules) {
+    hasher.field(TRY(store.digest(module)));
+  }
+  return hasher.finish();
+}
+
+} // namespace
+
+Result<> bind(Context& context, Trial& trial) {
+  trial.stage = Stage::run;
+  Model& model = trial.spec.model;
+  const ExportedFunction function = TRY(choose_function(model, trial.module.functions));
+  const std::vector<Slot> slots = TRY(arguments_of(trial, function));
+  const std::vector<Value> inputs =
+    model.inputs.empty() ? TRY(make_inputs(model, function, slots)) : model.inputs;
+
+  Setup& setup = trial.result.setup;
+  setup.function = function.name;
+  setup.inputs.clear();
+  for (const Value& input : inputs) {
+    setup.inputs.push_back(shorten(to_string(input), 200));
+  }
+  Strings chosen;
+  if (model.function.empty()) {
+    chosen.push_back(fmt::format("the only function, {}", function.name));
+  }
+  if (model.inputs.empty() && !inputs.empty()) {
+    chosen.push_back("the inputs " + join(setup.inputs, ", "));
+  }
+  // A suite's author knows its defaults, and would see them once for every case.
+  if (!chosen.empty() && model.place.empty()) {
+    context.progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
+  }
+
+  model.function = function.name;
+  model.inputs = inputs;
+  trial.call = {function.name, function.result_count, TRY(settle_values(context.artifacts, inputs))};
+  TRY(check_inputs(model, trial.call, slots));
+  setup.inputs_sha256 = TRY(hash_inputs(context.cache, model, trial.call));
+
+  trial.stage = Stage::verify;
+  model.expected = TRY(settle_values(context.artifacts, model.expected));
+  if (!model.expected.empty() && model.expected.size() != function.result_count) {
+    return bad_input("{} returns {}, but {} has {}; give one for each, with (ignored) for any not to check",
+                     function.name, count_of(function.result_count, "result"),
+                     setting_name(model, "expected", "--expected"), model.expected.size());
+  }
+  return {};
+}
+
+} // namespace paceline

@@ -1,0 +1,84 @@
+#include "stages/prepare/generate.hpp"
+
+#include "base/hash.hpp"
+#include "base/process/host.hpp"
+#include "diagnose/diagnose.hpp"
+#include "stages/prepare/download.hpp"
+#include "stages/shared/python.hpp"
+
+namespace paceline {
+namespace {
+
+Result<std::string> cache_key(Store& store, const Generator& generator, const fs::path& output) {
+  std::vector<fs::path> files;
+  for (const fs::path path : generator.depends) {
+    if (!is_file(path) && !is_folder(path)) {
+      return bad_input("the generator depends on {}, which does not exist", display_path(path));
+    }
+    append(files, is_file(path) ? std::vector{path} : files_below(path));
+  }
+  // Forgetting to list the script itself would be too easy a way to get a stale model.
+  for (const std::string& word : generator.command) {
+    if (is_file(generator.folder / word)) {
+      files.push_back(generator.folder / word);
+    }
+  }
+  Hasher key;
+  key.field("generated 1")
+    .field(generator.folder.string())
+    .fields(generator.command)
+    .fields(generator.packages)
+    .field(output.string());
+  for (const fs::path& file : files) {
+    key.field(file.string()).field(TRY(store.digest(file)));
+  }
+  return key.finish();
+}
+
+} // namespace
+
+Strings generator_command(const Generator& generator, const fs::path& folder, const fs::path& output) {
+  Strings argv = generator.command;
+  for (std::string& word : argv) {
+    word = replace_all(replace_all(word, k_generated_folder, folder.string()), "{out}",
+                       (folder / output).string());
+  }
+  return argv;
+}
+
+Result<fs::path> generate(Context& context, Trial& trial, const Generator& generator) {
+  const Model& model = trial.spec.model;
+  const fs::path output = file_name_of(model.source);
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    // Bytecode files among the sources would change what the generator depends on.
+    Command command{.argv = generator_command(generator, draft, output),
+                    .folder = generator.folder,
+                    .env = {{"PYTHONDONTWRITEBYTECODE", "1"}},
+                    .limits = context.settings.compile_limits()};
+    if (!generator.packages.empty()) {
+      command.env["PATH"] = fmt::format("{}:{}", TRY(python_with(context, generator.packages)).string(),
+                                        get_env("PATH").value_or(""));
+    }
+    context.progress.note(fmt::format("generating {} with: {}", model.name, shell_line(generator.command)));
+    const Fd shared_host = TRY(share_host(context.progress));
+    const Finished process = TRY(run_process(command));
+    if (!process.succeeded()) {
+      return trial.failed_process(shell_line(command.argv), process,
+                                  diagnose(process, ToolFamily::other, "the generator"));
+    }
+    if (!is_file(draft / output)) {
+      return trial.failed_process(
+        shell_line(command.argv), process,
+        {ErrorKind::error,
+         fmt::format("the generator succeeded but wrote no {}; it must write the file {{out}}",
+                     output.string())});
+    }
+    TRY(check_sha256(context.cache, draft / output, output.string(), model.sha256));
+    return Json();
+  };
+  return TRY(context.artifacts.find_or_make(Section::generated,
+                                            TRY(cache_key(context.cache, generator, output)), make))
+    .folder;
+}
+
+} // namespace paceline

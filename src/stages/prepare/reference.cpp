@@ -1,0 +1,115 @@
+#include "stages/prepare/reference.hpp"
+
+#include "base/embedded.hpp"
+#include "base/hash.hpp"
+#include "base/interrupt.hpp"
+#include "base/process/host.hpp"
+#include "diagnose/diagnose.hpp"
+#include "stages/prepare/import.hpp"
+#include "stages/shared/python.hpp"
+#include "stages/shared/values.hpp"
+#include "tensor/npy.hpp"
+
+namespace paceline {
+
+std::span<const EmbeddedFile> frontend_scripts();
+
+namespace {
+
+// Runs the script in `folder`, beside the trial's inputs.
+Result<Finished> run_script(Context& context, Trial& trial, const fs::path& folder, const Strings& task) {
+  for (std::size_t i = 0; const Value& input : trial.call.inputs) {
+    TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
+  }
+  const EmbeddedFile& script = frontend_scripts().front();
+  TRY(write_file(folder / script.name, script.content));
+  const fs::path python = TRY(python_with(context, {"onnxruntime"})) / "python";
+  Command command{.argv = {python.string(), std::string(script.name), trial.onnx_file.string()},
+                  .folder = folder,
+                  .limits = context.settings.compile_limits()};
+  append(command.argv, task);
+  if (trial.spec.device.access.wrapper.empty() && trial.spec.device.access.ssh.empty()) {
+    command.cores = trial.spec.device.access.cores;
+  }
+  Finished process = TRY(run_process(command));
+  if (!process.succeeded()) {
+    return trial.failed_process(shell_line(command.argv), process,
+                                diagnose(process, ToolFamily::importer, "ONNX Runtime"));
+  }
+  return process;
+}
+
+// As many as IREE works with.
+std::uint64_t threads_of(const Case& spec) {
+  const Strings flags = merge_flags(spec.flags.run, spec.flags.benchmark);
+  if (driver_name(spec.device) == "local-sync") {
+    return 1;
+  }
+  if (const auto cores = flag_value(flags, "task_topology_cpu_ids")) {
+    return split(*cores, ',').size();
+  }
+  if (const auto count =
+        parse_number<std::uint64_t>(flag_value(flags, "task_topology_group_count").value_or(""));
+      count > 0U) {
+    return count.value_or(1);
+  }
+  return spec.device.access.cores.empty() ? physical_cores() : spec.device.access.cores.size();
+}
+
+} // namespace
+
+Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
+  Model& model = trial.spec.model;
+  if (!model.reference.onnxruntime) {
+    return {};
+  }
+  trial.stage = Stage::verify;
+  trial.expected_from = "ONNX Runtime";
+  if (trial.onnx_file.empty()) {
+    // A bundle has the outputs, and not the ONNX model.
+    return model.expected.empty() ? bad_input("ONNX Runtime can be the reference only for an .onnx source")
+                                  : Result<>();
+  }
+  const auto output_name = [](std::size_t index) { return fmt::format("output{}.npy", index); };
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    const TempFolder work = TRY(context.artifacts.scratch());
+    const Fd shared_host = TRY(share_host(context.progress));
+    TRY(run_script(context, trial, work.path(), {"outputs"}));
+    for (std::size_t i = 0; i < trial.call.result_count; ++i) {
+      TRY(move_file(work / output_name(i), draft / output_name(i)));
+    }
+    return Json();
+  };
+  const std::string key = Hasher()
+                            .field("onnxruntime 1")
+                            .field(TRY(onnx_digest(context.cache, trial.onnx_file)))
+                            .field(trial.result.setup.inputs_sha256)
+                            .finish();
+  const Entry entry = TRY(context.artifacts.find_or_make(Section::inputs, key, make));
+  model.expected.clear();
+  for (std::size_t i = 0; i < trial.call.result_count; ++i) {
+    model.expected.push_back(
+      {.form = ValueForm::npy_first, .body = (entry.folder / output_name(i)).string()});
+  }
+  return {};
+}
+
+Result<> time_onnxruntime(Context& context, Trial& trial) {
+  if (!trial.spec.model.reference.onnxruntime || trial.onnx_file.empty() ||
+      !trial.spec.device.access.ssh.empty()) {
+    return {};
+  }
+  const std::uint64_t threads = threads_of(trial.spec);
+  const TempFolder work = TRY(context.artifacts.scratch());
+  const auto process = run_script(context, trial, work.path(), {"time", std::to_string(threads)});
+  if (!process) {
+    trial.warn("there is no yardstick: " + process.error().message);
+    return check_interrupt();
+  }
+  const auto [version, nanoseconds] = split_once(trim(process->out), " ").value_or(std::pair("", ""));
+  trial.result.yardstick = {"onnxruntime", std::string(version),
+                            Duration(parse_number<std::int64_t>(nanoseconds).value_or(0)), threads};
+  return {};
+}
+
+} // namespace paceline

@@ -1,0 +1,31 @@
+#include "stages/repro/kernel_benchmark.hpp"
+
+#include "base/process/host.hpp"
+#include "stages/prepare/compile.hpp"
+
+namespace paceline {
+
+Result<std::string> write_kernel_benchmark(Context& context, const Trial& trial, const std::string& kernel,
+                                           const std::string& folder) {
+  const TempFolder dumps = TRY(context.artifacts.scratch());
+  Trial dumping(trial.spec, trial.toolchain);
+  dumping.spec.flags.compile.push_back("--iree-hal-dump-executable-benchmarks-to=" + dumps.path().string());
+  {
+    const Fd shared_host = TRY(share_host(context.progress));
+    TRY(compile_again(context, dumping));
+  }
+  for (const fs::path& file : list_folder(dumps.path())) {
+    if (file_contains(file, "@" + kernel)) {
+      std::string name = folder + "/kernel.mlir";
+      const std::string usage =
+        fmt::format("{} alone. It carries its target:\n  iree-compile kernel.mlir -o kernel.vmfb\n"
+                    "  iree-benchmark-module --module=kernel.vmfb --device={}",
+                    kernel, shell_quote(trial.spec.device.driver));
+      TRY(write_file(context.out.path() / name, commented("//", usage) + "\n" + TRY(read_file(file))));
+      return name;
+    }
+  }
+  return fail(ErrorKind::error, "IREE dumps none for {}, as happens when its shapes are dynamic", kernel);
+}
+
+} // namespace paceline

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "stages/shared/case_run.hpp"
+#include "stages/shared/env.hpp"
+
+namespace paceline {
+
+// If `result` is an unexpected failure, or slower than `base`, writes a folder below repro/ with all that the
+// case reads and a repro.sh that needs only stock IREE tools, and names it in the result. If that fails, it
+// only warns.
+void write_repro(Context& context, const Trial& trial, CaseResult& result, const Trial* base = nullptr);
+
+} // namespace paceline

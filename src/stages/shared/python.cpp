@@ -1,0 +1,48 @@
+#include "stages/shared/python.hpp"
+
+#include "base/hash.hpp"
+#include "diagnose/diagnose.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr Duration k_install_timeout = 2h;
+
+// A venv's scripts name their interpreter by its path, which changes when the entry moves into place.
+Result<> relocate_scripts(const fs::path& draft, const fs::path& home) {
+  for (const fs::path& script : list_folder(draft / "bin")) {
+    if (read_start(script, 2).value_or("") == "#!") {
+      TRY(write_file(script, replace_all(TRY(read_file(script)), draft.string(), home.string())));
+      std::error_code ignored;
+      fs::permissions(script, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                      fs::perm_options::add, ignored);
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+Result<fs::path> python_with(Context& context, const Strings& packages, const std::string& interpreter) {
+  const std::string key = Hasher().field("venv 1").field(interpreter).fields(packages).finish();
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    context.progress.note(
+      fmt::format("installing the Python packages {} into the cache", join(packages, ", ")));
+    TRY(at("cannot make a venv, for which Debian needs python3-venv",
+           run_checked({.argv = {interpreter, "-m", "venv", draft.string()}, .limits = {k_install_timeout}},
+                       interpreter, ErrorKind::unavailable)));
+    Command pip{.argv = {(draft / "bin/python").string(), "-m", "pip", "install", "--quiet", "--no-input",
+                         "--disable-pip-version-check"},
+                .env = {{"PIP_USER", "false"}},
+                .limits = {k_install_timeout}};
+    append(pip.argv, packages);
+    TRY(at("cannot install " + join(packages, ", "), run_checked(pip, "pip", ErrorKind::unavailable)));
+    TRY(relocate_scripts(draft, context.cache.folder_of(Section::python, key)));
+    return Json();
+  };
+  const fs::path bin = TRY(context.cache.find_or_make(Section::python, key, make)).folder / "bin";
+  // Its `python` is a link, and the interpreter behind it may have been removed since.
+  return is_file(bin / "python") ? bin : TRY(context.cache.make(Section::python, key, make)).folder / "bin";
+}
+
+} // namespace paceline
