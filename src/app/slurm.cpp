@@ -57,7 +57,7 @@ public:
     for (int failed_polls = 0; !shards.empty();
          pause = std::min<Duration>(pause + 100ms, 15s)) { // a shared controller is not to be pestered
       TRY(sleep_for(pause));
-      const Finished queue =
+      const ProcessResult queue =
         TRY(run_process({.argv = {"squeue", "--noheader", "--array", "--format=%K", "--jobs=" + m_id},
                          .env = on_its_cluster()}));
       if (!queue.succeeded() && !contains(queue.err, "Invalid job id")) {
@@ -91,7 +91,7 @@ private:
 
 class Gatherer {
 public:
-  Gatherer(Context& context, const Strings& ids, const ResultSink& sink) : m_context(context), m_sink(sink) {
+  Gatherer(Env& env, const Strings& ids, const ResultSink& sink) : m_env(env), m_sink(sink) {
     for (const std::string& id : ids) {
       m_awaited.emplace(id, m_awaited.size());
     }
@@ -100,7 +100,7 @@ public:
   // Says whether the shard is whole. The first result of a case stands, so that no rerun can hide a finding.
   bool take(const std::string& shard_name) {
     const std::string folder = "shards/" + shard_name;
-    Record record = read_record(m_context.out.path() / folder).value_or(Record());
+    Record record = read_record(m_env.out.path() / folder).value_or(Record());
     for (CaseResult& result : record.cases) {
       if (const auto awaited = m_awaited.extract(result.id)) {
         m_sink(awaited.mapped(), moved_below(std::move(result), folder));
@@ -118,17 +118,17 @@ public:
   }
 
 private:
-  Context& m_context;
+  Env& m_env;
   const ResultSink& m_sink;
   std::map<std::string, std::size_t> m_awaited; // positions, by id
 };
 
 } // namespace
 
-Result<> run_on_slurm(Context& context, const SlurmJob& job, const Strings& ids, const ResultSink& sink) {
-  const fs::path folder = TRY(context.out.claim("shards"));
+Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const ResultSink& sink) {
+  const fs::path folder = TRY(env.out.claim("shards"));
   TRY(make_folder(folder));
-  Gatherer gatherer(context, ids, sink);
+  Gatherer gatherer(env, ids, sink);
   std::vector<int> open(job.shards);
   std::iota(open.begin(), open.end(), 1);
   for (int attempt = 1; attempt <= 2 && !open.empty(); ++attempt) {
@@ -138,14 +138,13 @@ Result<> run_on_slurm(Context& context, const SlurmJob& job, const Strings& ids,
     if (!id && attempt == 1) {
       return Failed(id.error());
     }
-    context.progress.note(id ? fmt::format("submitted {} as job {}", count_of(submitted.size(), "shard"), *id)
-                             : id.error().message);
-    context.progress.begin("on Slurm", submitted.size());
+    env.progress.note(id ? fmt::format("submitted {} as job {}", count_of(submitted.size(), "shard"), *id)
+                         : id.error().message);
+    env.progress.begin("on Slurm", submitted.size());
     const Result<> waited = !id ? Failed(id.error()) : array.wait(submitted, [&](int shard) {
       const bool is_whole = gatherer.take(array.name_of(shard));
       append(open, is_whole ? std::vector<int>() : std::vector{shard});
-      context.progress.step_done(
-        fmt::format("shard {}/{}: {}", shard, job.shards, is_whole ? "done" : "lost"));
+      env.progress.step_done(fmt::format("shard {}/{}: {}", shard, job.shards, is_whole ? "done" : "lost"));
     });
     if (!waited) {
       std::ranges::for_each(submitted, [&](int shard) { gatherer.take(array.name_of(shard)); });

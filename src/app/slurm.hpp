@@ -13,6 +13,6 @@ struct SlurmJob {
 // Runs the shards as a job array, in folders below shards/ in the output folder, and gives the sink a result
 // for each of `ids`. A shard that ends without a whole record is submitted once more; after that, its cases
 // are errors.
-Result<> run_on_slurm(Context& context, const SlurmJob& job, const Strings& ids, const ResultSink& sink);
+Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const ResultSink& sink);
 
 } // namespace paceline

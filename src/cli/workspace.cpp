@@ -101,15 +101,15 @@ Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, con
   settings.machine_is_given = !options.machine.empty();
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
-  workspace->m_context = std::make_unique<Context>(cache, artifacts, *workspace->m_out, console, settings);
-  workspace->m_context->devices = std::make_shared<DeviceRoster>(*workspace->m_context);
+  workspace->m_env = std::make_unique<Env>(cache, artifacts, *workspace->m_out, console, settings);
+  workspace->m_env->devices = std::make_shared<DevicePool>(*workspace->m_env);
   return workspace;
 }
 
 void Workspace::add(std::size_t position, CaseResult result) {
   const std::scoped_lock lock(m_mutex);
   if (result.machine.empty()) {
-    result.machine = m_context->settings.machine;
+    result.machine = m_env->settings.machine;
   }
   const auto place = m_positions.insert(std::ranges::lower_bound(m_positions, position), position);
   m_record.cases.insert(m_record.cases.begin() + (place - m_positions.begin()), std::move(result));
@@ -144,7 +144,7 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
   append(job.command, m_record.command == "run" ? Strings{"--no-store"} : Strings{});
   append(job.command,
          m_record.command == "test" ? Strings{} : Strings{fmt::format("--seed={}", m_record.seed)});
-  return run_on_slurm(*m_context, job, ids, sink());
+  return run_on_slurm(*m_env, job, ids, sink());
 }
 
 Result<ExitCode> Workspace::finish(std::size_t expected_cases) {

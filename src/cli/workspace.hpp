@@ -14,7 +14,7 @@ public:
   static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
                                                  const Strings& inputs, Store& cache, Console& console);
 
-  Context& context() { return *m_context; }
+  Env& env() { return *m_env; }
   Record& record() { return m_record; }
 
   // Takes finished cases, and saves the record now and then, so that little is lost whatever happens.
@@ -36,7 +36,7 @@ private:
   Console& m_console;
   std::unique_ptr<OutputFolder> m_out;
   std::unique_ptr<Store> m_own_artifacts;
-  std::unique_ptr<Context> m_context;
+  std::unique_ptr<Env> m_env;
 
   std::mutex m_mutex;
   Record m_record;

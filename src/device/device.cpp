@@ -10,11 +10,11 @@ namespace {
 // This host, directly or through a wrapper that sees its files, such as taskset or qemu.
 class LocalDevice : public Device {
 public:
-  explicit LocalDevice(Access access) : m_access(std::move(access)) {}
+  explicit LocalDevice(Transport transport) : m_transport(std::move(transport)) {}
 
   Result<std::string> put(const fs::path& file) override { return file.string(); }
   std::string output_path(std::string_view name) const override { return std::string(name); }
-  Result<Finished> run(const Job& job) override { return run_process(command_for(job)); }
+  Result<ProcessResult> run(const Job& job) override { return run_process(command_for(job)); }
 
   std::string shell_command(const Job& job) const override {
     const Command command = command_for(job);
@@ -38,29 +38,29 @@ public:
 private:
   Command command_for(const Job& job) const {
     Command command{
-      .argv = m_access.wrapper,
+      .argv = m_transport.wrapper,
       .folder = job.folder,
       .env = job.env,
       .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
       .limits = job.limits,
-      .cores = job.core ? std::vector{*job.core} : m_access.cores,
+      .cores = job.core ? std::vector{*job.core} : m_transport.cores,
       .private_network = job.private_network,
       .is_cleanup = job.is_cleanup,
       .capture_limit = job.capture_limit,
     };
     append(command.argv, job.argv);
-    command.env.insert(m_access.env.begin(), m_access.env.end());
+    command.env.insert(m_transport.env.begin(), m_transport.env.end());
     return command;
   }
 
-  Access m_access;
+  Transport m_transport;
 };
 
 // A container that sees just one folder of the host, under the same path.
 class MountedDevice : public LocalDevice {
 public:
-  MountedDevice(Access access, fs::path folder)
-    : LocalDevice(std::move(access)), m_folder(std::move(folder)) {}
+  MountedDevice(Transport transport, fs::path folder)
+    : LocalDevice(std::move(transport)), m_folder(std::move(folder)) {}
 
   // The copy stays, so that recorded commands still run and the next run need not copy again.
   Result<std::string> put(const fs::path& file) override {
@@ -78,7 +78,7 @@ public:
     return fmt::format("{}-{}", m_output_prefix.string(), name);
   }
 
-  Result<Finished> run(const Job& job) override {
+  Result<ProcessResult> run(const Job& job) override {
     auto finished = LocalDevice::run(with_inner_deadline(job));
     if (finished) {
       take_shell_status(*finished);
@@ -98,13 +98,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> open_device(const Access& access, const fs::path& shared_folder) {
-  if (!access.ssh.empty()) {
-    return open_ssh_device(access);
+std::unique_ptr<Device> open_device(const Transport& transport, const fs::path& shared_folder) {
+  if (!transport.ssh.empty()) {
+    return open_ssh_device(transport);
   }
-  const Access filled = with_shared_folder(access, shared_folder.string());
-  if (filled == access) {
-    return std::make_unique<LocalDevice>(access);
+  const Transport filled = with_shared_folder(transport, shared_folder.string());
+  if (filled == transport) {
+    return std::make_unique<LocalDevice>(transport);
   }
   return std::make_unique<MountedDevice>(filled, shared_folder);
 }

@@ -7,13 +7,13 @@
 namespace paceline {
 
 // The way to a device.
-struct Access {
+struct Transport {
   Strings wrapper; // a command that runs its arguments; "{dir}" stands for the folder that it must share
   Environment env;
   std::vector<int> cores;
   Strings ssh; // its options, and last the destination; empty for this host
 
-  bool operator==(const Access&) const = default;
+  bool operator==(const Transport&) const = default;
 };
 
 // A command for a device. Its paths are the device's: they come from put() and output_path().
@@ -39,12 +39,12 @@ public:
   // Where a job must write the output `name` for it to be brought back.
   virtual std::string output_path(std::string_view name) const = 0;
 
-  virtual Result<Finished> run(const Job& job) = 0;
+  virtual Result<ProcessResult> run(const Job& job) = 0;
   // A shell command that does what run() does.
   virtual std::string shell_command(const Job& job) const = 0;
 };
 
 // `shared_folder` is where files are gathered for a wrapper that cannot see the host's.
-std::unique_ptr<Device> open_device(const Access& access, const fs::path& shared_folder);
+std::unique_ptr<Device> open_device(const Transport& transport, const fs::path& shared_folder);
 
 } // namespace paceline

@@ -3,18 +3,18 @@
 #include <csignal>
 namespace paceline {
 
-Access with_shared_folder(Access access, const std::string& folder) {
-  for (std::string& word : access.wrapper) {
+Transport with_shared_folder(Transport transport, const std::string& folder) {
+  for (std::string& word : transport.wrapper) {
     word = replace_all(word, "{dir}", folder);
   }
-  return access;
+  return transport;
 }
 
 std::string whole_seconds(Duration duration) {
   return std::to_string(std::chrono::ceil<std::chrono::seconds>(duration).count());
 }
 
-void take_shell_status(Finished& process) {
+void take_shell_status(ProcessResult& process) {
   constexpr int k_signal_base = 128;
   if (process.ending == Ending::exited && process.code > k_signal_base &&
       process.code <= k_signal_base + SIGSYS) {

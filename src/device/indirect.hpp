@@ -7,13 +7,13 @@ namespace paceline {
 // What the ways to a device through another program have in common.
 
 // With `folder` in place of the wrapper's "{dir}".
-Access with_shared_folder(Access access, const std::string& folder);
+Transport with_shared_folder(Transport transport, const std::string& folder);
 
 // For timeout(1), rounded up.
 std::string whole_seconds(Duration duration);
 
 // A shell or a container reports death by a signal as an exit code above 128.
-void take_shell_status(Finished& process);
+void take_shell_status(ProcessResult& process);
 
 // Stopping a client such as docker's does not stop what it started, so that gets a deadline of its own.
 Job with_inner_deadline(Job job);

@@ -19,8 +19,8 @@ exit "$code")";
 
 class SshDevice : public Device {
 public:
-  explicit SshDevice(Access access)
-    : m_access(std::move(access)), m_connection(SshConnection::to(m_access.ssh)) {}
+  explicit SshDevice(Transport transport)
+    : m_transport(std::move(transport)), m_connection(SshConnection::to(m_transport.ssh)) {}
 
   Result<std::string> put(const fs::path& file) override {
     m_home = TRY(m_connection.home());
@@ -31,14 +31,14 @@ public:
     return fmt::format("{}/{}{}", m_home, m_output_prefix, name);
   }
 
-  Result<Finished> run(const Job& job) override {
+  Result<ProcessResult> run(const Job& job) override {
     m_home = TRY(m_connection.home());
     constexpr Duration k_patience = 30s; // for the connection itself
     const Command command{.limits = {job.limits.timeout + k_patience},
                           .holds_input = true,
                           .is_cleanup = job.is_cleanup,
                           .capture_limit = job.capture_limit};
-    Finished process = TRY(m_connection.run(
+    ProcessResult process = TRY(m_connection.run(
       fmt::format(k_supervisor, whole_seconds(job.limits.timeout), remote_command(job)), command));
     take_shell_status(process);
     if (process.ending == Ending::signalled && process.code == SIGKILL &&
@@ -53,15 +53,15 @@ public:
   }
 
   std::string shell_command(const Job& job) const override {
-    return fmt::format("ssh {} {}", shell_line(m_access.ssh), shell_quote(remote_command(job)));
+    return fmt::format("ssh {} {}", shell_line(m_transport.ssh), shell_quote(remote_command(job)));
   }
 
 private:
   // There, the way to the device is a local one.
   std::string remote_command(const Job& job) const {
-    Access local = with_shared_folder(m_access, m_home);
+    Transport local = with_shared_folder(m_transport, m_home);
     local.ssh.clear();
-    const bool is_container = local.wrapper != m_access.wrapper;
+    const bool is_container = local.wrapper != m_transport.wrapper;
     return open_device(local, {})->shell_command(is_container ? with_inner_deadline(job) : job);
   }
 
@@ -73,7 +73,7 @@ private:
     return {};
   }
 
-  Access m_access;
+  Transport m_transport;
   SshConnection& m_connection;
   std::string m_home;
   std::string m_output_prefix = "out-" + unique_name() + "-";
@@ -81,8 +81,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> open_ssh_device(const Access& access) {
-  return std::make_unique<SshDevice>(access);
+std::unique_ptr<Device> open_ssh_device(const Transport& transport) {
+  return std::make_unique<SshDevice>(transport);
 }
 
 } // namespace paceline

@@ -35,7 +35,7 @@ Strings SshConnection::client() const {
   return argv;
 }
 
-Failed SshConnection::lost(const Finished& process) const {
+Failed SshConnection::lost(const ProcessResult& process) const {
   const auto lines = split_words(process.err, "\r\n");
   return Failed(
     Error{ErrorKind::unavailable,
@@ -60,7 +60,7 @@ Result<std::string> SshConnection::connect() {
       return lost(TRY(ended.get()));
     }
   }
-  const Finished made = TRY(
+  const ProcessResult made = TRY(
     run(R"(home=${XDG_CACHE_HOME:-$HOME/.cache}/paceline-device; mkdir -p "$home" && echo && echo "$home")"));
   if (!made.succeeded()) {
     return fail(ErrorKind::disk, "{} has no room for our files: {}", m_arguments.back(),
@@ -77,7 +77,8 @@ Result<std::string> SshConnection::home() {
   return *m_home;
 }
 
-Result<Finished> SshConnection::run(const std::string& script, Command command, std::string_view redirect) {
+Result<ProcessResult> SshConnection::run(const std::string& script, Command command,
+                                         std::string_view redirect) {
   // ssh's own exit code for a lost connection is also that for a crash, so the script ends by saying how it
   // did.
   command.argv = client();
@@ -87,7 +88,7 @@ Result<Finished> SshConnection::run(const std::string& script, Command command, 
   if (!redirect.empty()) {
     command.argv.insert(command.argv.begin(), {"sh", "-c", fmt::format("exec \"$@\" {}", redirect), "sh"});
   }
-  Finished process = TRY(run_process(command));
+  ProcessResult process = TRY(run_process(command));
   const std::size_t mark = process.err.rfind(k_end_mark);
   if (mark == std::string::npos) {
     return lost(process);
@@ -111,7 +112,7 @@ Result<std::string> SshConnection::put(const fs::path& file) {
       const std::string script = fmt::format(
         R"(f={}; mkdir -p "${{f%/*}}" && cat >"$f.$$" && [ $(wc -c <"$f.$$") = {} ] && chmod +x "$f.$$" && mv "$f.$$" "$f" || {{ rm -f "$f.$$"; false; }})",
         quoted, size_of(file));
-      if (const Finished sent = TRY(run(script, {.limits = {2h}}, "<" + shell_quote(file.string())));
+      if (const ProcessResult sent = TRY(run(script, {.limits = {2h}}, "<" + shell_quote(file.string())));
           !sent.succeeded()) {
         return fail(ErrorKind::disk, "cannot copy {} to {}: {}", display_path(file), m_arguments.back(),
                     trim(printable(sent.err)));

@@ -25,7 +25,7 @@ public:
 
   // Runs `script` in the machine's sh, with `command`'s limits. `redirect` is for this host's shell, as in
   // "<file". The script's exit code comes through; a dropped connection is an error.
-  Result<Finished> run(const std::string& script, Command command = {}, std::string_view redirect = {});
+  Result<ProcessResult> run(const std::string& script, Command command = {}, std::string_view redirect = {});
 
   // A file is sent once, and known by its content from then on.
   Result<std::string> put(const fs::path& file);
@@ -33,7 +33,7 @@ public:
 private:
   Strings client() const;
   Result<std::string> connect();
-  Failed lost(const Finished& process) const;
+  Failed lost(const ProcessResult& process) const;
 
   Strings m_arguments;
   fs::path m_socket;

@@ -34,7 +34,7 @@ std::string gist_of(const Status& status) {
 }
 
 // The line of a failed tool's output that says most.
-std::string headline(const Finished& process, ToolFamily family, std::string_view err) {
+std::string headline(const ProcessResult& process, ToolFamily family, std::string_view err) {
   if (const auto status = find_status(process)) {
     return gist_of(*status);
   }
@@ -49,7 +49,7 @@ std::string headline(const Finished& process, ToolFamily family, std::string_vie
   return lines.empty() ? "" : std::string(trim(lines.back()));
 }
 
-std::optional<Cause> cause_from_ending(const Finished& process) {
+std::optional<Cause> cause_from_ending(const ProcessResult& process) {
   if (process.ending == Ending::timed_out) {
     return Cause{ErrorKind::timeout, "", "it was stopped; if it is only slow, raise the timeout"};
   }
@@ -75,7 +75,7 @@ std::string_view crash_advice(ToolFamily family, int signal_number) {
   return "";
 }
 
-Cause find_cause(const Finished& process, ToolFamily family) {
+Cause find_cause(const ProcessResult& process, ToolFamily family) {
   if (auto cause = cause_from_ending(process)) {
     return *cause;
   }
@@ -105,7 +105,7 @@ Cause find_cause(const Finished& process, ToolFamily family) {
 
 } // namespace
 
-Error diagnose(const Finished& process, ToolFamily family, std::string_view tool) {
+Error diagnose(const ProcessResult& process, ToolFamily family, std::string_view tool) {
   const Cause cause = find_cause(process, family);
   // A leak replaces the exit code of a run that had failed already, and that failure matters more.
   if (const auto findings = find_sanitizer_reports(process.err);
@@ -133,8 +133,8 @@ Error diagnose(const Finished& process, ToolFamily family, std::string_view tool
   return {cause.kind, message, signature_of(process)};
 }
 
-Result<Finished> run_checked(const Command& command, std::string_view tool, ErrorKind kind) {
-  Finished process = TRY(run_process(command));
+Result<ProcessResult> run_checked(const Command& command, std::string_view tool, ErrorKind kind) {
+  ProcessResult process = TRY(run_process(command));
   if (process.succeeded()) {
     return process;
   }

@@ -59,7 +59,7 @@ std::string_view mismatch_signature(std::string_view message) {
 
 } // namespace
 
-std::optional<Status> find_status(const Finished& process) {
+std::optional<Status> find_status(const ProcessResult& process) {
   static const RE2 pattern(k_status_pattern);
   for (const std::string* stream : {&process.err, &process.out}) {
     if (Status status;
@@ -98,7 +98,7 @@ std::string scrub(std::string_view message) {
   return valid_utf8(trim(text).substr(0, k_longest));
 }
 
-std::string signature_of(const Finished& process) {
+std::string signature_of(const ProcessResult& process) {
   static const RE2 fatal("(?m)^LLVM ERROR: (.*)");
   static const RE2 mismatch(R"(\[FAILED\] result\[\d+\]: (.*))");
 

@@ -12,7 +12,7 @@ struct Status {
 };
 
 // The first status on stderr, else on stdout.
-std::optional<Status> find_status(const Finished& process);
+std::optional<Status> find_status(const ProcessResult& process);
 
 // The first line of `text` that holds a compiler's or a linker's "error: ", to the end of the text.
 std::string_view from_first_error(std::string_view text);
@@ -21,6 +21,6 @@ std::string_view from_first_error(std::string_view text);
 std::string scrub(std::string_view message);
 
 // A short text that failures with one cause share, on any model and across releases.
-std::string signature_of(const Finished& process);
+std::string signature_of(const ProcessResult& process);
 
 } // namespace paceline

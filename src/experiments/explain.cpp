@@ -49,8 +49,8 @@ std::vector<Disagreement> disagreements(const Flags& base, const Flags& head) {
 
 class Explainer {
 public:
-  Explainer(Context& context, Side& base, Side& head, const Loss& loss)
-    : m_context(context), m_base(base), m_head(head), m_loss(loss) {}
+  Explainer(Env& env, Contender& base, Contender& head, const Loss& loss)
+    : m_env(env), m_base(base), m_head(head), m_loss(loss) {}
 
   Explanation explain(const Strings& extra_switches) {
     m_explanation.cause = blame_toolchain();
@@ -76,12 +76,12 @@ private:
   };
 
   Variant& add_variant(std::string change) {
-    return m_variants.emplace_back(m_context, m_base, m_head, m_loss, std::move(change));
+    return m_variants.emplace_back(m_env, m_base, m_head, m_loss, std::move(change));
   }
 
   std::optional<double> screen(Variant& variant) {
     const Experiment& experiment = m_explanation.tried.emplace_back(variant.screen());
-    m_context.progress.note(
+    m_env.progress.note(
       fmt::format("tried {}: {}", experiment.change,
                   experiment.reason.empty()
                     ? fmt::format("restores {} of the loss", format_percent(experiment.restored.value_or(0)))
@@ -92,8 +92,8 @@ private:
   // A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
   // none.
   std::string blame_toolchain() {
-    const Trial& base = m_base.trial();
-    const Trial& head = m_head.trial();
+    const CaseRun& base = m_base.trial();
+    const CaseRun& head = m_head.trial();
     const bool compiler_differs = base.result.setup.compiler_sha256 != head.result.setup.compiler_sha256;
     const bool runtime_differs = base.result.setup.runtime_sha256 != head.result.setup.runtime_sha256;
     if (compiler_differs && (head.module.file.empty() || !runtime_differs)) {
@@ -176,7 +176,7 @@ private:
     for (std::size_t next = 0;
          next < additions.size() && m_best.restored < k_most && interrupt_signal() == 0;) {
       std::vector<Candidate> batch;
-      for (; next < additions.size() && batch.size() < m_context.settings.jobs; ++next) {
+      for (; next < additions.size() && batch.size() < m_env.settings.jobs; ++next) {
         Variant& variant = add_variant(join(additions[next], " "));
         variant.flags().compile = merge_flags(variant.flags().compile, additions[next]);
         batch.push_back({&variant, additions[next]});
@@ -214,9 +214,9 @@ private:
     try_adding(additions);
   }
 
-  Context& m_context;
-  Side& m_base;
-  Side& m_head;
+  Env& m_env;
+  Contender& m_base;
+  Contender& m_head;
   Loss m_loss;
   std::deque<Variant> m_variants;
   Candidate m_best;
@@ -225,7 +225,8 @@ private:
 
 } // namespace
 
-void explain(Context& context, Side& base, Side& head, CaseResult& result, const ExplainSettings& settings) {
+void explain(Env& env, Contender& base, Contender& head, CaseResult& result,
+             const ExplainSettings& settings) {
   const auto slower = std::ranges::find_if(
     result.comparisons, [](const Comparison& one) { return one.gated && one.verdict == Verdict::slower; });
   const bool has_failed = result.outcome == Outcome::fail && result.failure &&
@@ -235,10 +236,10 @@ void explain(Context& context, Side& base, Side& head, CaseResult& result, const
     return;
   }
   const Loss loss = has_failed ? Loss() : Loss{slower->metric, slower->ratio};
-  Explanation explanation = Explainer(context, base, head, loss).explain(settings.extra_switches);
+  Explanation explanation = Explainer(env, base, head, loss).explain(settings.extra_switches);
   if (result.repro && !result.kernel_changes.empty() && !result.kernel_changes.front().head.empty()) {
-    const auto file = write_kernel_benchmark(context, head.trial(),
-                                             result.kernel_changes.front().head.front(), *result.repro);
+    const auto file =
+      write_kernel_benchmark(env, head.trial(), result.kernel_changes.front().head.front(), *result.repro);
     explanation.kernel_benchmark = file ? std::optional(*file) : std::nullopt;
     append(result.warnings,
            file ? Strings{} : Strings{"there is no standalone benchmark: " + file.error().message});

@@ -6,13 +6,13 @@
 
 namespace paceline {
 
-Variant::Variant(Context& context, Side& base, Side& head, const Loss& loss, std::string change)
-  : m_context(context),
+Variant::Variant(Env& env, Contender& base, Contender& head, const Loss& loss, std::string change)
+  : m_env(env),
     m_base(base),
     m_head(head),
     m_loss(loss),
     m_trial(head.trial().spec, head.trial().toolchain),
-    m_side(context, m_trial),
+    m_side(env, m_trial),
     m_experiment{std::move(change)} {
   m_trial.label = fmt::format("{}/{}", head.trial().label, hash_text(m_experiment.change).substr(0, 6));
   m_trial.spec.reference_build.reset(); // base has passed that check, and stands in for it
@@ -23,14 +23,14 @@ Variant::Variant(Context& context, Side& base, Side& head, const Loss& loss, std
 bool Variant::build() {
   m_trial.result.setup.flags = flags().compile;
   m_trial.result.setup.run_flags = merge_flags(flags().run, flags().benchmark);
-  return attempt(m_context, m_trial, [&]() -> Result<> {
-    TRY(compile(m_context, m_trial));
-    return bind(m_context, m_trial);
+  return attempt(m_env, m_trial, [&]() -> Result<> {
+    TRY(compile(m_env, m_trial));
+    return bind(m_env, m_trial);
   });
 }
 
-Duel Variant::duel_with_head() {
-  const Settings& settings = m_context.settings;
+PairedSampler Variant::duel_with_head() {
+  const Settings& settings = m_env.settings;
   const Metric metric = m_loss.metric.value_or(Metric::latency);
   return {m_head.sampler(metric),
           m_side.sampler(metric),
@@ -47,16 +47,16 @@ const Experiment& Variant::screen() {
   } else if (works && m_loss.metric && m_side.is_identical_to(m_head, *m_loss.metric)) {
     m_experiment.restored = 0;
     m_experiment.reason = "changes nothing";
-  } else if (works && m_loss.metric && Side::align(m_head, m_side, *m_loss.metric)) {
+  } else if (works && m_loss.metric && Contender::align(m_head, m_side, *m_loss.metric)) {
     const double half = (1 + (1 / m_loss.ratio)) / 2;
-    Duel duel = duel_with_head();
+    PairedSampler duel = duel_with_head();
     const auto is_settled = [&](const PairedTest& test) {
       // Where the loss dwarfs any noise, and so each pair is dear, two tell enough for a first look.
       constexpr double k_plain_loss = 3;
       return (m_loss.ratio > k_plain_loss && test.pairs() >= 2) || test.shown_above(half) ||
              test.shown_below(half);
     };
-    if (duel.play_until(is_settled)) {
+    if (duel.take_pairs_until(is_settled)) {
       m_experiment.restored = m_loss.restored_by(duel.test().ratio());
     }
   }
@@ -70,16 +70,16 @@ std::optional<double> Variant::confirm() {
   if (!m_loss.metric) {
     return m_experiment.restored;
   }
-  if (!Side::align(m_head, m_side, *m_loss.metric)) {
+  if (!Contender::align(m_head, m_side, *m_loss.metric)) {
     return std::nullopt;
   }
-  Duel duel = duel_with_head();
+  PairedSampler duel = duel_with_head();
   const auto is_settled = [&](const PairedTest& test) {
     constexpr double k_precision = 0.3; // of the loss
     const auto interval = test.verdict() != Verdict::inconclusive ? test.interval() : std::nullopt;
     return interval && m_loss.restored_by(interval->low) - m_loss.restored_by(interval->high) < k_precision;
   };
-  return duel.play_until(is_settled) && duel.test().verdict() == Verdict::faster
+  return duel.take_pairs_until(is_settled) && duel.test().verdict() == Verdict::faster
            ? std::optional(m_loss.restored_by(duel.test().ratio()))
            : std::nullopt;
 }

@@ -17,7 +17,7 @@ struct Loss {
 
 class Variant {
 public:
-  Variant(Context& context, Side& base, Side& head, const Loss& loss, std::string change);
+  Variant(Env& env, Contender& base, Contender& head, const Loss& loss, std::string change);
 
   // Change these, and then call build(), which is safe to do for several variants at once.
   Flags& flags() { return m_trial.spec.flags; }
@@ -29,17 +29,17 @@ public:
   // With fresh pairs. Nothing unless it is shown to be better than head.
   std::optional<double> confirm();
 
-  const Trial& trial() const { return m_trial; }
+  const CaseRun& trial() const { return m_trial; }
 
 private:
-  Duel duel_with_head();
+  PairedSampler duel_with_head();
 
-  Context& m_context;
-  Side& m_base;
-  Side& m_head;
+  Env& m_env;
+  Contender& m_base;
+  Contender& m_head;
   Loss m_loss;
-  Trial m_trial;
-  Side m_side;
+  CaseRun m_trial;
+  Contender m_side;
   Experiment m_experiment;
   std::uint64_t m_duels = 0;
 };

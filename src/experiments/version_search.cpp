@@ -83,8 +83,8 @@ private:
     return Verdict::inconclusive;
   }
 
-  // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart duels of one
-  // pair.
+  // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart comparisons of
+  // one pair.
   Verdict compare(std::size_t base, std::size_t head, std::string_view purpose, const Judge& judge,
                   const std::function<bool(const PairedTest&)>& wants_more = {}) {
     const std::string key =
@@ -94,14 +94,14 @@ private:
       if (!samplers || !m_search.metric) {
         return note_breakdown(base, head);
       }
-      Duel duel(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
-      if (!duel.play_until([&](const PairedTest& test) {
+      PairedSampler pairs(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
+      if (!pairs.take_pairs_until([&](const PairedTest& test) {
             return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
           })) {
         return note_breakdown(base, head);
       }
-      m_search.decided[key] = comparison_of(duel, *m_search.metric);
-      m_search.decided[key].verdict = judge(duel.test());
+      m_search.decided[key] = comparison_of(pairs, *m_search.metric);
+      m_search.decided[key].verdict = judge(pairs.test());
       if (m_search.on_decision) {
         m_search.on_decision();
       }

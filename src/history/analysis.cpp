@@ -10,7 +10,7 @@
 namespace paceline {
 namespace {
 
-std::string bisect_command(const Moment& before, const Moment& after, const CaseHistory& history,
+std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after, const CaseHistory& history,
                            Metric metric) {
   Strings words{"paceline", "bisect"};
   const Strings of_one_run{"iree",   "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize",
@@ -22,7 +22,7 @@ std::string bisect_command(const Moment& before, const Moment& after, const Case
   if (metric != Metric::latency) {
     words.push_back(fmt::format("--metric={}", name_of(metric)));
   }
-  const auto release_of = [](const Moment& moment) {
+  const auto release_of = [](const HistoryPoint& moment) {
     return moment.version.empty() && glob_match("?.*.*", moment.revision) ? moment.revision : moment.version;
   };
   const std::string was = release_of(before);

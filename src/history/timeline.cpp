@@ -64,12 +64,12 @@ Result<> read_names(Database& history, Timeline& timeline) {
 }
 
 // One revision may have run on several releases of IREE, and then the latest at that time is meant.
-auto accepted_moment(const std::vector<Moment>& moments, std::string_view name, std::string_view time) {
-  auto found = std::ranges::find(moments, name, &Moment::revision);
+auto accepted_moment(const std::vector<HistoryPoint>& moments, std::string_view name, std::string_view time) {
+  auto found = std::ranges::find(moments, name, &HistoryPoint::revision);
   for (auto later = found; later != moments.end(); ++later) {
     found = later->revision == name && later->started <= time ? later : found;
   }
-  return found != moments.end() ? found : std::ranges::find(moments, name, &Moment::version);
+  return found != moments.end() ? found : std::ranges::find(moments, name, &HistoryPoint::version);
 }
 
 Result<> read_cases(Database& history, const TimelineQuery& query, const std::vector<Run>& runs,

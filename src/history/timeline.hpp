@@ -9,7 +9,7 @@ namespace paceline {
 // out.
 
 // A revision, with the release of IREE that it ran on.
-struct Moment {
+struct HistoryPoint {
   std::string revision;
   std::string version;
   std::string started;
@@ -50,7 +50,7 @@ struct StoredSetup {
 };
 
 struct Timeline {
-  std::vector<Moment> moments;
+  std::vector<HistoryPoint> moments;
   std::vector<CaseHistory> cases; // by name
   std::map<std::uint32_t, StoredSetup> setups;
   std::map<std::uint32_t, std::string> kernel_names;

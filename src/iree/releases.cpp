@@ -21,7 +21,7 @@ Strings versions_offered(std::string_view pip_errors) {
   return versions;
 }
 
-Result<Finished> run_pip(Package package, const std::string& version, const Strings& options) {
+Result<ProcessResult> run_pip(Package package, const std::string& version, const Strings& options) {
   if (!find_on_path("python3")) {
     return fail(ErrorKind::unavailable,
                 "installing IREE {} needs python3 with pip; install those, or give --iree a folder", version);
@@ -45,7 +45,7 @@ Result<Finished> run_pip(Package package, const std::string& version, const Stri
   });
 }
 
-Failed install_error(Package package, const std::string& version, const Finished& pip) {
+Failed install_error(Package package, const std::string& version, const ProcessResult& pip) {
   if (const Strings offered = versions_offered(pip.err); !offered.empty()) {
     return fail(ErrorKind::unavailable,
                 "there is no release {} of {} for this Python and machine; choose from {}", version,
@@ -67,7 +67,7 @@ Result<Json> install(Package package, const std::string& version, const std::str
     append(into_folder, {"--platform=manylinux_2_28_" + arch, "--platform=manylinux_2_27_" + arch,
                          "--python-version=3.11"});
   }
-  Finished pip = TRY(run_pip(package, version, into_folder));
+  ProcessResult pip = TRY(run_pip(package, version, into_folder));
   // A patch release of the compiler, such as 3.7.1, may have no runtime of its own and run on that of 3.7.0.
   const std::string unpatched = version.substr(0, version.rfind('.')) + ".0";
   if (!pip.succeeded() && package == Package::runtime && has(versions_offered(pip.err), unpatched) &&

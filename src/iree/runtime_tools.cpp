@@ -22,7 +22,7 @@ Strings call_flags(const CallArguments& call) {
   return flags;
 }
 
-ToolAbilities parse_help(const Finished& help) {
+ToolAbilities parse_help(const ProcessResult& help) {
   ToolAbilities abilities;
   for (std::string_view line : split_lines(help.out)) {
     // A flag is listed as "--name=default", "# --name=..." or "[--name=...]". Others are only mentioned.

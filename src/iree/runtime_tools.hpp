@@ -29,7 +29,7 @@ struct ToolAbilities {
   bool has_native_profile() const { return knows("device_profiling_output"); }
 };
 
-ToolAbilities parse_help(const Finished& help);
+ToolAbilities parse_help(const ProcessResult& help);
 
 // Whether this is the stderr of a tool that was built with console tracing.
 bool has_console_zones(std::string_view text);

@@ -135,9 +135,9 @@ Result<std::vector<fs::path>> files_of_compiler(const Compiler& compiler) {
     }
   }
   // The dynamic loader knows best which libraries it would load. Those of the system do not shape a module.
-  const Finished loader = TRY(run_process({.argv = {program.string(), "--version"},
-                                           .env = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
-                                           .private_network = compiler.traced}));
+  const ProcessResult loader = TRY(run_process({.argv = {program.string(), "--version"},
+                                                .env = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
+                                                .private_network = compiler.traced}));
   for (const std::string_view line : split_lines(loader.out)) {
     const std::string library = text_between(line, " => ", " (0x");
     const bool of_system = library.starts_with("/lib") || library.starts_with("/usr/lib");

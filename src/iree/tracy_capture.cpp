@@ -47,7 +47,7 @@ Job with_tracy_capture(Job job, const TracyCapture& capture) {
   return job;
 }
 
-std::optional<Error> capture_failure(const Finished& process) {
+std::optional<Error> capture_failure(const ProcessResult& process) {
   if (contains(process.err, "incompatible protocol")) {
     return Error{ErrorKind::incompatible,
                  "iree-tracy-capture speaks another Tracy protocol than the traced runtime; take both from "

@@ -20,6 +20,6 @@ inline constexpr std::uint64_t k_capture_memory_limit = 8'000'000'000;
 Job with_tracy_capture(Job job, const TracyCapture& capture);
 
 // Says why recording failed, if it was the recording that failed and not the program.
-std::optional<Error> capture_failure(const Finished& process);
+std::optional<Error> capture_failure(const ProcessResult& process);
 
 } // namespace paceline

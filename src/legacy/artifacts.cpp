@@ -7,7 +7,7 @@ namespace paceline {
 namespace {
 
 // A suite's own locations are kept, where they name what was compiled.
-Case with_findings(Case planned, const Trial& trial) {
+Case with_findings(Case planned, const CaseRun& trial) {
   Model& model = planned.model;
   if (model.generator) {
     model.parameters = trial.spec.model.parameters;
@@ -20,7 +20,7 @@ Case with_findings(Case planned, const Trial& trial) {
   return planned;
 }
 
-Result<> copy_artifacts(const Case& spec, const Trial& trial, LegacyKind kind, const fs::path& folder) {
+Result<> copy_artifacts(const Case& spec, const CaseRun& trial, LegacyKind kind, const fs::path& folder) {
   const fs::path source = folder / legacy_source_name(spec.model.name, spec.model.source);
   if (source != trial.spec.model.source) {
     TRY(copy_one_file(trial.spec.model.source, source));
@@ -37,10 +37,10 @@ bool needs_preparing(const Case& spec) {
          !std::ranges::all_of(model.inputs, &Value::has_type);
 }
 
-Result<std::vector<Case>> build_legacy_artifacts(Context& context, std::vector<Trial>& trials,
-                                                 LegacyKind kind, const fs::path& folder) {
+Result<std::vector<Case>> build_legacy_artifacts(Env& env, std::vector<CaseRun>& trials, LegacyKind kind,
+                                                 const fs::path& folder) {
   std::vector<Case> cases;
-  for (Trial& trial : trials) {
+  for (CaseRun& trial : trials) {
     Case& spec = trial.spec;
     cases.push_back(spec);
     spec.trace = TraceLevel::off;
@@ -54,10 +54,10 @@ Result<std::vector<Case>> build_legacy_artifacts(Context& context, std::vector<T
         with_placeholder(legacy_compile_flags(spec, kind), k_legacy_module_dir, own.string());
     }
   }
-  prepare_all(context, trials, Devices::ignore);
+  prepare_all(env, trials, Devices::ignore);
   TRY(check_interrupt());
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    attempt(context, trials[i], [&]() -> Result<> {
+    attempt(env, trials[i], [&]() -> Result<> {
       cases[i] = with_findings(cases[i], trials[i]);
       TRY(check_exportable(cases[i], kind));
       return folder.empty() ? Result<>() : copy_artifacts(cases[i], trials[i], kind, folder);

@@ -10,7 +10,7 @@ bool needs_preparing(const Case& spec);
 
 // Prepares the trials, and copies their sources and modules to `folder` under the old names, unless that is
 // empty. Returns their cases with the function and the types of the inputs filled in.
-Result<std::vector<Case>> build_legacy_artifacts(Context& context, std::vector<Trial>& trials,
-                                                 LegacyKind kind, const fs::path& folder);
+Result<std::vector<Case>> build_legacy_artifacts(Env& env, std::vector<CaseRun>& trials, LegacyKind kind,
+                                                 const fs::path& folder);
 
 } // namespace paceline

@@ -208,7 +208,7 @@ Result<Case> case_of(const LegacyRun& run, const std::string& artifacts, std::st
   Strings flags = with_placeholder(run.flags, k_legacy_gpu_id, gpu_id);
   TRY(at(run.name, adopt_run_flags(model, flags, absolute_path("."))));
   spec.device.driver = take_flag(flags, "device").value_or(legacy_spelling(run.driver));
-  spec.device.access.cores = run.cores;
+  spec.device.transport.cores = run.cores;
   spec.flags.benchmark = std::move(flags);
   spec.flags.compile = module.compile_flags; // they tell whether a --batch_size is earned
   return spec;

@@ -86,7 +86,7 @@ Json::Object model_fields(const Case& spec, const std::string& id) {
 }
 
 Json pinning_of(const DeviceSpec& device) {
-  const std::vector<int>& cores = device.access.cores;
+  const std::vector<int>& cores = device.transport.cores;
   return cores.empty() ? Json()
                        : Json(Json::Object{{"pinned_cores", Json::Array(cores.begin(), cores.end())}});
 }

@@ -25,7 +25,7 @@ struct LegacyFindings {
 inline constexpr const char* k_legacy_captures = "captures";
 
 // Leaves out, with a warning, the runs whose driver or loader the runtime lacks.
-Result<LegacyFindings> run_legacy(Context& context, const Toolchain& toolchain, std::vector<LegacyRun> runs,
+Result<LegacyFindings> run_legacy(Env& env, const Toolchain& toolchain, std::vector<LegacyRun> runs,
                                   const LegacyRunSettings& settings);
 
 } // namespace paceline

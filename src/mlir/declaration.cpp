@@ -55,7 +55,7 @@ std::string from_torch(std::string_view text) {
   return type + replace_all(replace_all(tool_spelling(trim(parts->second)), "si", "i"), "ui", "i");
 }
 
-Slot parse_slot(std::string_view argument) {
+Argument parse_slot(std::string_view argument) {
   const auto named = argument.starts_with('%') ? split_once(argument, ":") : std::nullopt;
   const std::string_view type = trim(named ? named->second : argument);
   const auto generic = split_once(type, "<");
@@ -70,13 +70,13 @@ Slot parse_slot(std::string_view argument) {
     spelling = tool_spelling(type);
   }
   const auto parsed = parse_tensor_type(spelling);
-  return parsed ? Slot{passing, *parsed} : Slot{};
+  return parsed ? Argument{passing, *parsed} : Argument{};
 }
 
 } // namespace
 
-std::vector<Slot> parse_arguments(std::string_view declaration) {
-  std::vector<Slot> slots;
+std::vector<Argument> parse_arguments(std::string_view declaration) {
+  std::vector<Argument> slots;
   const std::string_view list = declaration.substr(std::min(declaration.find('('), declaration.size()));
   for (const std::string_view argument : split_list(list).value_or(std::vector<std::string_view>())) {
     slots.push_back(parse_slot(argument));
@@ -111,7 +111,7 @@ Result<std::optional<std::string>> find_declaration(const fs::path& source, std:
   return closed ? std::optional(window) : std::nullopt;
 }
 
-Value default_input(const Slot& slot) {
+Value default_input(const Argument& slot) {
   if (slot.passing == Passing::scalar) {
     return {.form = ValueForm::scalar, .body = slot.type.element.is_float() ? "0.0" : "0"};
   }
@@ -119,10 +119,10 @@ Value default_input(const Slot& slot) {
                                       : Value{ValueForm::literal, slot.type, "0"};
 }
 
-Strings example_inputs(std::vector<Slot> slots) {
+Strings example_inputs(std::vector<Argument> slots) {
   constexpr std::int64_t k_usual_size = 128;
   Strings inputs;
-  for (Slot& slot : slots) {
+  for (Argument& slot : slots) {
     for (std::int64_t& size : slot.type.shape) {
       const bool is_batch = &size == slot.type.shape.data() && slot.type.shape.size() > 1;
       if (size == k_dynamic) {

@@ -9,13 +9,13 @@ namespace paceline {
 enum class Passing : std::uint8_t { tensor, scalar, other };
 
 // An argument of a function.
-struct Slot {
+struct Argument {
   Passing passing = Passing::other;
   TensorType type; // of a tensor or a scalar
 };
 
 // The arguments in the first parenthesised list of `declaration`, in builtin or torch types.
-std::vector<Slot> parse_arguments(std::string_view declaration);
+std::vector<Argument> parse_arguments(std::string_view declaration);
 
 // The text of a function's argument list in an MLIR source of any size, or nothing if it is not there.
 Result<std::optional<std::string>> find_declaration(const fs::path& source, std::string_view function);
@@ -23,9 +23,9 @@ Result<std::optional<std::string>> find_declaration(const fs::path& source, std:
 Result<Strings> public_functions(const fs::path& source);
 
 // Random floats, but zero for integers: they are often indices, and a wild one crashes the model.
-Value default_input(const Slot& slot);
+Value default_input(const Argument& slot);
 
 // Inputs that could be pasted as they are: a batch of 1, and 128 for any other open size.
-Strings example_inputs(std::vector<Slot> slots);
+Strings example_inputs(std::vector<Argument> slots);
 
 } // namespace paceline

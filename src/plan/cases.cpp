@@ -126,7 +126,7 @@ private:
                   [](const std::string& flag) { return !flag_name(flag).starts_with("iree-input-"); });
     ReferenceBuild build{compile_flags(spec.model, target, shared), spec.device};
     const bool is_for_host = flag_value(build.flags, "iree-llvmcpu-target-cpu") == "host";
-    const bool is_elsewhere = !spec.device.access.ssh.empty() || !spec.device.arch.empty();
+    const bool is_elsewhere = !spec.device.transport.ssh.empty() || !spec.device.arch.empty();
     if (targets_cpu(build.flags) &&
         (!is_cpu(spec.device) || (is_for_host && is_elsewhere) || !admits(spec.device.targets, target))) {
       build.device = DeviceSpec{};

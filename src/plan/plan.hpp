@@ -106,7 +106,7 @@ struct Fallback {
 struct DeviceSpec {
   std::string name = "local";
   std::string driver = "local-task"; // an IREE device URI
-  Access access;
+  Transport transport;
   Strings targets;            // what it can run; empty for all
   std::string runtime;        // a toolchain for this device alone
   std::string traced_runtime; // the folder of a build with tracing, if that runtime has none beside it

@@ -211,13 +211,13 @@ private:
       return table.error("has an empty `driver`; name one, such as local-task, or leave the key out");
     }
     TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
-    TRY(read_list(table, "cores", device.access.cores, read_core));
-    TRY(read(table, "env", device.access.env, read_environment));
-    TRY(read(table, "wrapper", device.access.wrapper, read_command));
+    TRY(read_list(table, "cores", device.transport.cores, read_core));
+    TRY(read(table, "env", device.transport.env, read_environment));
+    TRY(read(table, "wrapper", device.transport.wrapper, read_command));
     TRY(read(table, "runtime", device.runtime, toolchain()));
     TRY(read(table, "traced_runtime", device.traced_runtime, location()));
     TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
-    TRY(read(table, "ssh", device.access.ssh, read_ssh));
+    TRY(read(table, "ssh", device.transport.ssh, read_ssh));
     TRY(read(table, "arch", device.arch, &TomlValue::text));
     TRY(read(table, "expect", device.expect, &TomlValue::text));
     TRY(read(table, "before", device.before, read_command));
@@ -225,9 +225,9 @@ private:
     device.flags = TRY(read_flags(table));
     // These run in another folder, where the suite's files would not be found. Behind ssh, paths
     // are the other machine's, and stay as they are.
-    for (Strings* command : device.access.ssh.empty()
-                              ? std::vector{&device.access.wrapper, &device.before, &device.after}
-                              : std::vector{&device.access.ssh}) {
+    for (Strings* command : device.transport.ssh.empty()
+                              ? std::vector{&device.transport.wrapper, &device.before, &device.after}
+                              : std::vector{&device.transport.ssh}) {
       for (std::string& word : *command) {
         if (word.find_first_of("./") != std::string::npos && is_file(m_suite.folder / word)) {
           word = resolve_location(word, m_suite.folder);

@@ -56,10 +56,10 @@ void json_fields(auto& field, Is<Model> auto& model) {
 void json_fields(auto& field, Is<DeviceSpec> auto& device) {
   field("name", device.name);
   field("driver", device.driver);
-  field("wrapper", device.access.wrapper);
-  field("env", device.access.env);
-  field("cores", device.access.cores);
-  field("ssh", device.access.ssh);
+  field("wrapper", device.transport.wrapper);
+  field("env", device.transport.env);
+  field("cores", device.transport.cores);
+  field("ssh", device.transport.ssh);
   field("arch", device.arch);
   field("expect", device.expect);
   field("before", device.before);

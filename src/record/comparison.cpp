@@ -127,14 +127,14 @@ void add_stored_comparisons(CaseResult& result, const CaseResult& before, const 
 
 } // namespace
 
-Comparison comparison_of(const Duel& duel, Metric metric) {
-  const PairedTest& test = duel.test();
+Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
+  const PairedTest& test = pairs.test();
   Comparison comparison{.metric = metric,
                         .verdict = test.verdict(),
                         .ratio = test.ratio(),
                         .pairs = test.pairs(),
-                        .base = median(duel.base_samples()),
-                        .head = median(duel.head_samples())};
+                        .base = median(pairs.base_samples()),
+                        .head = median(pairs.head_samples())};
   if (const auto interval = test.interval()) {
     comparison.low = interval->low;
     comparison.high = interval->high;

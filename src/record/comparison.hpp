@@ -11,7 +11,7 @@ inline constexpr const char* k_added = "added: only head has this case";
 inline constexpr const char* k_removed = "removed: only base has this case";
 
 // What the pairs so far say.
-Comparison comparison_of(const Duel& duel, Metric metric);
+Comparison comparison_of(const PairedSampler& pairs, Metric metric);
 
 // Gives `head` its base, and fills in what differs and the exact metrics. Those in `gated` can be findings.
 void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,

@@ -4,7 +4,8 @@
 
 namespace paceline {
 
-Duel::Duel(Sampler base, Sampler head, const VerdictRule& rule, Duration budget, std::uint64_t seed)
+PairedSampler::PairedSampler(Sampler base, Sampler head, const VerdictRule& rule, Duration budget,
+                             std::uint64_t seed)
   : m_samplers{std::move(base), std::move(head)},
     m_test(rule),
     m_coin(seed),
@@ -12,7 +13,7 @@ Duel::Duel(Sampler base, Sampler head, const VerdictRule& rule, Duration budget,
     // A few more than a flawless run needs, so that one disturbed pair does not cost the verdict.
     m_fewest_pairs(samples_to_exceed(rule.comparisons) + 5) {}
 
-bool Duel::play() {
+bool PairedSampler::take_pair() {
   std::array<double, 2> values{};
   const std::size_t first = m_coin.coin() ? 1 : 0;
   for (const std::size_t side : {first, 1 - first}) {
@@ -29,9 +30,9 @@ bool Duel::play() {
   return true;
 }
 
-bool Duel::play_until(const std::function<bool(const PairedTest&)>& is_settled) {
+bool PairedSampler::take_pairs_until(const std::function<bool(const PairedTest&)>& is_settled) {
   while (!is_settled(m_test) && !is_out_of_budget()) {
-    if (!play()) {
+    if (!take_pair()) {
       return false;
     }
   }

@@ -18,16 +18,16 @@ struct Sample {
 using Sampler = std::function<std::optional<Sample>()>;
 
 // Pairs of samples of one metric from two sides, each pair in the order of a new coin flip.
-class Duel {
+class PairedSampler {
 public:
-  Duel(Sampler base, Sampler head, const VerdictRule& rule, Duration budget, std::uint64_t seed);
+  PairedSampler(Sampler base, Sampler head, const VerdictRule& rule, Duration budget, std::uint64_t seed);
 
   // One more pair. False if a side failed.
-  bool play();
-  // Plays until `is_settled`, or until the budget is spent. False if a side failed.
-  bool play_until(const std::function<bool(const PairedTest&)>& is_settled);
+  bool take_pair();
+  // Takes pairs until `is_settled`, or until the budget is spent. False if a side failed.
+  bool take_pairs_until(const std::function<bool(const PairedTest&)>& is_settled);
 
-  // The budget never cuts a duel so short that it could say nothing.
+  // The budget never cuts sampling so short that it could say nothing.
   bool is_out_of_budget() const { return m_spent >= m_budget && m_test.pairs() >= m_fewest_pairs; }
   bool is_over() const { return m_test.verdict() != Verdict::inconclusive || is_out_of_budget(); }
 

@@ -19,16 +19,16 @@ namespace {
 // Builds and runs the case on each version, once it is asked for.
 class Versions {
 public:
-  Versions(Context& context, const Case& spec, const BisectSettings& settings)
-    : m_context(context), m_spec(spec), m_settings(settings) {}
+  Versions(Env& env, const Case& spec, const BisectSettings& settings)
+    : m_env(env), m_spec(spec), m_settings(settings) {}
 
-  Side& side(std::size_t version) {
+  Contender& side(std::size_t version) {
     auto& entry = m_entries[version];
     if (!entry) {
-      m_context.progress.working_on(m_settings.versions[version]);
-      entry = std::make_unique<Entry>(m_context, m_spec);
+      m_env.progress.working_on(m_settings.versions[version]);
+      entry = std::make_unique<Entry>(m_env, m_spec);
       set_up(*entry, version);
-      m_context.progress.step_done(fmt::format(
+      m_env.progress.step_done(fmt::format(
         "{}: {}", entry->trial.label, entry->trial.alive() ? "built, and runs" : headline(entry->trial)));
     }
     return entry->side;
@@ -36,7 +36,7 @@ public:
 
   VersionState state_of(std::size_t version) {
     using enum VersionState::Kind;
-    const Trial& trial = side(version).trial();
+    const CaseRun& trial = side(version).trial();
     if (!trial.result.failure) {
       return {};
     }
@@ -51,33 +51,33 @@ public:
       const Sampler nothing = [] { return Sample{0, 10ms}; };
       return std::pair(nothing, nothing);
     }
-    return Side::align(side(base), side(head), metric)
+    return Contender::align(side(base), side(head), metric)
              ? std::optional(std::pair(side(base).sampler(metric), side(head).sampler(metric)))
              : std::nullopt;
   }
 
 private:
   struct Entry {
-    Entry(Context& context, const Case& spec) : trial(spec, {}), side(context, trial) {}
+    Entry(Env& env, const Case& spec) : trial(spec, {}), side(env, trial) {}
 
-    Trial trial;
-    Side side;
+    CaseRun trial;
+    Contender side;
   };
 
-  static std::string headline(const Trial& trial) {
+  static std::string headline(const CaseRun& trial) {
     const std::string message = trial.result.failure.value_or(Failure()).message;
     return shorten(first_line(message), 200);
   }
 
   void set_up(Entry& entry, std::size_t version) {
-    Trial& trial = entry.trial;
+    CaseRun& trial = entry.trial;
     trial.label = m_settings.versions[version];
-    attempt(m_context, trial, [&]() -> Result<> {
+    attempt(m_env, trial, [&]() -> Result<> {
       trial.toolchain = TRY(m_settings.toolchain_of(version));
       return {};
     });
     // Where the model does not say what is right, the first version that works does.
-    if (prepare(m_context, trial) && entry.side.verify() &&
+    if (prepare(m_env, trial) && entry.side.verify() &&
         trial.result.verification.status == VerificationStatus::unchecked) {
       if (m_first_working != nullptr) {
         entry.side.check_against(*m_first_working, m_first_working->trial().label);
@@ -87,17 +87,16 @@ private:
     }
   }
 
-  Context& m_context;
+  Env& m_env;
   const Case& m_spec;
   const BisectSettings& m_settings;
   std::map<std::size_t, std::unique_ptr<Entry>> m_entries;
-  const Side* m_first_working = nullptr;
+  const Contender* m_first_working = nullptr;
 };
 
 // Comparisons may be taken over only from a search for the same thing on this host.
-std::string memory_key(const Context& context, const Case& spec, const BisectSettings& settings,
-                       const Setup& first) {
-  const Settings& chosen = context.settings;
+std::string memory_key(const Env& env, const Case& spec, const BisectSettings& settings, const Setup& first) {
+  const Settings& chosen = env.settings;
   return Hasher()
     .field("bisect 1")
     .field(case_to_json(spec).dump())
@@ -109,13 +108,13 @@ std::string memory_key(const Context& context, const Case& spec, const BisectSet
     .finish();
 }
 
-CaseResult describe_change(Context& context, Side& before, Side& after, const BisectChange& change,
+CaseResult describe_change(Env& env, Contender& before, Contender& after, const BisectChange& change,
                            const BisectStep& step, const BisectSettings& settings) {
-  Trial& head = after.trial();
-  Trial& base = before.trial();
+  CaseRun& head = after.trial();
+  CaseRun& base = before.trial();
   const bool is_timed = step.comparison && base.alive() && head.alive();
-  if (is_timed && head.spec.trace != TraceLevel::off && Side::align(before, after, Metric::latency)) {
-    Side::record_kernels(before, after);
+  if (is_timed && head.spec.trace != TraceLevel::off && Contender::align(before, after, Metric::latency)) {
+    Contender::record_kernels(before, after);
   }
   before.record_latency();
   after.record_latency();
@@ -128,39 +127,39 @@ CaseResult describe_change(Context& context, Side& before, Side& after, const Bi
               {{"base", toolchain_record_of(base.toolchain)}, {"head", toolchain_record_of(head.toolchain)}},
               settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
   attach_kernel_changes(result);
-  write_repro(context, head, result, &base);
-  explain(context, before, after, result, settings.explain);
+  write_repro(env, head, result, &base);
+  explain(env, before, after, result, settings.explain);
   return result;
 }
 
 } // namespace
 
-Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& settings, Record& record,
+Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings, Record& record,
                      const ResultSink& sink) {
   const std::size_t count = settings.versions.size();
-  context.progress.begin(settings.scan ? "scanning" : "bisecting",
-                         settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
-  Versions versions(context, spec, settings);
-  const std::string key = memory_key(context, spec, settings, versions.side(0).trial().result.setup);
+  env.progress.begin(settings.scan ? "scanning" : "bisecting",
+                     settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
+  Versions versions(env, spec, settings);
+  const std::string key = memory_key(env, spec, settings, versions.side(0).trial().result.setup);
   Search search{
     .versions = settings.versions,
     .metric = settings.metric,
-    .rule = {context.settings.threshold, context.settings.margin},
-    .budget = context.settings.budget,
-    .seed = context.settings.seed,
+    .rule = {env.settings.threshold, env.settings.margin},
+    .budget = env.settings.budget,
+    .seed = env.settings.seed,
     .state_of = [&](std::size_t version) { return versions.state_of(version); },
     .samplers_of =
       [&](std::size_t base, std::size_t head) {
         return versions.samplers_of(base, head, settings.metric.value_or(Metric::latency));
       },
   };
-  if (const auto earlier = context.cache.find(Section::notes, key)) {
+  if (const auto earlier = env.cache.find(Section::notes, key)) {
     search.decided = comparisons_from_json(earlier->facts).value_or(search.decided);
-    context.progress.note(fmt::format("resuming an interrupted search, with {} decided",
-                                      count_of(search.decided.size(), "comparison")));
+    env.progress.note(fmt::format("resuming an interrupted search, with {} decided",
+                                  count_of(search.decided.size(), "comparison")));
   }
   search.on_decision = [&] {
-    ignore_error(context.cache.make(
+    ignore_error(env.cache.make(
       Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.decided); }));
   };
 
@@ -169,7 +168,7 @@ Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& s
     found.changes.clear(); // what the interrupt cut short would pass for a skipped version
     return {};
   }
-  const auto side_named = [&](const std::string& version) -> Side& {
+  const auto side_named = [&](const std::string& version) -> Contender& {
     return versions.side(
       static_cast<std::size_t>(std::ranges::find(settings.versions, version) - settings.versions.begin()));
   };
@@ -187,8 +186,8 @@ Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& s
   record.toolchains = {{"base", toolchain_record_of(versions.side(0).trial().toolchain)},
                        {"head", toolchain_record_of(versions.side(count - 1).trial().toolchain)}};
   for (std::size_t position = 0; BisectChange & change : found.changes) {
-    Side& before = side_named(change.before);
-    Side& after = side_named(change.after);
+    Contender& before = side_named(change.before);
+    Contender& after = side_named(change.after);
     const std::string first = toolchain_record_of(before.trial().toolchain).commit;
     const std::string last = toolchain_record_of(after.trial().toolchain).commit;
     if (!first.empty() && !last.empty() && first != last) {
@@ -197,14 +196,14 @@ Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& s
     }
     change.case_id = settings.scan ? fmt::format("{}@{}", spec.id(), change.after) : spec.id();
     CaseResult result =
-      describe_change(context, before, after, change,
+      describe_change(env, before, after, change,
                       *std::ranges::find(found.steps, change.after, &BisectStep::version), settings);
     if (interrupt_signal() != 0) {
       return {};
     }
     sink(position++, std::move(result));
   }
-  remove_tree(context.cache.folder_of(Section::notes, key));
+  remove_tree(env.cache.folder_of(Section::notes, key));
   return {};
 }
 

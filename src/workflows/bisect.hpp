@@ -14,7 +14,7 @@ struct BisectSettings {
 };
 
 // Fills in the record's bisection and toolchains, and gives the sink a comparison for each change.
-Result<> bisect_case(Context& context, const Case& spec, const BisectSettings& settings, Record& record,
+Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings, Record& record,
                      const ResultSink& sink);
 
 } // namespace paceline

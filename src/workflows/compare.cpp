@@ -13,25 +13,25 @@
 namespace paceline {
 namespace {
 
-void conclude(Context& context, const Trial& head, CaseResult& result, const Trial* base) {
+void conclude(Env& env, const CaseRun& head, CaseResult& result, const CaseRun* base) {
   if (const auto& xfail = head.spec.xfail;
       xfail && xfail->stage != Stage::limit) { // limits are not checked here
     apply_expectation(result, *xfail);
   }
   mark_if_flaky(result);
-  write_repro(context, head, result, base);
+  write_repro(env, head, result, base);
 }
 
 // One case, from verifying both sides to its last pair.
 class Match {
 public:
-  Match(Context& context, Trial& base, Trial& head, const CompareSettings& settings)
-    : m_context(context), m_settings(settings), m_base(context, base), m_head(context, head) {}
+  Match(Env& env, CaseRun& base, CaseRun& head, const CompareSettings& settings)
+    : m_env(env), m_settings(settings), m_base(env, base), m_head(env, head) {}
 
   const std::string& id() const { return m_head.trial().result.id; }
 
   void start() {
-    attempt(m_context, m_head.trial(), [&]() -> Result<> {
+    attempt(m_env, m_head.trial(), [&]() -> Result<> {
       if (m_base.trial().result.measured_on.has_value() != m_head.trial().result.measured_on.has_value()) {
         return fail(ErrorKind::unsupported,
                     "only one side has its device, and a fallback cannot be compared with that");
@@ -52,15 +52,16 @@ public:
   }
 
   // Plays a pair of the first metric that is undecided. False if there is none.
-  bool play() {
-    const auto open = std::ranges::find_if_not(m_duels, &Duel::is_over, &std::pair<Metric, Duel>::second);
-    return open != m_duels.end() && open->second.play();
+  bool take_pair() {
+    const auto open =
+      std::ranges::find_if_not(m_duels, &PairedSampler::is_over, &std::pair<Metric, PairedSampler>::second);
+    return open != m_duels.end() && open->second.take_pair();
   }
 
   // Nothing after an interrupt.
   std::optional<CaseResult> finish() {
-    Trial& base = m_base.trial();
-    Trial& head = m_head.trial();
+    CaseRun& base = m_base.trial();
+    CaseRun& head = m_head.trial();
     record_verdicts();
     if (base.interrupted || head.interrupted) {
       return std::nullopt;
@@ -69,8 +70,8 @@ public:
     result.elapsed += base.result.elapsed;
     attach_base(result, base.result, m_settings.toolchains, m_settings.metrics);
     attach_kernel_changes(result);
-    conclude(m_context, head, result, &base);
-    explain(m_context, m_base, m_head, result, m_settings.explain);
+    conclude(m_env, head, result, &base);
+    explain(m_env, m_base, m_head, result, m_settings.explain);
     return result;
   }
 
@@ -80,7 +81,7 @@ private:
       m_head.trial().result.comparisons.push_back({metric, Verdict::same, 1, 1, 1});
       return;
     }
-    if (!Side::align(m_base, m_head, metric)) {
+    if (!Contender::align(m_base, m_head, metric)) {
       return;
     }
     if (metric == Metric::latency && m_head.is_instrumented()) {
@@ -88,12 +89,12 @@ private:
         "both runtimes have console tracing, so kernel time is compared in place of latency");
       metric = Metric::kernel_time;
     }
-    const Settings& settings = m_context.settings;
+    const Settings& settings = m_env.settings;
     // The flips of one case do not depend on which others are selected.
     const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_duels.size();
-    m_duels.emplace_back(metric, Duel(m_base.sampler(metric), m_head.sampler(metric),
-                                      {settings.threshold, settings.margin, m_settings.comparisons},
-                                      settings.budget, seed));
+    m_duels.emplace_back(metric, PairedSampler(m_base.sampler(metric), m_head.sampler(metric),
+                                               {settings.threshold, settings.margin, m_settings.comparisons},
+                                               settings.budget, seed));
   }
 
   void record_verdicts() {
@@ -114,23 +115,23 @@ private:
     m_base.record_latency();
     m_head.record_latency();
     if (has_changed(result) && m_head.trial().spec.trace != TraceLevel::off) {
-      Side::record_kernels(m_base, m_head);
+      Contender::record_kernels(m_base, m_head);
     }
   }
 
-  Context& m_context;
+  Env& m_env;
   const CompareSettings& m_settings;
-  Side m_base;
-  Side m_head;
-  std::vector<std::pair<Metric, Duel>> m_duels;
+  Contender m_base;
+  Contender m_head;
+  std::vector<std::pair<Metric, PairedSampler>> m_duels;
 };
 
-std::optional<CaseResult> result_of_unpaired(Context& context, Trial& trial, bool is_head) {
+std::optional<CaseResult> result_of_unpaired(Env& env, CaseRun& trial, bool is_head) {
   if (!is_head) {
     return CaseResult{.id = trial.result.id, .outcome = Outcome::skip, .reason = k_removed};
   }
-  Side(context, trial).verify();
-  conclude(context, trial, trial.result, nullptr);
+  Contender(env, trial).verify();
+  conclude(env, trial, trial.result, nullptr);
   trial.result.reason = trial.result.reason.value_or(k_added);
   return trial.interrupted ? std::nullopt : std::optional(trial.result);
 }
@@ -144,10 +145,10 @@ std::string verdict_summary(const CaseResult& result) {
 
 } // namespace
 
-void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
+void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<Pairing>& pairings,
                    const CompareSettings& settings, const ResultSink& sink) {
   const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
-    context.progress.step_done(result ? verdict_summary(*result) : "");
+    env.progress.step_done(result ? verdict_summary(*result) : "");
     if (result) {
       sink(position, std::move(*result));
     }
@@ -157,27 +158,27 @@ void compare_cases(Context& context, std::vector<Trial>& trials, const std::vect
       trials[*pairing.base].result.outcome = Outcome::skip;
     }
   }
-  prepare_all(context, trials);
+  prepare_all(env, trials);
 
   // Taking turns spreads a bad spell of the host over many cases. Each holds scratch folders, so not all take
   // part at once.
   constexpr std::size_t k_most_at_once = 64;
-  context.progress.begin("comparing", pairings.size());
+  env.progress.begin("comparing", pairings.size());
   std::list<std::pair<std::size_t, Match>> playing;
   for (std::size_t next = 0; (next < pairings.size() || !playing.empty()) && interrupt_signal() == 0;) {
     if (next < pairings.size() && playing.size() < k_most_at_once) {
       const auto [base, head] = pairings[next];
-      context.progress.working_on(trials[head.value_or(base.value_or(0))].result.id);
+      env.progress.working_on(trials[head.value_or(base.value_or(0))].result.id);
       if (base && head) {
-        playing.emplace_back(next, Match(context, trials[*base], trials[*head], settings)).second.start();
+        playing.emplace_back(next, Match(env, trials[*base], trials[*head], settings)).second.start();
       } else {
-        finish(next, result_of_unpaired(context, trials[head.value_or(base.value_or(0))], head.has_value()));
+        finish(next, result_of_unpaired(env, trials[head.value_or(base.value_or(0))], head.has_value()));
       }
       ++next;
-    } else if (auto& [position, match] = playing.front(); match.play()) {
+    } else if (auto& [position, match] = playing.front(); match.take_pair()) {
       playing.splice(playing.end(), playing, playing.begin());
     } else {
-      context.progress.working_on(match.id());
+      env.progress.working_on(match.id());
       finish(position, match.finish());
       playing.pop_front();
     }

@@ -20,7 +20,7 @@ struct Pairing {
 };
 
 // Compiles and verifies all the trials, and then measures the pairs in turns until each is decided.
-void compare_cases(Context& context, std::vector<Trial>& trials, const std::vector<Pairing>& pairings,
+void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<Pairing>& pairings,
                    const CompareSettings& settings, const ResultSink& sink);
 
 } // namespace paceline

@@ -16,36 +16,35 @@
 namespace paceline {
 namespace {
 
-Result<> verify_and_measure(Context& context, Trial& trial, std::size_t gates) {
-  Runner runner = TRY(Runner::open(context, trial));
+Result<> verify_and_measure(Env& env, CaseRun& trial, std::size_t gates) {
+  ModuleRunner runner = TRY(ModuleRunner::open(env, trial));
   {
-    const Fd shared_host = TRY(share_machine(context, trial.spec.device));
-    TRY(verify(context, trial, runner));
+    const Fd shared_host = TRY(share_machine(env, trial.spec.device));
+    TRY(verify(env, trial, runner));
   }
   if (is_sanitized_build(runner.runtime().benchmark_module)) {
     trial.warn("its runtime is built with a sanitizer, so it is not timed");
     return {};
   }
-  const Fd reserved_host = TRY(reserve_machine(context, trial.spec.device));
-  const auto meter = TRY(Meter::open(context, trial, std::move(runner)));
-  Result<> measured = measure(context, trial, *meter, gates);
+  const Fd reserved_host = TRY(reserve_machine(env, trial.spec.device));
+  const auto meter = TRY(Meter::open(env, trial, std::move(runner)));
+  Result<> measured = measure(env, trial, *meter, gates);
   if (trial.result.latency) {
-    TRY(time_onnxruntime(context, trial));
-    if (context.settings.trace_cost) {
-      TRY(measure_trace_cost(context, trial, *meter));
+    TRY(time_onnxruntime(env, trial));
+    if (env.settings.trace_cost) {
+      TRY(measure_trace_cost(env, trial, *meter));
     }
   }
   return measured;
 }
 
 // That a device lacks a feature shows only when the module is loaded.
-void run_or_fall_back(Context& context, Trial& trial, std::size_t gates) {
-  const auto work = [&] { return verify_and_measure(context, trial, gates); };
-  attempt(context, trial, work);
+void run_or_fall_back(Env& env, CaseRun& trial, std::size_t gates) {
+  const auto work = [&] { return verify_and_measure(env, trial, gates); };
+  attempt(env, trial, work);
   if (const auto failure = trial.result.failure; failure && failure->kind == ErrorKind::unsupported &&
-                                                 fall_back(trial, failure->message) &&
-                                                 prepare(context, trial)) {
-    attempt(context, trial, work);
+                                                 fall_back(trial, failure->message) && prepare(env, trial)) {
+    attempt(env, trial, work);
   }
 }
 
@@ -65,37 +64,37 @@ std::size_t count_gates(const std::vector<Case>& cases) {
   return std::max<std::size_t>(gates, 1);
 }
 
-void run_cases(Context& context, std::vector<Trial>& trials, std::size_t gates, const ResultSink& sink) {
-  const auto finish = [&](Trial& trial) {
+void run_cases(Env& env, std::vector<CaseRun>& trials, std::size_t gates, const ResultSink& sink) {
+  const auto finish = [&](CaseRun& trial) {
     if (trial.spec.xfail && !trial.spec.skip) {
       apply_expectation(trial.result, *trial.spec.xfail);
     }
     mark_if_flaky(trial.result);
-    write_repro(context, trial, trial.result);
+    write_repro(env, trial, trial.result);
     if (!trial.interrupted) {
       sink(static_cast<std::size_t>(&trial - trials.data()), trial.result);
     }
   };
 
-  prepare_all(context, trials);
-  std::map<std::string, std::vector<Trial*>> by_machine;
-  for (Trial& trial : trials) {
-    if (const Strings& ssh = trial.spec.device.access.ssh; trial.alive()) {
+  prepare_all(env, trials);
+  std::map<std::string, std::vector<CaseRun*>> by_machine;
+  for (CaseRun& trial : trials) {
+    if (const Strings& ssh = trial.spec.device.transport.ssh; trial.alive()) {
       by_machine[ssh.empty() ? "" : ssh.back()].push_back(&trial);
     } else {
       finish(trial);
     }
   }
-  context.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(trials, &Trial::alive)));
+  env.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(trials, &CaseRun::alive)));
   parallel_for(by_machine.size(), by_machine.size(), [&](std::size_t index) {
-    for (Trial* trial : std::next(by_machine.begin(), static_cast<std::ptrdiff_t>(index))->second) {
+    for (CaseRun* trial : std::next(by_machine.begin(), static_cast<std::ptrdiff_t>(index))->second) {
       if (interrupt_signal() != 0) {
         return;
       }
-      context.progress.working_on(trial->result.id);
-      run_or_fall_back(context, *trial, gates);
+      env.progress.working_on(trial->result.id);
+      run_or_fall_back(env, *trial, gates);
       finish(*trial);
-      context.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
+      env.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
     }
   });
 }

@@ -12,6 +12,6 @@ std::size_t count_gates(const std::vector<Case>& cases);
 
 // Compiles all the cases, and then verifies and measures them one at a time. After an interrupt, the cases
 // that were not finished give no result.
-void run_cases(Context& context, std::vector<Trial>& trials, std::size_t gates, const ResultSink& sink);
+void run_cases(Env& env, std::vector<CaseRun>& trials, std::size_t gates, const ResultSink& sink);
 
 } // namespace paceline

@@ -33,15 +33,15 @@ Conformance conformance_of(const TestCase& test, const TestSettings& settings) {
   return conformance;
 }
 
-Result<fs::path> dump_folder(Context& context, const Trial& trial) {
-  fs::path folder = TRY(context.out.claim("dumps/" + trial.file_stem()));
+Result<fs::path> dump_folder(Env& env, const CaseRun& trial) {
+  fs::path folder = TRY(env.out.claim("dumps/" + trial.file_stem()));
   TRY(make_folder(folder));
   return folder;
 }
 
 // Fills in the trial's model and flags. Paths in flags start from the case's folder, where upstream runs its
 // tools.
-Result<> load(Context& context, Trial& trial, const TestCase& test, const TestSettings& settings) {
+Result<> load(Env& env, CaseRun& trial, const TestCase& test, const TestSettings& settings) {
   Case& spec = trial.spec;
   spec.model = TRY(read_conformance_case(test.folder));
   const std::string config_file = test.config->file.string();
@@ -51,7 +51,7 @@ Result<> load(Context& context, Trial& trial, const TestCase& test, const TestSe
                 TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder))));
   for (std::string& flag : spec.flags.compile) { // nothing may be written among the cases
     flag = is_dump_flag(flag) && contains(flag, test.folder.string())
-             ? replace_all(flag, test.folder.string(), TRY(dump_folder(context, trial)).string())
+             ? replace_all(flag, test.folder.string(), TRY(dump_folder(env, trial)).string())
              : flag;
   }
   spec.flags.run = merge_flags(TRY(at(config_file, resolve_flags(test.config->run_flags, test.folder))),
@@ -78,14 +78,13 @@ void judge(CaseResult& result, const Conformance& conformance) {
   }
 }
 
-Trial try_once(Context& context, const TestCase& test, const Toolchain& toolchain,
-               const TestSettings& settings) {
-  Trial trial({.device = settings.device, .own_id = test.id()}, toolchain);
+CaseRun try_once(Env& env, const TestCase& test, const Toolchain& toolchain, const TestSettings& settings) {
+  CaseRun trial({.device = settings.device, .own_id = test.id()}, toolchain);
   Conformance conformance = conformance_of(test, settings);
-  attempt(context, trial, [&]() -> Result<> {
-    TRY(load(context, trial, test, settings));
-    TRY(compile_conformance_case(context, trial));
-    return conformance.compile_only ? Result<>() : run_conformance_case(context, trial, settings.strict);
+  attempt(env, trial, [&]() -> Result<> {
+    TRY(load(env, trial, test, settings));
+    TRY(compile_conformance_case(env, trial));
+    return conformance.compile_only ? Result<>() : run_conformance_case(env, trial, settings.strict);
   });
   for (const fs::path& file : trial.alive() ? std::vector<fs::path>() : list_folder(test.folder)) {
     conformance.bytes += size_of(file);
@@ -101,13 +100,13 @@ std::tuple<bool, bool, bool> gravity_of(const CaseResult& result) {
 }
 
 // Nothing after an interrupt.
-std::optional<CaseResult> run_test(Context& context, const TestCase& test, const Toolchain& toolchain,
+std::optional<CaseResult> run_test(Env& env, const TestCase& test, const Toolchain& toolchain,
                                    const TestSettings& settings) {
   if (test.config->lists(test.name, CaseList::skip_compile)) {
     return CaseResult{
       .id = test.id(), .outcome = Outcome::skip, .reason = std::string(name_of(CaseList::skip_compile))};
   }
-  Trial shown = try_once(context, test, toolchain, settings);
+  CaseRun shown = try_once(env, test, toolchain, settings);
   std::uint64_t attempts = 1;
   std::uint64_t failures = shown.result.failure ? 1 : 0;
   bool varies = false;
@@ -118,7 +117,7 @@ std::optional<CaseResult> run_test(Context& context, const TestCase& test, const
   for (; !shown.interrupted && shown.result.outcome != Outcome::error &&
          (attempts < settings.repeat || wants_retry());
        ++attempts) {
-    Trial again = try_once(context, test, toolchain, settings);
+    CaseRun again = try_once(env, test, toolchain, settings);
     elapsed += again.result.elapsed;
     failures += again.result.failure ? 1U : 0U;
     varies = varies || again.result.outcome != shown.result.outcome;
@@ -134,7 +133,7 @@ std::optional<CaseResult> run_test(Context& context, const TestCase& test, const
   }
   CaseResult& result = shown.result;
   result.elapsed = elapsed;
-  write_repro(context, shown, result);
+  write_repro(env, shown, result);
   if (attempts > 1) {
     result.attempts = attempts;
     result.failed_attempts = failures;
@@ -188,29 +187,29 @@ private:
 
 } // namespace
 
-void run_tests(Context& context, const std::vector<TestCase>& cases, const Toolchain& toolchain,
+void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& toolchain,
                const TestSettings& settings, const ResultSink& sink) {
-  LastFailures last_failures(context.cache);
+  LastFailures last_failures(env.cache);
   std::vector<std::size_t> order(cases.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_partition(order,
                                 [&](std::size_t position) { return last_failures.has(cases[position]); });
 
   constexpr std::size_t k_cases_per_sign_of_life = 100;
-  context.progress.begin("testing", cases.size());
-  parallel_for(order.size(), context.settings.jobs, [&](std::size_t step) {
+  env.progress.begin("testing", cases.size());
+  parallel_for(order.size(), env.settings.jobs, [&](std::size_t step) {
     const TestCase& test = cases[order[step]];
-    context.progress.working_on(test.id());
-    std::optional<CaseResult> result = run_test(context, test, toolchain, settings);
+    env.progress.working_on(test.id());
+    std::optional<CaseResult> result = run_test(env, test, toolchain, settings);
     if (!result) {
       return;
     }
     const bool is_expected = result->outcome == Outcome::pass || result->outcome == Outcome::xfail ||
                              result->outcome == Outcome::skip;
     last_failures.note(test, !is_expected && result->failure);
-    context.progress.step_done(!is_expected || (step + 1) % k_cases_per_sign_of_life == 0
-                                 ? fmt::format("{}: {}", result->id, name_of(result->outcome))
-                                 : "");
+    env.progress.step_done(!is_expected || (step + 1) % k_cases_per_sign_of_life == 0
+                             ? fmt::format("{}: {}", result->id, name_of(result->outcome))
+                             : "");
     sink(order[step], std::move(*result));
   });
   last_failures.save();

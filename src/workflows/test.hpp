@@ -26,7 +26,7 @@ struct TestSettings {
 };
 
 // Runs the cases in parallel, starting with those that failed last time.
-void run_tests(Context& context, const std::vector<TestCase>& cases, const Toolchain& toolchain,
+void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& toolchain,
                const TestSettings& settings, const ResultSink& sink);
 
 } // namespace paceline

@@ -125,7 +125,7 @@ Result<> source(std::string_view text) {
 }
 
 Result<> tool_output(std::string_view text) {
-  const Finished process{.code = 1, .out = std::string(text), .err = std::string(text)};
+  const ProcessResult process{.code = 1, .out = std::string(text), .err = std::string(text)};
   diagnose(process, text.size() % 2 == 0 ? ToolFamily::compiler : ToolFamily::runtime, "tool");
   compiler_diagnostics(text);
   parse_help(process);

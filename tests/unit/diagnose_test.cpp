@@ -11,7 +11,7 @@ namespace paceline {
 namespace {
 
 // `ending` is "exit 1" or "SIGSEGV".
-Finished finished_with(std::string_view ending) {
+ProcessResult finished_with(std::string_view ending) {
   for (int number = 1; number < SIGRTMIN; ++number) {
     if (ending == signal_name(number)) {
       return {.ending = Ending::signalled, .code = number};
@@ -20,8 +20,8 @@ Finished finished_with(std::string_view ending) {
   return {.code = must(parse_number<int>(ending.substr(5)))};
 }
 
-Finished logged(const std::string& name, std::string_view ending) {
-  Finished process = finished_with(ending);
+ProcessResult logged(const std::string& name, std::string_view ending) {
+  ProcessResult process = finished_with(ending);
   process.out = read_file(shared_data() / "failure-logs" / (name + ".stdout")).value_or("");
   process.err = read_file(shared_data() / "failure-logs" / (name + ".stderr")).value_or("");
   return process;
@@ -62,7 +62,7 @@ TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {
 }
 
 // In the words of the README of the logs.
-std::string class_of_sanitized(const Finished& process) {
+std::string class_of_sanitized(const ProcessResult& process) {
   const auto findings = find_sanitizer_reports(process.err);
   if (findings.empty()) {
     return "pass";
@@ -115,7 +115,7 @@ TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {
     const std::string lines = must(read_file(shared_data() / "failure-logs" / file));
     for (const std::string_view line : split_lines(lines)) {
       const Json row = must(parse_json(line));
-      Finished process = finished_with(row["signal"].is_null() ? "exit 1" : row["signal"].text());
+      ProcessResult process = finished_with(row["signal"].is_null() ? "exit 1" : row["signal"].text());
       process.out = row["stdout"].text();
       process.err = row["stderr"].text();
       const Error error = diagnose(
@@ -138,7 +138,8 @@ TEST(Diagnose, NamesAMismatchOfReleases) {
 }
 
 TEST(Diagnose, OurOwnLimitsOutrankWhatTheToolPrinted) {
-  const Finished process{.ending = Ending::timed_out, .err = "x.c:1: INTERNAL; late words", .limits = {3s}};
+  const ProcessResult process{
+    .ending = Ending::timed_out, .err = "x.c:1: INTERNAL; late words", .limits = {3s}};
   const Error error = diagnose(process, ToolFamily::runtime, "tool");
   EXPECT_EQ(error.kind, ErrorKind::timeout);
   EXPECT_EQ(error.signature, "timeout");
@@ -146,7 +147,7 @@ TEST(Diagnose, OurOwnLimitsOutrankWhatTheToolPrinted) {
 }
 
 TEST(Diagnose, CopesWithAHugeLineOfBrokenText) {
-  const Finished process{.code = 1, .err = "f.mlir:1:1: error: \xFF" + std::string(500000, 'x')};
+  const ProcessResult process{.code = 1, .err = "f.mlir:1:1: error: \xFF" + std::string(500000, 'x')};
   const Error error = diagnose(process, ToolFamily::compiler, "tool");
   EXPECT_LT(error.message.size(), 500);
   EXPECT_EQ(error.signature, valid_utf8(error.signature));

@@ -20,7 +20,7 @@ Record run_of(const std::string& revision, std::int64_t order, Duration latency)
 Strings revisions_in(Database& history) {
   Strings revisions;
   std::ranges::transform(must(read_timeline(history, {})).moments, std::back_inserter(revisions),
-                         &Moment::revision);
+                         &HistoryPoint::revision);
   return revisions;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 Strings types_in(std::string_view declaration) {
   Strings types;
-  for (const Slot& slot : parse_arguments(declaration)) {
+  for (const Argument& slot : parse_arguments(declaration)) {
     types.push_back(slot.passing == Passing::other
                       ? "other"
                       : (slot.passing == Passing::scalar ? "bare " : "") + to_string(slot.type));

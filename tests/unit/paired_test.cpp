@@ -23,7 +23,7 @@ std::map<std::string, Noise> kinds_of_noise() {
   };
 }
 
-// Both sides draw from one stream of processes, in the order in which the duel asks.
+// Both sides draw from one stream of processes, in the order in which the sampler asks.
 PairedTest play(const std::function<Sample()>& process, double factor, std::size_t comparisons,
                 Duration budget, std::uint64_t seed) {
   const auto side = [&](double scale) {
@@ -32,9 +32,9 @@ PairedTest play(const std::function<Sample()>& process, double factor, std::size
       return Sample{scale * sample.value, sample.cost};
     };
   };
-  Duel duel(side(1), side(factor), {.comparisons = comparisons}, budget, seed);
-  duel.play_until([](const PairedTest& test) { return test.verdict() != Verdict::inconclusive; });
-  return duel.test();
+  PairedSampler pairs(side(1), side(factor), {.comparisons = comparisons}, budget, seed);
+  pairs.take_pairs_until([](const PairedTest& test) { return test.verdict() != Verdict::inconclusive; });
+  return pairs.test();
 }
 
 using Tally = std::map<Verdict, int>;

@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-Finished shell(const std::string& script, ProcessLimits limits = {}) {
+ProcessResult shell(const std::string& script, ProcessLimits limits = {}) {
   return must(run_process({.argv = {"sh", "-c", script}, .limits = limits}));
 }
 
@@ -15,7 +15,7 @@ bool is_running(std::string_view pid) {
 }
 
 TEST(Process, KeepsStreamsApartAndPassesInputAndEnvironment) {
-  const Finished process = must(
+  const ProcessResult process = must(
     run_process({.argv = {"sh", "-c", "cat; echo $X >&2; exit 3"}, .env = {{"X", "a b"}}, .input = "in"}));
   EXPECT_EQ(process.out, "in");
   EXPECT_EQ(process.err, "a b\n");
@@ -30,26 +30,26 @@ TEST(Process, TellsASignalFromAnExitCodeAndFromAMissingProgram) {
 }
 
 TEST(Process, AsksPolitelyAtTheDeadline) {
-  const Finished process = shell("trap 'echo cleaned; exit' TERM; sleep 100 & wait", {500ms});
+  const ProcessResult process = shell("trap 'echo cleaned; exit' TERM; sleep 100 & wait", {500ms});
   EXPECT_EQ(process.ending, Ending::timed_out);
   EXPECT_EQ(process.out, "cleaned\n");
 }
 
 TEST(Process, KillsATreeThatIgnoresTerm) {
-  const Finished process = shell("trap '' TERM; sleep 100 & echo $!; wait", {500ms});
+  const ProcessResult process = shell("trap '' TERM; sleep 100 & echo $!; wait", {500ms});
   EXPECT_EQ(process.ending, Ending::timed_out);
   EXPECT_EQ(process.code, SIGKILL);
   EXPECT_FALSE(is_running(process.out));
 }
 
 TEST(Process, EndsAGrandchildThatLeftTheSession) {
-  const Finished process = shell("setsid sleep 100 & echo $!");
+  const ProcessResult process = shell("setsid sleep 100 & echo $!");
   EXPECT_TRUE(process.succeeded());
   EXPECT_FALSE(is_running(process.out));
 }
 
 TEST(Process, KeepsTheStartAndTheEndOfAFlood) {
-  const Finished process = must(run_process(
+  const ProcessResult process = must(run_process(
     {.argv = {"sh", "-c", "echo first; head -c 50000000 /dev/zero; echo last"}, .capture_limit = 1000}));
   EXPECT_TRUE(process.out.starts_with("first\n"));
   EXPECT_TRUE(process.out.ends_with("last\n"));
@@ -58,7 +58,7 @@ TEST(Process, KeepsTheStartAndTheEndOfAFlood) {
 }
 
 TEST(Process, RemovesItsPrivateTemporaryFolder) {
-  const Finished process = shell("touch $TMPDIR/litter && echo $TMPDIR");
+  const ProcessResult process = shell("touch $TMPDIR/litter && echo $TMPDIR");
   ASSERT_TRUE(process.succeeded());
   EXPECT_FALSE(is_folder(trim(process.out)));
 }
@@ -87,7 +87,7 @@ TEST(Process, APrivateNetworkHasOnlyLoopback) {
 
 TEST(Process, RunsOnTheCoresAskedFor) {
   const int core = ::sched_getcpu();
-  const Finished process =
+  const ProcessResult process =
     must(run_process({.argv = {"grep", "Cpus_allowed_list", "/proc/self/status"}, .cores = {core}}));
   EXPECT_EQ(process.out, fmt::format("Cpus_allowed_list:\t{}\n", core));
 }

@@ -193,7 +193,7 @@ void collect_output(int socket, int interrupt, Fd& out_pipe, Fd& err_pipe, Bound
 
 } // namespace
 
-Result<Finished> run_process(const Command& command) {
+Result<ProcessResult> run_process(const Command& command) {
   const auto check_go_on = [&] { return command.is_cleanup ? Result<>() : check_interrupt(); };
   TRY(check_go_on());
   Channel held = command.holds_input ? open_socket() : Channel();
@@ -227,8 +227,8 @@ Result<Finished> run_process(const Command& command) {
   if (report.start.error_number != 0) {
     return cannot_start(command, report.start);
   }
-  return Finished{report.ending, report.code, out.finish(),    err.finish(),
-                  report.wall,   report.cpu,  report.peak_rss, command.limits};
+  return ProcessResult{report.ending, report.code, out.finish(),    err.finish(),
+                       report.wall,   report.cpu,  report.peak_rss, command.limits};
 }
 
 std::string signal_name(int signal_number) {
@@ -236,7 +236,7 @@ std::string signal_name(int signal_number) {
   return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal_number);
 }
 
-std::string describe_ending(const Finished& finished) {
+std::string describe_ending(const ProcessResult& finished) {
   switch (finished.ending) {
   case Ending::signalled:
     return fmt::format("died of {}", signal_name(finished.code));

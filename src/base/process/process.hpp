@@ -31,7 +31,7 @@ struct Command {
 
 enum class Ending : std::uint8_t { exited, signalled, timed_out, over_memory };
 
-struct Finished {
+struct ProcessResult {
   Ending ending = Ending::exited;
   int code = 0; // the exit code, or the number of the signal
   std::string out;
@@ -45,13 +45,13 @@ struct Finished {
 };
 
 // Runs a command to its end, with a private TMPDIR. Nothing that it started outlives the call, or this
-// process. A command that fails is a Finished like any other; an Error means that it could not be started or
-// that we were interrupted.
-Result<Finished> run_process(const Command& command);
+// process. A command that fails is a ProcessResult like any other; an Error means that it could not be
+// started or that we were interrupted.
+Result<ProcessResult> run_process(const Command& command);
 
 // "SIGSEGV" for 11.
 std::string signal_name(int signal_number);
 // "exited with code 1", "died of SIGSEGV", "did not finish within 30.0 s".
-std::string describe_ending(const Finished& finished);
+std::string describe_ending(const ProcessResult& finished);
 
 } // namespace paceline

@@ -130,7 +130,7 @@ Result<ExitCode> bisect(BisectArguments arguments, Console& console) {
     TRY(Workspace::open("bisect", arguments.shared.work, locations_in({spec}), *cache, console));
   Record& record = workspace->record();
   record.revision = find_revision(arguments.shared.work.revision, "", settings.versions.back());
-  TRY(bisect_case(workspace->context(), spec, settings, record, workspace->sink()));
+  TRY(bisect_case(workspace->env(), spec, settings, record, workspace->sink()));
   return workspace->finish(record.cases.size() + (interrupt_signal() != 0 ? 1 : 0));
 }
 

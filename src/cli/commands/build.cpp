@@ -23,14 +23,14 @@ Result<ExitCode> build_bundle(const std::string& name, const RunOptions& options
     TRY(Workspace::open("build", options.work, locations_in(plan.cases), *cache, console));
   describe_run(workspace->record(), plan, toolchain, options.work);
 
-  std::vector<Trial> trials = trials_of(plan, toolchain);
+  std::vector<CaseRun> trials = trials_of(plan, toolchain);
   Bundle bundle{.cpu = hash_text(cpu_identity()),
                 .presets = plan.presets,
-                .cases = build_cases(workspace->context(), trials, workspace->sink())};
+                .cases = build_cases(workspace->env(), trials, workspace->sink())};
   const ExitCode code = TRY(workspace->finish(trials.size()));
   // Written last and only when whole, since this file is what makes the folder a bundle.
   if (bundle.built = workspace->record(); bundle.built.complete) {
-    TRY(workspace->context().out.write(k_bundle_file, bundle_to_json(bundle)));
+    TRY(workspace->env().out.write(k_bundle_file, bundle_to_json(bundle)));
   }
   return code;
 }

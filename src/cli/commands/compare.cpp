@@ -33,7 +33,7 @@ Result<ExitCode> compare_stored(const CompareOptions& options, Store& cache, Con
     return absolute_path(is_folder(path) ? path / k_record_file : path).string();
   });
   const auto workspace = TRY(Workspace::open("compare", options.shared.work, inputs, cache, console));
-  const Settings& settings = workspace->context().settings;
+  const Settings& settings = workspace->env().settings;
   Record compared =
     TRY(compare_records(base, head, metrics_of(options), {settings.threshold, settings.margin}));
   Record& record = workspace->record();
@@ -111,16 +111,16 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
   record.fail_on_inconclusive = options.fail_on_inconclusive;
   settings.toolchains = record.toolchains;
 
-  std::vector<Trial> trials = trials_of(base, base_tools);
-  std::ranges::for_each(trials, [](Trial& trial) { trial.label = "base"; });
+  std::vector<CaseRun> trials = trials_of(base, base_tools);
+  std::ranges::for_each(trials, [](CaseRun& trial) { trial.label = "base"; });
   append(trials, trials_of(head, head_tools));
-  for (Trial& trial : trials) {
+  for (CaseRun& trial : trials) {
     if (!trial.spec.device.runtime.empty() && options.base.toolchain != options.head.toolchain) {
       trial.warn("its device has a runtime of its own, so only the compiler varies");
     }
   }
   TRY(workspace->run(
-    ids, [&] { compare_cases(workspace->context(), trials, pairings, settings, workspace->sink()); }));
+    ids, [&] { compare_cases(workspace->env(), trials, pairings, settings, workspace->sink()); }));
   return workspace->finish(pairings.size());
 }
 

@@ -35,7 +35,7 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
   add_fact(table, "drivers",
            join(parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out), ", "));
   // A driver whose library is missing makes this fail, after it has listed the others.
-  const Finished devices = TRY(run_process({.argv = {runtime.run_module.string(), "--list_devices"}}));
+  const ProcessResult devices = TRY(run_process({.argv = {runtime.run_module.string(), "--list_devices"}}));
   Strings uris;
   for (const std::string_view line : split_lines(devices.out)) {
     if (contains(line, "://")) {

@@ -38,10 +38,11 @@ Result<std::string> inputs_line(const Model& model) {
     return "# inputs = [\"1x3x224x224xf32=random\"] # needed if a shape is dynamic; `paceline run` then says "
            "which\n";
   }
-  const std::vector<Slot> slots = parse_arguments(*declaration);
+  const std::vector<Argument> slots = parse_arguments(*declaration);
   Strings inputs = example_inputs(slots);
   std::ranges::transform(inputs, inputs.begin(), json_string);
-  const bool is_static = std::ranges::all_of(slots, [](const Slot& slot) { return slot.type.is_static(); });
+  const bool is_static =
+    std::ranges::all_of(slots, [](const Argument& slot) { return slot.type.is_static(); });
   return fmt::format("inputs = [{}]{}\n", join(inputs, ", "),
                      is_static ? "" : " # the dynamic sizes are guesses");
 }

@@ -42,7 +42,8 @@ Result<Plan> plan_to_export(const ExportArguments& arguments, LegacyKind kind, C
     if (const auto other = modules.emplace(legacy_module_folder(name), name).first; other->second != name) {
       return bad_input("{} and {} would share a folder; rename a model or a target", other->second, name);
     }
-    if (kind == LegacyKind::execution && spec.device.access != Access{.cores = spec.device.access.cores}) {
+    if (kind == LegacyKind::execution &&
+        spec.device.transport != Transport{.cores = spec.device.transport.cores}) {
       console.warn(fmt::format("the old format cannot say how {} is reached; start `legacy run` there",
                                spec.device.name));
     }
@@ -57,11 +58,11 @@ Result<ExitCode> build_plan(Plan& plan, const ExportArguments& arguments, Legacy
     TRY(find_toolchain(arguments.toolchain, plan.iree, {.compiler = true}, *cache, console));
   const TempFolder scratch = TRY(cache->scratch());
   const auto out = TRY(OutputFolder::open(scratch.path(), {}));
-  Context context(*cache, *cache, *out, console, arguments.work.settings);
-  context.devices = std::make_shared<DeviceRoster>(context);
-  std::vector<Trial> trials = trials_of(plan, toolchain);
+  Env env(*cache, *cache, *out, console, arguments.work.settings);
+  env.devices = std::make_shared<DevicePool>(env);
+  std::vector<CaseRun> trials = trials_of(plan, toolchain);
   const fs::path folder = arguments.artifacts.empty() ? fs::path() : absolute_path(arguments.artifacts);
-  const std::vector<Case> built = TRY(build_legacy_artifacts(context, trials, kind, folder));
+  const std::vector<Case> built = TRY(build_legacy_artifacts(env, trials, kind, folder));
   plan.cases.clear();
   std::vector<CaseResult> results;
   for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -87,8 +87,8 @@ Result<ExitCode> run_config(const LegacyRunArguments& arguments, Console& consol
   const TempFolder scratch = TRY(cache->scratch());
   const fs::path lasting = lasting_folder(arguments);
   const auto out = TRY(OutputFolder::open(lasting.empty() ? scratch.path() : lasting, {}));
-  Context context(*cache, *cache, *out, console, arguments.work.settings);
-  context.devices = std::make_shared<DeviceRoster>(context);
+  Env env(*cache, *cache, *out, console, arguments.work.settings);
+  env.devices = std::make_shared<DevicePool>(env);
 
   const LegacyRunSettings settings{.artifacts = resolve_location(arguments.artifacts, absolute_path(".")),
                                    .tools = arguments.tools,
@@ -96,7 +96,7 @@ Result<ExitCode> run_config(const LegacyRunArguments& arguments, Console& consol
                                    .min_seconds = arguments.min_seconds,
                                    .capture = !arguments.tarball.empty(),
                                    .keep_going = arguments.keep_going};
-  LegacyFindings findings = TRY(run_legacy(context, {.runtime = runtime}, runs, settings));
+  LegacyFindings findings = TRY(run_legacy(env, {.runtime = runtime}, runs, settings));
   for (const CaseResult& result : findings.cases) {
     if (arguments.verbose && !result.commands.empty()) {
       console.note(join(result.commands, "\n"));

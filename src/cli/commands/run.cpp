@@ -13,7 +13,7 @@ namespace paceline {
 namespace {
 
 // Returns how many trials got one.
-Result<std::size_t> add_limits_from(const fs::path& file, Context& context, std::vector<Trial>& trials) {
+Result<std::size_t> add_limits_from(const fs::path& file, Env& env, std::vector<CaseRun>& trials) {
   Timeline timeline;
   if (is_file(file)) {
     Database history = TRY(open_history(file, IfMissing::fail));
@@ -24,9 +24,9 @@ Result<std::size_t> add_limits_from(const fs::path& file, Context& context, std:
     earlier[{history.name, history.machine}] = runs_since_accepted(history, Metric::latency);
   }
   std::size_t count = 0;
-  for (Trial& trial : trials) {
+  for (CaseRun& trial : trials) {
     // The machine is the device's.
-    if (!attempt(context, trial, [&] { return check_device(context, trial); }) || trial.result.measured_on) {
+    if (!attempt(env, trial, [&] { return check_device(env, trial); }) || trial.result.measured_on) {
       continue;
     }
     const std::string& machine = trial.result.machine;
@@ -50,17 +50,17 @@ Result<std::size_t> add_limits_from(const fs::path& file, Context& context, std:
 
 } // namespace
 
-std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain) {
+std::vector<CaseRun> trials_of(const Plan& plan, const Toolchain& toolchain) {
   std::map<std::string, const CaseResult*> built;
   for (std::size_t i = 0; plan.built && i < plan.built->cases.size(); ++i) {
     built[plan.built->cases[i].id] = &plan.built->cases[i];
   }
-  std::vector<Trial> trials;
+  std::vector<CaseRun> trials;
   trials.reserve(plan.cases.size());
   for (const Case& spec : plan.cases) {
     const auto earlier = built.find(spec.id());
     trials.push_back(earlier != built.end() ? resume_built(spec, toolchain, *earlier->second)
-                                            : Trial(spec, toolchain));
+                                            : CaseRun(spec, toolchain));
   }
   return trials;
 }
@@ -94,15 +94,15 @@ Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& ca
     TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
   const auto workspace = TRY(Workspace::open("run", work, locations_in(plan.cases), cache, console));
   describe_run(workspace->record(), plan, toolchain, work);
-  std::vector<Trial> trials = trials_of(plan, toolchain);
+  std::vector<CaseRun> trials = trials_of(plan, toolchain);
   Strings ids(plan.cases.size());
   std::ranges::transform(plan.cases, ids.begin(), &Case::id);
   std::size_t gates = plan.gates;
   if (options.against_history && work.slurm_shards == 0) {
     gates +=
-      TRY(add_limits_from(history, workspace->context(), trials)) * plan.shard.value_or(ShardRecord()).count;
+      TRY(add_limits_from(history, workspace->env(), trials)) * plan.shard.value_or(ShardRecord()).count;
   }
-  TRY(workspace->run(ids, [&] { run_cases(workspace->context(), trials, gates, workspace->sink()); }));
+  TRY(workspace->run(ids, [&] { run_cases(workspace->env(), trials, gates, workspace->sink()); }));
   return workspace->finish(trials.size());
 }
 

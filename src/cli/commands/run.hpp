@@ -14,7 +14,7 @@ struct RunOptions {
   bool no_store = false;
 };
 
-std::vector<Trial> trials_of(const Plan& plan, const Toolchain& toolchain);
+std::vector<CaseRun> trials_of(const Plan& plan, const Toolchain& toolchain);
 
 // A bundle's compiler is the one that built it.
 ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain);

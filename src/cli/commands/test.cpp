@@ -95,7 +95,7 @@ std::vector<TestCase> cases_of(const Inputs& inputs, const Strings& filters, Str
 
 Result<> show_diff(const FileEdit& edit, bool on_stdout, Console& console) {
   const std::string name = display_path(edit.file);
-  const Finished diff =
+  const ProcessResult diff =
     TRY(run_process({.argv = {"diff", "-u", "--label", name, "--label", name,
                               is_file(edit.file) ? edit.file.string() : "/dev/null", "-"},
                      .input = edit.after,
@@ -182,7 +182,7 @@ Result<ExitCode> test(TestArguments arguments, Console& console) {
   Strings ids(cases.size());
   std::ranges::transform(cases, ids.begin(), &TestCase::id);
   TRY(workspace->run(
-    ids, [&] { run_tests(workspace->context(), cases, toolchain, arguments.settings, workspace->sink()); }));
+    ids, [&] { run_tests(workspace->env(), cases, toolchain, arguments.settings, workspace->sink()); }));
   const ExitCode code = TRY(workspace->finish(cases.size()));
   if (updates && interrupt_signal() == 0) {
     TRY(update_configs(arguments, inputs, cases, workspace->record(), console));

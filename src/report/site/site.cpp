@@ -15,12 +15,12 @@ std::span<const EmbeddedFile> site_files();
 
 namespace {
 
-using Axis = std::vector<std::uint32_t>;           // moments
-using Venue = std::pair<std::string, std::string>; // a command and a machine
+using Axis = std::vector<std::uint32_t>;                 // moments
+using SeriesGroup = std::pair<std::string, std::string>; // a command and a machine
 
 // A case has a gap wherever others of its kind ran on its machine, and it gave no value.
-std::map<Venue, Axis> axes_of(const Timeline& timeline) {
-  std::map<Venue, std::vector<bool>> ran;
+std::map<SeriesGroup, Axis> axes_of(const Timeline& timeline) {
+  std::map<SeriesGroup, std::vector<bool>> ran;
   for (const CaseHistory& history : timeline.cases) {
     std::vector<bool>& at_moment = ran[{history.command, history.machine}];
     at_moment.resize(timeline.moments.size());
@@ -28,11 +28,11 @@ std::map<Venue, Axis> axes_of(const Timeline& timeline) {
       at_moment[observation.moment] = true;
     }
   }
-  std::map<Venue, Axis> axes;
-  for (const auto& [venue, at_moment] : ran) {
+  std::map<SeriesGroup, Axis> axes;
+  for (const auto& [group, at_moment] : ran) {
     for (std::uint32_t moment = 0; moment < at_moment.size(); ++moment) {
       if (at_moment[moment]) {
-        axes[venue].push_back(moment);
+        axes[group].push_back(moment);
       }
     }
   }
@@ -141,11 +141,11 @@ std::optional<std::string> overview_row(const CaseHistory& history, const Axis& 
 }
 
 // Of a case's runs at one revision, the last counts.
-std::string outcome_counts(const Timeline& timeline, const Venue& venue, const Axis& axis) {
+std::string outcome_counts(const Timeline& timeline, const SeriesGroup& group, const Axis& axis) {
   std::map<Outcome, std::vector<int>> counts;
   for (const CaseHistory& history : timeline.cases) {
     const std::vector<Observation>& all = history.observations;
-    for (std::size_t i = 0; i < all.size() && venue == Venue(history.command, history.machine); ++i) {
+    for (std::size_t i = 0; i < all.size() && group == SeriesGroup(history.command, history.machine); ++i) {
       if (i + 1 == all.size() || all[i + 1].moment != all[i].moment) {
         ++counts.try_emplace(all[i].outcome, axis.size())
             .first
@@ -158,7 +158,7 @@ std::string outcome_counts(const Timeline& timeline, const Venue& venue, const A
     members.push_back(fmt::format(R"("{}":[{}])", name_of(outcome), fmt::join(numbers, ",")));
   }
   return fmt::format(R"({{"name":{},"revisions":[{}],"counts":{{{}}}}})",
-                     json_string(fmt::format("{} on {}", venue.first, venue.second)), fmt::join(axis, ","),
+                     json_string(fmt::format("{} on {}", group.first, group.second)), fmt::join(axis, ","),
                      join(members, ","));
 }
 
@@ -177,7 +177,7 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
   }
   const fs::path folder = TRY(out.claim("cases"));
   TRY(make_folder(folder));
-  const std::map<Venue, Axis> axes = axes_of(timeline);
+  const std::map<SeriesGroup, Axis> axes = axes_of(timeline);
   Strings rows;
   std::vector<std::size_t> row_of_case;
   for (const CaseHistory& history : timeline.cases) {
@@ -191,7 +191,7 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
     }
   }
   Json::Array revisions;
-  for (const Moment& moment : timeline.moments) {
+  for (const HistoryPoint& moment : timeline.moments) {
     revisions.emplace_back(
       Json::Object{{"id", moment.revision}, {"version", moment.version}, {"started", moment.started}});
   }
@@ -206,8 +206,8 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
                                           {"command", step.next_command}});
   }
   Strings outcomes;
-  for (const auto& [venue, axis] : axes) {
-    outcomes.push_back(outcome_counts(timeline, venue, axis));
+  for (const auto& [group, axis] : axes) {
+    outcomes.push_back(outcome_counts(timeline, group, axis));
   }
   return out.write(
     "data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}]}};)"

@@ -7,7 +7,7 @@
 namespace paceline {
 namespace {
 
-std::string label_of(const Moment& moment) {
+std::string label_of(const HistoryPoint& moment) {
   const bool is_hash = moment.revision.size() >= 40;
   const std::string revision = is_hash ? moment.revision.substr(0, 10) : moment.revision;
   return moment.version.empty() || moment.version == moment.revision

@@ -9,7 +9,7 @@
 namespace paceline {
 namespace {
 
-Result<> run_stock(Runner& runner, const Trial& trial) {
+Result<> run_stock(ModuleRunner& runner, const CaseRun& trial) {
   Strings flags;
   for (const Value& value : trial.spec.model.expected) {
     flags.push_back("--expected_output=" + TRY(runner.put_value(value)));
@@ -28,17 +28,17 @@ Result<> run_stock(Runner& runner, const Trial& trial) {
   return Failed(std::move(error));
 }
 
-Result<> compare_ourselves(Context& context, Trial& trial, Runner& runner) {
-  trial.spec.model.expected = TRY(settle_values(context.artifacts, trial.spec.model.expected));
+Result<> compare_ourselves(Env& env, CaseRun& trial, ModuleRunner& runner) {
+  trial.spec.model.expected = TRY(settle_values(env.artifacts, trial.spec.model.expected));
   trial.call.result_count = trial.spec.model.expected.size();
-  TRY(verify(context, trial, runner));
+  TRY(verify(env, trial, runner));
   return {};
 }
 
 } // namespace
 
-Result<> compile_conformance_case(Context& context, Trial& trial) {
-  Result<> compiled = compile(context, trial, Dispatches::uncounted);
+Result<> compile_conformance_case(Env& env, CaseRun& trial) {
+  Result<> compiled = compile(env, trial, Dispatches::uncounted);
   if (!compiled && compiled.error().kind == ErrorKind::bad_input &&
       contains(compiled.error().message, display_path(trial.spec.model.source) + ":")) {
     compiled.error().kind = ErrorKind::error;
@@ -46,22 +46,22 @@ Result<> compile_conformance_case(Context& context, Trial& trial) {
   return compiled;
 }
 
-Result<> run_conformance_case(Context& context, Trial& trial, bool is_strict) {
+Result<> run_conformance_case(Env& env, CaseRun& trial, bool is_strict) {
   const Model& model = trial.spec.model;
   trial.call = {.function = model.function, .inputs = model.inputs};
-  TRY(check_device(context, trial));
-  Runner runner = TRY(Runner::open_unchecked(context, trial));
-  const Fd shared_host = TRY(share_machine(context, trial.spec.device));
+  TRY(check_device(env, trial));
+  ModuleRunner runner = TRY(ModuleRunner::open_unchecked(env, trial));
+  const Fd shared_host = TRY(share_machine(env, trial.spec.device));
   Result<> stock = run_stock(runner, trial);
   if (stock) {
     if (!model.expected.empty()) {
       trial.result.verification = {.status = VerificationStatus::match, .reference = trial.expected_from};
     }
-    return is_strict && !model.expected.empty() ? compare_ourselves(context, trial, runner) : Result<>();
+    return is_strict && !model.expected.empty() ? compare_ourselves(env, trial, runner) : Result<>();
   }
   if (stock.error().kind == ErrorKind::mismatch) {
     const std::string tool_output = trial.tool_output;
-    const Result<> ours = compare_ourselves(context, trial, runner);
+    const Result<> ours = compare_ourselves(env, trial, runner);
     if (!ours && ours.error().kind == ErrorKind::mismatch) {
       stock.error().message = ours.error().message;
     } else if (ours) {

@@ -28,36 +28,36 @@ Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
 
 } // namespace
 
-Runner::Runner(Context& context, Trial& trial, const Access& access, TempFolder folder)
-  : m_context(&context),
+ModuleRunner::ModuleRunner(Env& env, CaseRun& trial, const Transport& transport, TempFolder folder)
+  : m_env(&env),
     m_trial(&trial),
-    m_device(open_device(access, context.artifacts.mounted_folder())),
+    m_device(open_device(transport, env.artifacts.mounted_folder())),
     m_folder(std::move(folder)) {}
 
-Result<Runner> Runner::open(Context& context, Trial& trial) {
+Result<ModuleRunner> ModuleRunner::open(Env& env, CaseRun& trial) {
   trial.stage = Stage::run;
-  Runner runner = TRY(open(context, trial, trial.module, trial.spec.device, trial.spec.flags));
-  trial.result.setup.runtime_sha256 = TRY(context.cache.digest(runner.m_runtime.benchmark_module));
+  ModuleRunner runner = TRY(open(env, trial, trial.module, trial.spec.device, trial.spec.flags));
+  trial.result.setup.runtime_sha256 = TRY(env.cache.digest(runner.m_runtime.benchmark_module));
   return runner;
 }
 
-Result<Runner> Runner::open_unchecked(Context& context, Trial& trial) {
+Result<ModuleRunner> ModuleRunner::open_unchecked(Env& env, CaseRun& trial) {
   trial.stage = Stage::run;
   const DeviceSpec& device = trial.spec.device;
-  Runner runner(context, trial, device.access, TRY(context.artifacts.scratch()));
-  runner.m_runtime = TRY(context.devices->runtime_for(trial, device));
+  ModuleRunner runner(env, trial, device.transport, TRY(env.artifacts.scratch()));
+  runner.m_runtime = TRY(env.devices->runtime_for(trial, device));
   runner.m_run_module =
-    TRY(runner.probe(RuntimeTool::run_module, runner.m_runtime.run_module, device.access));
+    TRY(runner.probe(RuntimeTool::run_module, runner.m_runtime.run_module, device.transport));
   runner.m_run_module.user_flags = trial.spec.flags.run;
   TRY(runner.put_preloads());
   TRY(runner.put_call(trial.module, device.driver));
   return runner;
 }
 
-Result<Runner> Runner::open_traced(Context& context, Trial& trial, const Runner& plain,
-                                   const Module& module) {
+Result<ModuleRunner> ModuleRunner::open_traced(Env& env, CaseRun& trial, const ModuleRunner& plain,
+                                               const Module& module) {
   const Runtime& runtime = plain.m_runtime;
-  Runner runner(context, trial, trial.spec.device.access, TRY(context.artifacts.scratch()));
+  ModuleRunner runner(env, trial, trial.spec.device.transport, TRY(env.artifacts.scratch()));
   // It is not asked for its flags, because a Tracy build must not be run without its capture.
   runner.m_benchmark_module = plain.m_benchmark_module;
   runner.m_benchmark_module.program = TRY(runner.m_device->put(runtime.traced_benchmark_module));
@@ -74,7 +74,7 @@ Result<Runner> Runner::open_traced(Context& context, Trial& trial, const Runner&
   return runner;
 }
 
-Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
+Result<ModuleRunner> ModuleRunner::open_reference(Env& env, CaseRun& trial) {
   if (!trial.reference_module || !trial.spec.reference_build) {
     return fail(ErrorKind::error, "the case has no reference target");
   }
@@ -84,24 +84,24 @@ Result<Runner> Runner::open_reference(Context& context, Trial& trial) {
   std::ranges::copy_if(trial.spec.flags.run, std::back_inserter(flags.run), [&](const std::string& flag) {
     return flag_name(flag) == "executable_plugin" && !has(flags.run, flag);
   });
-  return open(context, trial, *trial.reference_module, device, flags);
+  return open(env, trial, *trial.reference_module, device, flags);
 }
 
-Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
-                            const Flags& flags) {
-  const Runtime runtime = TRY(context.devices->runtime_for(trial, device));
-  if (const auto& cores = device.access.cores;
-      device.access.ssh.empty() && !cores.empty() &&
+Result<ModuleRunner> ModuleRunner::open(Env& env, CaseRun& trial, const Module& module,
+                                        const DeviceSpec& device, const Flags& flags) {
+  const Runtime runtime = TRY(env.devices->runtime_for(trial, device));
+  if (const auto& cores = device.transport.cores;
+      device.transport.ssh.empty() && !cores.empty() &&
       std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
     return fail(ErrorKind::unsupported,
                 "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
                 device.name, std::ranges::max(cores), online_cores() - 1);
   }
-  Runner runner(context, trial, device.access, TRY(context.artifacts.scratch()));
+  ModuleRunner runner(env, trial, device.transport, TRY(env.artifacts.scratch()));
   runner.m_runtime = runtime;
-  runner.m_run_module = TRY(runner.probe(RuntimeTool::run_module, runtime.run_module, device.access));
+  runner.m_run_module = TRY(runner.probe(RuntimeTool::run_module, runtime.run_module, device.transport));
   runner.m_benchmark_module =
-    TRY(runner.probe(RuntimeTool::benchmark_module, runtime.benchmark_module, device.access));
+    TRY(runner.probe(RuntimeTool::benchmark_module, runtime.benchmark_module, device.transport));
 
   RunFlags sorted =
     TRY(sort_run_flags(flags, device, runner.m_run_module.abilities, runner.m_benchmark_module.abilities));
@@ -114,42 +114,42 @@ Result<Runner> Runner::open(Context& context, Trial& trial, const Module& module
   return runner;
 }
 
-Result<Runner::Tool> Runner::probe(RuntimeTool tool, const fs::path& program, const Access& access) {
+Result<ModuleRunner::Tool> ModuleRunner::probe(RuntimeTool tool, const fs::path& program,
+                                               const Transport& transport) {
   Tool probed{.program = TRY(m_device->put(program))};
-  Strings key = access.wrapper;
-  append(key, access.ssh);
+  Strings key = transport.wrapper;
+  append(key, transport.ssh);
   key.push_back(program.string());
-  const std::scoped_lock lock(m_context->probed_mutex);
-  if (!m_context->probed.contains(key)) {
+  const std::scoped_lock lock(m_env->probed_mutex);
+  if (!m_env->probed.contains(key)) {
     if (has_tracy(program)) {
       return bad_input("{} is built with Tracy, which slows it, so it cannot give a latency; use a plain "
                        "build, and name this one with --traced-runtime",
                        display_path(program));
     }
-    const Job job{.argv = {probed.program, "--help"},
-                  .limits = {m_context->settings.run_timeout},
-                  .folder = m_folder.path()};
-    const Finished help = TRY(m_device->run(job));
+    const Job job{
+      .argv = {probed.program, "--help"}, .limits = {m_env->settings.run_timeout}, .folder = m_folder.path()};
+    const ProcessResult help = TRY(m_device->run(job));
     const ToolAbilities abilities = parse_help(help);
     if (!abilities.knows("function")) {
       const Error error =
         diagnose(help, ToolFamily::other,
-                 access.wrapper.empty() ? name_of(tool) : "the wrapper " + access.wrapper.front());
+                 transport.wrapper.empty() ? name_of(tool) : "the wrapper " + transport.wrapper.front());
       return m_trial->failed_process(m_device->shell_command(job), help,
                                      {ErrorKind::unavailable,
                                       "the runtime does not start on this device: " + error.message,
                                       error.signature});
     }
-    m_context->probed[key] = abilities;
+    m_env->probed[key] = abilities;
   }
-  probed.abilities = m_context->probed[key];
+  probed.abilities = m_env->probed[key];
   return probed;
 }
 
 // Through env, since the variable must not act on a wrapper.
-Result<> Runner::put_preloads() {
+Result<> ModuleRunner::put_preloads() {
   Strings libraries;
-  for (const fs::path& library : m_context->settings.preloaded) {
+  for (const fs::path& library : m_env->settings.preloaded) {
     libraries.push_back(TRY(m_device->put(library)));
   }
   if (!libraries.empty()) {
@@ -158,14 +158,14 @@ Result<> Runner::put_preloads() {
   return {};
 }
 
-Result<std::string> Runner::put_value(Value value) {
+Result<std::string> ModuleRunner::put_value(Value value) {
   if (value.names_file()) {
     value.body = TRY(m_device->put(value.body));
   }
   return to_string(value);
 }
 
-Result<> Runner::put_call(const Module& module, const std::string& driver) {
+Result<> ModuleRunner::put_call(const Module& module, const std::string& driver) {
   const Model& model = m_trial->spec.model;
   CallArguments call{.driver = driver, .function = m_trial->call.function};
   for (const std::string& file : model.modules) {
@@ -182,10 +182,10 @@ Result<> Runner::put_call(const Module& module, const std::string& driver) {
   return {};
 }
 
-Job Runner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
+Job ModuleRunner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
   Job job{.argv = tool == RuntimeTool::run_module ? m_launcher : Strings(),
           .env = sanitizer_options(),
-          .limits = m_context->settings.run_limits(),
+          .limits = m_env->settings.run_limits(),
           .folder = m_folder.path(),
           .outputs = std::move(outputs)};
   job.argv.push_back(this->tool(tool).program);
@@ -196,10 +196,10 @@ Job Runner::job(RuntimeTool tool, const Strings& flags, Strings outputs) const {
 
 // Sanitizers crash now and then by themselves, as when the kernel lays out memory in a way that they cannot
 // use.
-Result<Finished> Runner::run_until_sanitizer_works(const Job& job) {
+Result<ProcessResult> ModuleRunner::run_until_sanitizer_works(const Job& job) {
   constexpr std::uint64_t k_most_retries = 2;
   for (std::uint64_t retries = 0;; ++retries) {
-    Finished process = TRY(m_device->run(job));
+    ProcessResult process = TRY(m_device->run(job));
     const auto findings = find_sanitizer_reports(process.err);
     if (findings.empty() || findings.front().kind != SanitizerClass::setup) {
       m_trial->result.attempts += retries;
@@ -213,7 +213,7 @@ Result<Finished> Runner::run_until_sanitizer_works(const Job& job) {
   }
 }
 
-Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
+Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   Job launched = job;
   if (!m_capture_tool.empty()) {
     launched.argv.insert(launched.argv.begin(), m_launcher.begin(), m_launcher.end());
@@ -223,7 +223,7 @@ Result<Finished> Runner::run(RuntimeTool tool, const Job& job) {
   }
   const std::string command = m_device->shell_command(launched);
   m_trial->log_command(command);
-  Finished process = TRY(run_until_sanitizer_works(launched));
+  ProcessResult process = TRY(run_until_sanitizer_works(launched));
   if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;
   }

@@ -11,24 +11,24 @@ constexpr auto enum_names(RuntimeTool /*tag*/) {
 }
 
 // Calls a trial's function on a device, with the runtime's tools.
-class Runner {
+class ModuleRunner {
 public:
   // Puts the tools and files on the device, and checks the flags against what the tools know.
-  static Result<Runner> open(Context& context, Trial& trial);
+  static Result<ModuleRunner> open(Env& env, CaseRun& trial);
   // The same call, for the module of the reference target.
-  static Result<Runner> open_reference(Context& context, Trial& trial);
+  static Result<ModuleRunner> open_reference(Env& env, CaseRun& trial);
 
   // For iree-run-module alone, with the flags as they are given: the tool is the judge of them.
-  static Result<Runner> open_unchecked(Context& context, Trial& trial);
+  static Result<ModuleRunner> open_unchecked(Env& env, CaseRun& trial);
   // The same call and flags as `plain`, with the traced benchmark tool alone.
-  static Result<Runner> open_traced(Context& context, Trial& trial, const Runner& plain,
-                                    const Module& module);
+  static Result<ModuleRunner> open_traced(Env& env, CaseRun& trial, const ModuleRunner& plain,
+                                          const Module& module);
 
   // A job that calls the function. The user's flags come last, and replace any of `flags`.
   Job job(RuntimeTool tool, const Strings& flags, Strings outputs = {}) const;
 
   // Fails with a diagnosis unless the tool succeeds. Outputs of earlier jobs are gone.
-  Result<Finished> run(RuntimeTool tool, const Job& job);
+  Result<ProcessResult> run(RuntimeTool tool, const Job& job);
 
   // As the device's tools must be given it.
   Result<std::string> put_value(Value value);
@@ -38,7 +38,7 @@ public:
   fs::path output_on_host(std::string_view name) const { return m_folder / name; }
 
   const ToolAbilities& abilities(RuntimeTool tool) const { return this->tool(tool).abilities; }
-  bool is_remote() const { return !m_trial->spec.device.access.ssh.empty(); }
+  bool is_remote() const { return !m_trial->spec.device.transport.ssh.empty(); }
   const Runtime& runtime() const { return m_runtime; }
   // On the device. Empty unless the benchmark tool is built with Tracy.
   const std::string& capture_tool() const { return m_capture_tool; }
@@ -52,20 +52,20 @@ private:
     Strings user_flags;
   };
 
-  Runner(Context& context, Trial& trial, const Access& access, TempFolder folder);
-  static Result<Runner> open(Context& context, Trial& trial, const Module& module, const DeviceSpec& device,
-                             const Flags& flags);
+  ModuleRunner(Env& env, CaseRun& trial, const Transport& transport, TempFolder folder);
+  static Result<ModuleRunner> open(Env& env, CaseRun& trial, const Module& module, const DeviceSpec& device,
+                                   const Flags& flags);
 
-  Result<Tool> probe(RuntimeTool tool, const fs::path& program, const Access& access);
+  Result<Tool> probe(RuntimeTool tool, const fs::path& program, const Transport& transport);
   Result<> put_preloads();
   Result<> put_call(const Module& module, const std::string& driver);
-  Result<Finished> run_until_sanitizer_works(const Job& job);
+  Result<ProcessResult> run_until_sanitizer_works(const Job& job);
   const Tool& tool(RuntimeTool which) const {
     return which == RuntimeTool::run_module ? m_run_module : m_benchmark_module;
   }
 
-  Context* m_context;
-  Trial* m_trial;
+  Env* m_env;
+  CaseRun* m_trial;
   std::unique_ptr<Device> m_device;
   TempFolder m_folder;
   Runtime m_runtime;

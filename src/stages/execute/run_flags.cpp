@@ -69,8 +69,8 @@ Result<RunFlags> sort_run_flags(const Flags& flags, const DeviceSpec& device, co
       return flag_name(flag).starts_with("task_topology_");
     });
   // Workers pin themselves, and would otherwise leave the cores that the process was given.
-  if (!device.access.cores.empty() && driver_name(device) == "local-task" && !has_topology) {
-    shared.push_back("--task_topology_cpu_ids=" + join_numbers(device.access.cores, ","));
+  if (!device.transport.cores.empty() && driver_name(device) == "local-task" && !has_topology) {
+    shared.push_back("--task_topology_cpu_ids=" + join_numbers(device.transport.cores, ","));
   }
 
   RunFlags sorted;

@@ -12,7 +12,7 @@ struct OutputFile {
   std::optional<TensorType> raw_type;
 };
 
-Result<Outputs> run_for_files(Runner& runner, const std::vector<OutputFile>& files) {
+Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile>& files) {
   Strings flags;
   Strings names;
   for (const OutputFile& file : files) {
@@ -39,7 +39,7 @@ Result<Outputs> run_for_files(Runner& runner, const std::vector<OutputFile>& fil
 }
 
 // NumPy has no bf16 or f8, and a raw file has no shape, so the types are learnt from a run that prints them.
-Result<Outputs> run_for_raw_files(Runner& runner, const std::vector<bool>& wanted) {
+Result<Outputs> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
   Job job = runner.job(RuntimeTool::run_module, {});
   job.argv.emplace_back("--output_max_element_count=0");
   job.capture_limit = std::size_t{256} << 20U; // it still prints five bytes for each row
@@ -54,7 +54,7 @@ Result<Outputs> run_for_raw_files(Runner& runner, const std::vector<bool>& wante
   return run_for_files(runner, files);
 }
 
-Failed mismatch(Trial& trial, std::size_t index, const TensorComparison& comparison) {
+Failed mismatch(CaseRun& trial, std::size_t index, const TensorComparison& comparison) {
   Verification& verification = trial.result.verification;
   verification.status = VerificationStatus::mismatch;
   return Failed(Error{
@@ -65,7 +65,7 @@ Failed mismatch(Trial& trial, std::size_t index, const TensorComparison& compari
   });
 }
 
-Result<Outputs> verify_against_values(Trial& trial, Runner& runner, bool wants_outputs) {
+Result<Outputs> verify_against_values(CaseRun& trial, ModuleRunner& runner, bool wants_outputs) {
   const std::vector<Value>& values = trial.spec.model.expected;
   std::vector<bool> wanted(trial.call.result_count, wants_outputs);
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -95,26 +95,26 @@ Result<Outputs> verify_against_values(Trial& trial, Runner& runner, bool wants_o
   return actual;
 }
 
-Result<Outputs> verify_against_target(Context& context, Trial& trial, Runner& runner) {
+Result<Outputs> verify_against_target(Env& env, CaseRun& trial, ModuleRunner& runner) {
   const std::vector<bool> all(trial.call.result_count, true);
   Outputs actual = TRY(produce_outputs(runner, trial, all));
   const std::string reference = fmt::format("the target {}", trial.spec.model.reference.target);
   trial.stage = Stage::verify;
-  Runner reference_runner = TRY(at(reference, Runner::open_reference(context, trial)));
+  ModuleRunner reference_runner = TRY(at(reference, ModuleRunner::open_reference(env, trial)));
   TRY(check_outputs(trial, actual, TRY(at(reference, produce_outputs(reference_runner, trial, all))),
                     reference));
   return actual;
 }
 
 // A module compared with itself would match whatever it computes.
-bool is_own_reference(const Trial& trial) {
+bool is_own_reference(const CaseRun& trial) {
   return trial.reference_module && trial.reference_module->sha256 == trial.module.sha256 &&
          trial.spec.reference_build && trial.spec.reference_build->device.name == trial.spec.device.name;
 }
 
 } // namespace
 
-Result<Outputs> produce_outputs(Runner& runner, Trial& trial, const std::vector<bool>& wanted) {
+Result<Outputs> produce_outputs(ModuleRunner& runner, CaseRun& trial, const std::vector<bool>& wanted) {
   std::vector<OutputFile> files(wanted.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
     files[i].name = wanted[i] ? fmt::format("output{}.npy", i) : "";
@@ -130,7 +130,7 @@ Result<Outputs> produce_outputs(Runner& runner, Trial& trial, const std::vector<
   return outputs;
 }
 
-Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expected,
+Result<> check_outputs(CaseRun& trial, const Outputs& actual, const Outputs& expected,
                        std::string_view reference) {
   trial.stage = Stage::verify;
   Verification& verification = trial.result.verification;
@@ -161,13 +161,13 @@ Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expec
   return {};
 }
 
-Result<Outputs> verify(Context& context, Trial& trial, Runner& runner, bool wants_outputs) {
+Result<Outputs> verify(Env& env, CaseRun& trial, ModuleRunner& runner, bool wants_outputs) {
   trial.stage = Stage::run;
   if (is_own_reference(trial)) {
     trial.warn(fmt::format("its module is that of the reference target {}, so its outputs are unchecked",
                            trial.spec.model.reference.target));
   } else if (trial.reference_module) {
-    return verify_against_target(context, trial, runner);
+    return verify_against_target(env, trial, runner);
   }
   return verify_against_values(trial, runner, wants_outputs);
 }

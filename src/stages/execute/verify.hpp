@@ -8,14 +8,14 @@ namespace paceline {
 using Outputs = std::vector<std::optional<Tensor>>;
 
 // Calls the function once, and brings back the results that are `wanted`.
-Result<Outputs> produce_outputs(Runner& runner, Trial& trial, const std::vector<bool>& wanted);
+Result<Outputs> produce_outputs(ModuleRunner& runner, CaseRun& trial, const std::vector<bool>& wanted);
 
 // Compares where both have a tensor, and records the verdict. `reference` names where `expected` came from.
-Result<> check_outputs(Trial& trial, const Outputs& actual, const Outputs& expected,
+Result<> check_outputs(CaseRun& trial, const Outputs& actual, const Outputs& expected,
                        std::string_view reference);
 
 // Calls the function once, and checks its results against whatever the model says they must be.
 // Returns those that it checked. If it checks none, it returns all if `wants_outputs`, and else none.
-Result<Outputs> verify(Context& context, Trial& trial, Runner& runner, bool wants_outputs = false);
+Result<Outputs> verify(Env& env, CaseRun& trial, ModuleRunner& runner, bool wants_outputs = false);
 
 } // namespace paceline

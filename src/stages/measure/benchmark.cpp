@@ -56,7 +56,7 @@ double BenchmarkRun::cores_used() const {
                    [](const Repetition& repetition) { return repetition.cpu_ns / repetition.real_ns; });
 }
 
-Job benchmark_job(const Runner& runner, const Schedule& schedule) {
+Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule) {
   return runner.job(RuntimeTool::benchmark_module,
                     {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
                      fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
@@ -64,7 +64,7 @@ Job benchmark_job(const Runner& runner, const Schedule& schedule) {
                     {k_report_name});
 }
 
-Result<BenchmarkRun> run_benchmark(Runner& runner, const Job& job, const Schedule& schedule) {
+Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule) {
   BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
   const std::string report = read_file(runner.output_on_host(k_report_name)).value_or("");
   // The tool exits 0 both when it matches no benchmark and when it cannot write.
@@ -81,7 +81,7 @@ Result<BenchmarkRun> run_benchmark(Runner& runner, const Job& job, const Schedul
   return run;
 }
 
-Result<Calibration> calibrate(Runner& runner) {
+Result<Calibration> calibrate(ModuleRunner& runner) {
   Calibration calibration;
   // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {

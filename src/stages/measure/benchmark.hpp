@@ -20,7 +20,7 @@ Schedule schedule_for(Duration call, Duration startup);
 
 struct BenchmarkRun {
   std::vector<Repetition> timed; // without the warm-up
-  Finished process;
+  ProcessResult process;
 
   double median_ns() const;
   // The lower quartile. Disturbances only add time, so it varies less between processes than the median does.
@@ -28,8 +28,8 @@ struct BenchmarkRun {
   double cores_used() const;
 };
 
-Job benchmark_job(const Runner& runner, const Schedule& schedule);
-Result<BenchmarkRun> run_benchmark(Runner& runner, const Job& job, const Schedule& schedule);
+Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule);
+Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule);
 
 struct Calibration {
   Schedule schedule;
@@ -38,6 +38,6 @@ struct Calibration {
   bool prints_zones = false; // the runtime has console tracing, so its times are no latency
 };
 
-Result<Calibration> calibrate(Runner& runner);
+Result<Calibration> calibrate(ModuleRunner& runner);
 
 } // namespace paceline

@@ -11,7 +11,7 @@ constexpr const char* k_profile_name = "profile.ireeprof";
 constexpr const char* k_trace_name = "trace.tracy";
 
 // The user's own counts and warm-up would make the calls uncountable.
-Job counted_job(const Runner& runner, const Schedule& schedule) {
+Job counted_job(const ModuleRunner& runner, const Schedule& schedule) {
   Job job = benchmark_job(runner, schedule);
   job.argv =
     merge_flags(job.argv, {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
@@ -28,14 +28,14 @@ Result<Capture> as_ours(Result<Capture> capture) {
   return at("the capture cannot be read", std::move(capture));
 }
 
-Result<CapturedRun> read_output(Runner& runner, BenchmarkRun benchmark, const char* name,
+Result<CapturedRun> read_output(ModuleRunner& runner, BenchmarkRun benchmark, const char* name,
                                 const ReadOptions& options) {
   const fs::path file = runner.output_on_host(name);
   Capture capture = TRY(as_ours(read_capture(file, options)));
   return CapturedRun{std::move(benchmark), std::move(capture), file};
 }
 
-Result<CapturedRun> capture_tracy(Context& context, Runner& runner, const Schedule& schedule, Duration call,
+Result<CapturedRun> capture_tracy(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
                                   const ReadOptions& options) {
   constexpr std::int64_t k_worst_slowdown = 50;
   const auto calls = static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
@@ -43,7 +43,7 @@ Result<CapturedRun> capture_tracy(Context& context, Runner& runner, const Schedu
                        60s + (call * calls * k_worst_slowdown)};
   // Another machine is never trusted to do without the namespace.
   if (!runner.is_remote() && !can_isolate_network()) {
-    context.progress.warn(
+    env.progress.warn(
       "this system forbids network namespaces, so Tracy listens on a free loopback port while it records");
     capture.open_port = TRY(free_loopback_port());
   }
@@ -53,7 +53,8 @@ Result<CapturedRun> capture_tracy(Context& context, Runner& runner, const Schedu
 }
 
 // The flood is kept in memory and reaches no log.
-Result<CapturedRun> capture_console(Runner& runner, const Schedule& schedule, const ReadOptions& options) {
+Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedule,
+                                    const ReadOptions& options) {
   constexpr std::size_t k_largest_flood = std::size_t{256} << 20U;
   Job job = counted_job(runner, schedule);
   job.capture_limit = k_largest_flood;
@@ -69,7 +70,7 @@ Result<CapturedRun> capture_console(Runner& runner, const Schedule& schedule, co
 
 } // namespace
 
-Result<CapturedRun> capture_natively(Runner& runner, const Schedule& schedule, std::string_view mode,
+Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, std::string_view mode,
                                      bool flush_often) {
   Job job = counted_job(runner, schedule);
   append(job.argv, {fmt::format("--device_profiling_mode={}", mode),
@@ -81,10 +82,10 @@ Result<CapturedRun> capture_natively(Runner& runner, const Schedule& schedule, s
   return read_output(runner, TRY(run_benchmark(runner, job, schedule)), k_profile_name, {});
 }
 
-Result<CapturedRun> capture_traced(Context& context, Runner& runner, const Schedule& schedule, Duration call,
+Result<CapturedRun> capture_traced(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
                                    const ReadOptions& options) {
   return runner.capture_tool().empty() ? capture_console(runner, schedule, options)
-                                       : capture_tracy(context, runner, schedule, call, options);
+                                       : capture_tracy(env, runner, schedule, call, options);
 }
 
 } // namespace paceline

@@ -14,12 +14,12 @@ struct CapturedRun {
 };
 
 // With `flush_often`, a call of any length fits the runtime's buffer, but the marks between calls are lost.
-Result<CapturedRun> capture_natively(Runner& runner, const Schedule& schedule, std::string_view mode,
+Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, std::string_view mode,
                                      bool flush_often = false);
 
 // `runner` has a traced runtime, of Tracy or of the console provider. `call` is about how long one call
 // takes.
-Result<CapturedRun> capture_traced(Context& context, Runner& runner, const Schedule& schedule, Duration call,
+Result<CapturedRun> capture_traced(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
                                    const ReadOptions& options);
 
 } // namespace paceline

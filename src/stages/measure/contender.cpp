@@ -4,17 +4,17 @@
 
 namespace paceline {
 
-bool Side::verify() {
-  return attempt(m_context, m_trial, [&]() -> Result<> {
-    Runner& runner = m_runner.emplace(TRY(Runner::open(m_context, m_trial)));
-    const Fd shared_host = TRY(share_machine(m_context, m_trial.spec.device));
-    m_outputs = TRY(paceline::verify(m_context, m_trial, runner, true));
+bool Contender::verify() {
+  return attempt(m_env, m_trial, [&]() -> Result<> {
+    ModuleRunner& runner = m_runner.emplace(TRY(ModuleRunner::open(m_env, m_trial)));
+    const Fd shared_host = TRY(share_machine(m_env, m_trial.spec.device));
+    m_outputs = TRY(paceline::verify(m_env, m_trial, runner, true));
     return {};
   });
 }
 
-bool Side::check_against(const Side& base, std::string_view name) {
-  return attempt(m_context, m_trial, [&]() -> Result<> {
+bool Contender::check_against(const Contender& base, std::string_view name) {
+  return attempt(m_env, m_trial, [&]() -> Result<> {
     if (base.m_trial.result.setup.inputs_sha256 != m_trial.result.setup.inputs_sha256) {
       m_trial.warn(fmt::format(
         "its inputs or parameters differ from those of {}, so the outputs are not compared", name));
@@ -30,15 +30,15 @@ bool Side::check_against(const Side& base, std::string_view name) {
   });
 }
 
-bool Side::is_identical_to(const Side& other, Metric metric) const {
-  const auto what_compiles = [](const Trial& trial) {
+bool Contender::is_identical_to(const Contender& other, Metric metric) const {
+  const auto what_compiles = [](const CaseRun& trial) {
     const Setup& setup = trial.result.setup;
     return std::tie(setup.compiler_sha256, setup.source_sha256, setup.flags, setup.module_sha256);
   };
-  const auto what_runs = [](const Trial& trial) {
+  const auto what_runs = [](const CaseRun& trial) {
     const Setup& setup = trial.result.setup;
     return std::tie(setup.module_sha256, setup.runtime_sha256, setup.run_flags, setup.function,
-                    setup.inputs_sha256, setup.driver, trial.spec.device.access,
+                    setup.inputs_sha256, setup.driver, trial.spec.device.transport,
                     trial.spec.device.kernel_zone);
   };
   return metric != Metric::latency && metric != Metric::kernel_time
@@ -46,29 +46,29 @@ bool Side::is_identical_to(const Side& other, Metric metric) const {
            : what_runs(m_trial) == what_runs(other.m_trial);
 }
 
-bool Side::alone_on_host(const std::function<Result<>()>& work) {
-  return attempt(m_context, m_trial, [&]() -> Result<> {
-    const Fd reserved_host = TRY(reserve_machine(m_context, m_trial.spec.device));
+bool Contender::alone_on_host(const std::function<Result<>()>& work) {
+  return attempt(m_env, m_trial, [&]() -> Result<> {
+    const Fd reserved_host = TRY(reserve_machine(m_env, m_trial.spec.device));
     return work();
   });
 }
 
-bool Side::align(Side& base, Side& head, Metric metric) {
-  const auto calibrate = [](Side& side) {
+bool Contender::align(Contender& base, Contender& head, Metric metric) {
+  const auto calibrate = [](Contender& side) {
     return side.alone_on_host([&]() -> Result<> {
       if (side.m_runner) {
-        side.m_meter = TRY(Meter::open(side.m_context, side.m_trial, std::move(*side.m_runner)));
+        side.m_meter = TRY(Meter::open(side.m_env, side.m_trial, std::move(*side.m_runner)));
         side.m_runner.reset();
       }
       return {};
     });
   };
-  return calibrate(base) && calibrate(head) && attempt(head.m_context, head.m_trial, [&] {
+  return calibrate(base) && calibrate(head) && attempt(head.m_env, head.m_trial, [&] {
            return Meter::align(*base.m_meter, *head.m_meter, metric);
          });
 }
 
-Sampler Side::sampler(Metric metric) {
+Sampler Contender::sampler(Metric metric) {
   return [this, metric] {
     std::optional<Sample> sample;
     alone_on_host([&]() -> Result<> {
@@ -81,22 +81,22 @@ Sampler Side::sampler(Metric metric) {
   };
 }
 
-void Side::record_latency() {
+void Contender::record_latency() {
   if (m_meter) {
     m_meter->record_latency();
   }
 }
 
-void Side::record_kernels(Side& base, Side& head) {
+void Contender::record_kernels(Contender& base, Contender& head) {
   // One process differs from the next by as much as a small regression, so a quick model gets several.
   constexpr int k_most_rounds = 15;
   const auto deadline = Clock::now() + 500ms;
   for (int round = 0; round < k_most_rounds && Clock::now() < deadline; ++round) {
-    for (Side* side : {&base, &head}) {
+    for (Contender* side : {&base, &head}) {
       side->alone_on_host([&] { return side->m_meter->record_kernels(); });
     }
   }
-  for (Side* side : {&base, &head}) {
+  for (Contender* side : {&base, &head}) {
     if (side->m_trial.spec.trace == TraceLevel::full) {
       side->alone_on_host([&] { return side->m_meter->record_full_trace(); });
     }

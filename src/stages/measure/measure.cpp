@@ -18,14 +18,14 @@ bool is_answered(const StoppingRule& rule, std::span<const double> samples) {
          (!rule.limit || decide_limit(samples, *rule.limit, rule.gates) != LimitStatus::undecided);
 }
 
-Result<LimitResult> check_limit(Context& context, Trial& trial, Meter& meter, const Limit& limit,
-                                std::size_t gates, const Series& measured) {
+Result<LimitResult> check_limit(Env& env, CaseRun& trial, Meter& meter, const Limit& limit, std::size_t gates,
+                                const Series& measured) {
   if (is_exact(limit.metric)) {
     const double value = TRY(exact_value(trial, limit.metric));
     return LimitResult{limit.metric, limit.bound, value,
                        value > limit.bound ? LimitStatus::exceeded : LimitStatus::within};
   }
-  const StoppingRule rule{.budget = context.settings.budget, .limit = limit.bound, .gates = gates};
+  const StoppingRule rule{.budget = env.settings.budget, .limit = limit.bound, .gates = gates};
   const std::vector<double> samples = limit.metric == measured.metric
                                         ? measured.samples
                                         : TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
@@ -79,10 +79,10 @@ Result<std::vector<double>> take_samples(const StoppingRule& rule,
   return samples;
 }
 
-Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates) {
+Result<> measure(Env& env, CaseRun& trial, Meter& meter, std::size_t gates) {
   const std::vector<Limit>& limits = trial.spec.limits;
   const Metric main = meter.is_instrumented() ? Metric::kernel_time : Metric::latency;
-  StoppingRule rule{.budget = context.settings.budget, .width = context.settings.margin, .gates = gates};
+  StoppingRule rule{.budget = env.settings.budget, .width = env.settings.margin, .gates = gates};
   if (const auto limit = std::ranges::find(limits, main, &Limit::metric); limit != limits.end()) {
     rule.limit = limit->bound;
   }
@@ -101,7 +101,7 @@ Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates
   trial.tool_output.clear(); // of a failed profile, which is not what the case may yet fail of
   Result<> all_checked;
   for (const Limit& limit : limits) {
-    if (const auto checked = check_limit(context, trial, meter, limit, gates, series)) {
+    if (const auto checked = check_limit(env, trial, meter, limit, gates, series)) {
       trial.result.limits.push_back(*checked);
     } else {
       all_checked = Failed(checked.error());

@@ -17,6 +17,6 @@ Result<std::vector<double>> take_samples(const StoppingRule& rule,
                                          const std::function<Result<Sample>()>& sample);
 
 // Measures latency, lists the kernels and decides the case's limits. The caller must have reserved the host.
-Result<> measure(Context& context, Trial& trial, Meter& meter, std::size_t gates);
+Result<> measure(Env& env, CaseRun& trial, Meter& meter, std::size_t gates);
 
 } // namespace paceline

@@ -20,22 +20,22 @@ constexpr double k_busy_share = 0.2;
 constexpr Duration k_shortest_look = 200ms;
 
 bool is_one_free_thread(const DeviceSpec& device) {
-  return device.driver == "local-sync" && device.access == Access{.env = device.access.env};
+  return device.driver == "local-sync" && device.transport == Transport{.env = device.transport.env};
 }
 
 } // namespace
 
-Meter::Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration)
-  : m_context(&context),
+Meter::Meter(Env& env, CaseRun& trial, ModuleRunner runner, const Calibration& calibration)
+  : m_env(&env),
     m_trial(&trial),
     m_runner(std::move(runner)),
     m_calibration(calibration),
-    m_profiler(context, trial, m_runner, calibration) {}
+    m_profiler(env, trial, m_runner, calibration) {}
 
-Result<std::unique_ptr<Meter>> Meter::open(Context& context, Trial& trial, Runner runner) {
+Result<std::unique_ptr<Meter>> Meter::open(Env& env, CaseRun& trial, ModuleRunner runner) {
   trial.stage = Stage::measure;
   const Calibration calibration = TRY(calibrate(runner));
-  return std::unique_ptr<Meter>(new Meter(context, trial, std::move(runner), calibration));
+  return std::unique_ptr<Meter>(new Meter(env, trial, std::move(runner), calibration));
 }
 
 Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
@@ -85,7 +85,7 @@ Result<Sample> Meter::sample(Metric metric) {
   if (metric == Metric::kernel_time) {
     return sample_kernel_time();
   }
-  const Finished process = TRY(compile_again(*m_context, *m_trial));
+  const ProcessResult process = TRY(compile_again(*m_env, *m_trial));
   return Sample{metric == Metric::compile_time ? to_ns(process.wall) : static_cast<double>(process.peak_rss),
                 process.wall};
 }
@@ -127,8 +127,8 @@ void Meter::record_latency() {
   }
   const Schedule& schedule = m_calibration.schedule;
   // Behind a wrapper the work may be done by a process that is not ours, and would count as someone else's.
-  const bool can_tell = m_elapsed >= k_shortest_look && m_trial->spec.device.access.wrapper.empty() &&
-                        m_trial->spec.device.access.ssh.empty();
+  const bool can_tell = m_elapsed >= k_shortest_look && m_trial->spec.device.transport.wrapper.empty() &&
+                        m_trial->spec.device.transport.ssh.empty();
   const double other_load = can_tell ? std::max(0.0, to_ns(m_others_busy) / to_ns(m_elapsed)) : 0;
   m_trial->result.latency = estimate_of(m_latencies);
   m_trial->result.measurement = {schedule.warmup * schedule.calls, schedule.timed * schedule.calls,
@@ -164,7 +164,7 @@ Result<> Meter::record_full_trace() {
   return check_interrupt();
 }
 
-Result<double> exact_value(const Trial& trial, Metric metric) {
+Result<double> exact_value(const CaseRun& trial, Metric metric) {
   const Compilation& compilation = trial.module.compilation;
   if (metric == Metric::module_size) {
     return static_cast<double>(compilation.module_bytes);

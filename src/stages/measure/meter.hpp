@@ -5,19 +5,16 @@
 
 namespace paceline {
 
-// the time that it took to get
-};
-
 // Takes samples of a trial's metrics, each from a fresh process. The caller must have reserved the host.
 class Meter {
 public:
   // Calibrates.
-  static Result<std::unique_ptr<Meter>> open(Context& context, Trial& trial, Runner runner);
+  static Result<std::unique_ptr<Meter>> open(Env& env, CaseRun& trial, ModuleRunner runner);
 
   // A runtime with console tracing can time kernels, but gives no latency.
   bool is_instrumented() const { return m_calibration.prints_zones; }
   Profiler& profiler() { return m_profiler; }
-  Runner& runner() { return m_runner; }
+  ModuleRunner& runner() { return m_runner; }
 
   // Makes two meters measure in the same way, so that their samples can be compared.
   static Result<> align(Meter& base, Meter& head, Metric metric);
@@ -33,14 +30,14 @@ public:
   Result<> record_full_trace();
 
 private:
-  Meter(Context& context, Trial& trial, Runner runner, const Calibration& calibration);
+  Meter(Env& env, CaseRun& trial, ModuleRunner runner, const Calibration& calibration);
 
   Result<Sample> sample_latency();
   Result<Sample> sample_kernel_time();
 
-  Context* m_context;
-  Trial* m_trial;
-  Runner m_runner;
+  Env* m_env;
+  CaseRun* m_trial;
+  ModuleRunner m_runner;
   Calibration m_calibration;
   std::optional<int> m_core;
   Profiler m_profiler;
@@ -51,6 +48,6 @@ private:
   Duration m_others_busy{};
 };
 
-Result<double> exact_value(const Trial& trial, Metric metric);
+Result<double> exact_value(const CaseRun& trial, Metric metric);
 
 } // namespace paceline

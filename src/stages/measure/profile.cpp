@@ -40,8 +40,8 @@ TypicalCalls typical_calls(const std::vector<Repetition>& timed, std::uint64_t f
 
 } // namespace
 
-Profiler::Profiler(Context& context, Trial& trial, Runner& plain, const Calibration& calibration)
-  : m_context(context),
+Profiler::Profiler(Env& env, CaseRun& trial, ModuleRunner& plain, const Calibration& calibration)
+  : m_env(env),
     m_trial(trial),
     m_plain(plain),
     m_calibration(calibration),
@@ -78,9 +78,9 @@ Result<CapturedRun> Profiler::run_native(bool flush_often) {
 
 Result<CapturedRun> Profiler::run_traced() {
   if (!m_traced && !m_calibration.prints_zones) {
-    m_traced = TRY(Runner::open_traced(m_context, m_trial, m_plain, m_trial.module));
+    m_traced = TRY(ModuleRunner::open_traced(m_env, m_trial, m_plain, m_trial.module));
   }
-  return capture_traced(m_context, m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
+  return capture_traced(m_env, m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
                         {.kernel_zone = m_trial.spec.device.kernel_zone});
 }
 
@@ -149,15 +149,15 @@ Result<std::string> Profiler::save_full_trace() {
     return fail(ErrorKind::unavailable,
                 "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
-  Runner runner =
-    TRY(Runner::open_traced(m_context, m_trial, m_plain, m_trial.debug_module.value_or(m_trial.module)));
-  const CapturedRun run = TRY(capture_traced(m_context, runner, m_schedule, m_calibration.call, {}));
+  ModuleRunner runner =
+    TRY(ModuleRunner::open_traced(m_env, m_trial, m_plain, m_trial.debug_module.value_or(m_trial.module)));
+  const CapturedRun run = TRY(capture_traced(m_env, runner, m_schedule, m_calibration.call, {}));
   if (run.file.empty()) {
     return fail(ErrorKind::unavailable,
                 "the traced runtime prints to the console, and is not built with Tracy");
   }
   std::string name = m_trial.trace_name() + ".tracy";
-  TRY(move_file(run.file, TRY(m_context.out.claim(name))));
+  TRY(move_file(run.file, TRY(m_env.out.claim(name))));
   return name;
 }
 

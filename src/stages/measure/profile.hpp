@@ -14,7 +14,7 @@ struct KernelProfile {
 class Profiler {
 public:
   // `plain` runs the uninstrumented tools, and must outlive this.
-  Profiler(Context& context, Trial& trial, Runner& plain, const Calibration& calibration);
+  Profiler(Env& env, CaseRun& trial, ModuleRunner& plain, const Calibration& calibration);
 
   bool has_native() const;
   bool has_traced() const;
@@ -38,10 +38,10 @@ private:
   Result<KernelProfile> profile_traced();
   KernelProfile summarise(const CapturedRun& run, bool has_marks) const;
 
-  Context& m_context;
-  Trial& m_trial;
-  Runner& m_plain;
-  std::optional<Runner> m_traced;
+  Env& m_env;
+  CaseRun& m_trial;
+  ModuleRunner& m_plain;
+  std::optional<ModuleRunner> m_traced;
   Calibration m_calibration;
   Schedule m_schedule;
   bool m_prefers_traced = false;

@@ -43,7 +43,7 @@ TraceCost cost_of(const Way& way, const Way& plain) {
 
 } // namespace
 
-Result<> measure_trace_cost(Context& context, Trial& trial, Meter& meter) {
+Result<> measure_trace_cost(Env& env, CaseRun& trial, Meter& meter) {
   Profiler& profiler = meter.profiler();
   const Schedule& schedule = profiler.schedule();
   std::vector<Way> ways;
@@ -57,8 +57,8 @@ Result<> measure_trace_cost(Context& context, Trial& trial, Meter& meter) {
     ways.push_back({[&] { return profiler.run_traced(); }});
   }
 
-  Random random(context.settings.seed);
-  const auto deadline = Clock::now() + context.settings.budget;
+  Random random(env.settings.seed);
+  const auto deadline = Clock::now() + env.settings.budget;
   for (std::size_t round = 0; ways.size() > 1 && (round < k_fewest_samples || Clock::now() < deadline);
        ++round) {
     std::vector<Way*> waiting(ways.size());

@@ -28,12 +28,12 @@ Result<ExportedFunction> choose_function(const Model& model, const std::vector<E
 }
 
 // Modules imported from torch or ONNX declare their tensors only in the source.
-Result<std::vector<Slot>> arguments_of(const Trial& trial, const ExportedFunction& function) {
-  std::vector<Slot> slots = parse_arguments(function.declaration);
+Result<std::vector<Argument>> arguments_of(const CaseRun& trial, const ExportedFunction& function) {
+  std::vector<Argument> slots = parse_arguments(function.declaration);
   if (function.declaration.empty() && !is_compiled(trial.spec.model)) {
     slots = parse_arguments(TRY(find_declaration(trial.spec.model.source, function.name)).value_or(""));
     const bool keeps_f64 = flag_value(trial.spec.flags.compile, "iree-input-demote-f64-to-f32") == "false";
-    for (Slot& slot : slots) {
+    for (Argument& slot : slots) {
       if (slot.type.element.name == "f64" && !keeps_f64) {
         slot.type.element = element_type_named("f32").value_or(slot.type.element);
       }
@@ -45,28 +45,28 @@ Result<std::vector<Slot>> arguments_of(const Trial& trial, const ExportedFunctio
   return slots;
 }
 
-std::string describe(const std::vector<Slot>& slots) {
+std::string describe(const std::vector<Argument>& slots) {
   Strings types;
-  for (const Slot& slot : slots) {
+  for (const Argument& slot : slots) {
     types.push_back(slot.passing == Passing::other ? "?" : to_string(slot.type));
   }
   return fmt::format("({})", join(types, ", "));
 }
 
-std::string suggested_inputs(const Model& model, const std::vector<Slot>& slots) {
+std::string suggested_inputs(const Model& model, const std::vector<Argument>& slots) {
   const Strings inputs = example_inputs(slots);
   return model.place.empty() ? "--input=" + join(inputs, " --input=")
                              : fmt::format("inputs = [\"{}\"]", join(inputs, "\", \""));
 }
 
 Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunction& function,
-                                       const std::vector<Slot>& slots) {
+                                       const std::vector<Argument>& slots) {
   // IREE's benchmarks of single dispatches look like this. Their argument says how often to dispatch.
   if (function.result_count == 0 && describe(slots) == "(i32)" && slots.front().passing == Passing::scalar) {
     return std::vector<Value>{{.form = ValueForm::scalar, .body = "1"}};
   }
   std::vector<Value> inputs;
-  for (const Slot& slot : slots) {
+  for (const Argument& slot : slots) {
     if (slot.passing == Passing::other) {
       return bad_input("the module does not declare the types of {}'s {}; add {}", function.name,
                        count_of(slots.size(), "argument"), suggested_inputs(model, slots));
@@ -82,7 +82,7 @@ Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunctio
 }
 
 // Why `input` cannot be passed for `slot`, and what to do; empty if it can.
-std::string misfit(const Value& input, const Slot& slot) {
+std::string misfit(const Value& input, const Argument& slot) {
   if (slot.passing == Passing::other || input.storage || input.form == ValueForm::null) {
     return {};
   }
@@ -103,7 +103,7 @@ std::string misfit(const Value& input, const Slot& slot) {
                                                         : "give it that shape and type");
 }
 
-Result<> check_inputs(const Model& model, const Call& call, const std::vector<Slot>& slots) {
+Result<> check_inputs(const Model& model, const Call& call, const std::vector<Argument>& slots) {
   if (call.inputs.size() != slots.size()) {
     return bad_input("{}{} takes {}, but got {}; {}", call.function, describe(slots),
                      count_of(slots.size(), "input"), call.inputs.size(),
@@ -140,11 +140,11 @@ Result<std::string> hash_inputs(Store& store, const Model& model, const Call& ca
 
 } // namespace
 
-Result<> bind(Context& context, Trial& trial) {
+Result<> bind(Env& env, CaseRun& trial) {
   trial.stage = Stage::run;
   Model& model = trial.spec.model;
   const ExportedFunction function = TRY(choose_function(model, trial.module.functions));
-  const std::vector<Slot> slots = TRY(arguments_of(trial, function));
+  const std::vector<Argument> slots = TRY(arguments_of(trial, function));
   const std::vector<Value> inputs =
     model.inputs.empty() ? TRY(make_inputs(model, function, slots)) : model.inputs;
 
@@ -163,17 +163,17 @@ Result<> bind(Context& context, Trial& trial) {
   }
   // A suite's author knows its defaults, and would see them once for every case.
   if (!chosen.empty() && model.place.empty()) {
-    context.progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
+    env.progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
   }
 
   model.function = function.name;
   model.inputs = inputs;
-  trial.call = {function.name, function.result_count, TRY(settle_values(context.artifacts, inputs))};
+  trial.call = {function.name, function.result_count, TRY(settle_values(env.artifacts, inputs))};
   TRY(check_inputs(model, trial.call, slots));
-  setup.inputs_sha256 = TRY(hash_inputs(context.cache, model, trial.call));
+  setup.inputs_sha256 = TRY(hash_inputs(env.cache, model, trial.call));
 
   trial.stage = Stage::verify;
-  model.expected = TRY(settle_values(context.artifacts, model.expected));
+  model.expected = TRY(settle_values(env.artifacts, model.expected));
   if (!model.expected.empty() && model.expected.size() != function.result_count) {
     return bad_input("{} returns {}, but {} has {}; give one for each, with (ignored) for any not to check",
                      function.name, count_of(function.result_count, "result"),

@@ -6,6 +6,6 @@ namespace paceline {
 
 // Works out the call from the module and the model: chooses the function, makes inputs that were not given,
 // and checks the inputs and expected outputs against the signature before anything runs.
-Result<> bind(Context& context, Trial& trial);
+Result<> bind(Env& env, CaseRun& trial);
 
 } // namespace paceline

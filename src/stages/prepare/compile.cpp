@@ -24,8 +24,8 @@ Result<Module> load_module(Store& store, const fs::path& file, Compilation compi
 // One run of iree-compile.
 class Build {
 public:
-  Build(Context& context, Trial& trial, const Compiler& compiler, Strings flags, Dispatches dispatches)
-    : m_context(context),
+  Build(Env& env, CaseRun& trial, const Compiler& compiler, Strings flags, Dispatches dispatches)
+    : m_env(env),
       m_trial(trial),
       m_compiler(compiler),
       m_source(trial.spec.model.source),
@@ -41,11 +41,11 @@ public:
 
     const std::string key = TRY(cache_key());
     const EntryMaker make = [&](const fs::path& draft) { return fill_entry(draft, key); };
-    Store& store = m_context.artifacts;
+    Store& store = m_env.artifacts;
     const Entry entry = TRY(bypasses_cache(m_flags) ? store.make(Section::modules, key, make)
                                                     : store.find_or_make(Section::modules, key, make));
     if (entry.facts["refused"].is_true()) {
-      const Finished refused{.code = 1, .err = read_file(entry.folder / k_log_name).value_or("")};
+      const ProcessResult refused{.code = 1, .err = read_file(entry.folder / k_log_name).value_or("")};
       return failure(refused);
     }
     Compilation compilation = TRY(compilation_from_json(entry.facts));
@@ -56,15 +56,15 @@ public:
     return load_module(store, entry.folder / k_module_name, std::move(compilation));
   }
 
-  Result<Finished> run_in(const fs::path& folder) {
+  Result<ProcessResult> run_in(const fs::path& folder) {
     TRY(make_symlink(m_source, folder / source_name()));
     return run_process({.argv = argv(),
                         .folder = folder,
-                        .limits = m_context.settings.compile_limits(),
+                        .limits = m_env.settings.compile_limits(),
                         .private_network = m_compiler.traced});
   }
 
-  Failed failure(const Finished& process) {
+  Failed failure(const ProcessResult& process) {
     Error error = diagnose(process, ToolFamily::compiler, "iree-compile");
     error.message = with_real_name(error.message);
     if (const std::string start = read_start(m_source, 3).value_or("");
@@ -98,12 +98,12 @@ private:
       .field(m_compiler.identity)
       .field(source_name())
       .fields(m_flags);
-    key.field(TRY(m_context.cache.digest(m_source)));
+    key.field(TRY(m_env.cache.digest(m_source)));
     for (const fs::path& file : files_named_by(m_flags)) {
       // A flag may name a folder that holds our own, ever-changing files.
-      if (!is_below(file, m_context.out.path()) && !is_below(file, m_context.cache.root()) &&
+      if (!is_below(file, m_env.out.path()) && !is_below(file, m_env.cache.root()) &&
           !contains(file.string(), fmt::format("/{}/", k_runs_folder))) {
-        key.field(file.string()).field(TRY(m_context.cache.digest(file)));
+        key.field(file.string()).field(TRY(m_env.cache.digest(file)));
       }
     }
     if (std::ranges::any_of(m_flags, [](const std::string& flag) {
@@ -116,16 +116,16 @@ private:
 
   // Only a refusal that the compiler explains would happen again. A linker can fail for the machine's
   // reasons.
-  static bool is_repeatable(const Finished& process) {
+  static bool is_repeatable(const ProcessResult& process) {
     const Error error = diagnose(process, ToolFamily::compiler, "");
     return error.kind == ErrorKind::error && error.signature.starts_with("error: ") && process.code == 1 &&
            !contains(process.err, "Linking failed");
   }
 
   Result<Json> fill_entry(const fs::path& draft, const std::string& key) {
-    const TempFolder work = TRY(m_context.artifacts.scratch());
-    const Fd shared_host = TRY(share_host(m_context.progress));
-    const Finished process = TRY(run_in(work.path()));
+    const TempFolder work = TRY(m_env.artifacts.scratch());
+    const Fd shared_host = TRY(share_host(m_env.progress));
+    const ProcessResult process = TRY(run_in(work.path()));
     if (TRY(cache_key()) != key) {
       return fail(ErrorKind::unavailable,
                   "{} or a file that a flag names changed during the compile; run again",
@@ -145,7 +145,7 @@ private:
     TRY(move_file(work / k_module_name, draft / k_module_name));
     if (std::ranges::any_of(m_flags, is_dump_flag) && !process.err.empty()) {
       const std::string name = fmt::format("logs/{}.{}.dump", m_trial.file_stem(), key.substr(0, 8));
-      TRY(m_context.out.write(name, process.err));
+      TRY(m_env.out.write(name, process.err));
     }
     return compilation_to_json({.time = process.wall,
                                 .peak_rss_bytes = process.peak_rss,
@@ -161,8 +161,8 @@ private:
     return count ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
   }
 
-  Context& m_context;
-  Trial& m_trial;
+  Env& m_env;
+  CaseRun& m_trial;
   const Compiler& m_compiler;
   fs::path m_source;
   Strings m_flags;
@@ -170,25 +170,25 @@ private:
   std::string m_command;
 };
 
-Result<Build> build_of(Context& context, Trial& trial, const Strings& flags,
+Result<Build> build_of(Env& env, CaseRun& trial, const Strings& flags,
                        Dispatches dispatches = Dispatches::counted) {
   if (!trial.toolchain.compiler || is_compiled(trial.spec.model)) {
     return bad_input("{} is compiled already, so nothing can be compiled from it; name its source",
                      display_path(trial.spec.model.source));
   }
-  return Build(context, trial, *trial.toolchain.compiler, flags, dispatches);
+  return Build(env, trial, *trial.toolchain.compiler, flags, dispatches);
 }
 
 } // namespace
 
-Result<> compile(Context& context, Trial& trial, Dispatches dispatches) {
+Result<> compile(Env& env, CaseRun& trial, Dispatches dispatches) {
   trial.stage = Stage::compile;
   const Case& spec = trial.spec;
   const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
-    return TRY(build_of(context, trial, flags, dispatches))
+    return TRY(build_of(env, trial, flags, dispatches))
       .module(spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, target) : spec.own_id);
   };
-  trial.module = TRY(is_compiled(spec.model) ? load_module(context.cache, spec.model.source, {})
+  trial.module = TRY(is_compiled(spec.model) ? load_module(env.cache, spec.model.source, {})
                                              : build(spec.target, spec.flags.compile));
   // A bundle brings along what its compiler reported.
   trial.module.compilation = trial.result.compile.value_or(trial.module.compilation);
@@ -199,7 +199,7 @@ Result<> compile(Context& context, Trial& trial, Dispatches dispatches) {
   }
 
   if (spec.reference_build && !spec.reference_build->module.empty()) {
-    trial.reference_module = TRY(load_module(context.cache, spec.reference_build->module, {}));
+    trial.reference_module = TRY(load_module(env.cache, spec.reference_build->module, {}));
   } else if (spec.reference_build) {
     trial.stage = Stage::verify;
     const std::string& target = spec.model.reference.target;
@@ -209,16 +209,16 @@ Result<> compile(Context& context, Trial& trial, Dispatches dispatches) {
   return {};
 }
 
-Result<> compile_for_trace(Context& context, Trial& trial) {
+Result<> compile_for_trace(Env& env, CaseRun& trial) {
   if (trial.spec.trace != TraceLevel::full || is_compiled(trial.spec.model)) {
     return {};
   }
   // The debug level should embed the source, but released compilers ignore it.
-  const fs::path sources = TRY(context.out.claim(trial.trace_name() + ".sources"));
+  const fs::path sources = TRY(env.out.claim(trial.trace_name() + ".sources"));
   const Strings flags =
     merge_flags(trial.spec.flags.compile, {"--iree-hal-executable-debug-level=3",
                                            "--iree-hal-dump-executable-sources-to=" + sources.string()});
-  auto module = TRY(build_of(context, trial, flags)).module(trial.result.id + "/debug");
+  auto module = TRY(build_of(env, trial, flags)).module(trial.result.id + "/debug");
   if (module) {
     trial.debug_module = std::move(*module);
   } else {
@@ -227,11 +227,11 @@ Result<> compile_for_trace(Context& context, Trial& trial) {
   return check_interrupt();
 }
 
-Result<Finished> compile_again(Context& context, Trial& trial) {
-  Build build = TRY(build_of(context, trial, trial.spec.flags.compile));
-  const TempFolder work = TRY(context.artifacts.scratch());
-  Finished process = TRY(build.run_in(work.path()));
-  return process.succeeded() ? Result<Finished>(std::move(process)) : build.failure(process);
+Result<ProcessResult> compile_again(Env& env, CaseRun& trial) {
+  Build build = TRY(build_of(env, trial, trial.spec.flags.compile));
+  const TempFolder work = TRY(env.artifacts.scratch());
+  ProcessResult process = TRY(build.run_in(work.path()));
+  return process.succeeded() ? Result<ProcessResult>(std::move(process)) : build.failure(process);
 }
 
 } // namespace paceline

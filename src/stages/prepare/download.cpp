@@ -66,19 +66,19 @@ Result<Command> curl_command(const std::string& address, const fs::path& file) {
   };
 }
 
-bool is_worth_retrying(const Finished& curl) {
+bool is_worth_retrying(const ProcessResult& curl) {
   const bool server_is_busy =
     curl.code == k_http_error && (curl.out.starts_with('5') || curl.out == "429" || curl.out == "408");
   return server_is_busy || curl.code == k_cannot_resume ||
          std::ranges::find(k_transfer_errors, curl.code) != k_transfer_errors.end();
 }
 
-std::string reason_of(const Finished& curl) {
+std::string reason_of(const ProcessResult& curl) {
   const auto message = split_once(curl.err, ") ");
   return std::string(trim(message ? first_line(message->second) : describe_ending(curl)));
 }
 
-Failed download_error(const std::string& location, const Finished& curl) {
+Failed download_error(const std::string& location, const ProcessResult& curl) {
   std::string advice = "check the address and the network";
   if (curl.code == k_http_error && curl.out == "404") {
     advice = "there is no such file; check the address";
@@ -99,7 +99,7 @@ Result<> transfer(const std::string& location, const fs::path& file, Progress& p
   const Command command = TRY(curl_command(TRY(address_of(location)), file));
   progress.note("downloading " + location);
   for (int tries = 1;; ++tries) {
-    const Finished curl = TRY(run_process(command));
+    const ProcessResult curl = TRY(run_process(command));
     if (curl.succeeded()) {
       return is_file(file) ? Result<>() : write_file(file, "");
     }
@@ -146,21 +146,21 @@ Result<> check_sha256(Store& store, const fs::path& file, std::string_view name,
   return {};
 }
 
-Result<fs::path> download(Context& context, const std::string& location, const std::string& sha256,
+Result<fs::path> download(Env& env, const std::string& location, const std::string& sha256,
                           std::string_view edition) {
   const std::string name = local_name(location);
   const EntryMaker make = [&](const fs::path& folder) -> Result<Json> {
-    TRY(transfer(location, folder / name, context.progress));
-    TRY(check_sha256(context.cache, folder / name, location, sha256));
+    TRY(transfer(location, folder / name, env.progress));
+    TRY(check_sha256(env.cache, folder / name, location, sha256));
     return Json(Json::Object{{"location", location}});
   };
   const std::string key = Hasher().field("download 1").field(location + std::string(edition)).finish();
   // A pin is content with the first download if that fits, and otherwise gets one of its own.
-  fs::path first = TRY(context.cache.find_or_make(Section::downloads, key, make)).folder / name;
-  if (check_sha256(context.cache, first, location, sha256)) {
+  fs::path first = TRY(env.cache.find_or_make(Section::downloads, key, make)).folder / name;
+  if (check_sha256(env.cache, first, location, sha256)) {
     return first;
   }
-  return TRY(context.cache.find_or_make(Section::downloads, hash_text(key + sha256), make)).folder / name;
+  return TRY(env.cache.find_or_make(Section::downloads, hash_text(key + sha256), make)).folder / name;
 }
 
 } // namespace paceline

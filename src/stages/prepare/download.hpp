@@ -9,7 +9,7 @@ Result<std::string> address_of(std::string_view location);
 
 // The file at `location`, from the cache if it is there. `sha256` may be empty. Another `edition` is
 // downloaded anew.
-Result<fs::path> download(Context& context, const std::string& location, const std::string& sha256,
+Result<fs::path> download(Env& env, const std::string& location, const std::string& sha256,
                           std::string_view edition = {});
 
 // Says what to do if the hash of `file` is not `pinned`. `name` is the file's name for people.

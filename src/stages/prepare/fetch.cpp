@@ -27,12 +27,11 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
 }
 
 // ONNX finds a model's weights by name, beside it, and refuses links. So they are copied into one folder.
-Result<fs::path> with_external_data(Context& context, const std::string& url, const fs::path& model) {
+Result<fs::path> with_external_data(Env& env, const std::string& url, const fs::path& model) {
   std::map<std::string, fs::path> files;
   const std::string folder_url = url.substr(0, url.rfind('/', url.find_first_of("?#")) + 1);
   for (const std::string& name : TRY(external_data_of(model))) {
-    files[name] =
-      TRY(download(context, folder_url + percent_encoded(name), "", TRY(context.cache.digest(model))));
+    files[name] = TRY(download(env, folder_url + percent_encoded(name), "", TRY(env.cache.digest(model))));
   }
   if (files.empty()) {
     return model;
@@ -42,7 +41,7 @@ Result<fs::path> with_external_data(Context& context, const std::string& url, co
   Hasher key;
   key.field("gathered 1");
   for (const auto& [name, file] : files) {
-    key.field(name).field(TRY(context.cache.digest(file)));
+    key.field(name).field(TRY(env.cache.digest(file)));
   }
   const EntryMaker gather = [&](const fs::path& folder) -> Result<Json> {
     for (const auto& [name, file] : files) {
@@ -51,32 +50,32 @@ Result<fs::path> with_external_data(Context& context, const std::string& url, co
     }
     return Json();
   };
-  return TRY(context.cache.find_or_make(Section::downloads, key.finish(), gather)).folder / k_inner_folder /
+  return TRY(env.cache.find_or_make(Section::downloads, key.finish(), gather)).folder / k_inner_folder /
          model.filename();
 }
 
 } // namespace
 
-Result<> fetch(Context& context, Trial& trial) {
+Result<> fetch(Env& env, CaseRun& trial) {
   trial.stage = Stage::fetch;
   Model& model = trial.spec.model;
   const std::string named_source = model.source;
-  const fs::path generated = model.generator ? TRY(generate(context, trial, *model.generator)) : fs::path();
+  const fs::path generated = model.generator ? TRY(generate(env, trial, *model.generator)) : fs::path();
   TRY(for_each_location(model, [&](std::string_view role, std::string& location) -> Result<> {
     if (is_url(location)) {
-      location = TRY(download(context, location, &location == &model.source ? model.sha256 : "")).string();
+      location = TRY(download(env, location, &location == &model.source ? model.sha256 : "")).string();
     } else if (model.generator && location.starts_with(k_generated_folder)) {
       location.replace(0, k_generated_folder.size(), generated.string());
     }
     return check_exists(role, location);
   }));
-  TRY(check_sha256(context.cache, model.source, display_path(model.source), model.sha256));
+  TRY(check_sha256(env.cache, model.source, display_path(model.source), model.sha256));
   if (std::string& sha256 = trial.result.setup.source_sha256;
       sha256.empty()) { // a bundle knows the real source's
-    sha256 = TRY(context.cache.digest(model.source));
+    sha256 = TRY(env.cache.digest(model.source));
   }
   if (is_url(named_source) && is_onnx(model)) {
-    model.source = TRY(with_external_data(context, named_source, model.source)).string();
+    model.source = TRY(with_external_data(env, named_source, model.source)).string();
   }
   return {};
 }

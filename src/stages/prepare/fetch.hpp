@@ -5,6 +5,6 @@
 namespace paceline {
 
 // Downloads and generates what the model names, so that all its locations are files on this host.
-Result<> fetch(Context& context, Trial& trial);
+Result<> fetch(Env& env, CaseRun& trial);
 
 } // namespace paceline

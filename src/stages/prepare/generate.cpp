@@ -46,7 +46,7 @@ Strings generator_command(const Generator& generator, const fs::path& folder, co
   return argv;
 }
 
-Result<fs::path> generate(Context& context, Trial& trial, const Generator& generator) {
+Result<fs::path> generate(Env& env, CaseRun& trial, const Generator& generator) {
   const Model& model = trial.spec.model;
   const fs::path output = file_name_of(model.source);
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
@@ -54,14 +54,14 @@ Result<fs::path> generate(Context& context, Trial& trial, const Generator& gener
     Command command{.argv = generator_command(generator, draft, output),
                     .folder = generator.folder,
                     .env = {{"PYTHONDONTWRITEBYTECODE", "1"}},
-                    .limits = context.settings.compile_limits()};
+                    .limits = env.settings.compile_limits()};
     if (!generator.packages.empty()) {
-      command.env["PATH"] = fmt::format("{}:{}", TRY(python_with(context, generator.packages)).string(),
+      command.env["PATH"] = fmt::format("{}:{}", TRY(python_with(env, generator.packages)).string(),
                                         get_env("PATH").value_or(""));
     }
-    context.progress.note(fmt::format("generating {} with: {}", model.name, shell_line(generator.command)));
-    const Fd shared_host = TRY(share_host(context.progress));
-    const Finished process = TRY(run_process(command));
+    env.progress.note(fmt::format("generating {} with: {}", model.name, shell_line(generator.command)));
+    const Fd shared_host = TRY(share_host(env.progress));
+    const ProcessResult process = TRY(run_process(command));
     if (!process.succeeded()) {
       return trial.failed_process(shell_line(command.argv), process,
                                   diagnose(process, ToolFamily::other, "the generator"));
@@ -73,11 +73,11 @@ Result<fs::path> generate(Context& context, Trial& trial, const Generator& gener
          fmt::format("the generator succeeded but wrote no {}; it must write the file {{out}}",
                      output.string())});
     }
-    TRY(check_sha256(context.cache, draft / output, output.string(), model.sha256));
+    TRY(check_sha256(env.cache, draft / output, output.string(), model.sha256));
     return Json();
   };
-  return TRY(context.artifacts.find_or_make(Section::generated,
-                                            TRY(cache_key(context.cache, generator, output)), make))
+  return TRY(
+           env.artifacts.find_or_make(Section::generated, TRY(cache_key(env.cache, generator, output)), make))
     .folder;
 }
 

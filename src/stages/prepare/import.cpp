@@ -27,13 +27,13 @@ Result<std::string> digest_of(Store& store, const std::vector<fs::path>& files) 
 }
 
 // The importer is a Python module of the compiler's wheel.
-Result<Compiler> importing_compiler(Context& context, const Trial& trial) {
+Result<Compiler> importing_compiler(Env& env, const CaseRun& trial) {
   if (trial.toolchain.compiler && !trial.toolchain.compiler->python_packages.empty()) {
     return *trial.toolchain.compiler;
   }
-  context.progress.note(
+  env.progress.note(
     fmt::format("this compiler is not a wheel, so ONNX is imported by that of release {}", k_tested_release));
-  return find_compiler(k_tested_release, context.cache, context.progress);
+  return find_compiler(k_tested_release, env.cache, env.progress);
 }
 
 // The wheel's extension modules load only in the Python that they are named after.
@@ -50,12 +50,11 @@ std::string interpreter_for(const Compiler& compiler) {
 }
 
 // The importer writes parameter files through the runtime's wheel, which the cache keeps apart.
-Result<std::string> python_path_for(Context& context, const Compiler& compiler, const Strings& arguments) {
+Result<std::string> python_path_for(Env& env, const Compiler& compiler, const Strings& arguments) {
   std::string path = compiler.python_packages.string();
   if (has(arguments, "--externalize-params") && !is_folder(compiler.python_packages / "iree/runtime")) {
     path +=
-      ":" + TRY(install_release(Package::runtime, compiler.version.number, context.cache, context.progress))
-              .string();
+      ":" + TRY(install_release(Package::runtime, compiler.version.number, env.cache, env.progress)).string();
   }
   return path;
 }
@@ -66,13 +65,13 @@ Result<std::string> onnx_digest(Store& store, const fs::path& onnx_file) {
   return digest_of(store, TRY(files_of(onnx_file)));
 }
 
-Result<> import_onnx(Context& context, Trial& trial) {
+Result<> import_onnx(Env& env, CaseRun& trial) {
   Model& model = trial.spec.model;
   if (!is_onnx(model)) {
     return {};
   }
   trial.stage = Stage::import;
-  const Compiler compiler = TRY(importing_compiler(context, trial));
+  const Compiler compiler = TRY(importing_compiler(env, trial));
   const std::vector<fs::path> files = TRY(files_of(model.source));
   std::uint64_t bytes = 0;
   for (const fs::path& file : files) {
@@ -81,7 +80,7 @@ Result<> import_onnx(Context& context, Trial& trial) {
   const Strings& flags = trial.spec.flags.import;
   Strings arguments{"-m", "iree.compiler.tools.import_onnx"};
   append(arguments, import_arguments(model.source, bytes, flags));
-  const std::string python_path = TRY(python_path_for(context, compiler, arguments));
+  const std::string python_path = TRY(python_path_for(env, compiler, arguments));
   const auto shell_command = [&](const std::string& python) {
     return fmt::format("{} {}", shell_line({"env", "PYTHONPATH=" + python_path, python}),
                        shell_line(arguments));
@@ -89,14 +88,14 @@ Result<> import_onnx(Context& context, Trial& trial) {
 
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const std::string python =
-      (TRY(python_with(context, {"onnx", "sympy"}, interpreter_for(compiler))) / "python").string();
+      (TRY(python_with(env, {"onnx", "sympy"}, interpreter_for(compiler))) / "python").string();
     Command command{.argv = {python},
                     .folder = draft,
                     .env = {{"PYTHONPATH", python_path}, {"PYTHONDONTWRITEBYTECODE", "1"}},
-                    .limits = context.settings.compile_limits()};
+                    .limits = env.settings.compile_limits()};
     append(command.argv, arguments);
-    const Fd shared_host = TRY(share_host(context.progress));
-    const Finished process = TRY(run_process(command));
+    const Fd shared_host = TRY(share_host(env.progress));
+    const ProcessResult process = TRY(run_process(command));
     if (!process.succeeded()) {
       return trial.failed_process(shell_command(python), process,
                                   diagnose(process, ToolFamily::importer, "iree-import-onnx"));
@@ -106,10 +105,10 @@ Result<> import_onnx(Context& context, Trial& trial) {
   const std::string key = Hasher()
                             .field("import 1")
                             .field(compiler.identity)
-                            .field(TRY(digest_of(context.cache, files)))
+                            .field(TRY(digest_of(env.cache, files)))
                             .fields(flags)
                             .finish();
-  const Entry entry = TRY(context.artifacts.find_or_make(Section::imports, key, make));
+  const Entry entry = TRY(env.artifacts.find_or_make(Section::imports, key, make));
   trial.log_command(fmt::format("(mkdir -p {0} && cd {0} && {1})",
                                 shell_quote(safe_file_name(model.name) + "-import"),
                                 shell_command(entry.facts.text())));

@@ -10,28 +10,28 @@
 
 namespace paceline {
 
-bool prepare(Context& context, Trial& trial, Devices devices) {
-  return attempt(context, trial, [&]() -> Result<> {
+bool prepare(Env& env, CaseRun& trial, Devices devices) {
+  return attempt(env, trial, [&]() -> Result<> {
     if (devices == Devices::check) {
-      TRY(check_device(context, trial));
+      TRY(check_device(env, trial));
     }
-    TRY(fetch(context, trial));
-    TRY(import_onnx(context, trial));
-    TRY(compile(context, trial));
-    TRY(bind(context, trial));
-    TRY(compile_for_trace(context, trial));
-    return expect_onnxruntime_outputs(context, trial);
+    TRY(fetch(env, trial));
+    TRY(import_onnx(env, trial));
+    TRY(compile(env, trial));
+    TRY(bind(env, trial));
+    TRY(compile_for_trace(env, trial));
+    return expect_onnxruntime_outputs(env, trial);
   });
 }
 
-void prepare_all(Context& context, std::vector<Trial>& trials, Devices devices) {
-  context.progress.begin("compiling", trials.size());
-  parallel_for(trials.size(), context.settings.jobs, [&](std::size_t index) {
-    Trial& trial = trials[index];
-    context.progress.working_on(trial.result.id);
-    prepare(context, trial, devices);
+void prepare_all(Env& env, std::vector<CaseRun>& trials, Devices devices) {
+  env.progress.begin("compiling", trials.size());
+  parallel_for(trials.size(), env.settings.jobs, [&](std::size_t index) {
+    CaseRun& trial = trials[index];
+    env.progress.working_on(trial.result.id);
+    prepare(env, trial, devices);
     const Compilation& compilation = trial.module.compilation;
-    context.progress.step_done(
+    env.progress.step_done(
       compilation.time && !compilation.cached
         ? fmt::format("{}: compiled in {}", trial.result.id,
                       format_duration(std::chrono::duration_cast<Duration>(*compilation.time)))

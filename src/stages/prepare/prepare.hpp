@@ -8,9 +8,9 @@ namespace paceline {
 enum class Devices : std::uint8_t { check, ignore };
 
 // Takes a trial as far as it goes without running it: the device, fetch, import, compile and bind.
-bool prepare(Context& context, Trial& trial, Devices devices = Devices::check);
+bool prepare(Env& env, CaseRun& trial, Devices devices = Devices::check);
 
 // The same for many, in parallel.
-void prepare_all(Context& context, std::vector<Trial>& trials, Devices devices = Devices::check);
+void prepare_all(Env& env, std::vector<CaseRun>& trials, Devices devices = Devices::check);
 
 } // namespace paceline

@@ -17,21 +17,21 @@ std::span<const EmbeddedFile> frontend_scripts();
 namespace {
 
 // Runs the script in `folder`, beside the trial's inputs.
-Result<Finished> run_script(Context& context, Trial& trial, const fs::path& folder, const Strings& task) {
+Result<ProcessResult> run_script(Env& env, CaseRun& trial, const fs::path& folder, const Strings& task) {
   for (std::size_t i = 0; const Value& input : trial.call.inputs) {
     TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
   }
   const EmbeddedFile& script = frontend_scripts().front();
   TRY(write_file(folder / script.name, script.content));
-  const fs::path python = TRY(python_with(context, {"onnxruntime"})) / "python";
+  const fs::path python = TRY(python_with(env, {"onnxruntime"})) / "python";
   Command command{.argv = {python.string(), std::string(script.name), trial.onnx_file.string()},
                   .folder = folder,
-                  .limits = context.settings.compile_limits()};
+                  .limits = env.settings.compile_limits()};
   append(command.argv, task);
-  if (trial.spec.device.access.wrapper.empty() && trial.spec.device.access.ssh.empty()) {
-    command.cores = trial.spec.device.access.cores;
+  if (trial.spec.device.transport.wrapper.empty() && trial.spec.device.transport.ssh.empty()) {
+    command.cores = trial.spec.device.transport.cores;
   }
-  Finished process = TRY(run_process(command));
+  ProcessResult process = TRY(run_process(command));
   if (!process.succeeded()) {
     return trial.failed_process(shell_line(command.argv), process,
                                 diagnose(process, ToolFamily::importer, "ONNX Runtime"));
@@ -53,12 +53,12 @@ std::uint64_t threads_of(const Case& spec) {
       count > 0U) {
     return count.value_or(1);
   }
-  return spec.device.access.cores.empty() ? physical_cores() : spec.device.access.cores.size();
+  return spec.device.transport.cores.empty() ? physical_cores() : spec.device.transport.cores.size();
 }
 
 } // namespace
 
-Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
+Result<> expect_onnxruntime_outputs(Env& env, CaseRun& trial) {
   Model& model = trial.spec.model;
   if (!model.reference.onnxruntime) {
     return {};
@@ -72,9 +72,9 @@ Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
   }
   const auto output_name = [](std::size_t index) { return fmt::format("output{}.npy", index); };
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    const TempFolder work = TRY(context.artifacts.scratch());
-    const Fd shared_host = TRY(share_host(context.progress));
-    TRY(run_script(context, trial, work.path(), {"outputs"}));
+    const TempFolder work = TRY(env.artifacts.scratch());
+    const Fd shared_host = TRY(share_host(env.progress));
+    TRY(run_script(env, trial, work.path(), {"outputs"}));
     for (std::size_t i = 0; i < trial.call.result_count; ++i) {
       TRY(move_file(work / output_name(i), draft / output_name(i)));
     }
@@ -82,10 +82,10 @@ Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
   };
   const std::string key = Hasher()
                             .field("onnxruntime 1")
-                            .field(TRY(onnx_digest(context.cache, trial.onnx_file)))
+                            .field(TRY(onnx_digest(env.cache, trial.onnx_file)))
                             .field(trial.result.setup.inputs_sha256)
                             .finish();
-  const Entry entry = TRY(context.artifacts.find_or_make(Section::inputs, key, make));
+  const Entry entry = TRY(env.artifacts.find_or_make(Section::inputs, key, make));
   model.expected.clear();
   for (std::size_t i = 0; i < trial.call.result_count; ++i) {
     model.expected.push_back(
@@ -94,14 +94,14 @@ Result<> expect_onnxruntime_outputs(Context& context, Trial& trial) {
   return {};
 }
 
-Result<> time_onnxruntime(Context& context, Trial& trial) {
+Result<> time_onnxruntime(Env& env, CaseRun& trial) {
   if (!trial.spec.model.reference.onnxruntime || trial.onnx_file.empty() ||
-      !trial.spec.device.access.ssh.empty()) {
+      !trial.spec.device.transport.ssh.empty()) {
     return {};
   }
   const std::uint64_t threads = threads_of(trial.spec);
-  const TempFolder work = TRY(context.artifacts.scratch());
-  const auto process = run_script(context, trial, work.path(), {"time", std::to_string(threads)});
+  const TempFolder work = TRY(env.artifacts.scratch());
+  const auto process = run_script(env, trial, work.path(), {"time", std::to_string(threads)});
   if (!process) {
     trial.warn("there is no yardstick: " + process.error().message);
     return check_interrupt();

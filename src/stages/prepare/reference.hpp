@@ -7,9 +7,9 @@
 namespace paceline {
 
 // Makes its outputs for the trial's inputs the model's expected values.
-Result<> expect_onnxruntime_outputs(Context& context, Trial& trial);
+Result<> expect_onnxruntime_outputs(Env& env, CaseRun& trial);
 
 // Times it on this host as a yardstick. A failure is only a warning. The caller must have reserved the host.
-Result<> time_onnxruntime(Context& context, Trial& trial);
+Result<> time_onnxruntime(Env& env, CaseRun& trial);
 
 } // namespace paceline

@@ -5,14 +5,14 @@
 
 namespace paceline {
 
-Result<std::string> write_kernel_benchmark(Context& context, const Trial& trial, const std::string& kernel,
+Result<std::string> write_kernel_benchmark(Env& env, const CaseRun& trial, const std::string& kernel,
                                            const std::string& folder) {
-  const TempFolder dumps = TRY(context.artifacts.scratch());
-  Trial dumping(trial.spec, trial.toolchain);
+  const TempFolder dumps = TRY(env.artifacts.scratch());
+  CaseRun dumping(trial.spec, trial.toolchain);
   dumping.spec.flags.compile.push_back("--iree-hal-dump-executable-benchmarks-to=" + dumps.path().string());
   {
-    const Fd shared_host = TRY(share_host(context.progress));
-    TRY(compile_again(context, dumping));
+    const Fd shared_host = TRY(share_host(env.progress));
+    TRY(compile_again(env, dumping));
   }
   for (const fs::path& file : list_folder(dumps.path())) {
     if (file_contains(file, "@" + kernel)) {
@@ -21,7 +21,7 @@ Result<std::string> write_kernel_benchmark(Context& context, const Trial& trial,
         fmt::format("{} alone. It carries its target:\n  iree-compile kernel.mlir -o kernel.vmfb\n"
                     "  iree-benchmark-module --module=kernel.vmfb --device={}",
                     kernel, shell_quote(trial.spec.device.driver));
-      TRY(write_file(context.out.path() / name, commented("//", usage) + "\n" + TRY(read_file(file))));
+      TRY(write_file(env.out.path() / name, commented("//", usage) + "\n" + TRY(read_file(file))));
       return name;
     }
   }

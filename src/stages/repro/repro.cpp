@@ -20,7 +20,7 @@ Result<> write_script(const fs::path& folder, std::string_view comment, const St
 }
 
 // For pip. Empty unless the trial's tools are releases.
-Strings wheels_of(const Trial& trial) {
+Strings wheels_of(const CaseRun& trial) {
   const Toolchain& tools = trial.toolchain;
   Strings wheels;
   for (const auto& [package, version] :
@@ -39,8 +39,8 @@ Strings wheels_of(const Trial& trial) {
 // One trial's files, and the commands that use them.
 class Repro {
 public:
-  Repro(const Context& context, const Trial& trial, fs::path folder)
-    : m_context(context), m_trial(trial), m_folder(std::move(folder)) {}
+  Repro(const Env& env, const CaseRun& trial, fs::path folder)
+    : m_env(env), m_trial(trial), m_folder(std::move(folder)) {}
 
   Result<> write(bool benchmarks) {
     TRY(make_folder(m_folder));
@@ -163,7 +163,7 @@ private:
       run.push_back(fmt::format("--expected_f32_threshold={}", *atol));
     }
     // A wheel's iree-run-module is a Python script, which would be checked too.
-    const auto& preloaded = m_context.settings.preloaded;
+    const auto& preloaded = m_env.settings.preloaded;
     const std::string tool =
       preloaded.empty()
         ? "iree-run-module"
@@ -188,27 +188,27 @@ private:
     return {};
   }
 
-  const Context& m_context;
-  const Trial& m_trial;
+  const Env& m_env;
+  const CaseRun& m_trial;
   fs::path m_folder;
   std::string m_module = k_module_name;
   std::size_t m_flag_files = 0;
   Strings m_commands;
 };
 
-Result<std::string> write_lone_repro(Context& context, const Trial& trial) {
+Result<std::string> write_lone_repro(Env& env, const CaseRun& trial) {
   std::string name = "repro/" + trial.file_stem();
-  TRY(Repro(context, trial, TRY(context.out.claim(name))).write(false));
+  TRY(Repro(env, trial, TRY(env.out.claim(name))).write(false));
   return name;
 }
 
-Result<std::string> write_pair_repro(Context& context, const Trial& base, const Trial& head) {
+Result<std::string> write_pair_repro(Env& env, const CaseRun& base, const CaseRun& head) {
   std::string name = "repro/" + head.file_stem();
-  const fs::path folder = TRY(context.out.claim(name));
+  const fs::path folder = TRY(env.out.claim(name));
   Strings commands;
   for (const auto& [side, variable, trial] :
        {std::tuple("base", "BASE_BIN", &base), {"head", "HEAD_BIN", &head}}) {
-    TRY(Repro(context, *trial, folder / side).write(base.alive() && head.alive()));
+    TRY(Repro(env, *trial, folder / side).write(base.alive() && head.alive()));
     if (const Strings wheels = wheels_of(*trial); !wheels.empty() && wheels_of(base) != wheels_of(head)) {
       commands.push_back(fmt::format(
         R"([ -n "${0}" ] || {{ {0}=$PWD/{1}/venv/bin; python3 -m venv {1}/venv; {1}/venv/bin/pip install -q {2}; }})",
@@ -228,14 +228,14 @@ Result<std::string> write_pair_repro(Context& context, const Trial& base, const 
 
 } // namespace
 
-void write_repro(Context& context, const Trial& trial, CaseResult& result, const Trial* base) {
+void write_repro(Env& env, const CaseRun& trial, CaseResult& result, const CaseRun* base) {
   const bool has_failed =
     result.outcome == Outcome::fail && result.failure && result.failure->stage != Stage::fetch;
   if (trial.interrupted || !(has_failed || has_gated(result, Verdict::slower))) {
     return;
   }
-  const auto name = base != nullptr && base->alive() ? write_pair_repro(context, *base, trial)
-                                                     : write_lone_repro(context, trial);
+  const auto name =
+    base != nullptr && base->alive() ? write_pair_repro(env, *base, trial) : write_lone_repro(env, trial);
   if (name) {
     result.repro = *name;
   } else {

@@ -8,6 +8,6 @@ namespace paceline {
 // If `result` is an unexpected failure, or slower than `base`, writes a folder below repro/ with all that the
 // case reads and a repro.sh that needs only stock IREE tools, and names it in the result. If that fails, it
 // only warns.
-void write_repro(Context& context, const Trial& trial, CaseResult& result, const Trial* base = nullptr);
+void write_repro(Env& env, const CaseRun& trial, CaseResult& result, const CaseRun* base = nullptr);
 
 } // namespace paceline

@@ -110,12 +110,12 @@ private:
     for (std::size_t i = 0; i < made.size(); ++i) {
       call.inputs.push_back(to_string(model.inputs[i].names_file() ? model.inputs[i] : made[i]));
     }
-    if (!m_spec.device.access.ssh.empty()) {
-      m_lines.push_back(commented(
-        "#", fmt::format("copy the files to {}, and run the rest there", m_spec.device.access.ssh.back())));
-      m_spec.device.access.ssh.clear();
+    if (!m_spec.device.transport.ssh.empty()) {
+      m_lines.push_back(commented("#", fmt::format("copy the files to {}, and run the rest there",
+                                                   m_spec.device.transport.ssh.back())));
+      m_spec.device.transport.ssh.clear();
     }
-    const auto device = open_device(m_spec.device.access, store.mounted_folder());
+    const auto device = open_device(m_spec.device.transport, store.mounted_folder());
     for (const auto& [tool, flags] :
          {std::pair("iree-run-module", m_spec.flags.run),
           {"iree-benchmark-module", merge_flags(m_spec.flags.run, m_spec.flags.benchmark)}}) {

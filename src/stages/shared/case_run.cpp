@@ -6,14 +6,14 @@
 namespace paceline {
 namespace {
 
-std::optional<std::string> save_log(OutputFolder& out, const Trial& trial) {
+std::optional<std::string> save_log(OutputFolder& out, const CaseRun& trial) {
   const std::string name = fmt::format("logs/{}.log", trial.file_stem());
   return out.write(name, trial.tool_output) ? std::optional(name) : std::nullopt;
 }
 
 } // namespace
 
-Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchain(std::move(tools)) {
+CaseRun::CaseRun(Case planned, Toolchain tools) : spec(std::move(planned)), toolchain(std::move(tools)) {
   result.id = spec.id();
   result.setup.driver = spec.device.driver;
   result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile;
@@ -25,36 +25,36 @@ Trial::Trial(Case planned, Toolchain tools) : spec(std::move(planned)), toolchai
   }
 }
 
-std::string Trial::file_stem() const {
+std::string CaseRun::file_stem() const {
   constexpr std::size_t k_longest_stem = 200;
   const std::string stem =
     safe_file_name(label.empty() ? result.id : fmt::format("{}/{}", result.id, replace_all(label, ".", "_")));
   return stem.size() > k_longest_stem ? hash_text(stem) : stem;
 }
 
-void Trial::log_command(std::string command) {
+void CaseRun::log_command(std::string command) {
   if (!has(result.commands, command)) {
     result.commands.push_back(std::move(command));
   }
 }
 
-void Trial::warn(std::string warning) {
+void CaseRun::warn(std::string warning) {
   if (!has(result.warnings, warning)) {
     result.warnings.push_back(std::move(warning));
   }
 }
 
-Failed Trial::failed_process(std::string_view command, const Finished& process, Error error) {
+Failed CaseRun::failed_process(std::string_view command, const ProcessResult& process, Error error) {
   tool_output = fmt::format("$ {}\n{}{}[{}]\n", command, process.out, process.err, describe_ending(process));
   return Failed(std::move(error));
 }
 
-bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& stages) {
+bool attempt(Env& env, CaseRun& trial, const std::function<Result<>()>& stages) {
   if (!trial.alive()) {
     return false;
   }
   if (trial.result.machine.empty()) {
-    trial.result.machine = context.settings.machine;
+    trial.result.machine = env.settings.machine;
   }
   trial.tool_output.clear();
   const auto started = Clock::now();
@@ -75,7 +75,7 @@ bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& st
   }
   set_failure(trial.result, trial.stage, done.error());
   if (trial.result.failure && !trial.tool_output.empty()) {
-    trial.result.failure->log = save_log(context.out, trial);
+    trial.result.failure->log = save_log(env.out, trial);
   }
   return false;
 }

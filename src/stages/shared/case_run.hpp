@@ -22,8 +22,8 @@ struct Call {
 };
 
 // One case on one toolchain, on its way through the stages. Each stage adds to it.
-struct Trial {
-  Trial(Case planned, Toolchain tools);
+struct CaseRun {
+  CaseRun(Case planned, Toolchain tools);
 
   Case spec;
   Toolchain toolchain;
@@ -51,11 +51,11 @@ struct Trial {
   void log_command(std::string command);
   void warn(std::string warning);
   // Keeps the output of a process that failed, and passes its error on.
-  Failed failed_process(std::string_view command, const Finished& process, Error error);
+  Failed failed_process(std::string_view command, const ProcessResult& process, Error error);
 };
 
 // Runs `stages` if the trial is alive, and records their failure. Says whether it is still alive.
-bool attempt(Context& context, Trial& trial, const std::function<Result<>()>& stages);
+bool attempt(Env& env, CaseRun& trial, const std::function<Result<>()>& stages);
 
 ToolchainRecord toolchain_record_of(const Toolchain& toolchain);
 

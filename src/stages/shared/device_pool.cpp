@@ -36,8 +36,8 @@ DeviceIdentity parse_machine(std::string_view text) {
 }
 
 Result<> check_not_for_this_host(const Case& spec) {
-  const bool is_foreign =
-    !spec.device.access.ssh.empty() || (!spec.device.arch.empty() && spec.device.arch != host_architecture());
+  const bool is_foreign = !spec.device.transport.ssh.empty() ||
+                          (!spec.device.arch.empty() && spec.device.arch != host_architecture());
   const auto for_host = std::ranges::find_if(spec.flags.compile, [](const std::string& flag) {
     return flag.ends_with("=host") || flag.ends_with("=native");
   });
@@ -52,18 +52,18 @@ Result<> check_not_for_this_host(const Case& spec) {
 
 Result<Fd> lock_machine(const DeviceSpec& device, LockMode mode) {
   return lock_file(
-    fmt::format("/tmp/paceline-machine-{}.lock", hash_text(device.access.ssh.back()).substr(0, 16)), mode);
+    fmt::format("/tmp/paceline-machine-{}.lock", hash_text(device.transport.ssh.back()).substr(0, 16)), mode);
 }
 
 // Past the wrapper, which may run nothing but IREE's tools.
-Result<Finished> run_on_machine(const DeviceSpec& device, const Strings& argv, bool is_cleanup = false) {
-  return open_device({.env = device.access.env, .ssh = device.access.ssh}, {})
+Result<ProcessResult> run_on_machine(const DeviceSpec& device, const Strings& argv, bool is_cleanup = false) {
+  return open_device({.env = device.transport.env, .ssh = device.transport.ssh}, {})
     ->run({.argv = argv, .limits = {10min}, .is_cleanup = is_cleanup});
 }
 
 Result<DeviceIdentity> make_ready(const DeviceSpec& device) {
   if (!device.before.empty()) {
-    if (const Finished process =
+    if (const ProcessResult process =
           TRY(at("`before` of the device " + device.name, run_on_machine(device, device.before)));
         !process.succeeded()) {
       return fail(ErrorKind::unavailable, "`before` failed on the device {}: {}", device.name,
@@ -81,12 +81,12 @@ Result<DeviceIdentity> make_ready(const DeviceSpec& device) {
 
 } // namespace
 
-DeviceRoster::~DeviceRoster() {
+DevicePool::~DevicePool() {
   for (const Visit& one : m_visits) {
     if (!one.device.after.empty()) {
       const auto process = run_on_machine(one.device, one.device.after, true);
       if (!process || !process->succeeded()) {
-        m_context.progress.warn(
+        m_env.progress.warn(
           fmt::format("`after` failed on the device {}: {}", one.device.name,
                       process ? diagnose(*process, ToolFamily::other, one.device.after.front()).message
                               : process.error().message));
@@ -95,9 +95,9 @@ DeviceRoster::~DeviceRoster() {
   }
 }
 
-DeviceRoster::Visit& DeviceRoster::visit(const DeviceSpec& device) {
+DevicePool::Visit& DevicePool::visit(const DeviceSpec& device) {
   const auto key_of = [](const DeviceSpec& one) {
-    return std::tie(one.name, one.driver, one.access, one.arch, one.before, one.after);
+    return std::tie(one.name, one.driver, one.transport, one.arch, one.before, one.after);
   };
   const std::scoped_lock lock(m_mutex);
   const auto known =
@@ -109,7 +109,7 @@ DeviceRoster::Visit& DeviceRoster::visit(const DeviceSpec& device) {
   return m_visits.back();
 }
 
-Result<DeviceIdentity> DeviceRoster::machine_of(const DeviceSpec& device) {
+Result<DeviceIdentity> DevicePool::machine_of(const DeviceSpec& device) {
   Visit& one = visit(device);
   const std::scoped_lock lock(one.mutex);
   if (!one.machine) {
@@ -118,7 +118,7 @@ Result<DeviceIdentity> DeviceRoster::machine_of(const DeviceSpec& device) {
   return *one.machine;
 }
 
-Result<Runtime> DeviceRoster::runtime_for(const Trial& trial, const DeviceSpec& device) {
+Result<Runtime> DevicePool::runtime_for(const CaseRun& trial, const DeviceSpec& device) {
   if (device.runtime.empty() && !trial.toolchain.runtime) {
     return fail(ErrorKind::unavailable, "there is no runtime for the device {}; add --runtime", device.name);
   }
@@ -132,11 +132,10 @@ Result<Runtime> DeviceRoster::runtime_for(const Trial& trial, const DeviceSpec& 
                        "is built for it",
                        device.name, arch);
     }
-    spec =
-      TRY(install_release(Package::runtime, release, m_context.cache, m_context.progress, arch)).string();
+    spec = TRY(install_release(Package::runtime, release, m_env.cache, m_env.progress, arch)).string();
   }
   if (!spec.empty()) {
-    runtime = TRY(find_runtime(spec, m_context.cache, m_context.progress));
+    runtime = TRY(find_runtime(spec, m_env.cache, m_env.progress));
   }
   if (!device.traced_runtime.empty()) {
     TRY(use_traced_tools(runtime, device.traced_runtime));
@@ -144,17 +143,17 @@ Result<Runtime> DeviceRoster::runtime_for(const Trial& trial, const DeviceSpec& 
   return runtime;
 }
 
-Result<DeviceRoster::Facts> DeviceRoster::ask_driver(const DeviceSpec& device, const Runtime& runtime,
-                                                     DeviceIdentity machine) const {
+Result<DevicePool::Facts> DevicePool::ask_driver(const DeviceSpec& device, const Runtime& runtime,
+                                                 DeviceIdentity machine) const {
   Facts facts{std::move(machine)};
   // A program that is built with Tracy must not be run like this. The runner will refuse it.
   if (is_cpu(device) || device.driver.empty() || has_tracy(runtime.run_module)) {
     return facts;
   }
-  const auto way = open_device(device.access, m_context.artifacts.mounted_folder());
-  const Finished dump = TRY(way->run(
+  const auto way = open_device(device.transport, m_env.artifacts.mounted_folder());
+  const ProcessResult dump = TRY(way->run(
     {.argv = {TRY(way->put(runtime.run_module)), fmt::format("--dump_devices={}", driver_name(device))},
-     .limits = m_context.settings.run_limits()}));
+     .limits = m_env.settings.run_limits()}));
   const auto listed = device_meant_by(device.driver, parse_device_dump(printable(dump.out)));
   facts.identity.name = listed ? listed->name : "";
   if (listed && !listed->driver_version.empty()) {
@@ -170,7 +169,7 @@ Result<DeviceRoster::Facts> DeviceRoster::ask_driver(const DeviceSpec& device, c
   return facts;
 }
 
-Result<DeviceRoster::Facts> DeviceRoster::facts_of(const Trial& trial) {
+Result<DevicePool::Facts> DevicePool::facts_of(const CaseRun& trial) {
   const DeviceSpec& device = trial.spec.device;
   const Runtime runtime = TRY(runtime_for(trial, device));
   DeviceIdentity machine = TRY(machine_of(device));
@@ -182,16 +181,16 @@ Result<DeviceRoster::Facts> DeviceRoster::facts_of(const Trial& trial) {
   return one.by_runtime.at(runtime.run_module);
 }
 
-Result<> check_device(Context& context, Trial& trial) {
+Result<> check_device(Env& env, CaseRun& trial) {
   trial.stage = Stage::compile;
   TRY(check_not_for_this_host(trial.spec));
   trial.stage = Stage::run;
-  const DeviceRoster::Facts facts = TRY(context.devices->facts_of(trial));
+  const DevicePool::Facts facts = TRY(env.devices->facts_of(trial));
   const DeviceSpec& device = trial.spec.device;
   const DeviceIdentity& identity = trial.result.device.emplace(facts.identity);
-  trial.result.machine = context.settings.machine;
-  if (!context.settings.machine_is_given && !identity.name.empty() &&
-      (identity.name != identity.cpu || !device.access.ssh.empty())) {
+  trial.result.machine = env.settings.machine;
+  if (!env.settings.machine_is_given && !identity.name.empty() &&
+      (identity.name != identity.cpu || !device.transport.ssh.empty())) {
     trial.result.machine =
       is_cpu(device) ? fmt::format("{}, {}", identity.name, count_of(identity.cores, "core")) : identity.name;
   }
@@ -205,7 +204,7 @@ Result<> check_device(Context& context, Trial& trial) {
                     "unexpected device"};
   }
   if (problem) {
-    return fall_back(trial, problem->message) ? check_device(context, trial) : Failed(*problem);
+    return fall_back(trial, problem->message) ? check_device(env, trial) : Failed(*problem);
   }
   if (device.expect.empty() &&
       (contains(identity.name, "llvmpipe") || contains(identity.name, "SwiftShader"))) {
@@ -214,11 +213,11 @@ Result<> check_device(Context& context, Trial& trial) {
   return {};
 }
 
-bool fall_back(Trial& trial, std::string_view why) {
+bool fall_back(CaseRun& trial, std::string_view why) {
   if (!trial.spec.fallback) {
     return false;
   }
-  Trial other(*trial.spec.fallback, trial.toolchain);
+  CaseRun other(*trial.spec.fallback, trial.toolchain);
   other.label = trial.label;
   other.spec.trace = trial.spec.trace;
   other.result.measured_on = std::exchange(other.result.id, trial.result.id);
@@ -228,13 +227,13 @@ bool fall_back(Trial& trial, std::string_view why) {
   return true;
 }
 
-Result<Fd> reserve_machine(Context& context, const DeviceSpec& device) {
-  return device.access.ssh.empty() ? reserve_host(context.progress)
-                                   : lock_machine(device, LockMode::exclusive);
+Result<Fd> reserve_machine(Env& env, const DeviceSpec& device) {
+  return device.transport.ssh.empty() ? reserve_host(env.progress)
+                                      : lock_machine(device, LockMode::exclusive);
 }
 
-Result<Fd> share_machine(Context& context, const DeviceSpec& device) {
-  return device.access.ssh.empty() ? share_host(context.progress) : lock_machine(device, LockMode::shared);
+Result<Fd> share_machine(Env& env, const DeviceSpec& device) {
+  return device.transport.ssh.empty() ? share_host(env.progress) : lock_machine(device, LockMode::shared);
 }
 
 } // namespace paceline

@@ -9,21 +9,21 @@ namespace paceline {
 
 // The devices that a command has used. Each is looked at and made ready once, and its `after` command runs
 // when this goes away.
-class DeviceRoster {
+class DevicePool {
 public:
-  explicit DeviceRoster(Context& context) : m_context(context) {}
-  DeviceRoster(const DeviceRoster&) = delete;
-  DeviceRoster& operator=(const DeviceRoster&) = delete;
-  ~DeviceRoster();
+  explicit DevicePool(Env& env) : m_env(env) {}
+  DevicePool(const DevicePool&) = delete;
+  DevicePool& operator=(const DevicePool&) = delete;
+  ~DevicePool();
 
   struct Facts {
     DeviceIdentity identity;
     std::optional<Error> absence; // why the driver offers no such device
   };
 
-  Result<Facts> facts_of(const Trial& trial);
+  Result<Facts> facts_of(const CaseRun& trial);
   // The device's own runtime, or the trial's, for the device's architecture.
-  Result<Runtime> runtime_for(const Trial& trial, const DeviceSpec& device);
+  Result<Runtime> runtime_for(const CaseRun& trial, const DeviceSpec& device);
 
 private:
   struct Visit {
@@ -37,20 +37,20 @@ private:
   Result<DeviceIdentity> machine_of(const DeviceSpec& device);
   Result<Facts> ask_driver(const DeviceSpec& device, const Runtime& runtime, DeviceIdentity machine) const;
 
-  Context& m_context;
+  Env& m_env;
   std::mutex m_mutex;
   std::list<Visit> m_visits;
 };
 
 // Records what the trial's device really is, and holds it to the suite's `expect`. If the device is not
 // there, the trial becomes its fallback, if it has one.
-Result<> check_device(Context& context, Trial& trial);
+Result<> check_device(Env& env, CaseRun& trial);
 
 // Starts the trial over as its fallback, under its own id. False if it has none.
-bool fall_back(Trial& trial, std::string_view why);
+bool fall_back(CaseRun& trial, std::string_view why);
 
 // A measurement has its machine alone among the paceline processes of this host.
-Result<Fd> reserve_machine(Context& context, const DeviceSpec& device);
-Result<Fd> share_machine(Context& context, const DeviceSpec& device);
+Result<Fd> reserve_machine(Env& env, const DeviceSpec& device);
+Result<Fd> share_machine(Env& env, const DeviceSpec& device);
 
 } // namespace paceline

@@ -25,11 +25,11 @@ struct Settings {
   ProcessLimits run_limits() const { return {run_timeout, memory_limit}; }
 };
 
-class DeviceRoster;
+class DevicePool;
 
 // What all the cases of one command share.
-struct Context {
-  Context(Store& shared, Store& made, OutputFolder& folder, Progress& listener, Settings chosen)
+struct Env {
+  Env(Store& shared, Store& made, OutputFolder& folder, Progress& listener, Settings chosen)
     : cache(shared), artifacts(made), out(folder), progress(listener), settings(std::move(chosen)) {}
 
   Store& cache;     // toolchains and downloads
@@ -38,7 +38,7 @@ struct Context {
   Progress& progress;
   Settings settings;
 
-  std::shared_ptr<DeviceRoster> devices;
+  std::shared_ptr<DevicePool> devices;
   std::mutex probed_mutex;
   std::map<Strings, ToolAbilities> probed; // by the command that reaches the tool
 };

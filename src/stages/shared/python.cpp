@@ -23,11 +23,10 @@ Result<> relocate_scripts(const fs::path& draft, const fs::path& home) {
 
 } // namespace
 
-Result<fs::path> python_with(Context& context, const Strings& packages, const std::string& interpreter) {
+Result<fs::path> python_with(Env& env, const Strings& packages, const std::string& interpreter) {
   const std::string key = Hasher().field("venv 1").field(interpreter).fields(packages).finish();
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    context.progress.note(
-      fmt::format("installing the Python packages {} into the cache", join(packages, ", ")));
+    env.progress.note(fmt::format("installing the Python packages {} into the cache", join(packages, ", ")));
     TRY(at("cannot make a venv, for which Debian needs python3-venv",
            run_checked({.argv = {interpreter, "-m", "venv", draft.string()}, .limits = {k_install_timeout}},
                        interpreter, ErrorKind::unavailable)));
@@ -37,12 +36,12 @@ Result<fs::path> python_with(Context& context, const Strings& packages, const st
                 .limits = {k_install_timeout}};
     append(pip.argv, packages);
     TRY(at("cannot install " + join(packages, ", "), run_checked(pip, "pip", ErrorKind::unavailable)));
-    TRY(relocate_scripts(draft, context.cache.folder_of(Section::python, key)));
+    TRY(relocate_scripts(draft, env.cache.folder_of(Section::python, key)));
     return Json();
   };
-  const fs::path bin = TRY(context.cache.find_or_make(Section::python, key, make)).folder / "bin";
+  const fs::path bin = TRY(env.cache.find_or_make(Section::python, key, make)).folder / "bin";
   // Its `python` is a link, and the interpreter behind it may have been removed since.
-  return is_file(bin / "python") ? bin : TRY(context.cache.make(Section::python, key, make)).folder / "bin";
+  return is_file(bin / "python") ? bin : TRY(env.cache.make(Section::python, key, make)).folder / "bin";
 }
 
 } // namespace paceline
