@@ -6,6 +6,9 @@
 #include <string_view>
 #include <vector>
 
+// Tables such as that of the metrics are switches, so that a new enumerator cannot be forgotten in one.
+#pragma GCC diagnostic error "-Wswitch"
+
 namespace paceline {
 
 // An enum gets its public spellings from an `enum_names(E)` overload beside it, which lists them in the

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/enum.hpp"
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "formats/google_benchmark.hpp"
 
 #include "record/outcome.hpp"
+#include "record/reading.hpp"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include "formats/torch_models.hpp"
 
 #include "base/json/json5.hpp"
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 namespace {

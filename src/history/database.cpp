@@ -20,6 +20,14 @@ struct Binder {
   }
 };
 
+SqlRow::Columns columns_of(sqlite3_stmt* statement) {
+  SqlRow::Columns columns;
+  for (int index = 0; index < sqlite3_column_count(statement); ++index) {
+    columns.emplace(sqlite3_column_name(statement, index), SqlColumn{index});
+  }
+  return columns;
+}
+
 int wait_for_other_writer(void* /*context*/, int waits) {
   constexpr Duration k_pause = 10ms;
   return static_cast<int>(waits < 10min / k_pause && sleep_for(k_pause));
@@ -27,19 +35,21 @@ int wait_for_other_writer(void* /*context*/, int waits) {
 
 } // namespace
 
-std::int64_t SqlRow::integer(int column) const {
-  return sqlite3_column_int64(m_statement, column);
+std::int64_t SqlRow::integer(SqlColumn column) const {
+  return sqlite3_column_int64(m_statement, static_cast<int>(column));
 }
 
-std::optional<double> SqlRow::real(int column) const {
-  return sqlite3_column_type(m_statement, column) == SQLITE_NULL
+std::optional<double> SqlRow::real(SqlColumn column) const {
+  const auto index = static_cast<int>(column);
+  return sqlite3_column_type(m_statement, index) == SQLITE_NULL
            ? std::nullopt
-           : std::optional(sqlite3_column_double(m_statement, column));
+           : std::optional(sqlite3_column_double(m_statement, index));
 }
 
-std::string_view SqlRow::text(int column) const {
-  const auto* const start = static_cast<const char*>(sqlite3_column_blob(m_statement, column));
-  return {start, static_cast<std::size_t>(sqlite3_column_bytes(m_statement, column))};
+std::string_view SqlRow::text(SqlColumn column) const {
+  const auto index = static_cast<int>(column);
+  const auto* const start = static_cast<const char*>(sqlite3_column_blob(m_statement, index));
+  return {start, static_cast<std::size_t>(sqlite3_column_bytes(m_statement, index))};
 }
 
 Database::Database(sqlite3* connection, std::string name)
@@ -75,25 +85,29 @@ Result<> Database::script(const char* sql) {
   return sqlite3_exec(m_connection.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK ? Result<>() : error();
 }
 
-Result<> Database::query(const char* sql, const std::vector<SqlValue>& parameters,
+Result<> Database::query(std::string_view sql, const std::vector<SqlValue>& parameters,
                          const RowReader& read_row) {
-  if (!m_statements.contains(sql)) {
+  auto known = m_statements.find(sql);
+  if (known == m_statements.end()) {
+    const std::string text(sql);
     sqlite3_stmt* prepared = nullptr;
-    if (sqlite3_prepare_v2(m_connection.get(), sql, -1, &prepared, nullptr) != SQLITE_OK) {
+    if (sqlite3_prepare_v2(m_connection.get(), text.c_str(), -1, &prepared, nullptr) != SQLITE_OK) {
       return error();
     }
-    m_statements.try_emplace(sql, prepared, sqlite3_finalize);
+    known = m_statements.try_emplace(text, prepared, sqlite3_finalize).first;
   }
-  sqlite3_stmt* const statement = m_statements.at(sql).get();
+  sqlite3_stmt* const statement = known->second.get();
   for (int index = 1; const SqlValue& parameter : parameters) {
     if (std::visit(Binder{statement, index++}, parameter) != SQLITE_OK) {
       return error();
     }
   }
   int status = sqlite3_step(statement);
+  const SqlRow::Columns columns =
+    columns_of(statement); // after the first step, which may replace their names
   for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
     if (read_row) {
-      read_row(SqlRow(statement));
+      read_row(SqlRow(statement, columns));
     }
   }
   Result<> result = status == SQLITE_DONE ? Result<>() : error();
@@ -101,11 +115,24 @@ Result<> Database::query(const char* sql, const std::vector<SqlValue>& parameter
   return result;
 }
 
-Result<std::optional<std::int64_t>> Database::integer(const char* sql,
+Result<std::optional<std::int64_t>> Database::integer(std::string_view sql,
                                                       const std::vector<SqlValue>& parameters) {
   std::optional<std::int64_t> first;
-  TRY(query(sql, parameters, [&](const SqlRow& row) { first = first.value_or(row.integer(0)); }));
+  TRY(query(sql, parameters, [&](const SqlRow& row) { first = first.value_or(row.integer(SqlColumn{0})); }));
   return first;
+}
+
+Result<bool> Database::insert(std::string_view table, const std::vector<NamedSqlValue>& row) {
+  std::string columns;
+  std::string marks;
+  std::vector<SqlValue> values;
+  for (const auto& [column, value] : row) {
+    columns.append(values.empty() ? "" : ", ").append(column);
+    marks.append(values.empty() ? "?" : ", ?");
+    values.push_back(value);
+  }
+  TRY(query(fmt::format("INSERT OR IGNORE INTO {} ({}) VALUES ({})", table, columns, marks), values));
+  return sqlite3_changes(m_connection.get()) > 0;
 }
 
 Result<> Database::transaction(const char* begin, const std::function<Result<>()>& work) {

@@ -16,17 +16,34 @@ namespace paceline {
 
 using SqlValue = std::variant<std::nullptr_t, std::int64_t, double, std::string_view>;
 
-// Valid only during the call that is given it.
+struct NamedSqlValue {
+  std::string_view column;
+  SqlValue value;
+};
+
+// The place of a column in the rows of one query.
+enum class SqlColumn : int {}; // NOLINT(performance-enum-size): SQLite's own type
+
+// Valid only during the call that is given it. A name that the query lacks is a bug, and throws.
 class SqlRow {
 public:
-  explicit SqlRow(sqlite3_stmt* statement) : m_statement(statement) {}
+  using Columns = std::map<std::string_view, SqlColumn>;
 
-  std::int64_t integer(int column) const;
-  std::optional<double> real(int column) const;
-  std::string_view text(int column) const; // empty for null
+  SqlRow(sqlite3_stmt* statement, const Columns& columns) : m_statement(statement), m_columns(columns) {}
+
+  std::int64_t integer(std::string_view name) const { return integer(column(name)); }
+  std::optional<double> real(std::string_view name) const { return real(column(name)); }
+  std::string_view text(std::string_view name) const { return text(column(name)); } // empty for null
+
+  // A reader of many rows looks each name up once.
+  SqlColumn column(std::string_view name) const { return m_columns.at(name); }
+  std::int64_t integer(SqlColumn column) const;
+  std::optional<double> real(SqlColumn column) const;
+  std::string_view text(SqlColumn column) const;
 
 private:
   sqlite3_stmt* m_statement;
+  const Columns& m_columns;
 };
 
 class Database {
@@ -37,11 +54,15 @@ public:
 
   // Any number of statements, without parameters.
   Result<> script(const char* sql);
-  // `sql` must be a literal: it is prepared once, and found again by its address.
-  Result<> query(const char* sql, const std::vector<SqlValue>& parameters = {},
+  // Each statement is prepared once.
+  Result<> query(std::string_view sql, const std::vector<SqlValue>& parameters = {},
                  const RowReader& read_row = {});
   // The first column of the first row.
-  Result<std::optional<std::int64_t>> integer(const char* sql, const std::vector<SqlValue>& parameters = {});
+  Result<std::optional<std::int64_t>> integer(std::string_view sql,
+                                              const std::vector<SqlValue>& parameters = {});
+  // Says whether the row was added, which it is not if its key is taken. Only the values may come from
+  // outside.
+  Result<bool> insert(std::string_view table, const std::vector<NamedSqlValue>& row);
 
   // All that `work` writes is kept, or none of it. Other writers wait.
   Result<> writing(const std::function<Result<>()>& work) { return transaction("BEGIN IMMEDIATE", work); }
@@ -57,7 +78,7 @@ private:
   Failed error() const;
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection;
-  std::map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> m_statements;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> m_statements;
   std::string m_name;
 };
 

@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
 #include "history/schema.hpp"
+#include "record/reading.hpp"
 
 #include <cmath>
 
@@ -10,8 +11,8 @@ namespace paceline {
 namespace {
 
 // A time or a size of 0 is a result that is missing.
-SqlValue measured(std::optional<double> value) {
-  return value && std::isfinite(*value) && *value > 0 ? SqlValue(*value) : SqlValue();
+SqlValue measured(double value) {
+  return std::isfinite(value) && value > 0 ? SqlValue(value) : SqlValue();
 }
 
 Result<std::int64_t> id_of(Database& history, const char* select, const char* insert,
@@ -53,10 +54,7 @@ CaseResult as_stored(CaseResult result, const Record& record) {
             .machine = result.machine,
             .outcome = result.measured_on ? Outcome::skip : result.outcome};
   }
-  if (result.compile && result.compile->cached) {
-    result.compile->time.reset();
-    result.compile->peak_rss_bytes.reset();
-  }
+
   if (result.profile && result.profile->status != ProfileStatus::complete) {
     result.kernels.clear();
   }
@@ -69,33 +67,40 @@ Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& r
   const std::int64_t case_id =
     TRY(id_of(history, "SELECT id FROM cases WHERE name = ? AND machine = ?",
               "INSERT INTO cases (name, machine) VALUES (?, ?) RETURNING id", {result.id, result.machine}));
-  std::vector<SqlValue> row{run, case_id,
-                            result.outcome == Outcome::pass || result.compile
-                              ? TRY(setup_id(history, result.setup, tools))
-                              : SqlValue(),
-                            name_of(result.outcome)};
-  for (const Metric metric : k_metrics) {
-    row.push_back(measured(value_of(result, metric)));
-  }
-  for (const Estimate& estimate :
-       {result.latency.value_or(Estimate()), result.kernel_time.value_or(Estimate())}) {
-    append(row, {measured(to_ns(estimate.low.value_or(0ns))), measured(to_ns(estimate.high.value_or(0ns)))});
-  }
+  const bool has_setup = result.outcome == Outcome::pass || result.compile;
   const std::string kernels = TRY(kernel_times(history, result));
-  row.emplace_back(kernels);
-  return TRY(history.integer("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                             "?, ?) RETURNING run",
-                             row))
-    .has_value();
+  const SqlValue setup = has_setup ? TRY(setup_id(history, result.setup, tools)) : SqlValue();
+  std::vector<NamedSqlValue> row{{"run", run},
+                                 {"case_id", case_id},
+                                 {"setup", setup},
+                                 {"outcome", name_of(result.outcome)},
+                                 {"kernels", kernels}};
+  for (const MetricColumns& columns : metric_columns()) {
+    const std::optional<Reading> reading = reading_of(result, columns.metric);
+    if (!reading || reading->is_stale) {
+      continue;
+    }
+    row.push_back({columns.value, measured(reading->value)});
+    if (reading->interval) {
+      row.push_back({columns.low, measured(reading->interval->low)});
+      row.push_back({columns.high, measured(reading->interval->high)});
+    }
+  }
+  return history.insert("results", row);
 }
 
 Result<bool> add_run(Database& history, const Record& record, double position) {
   const ToolchainRecord tools =
     record.toolchains.contains("head") ? record.toolchains.at("head") : ToolchainRecord();
   const std::string arguments = to_json(record.arguments).dump();
-  TRY(history.query("INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    {record.run_id, record.command, arguments, record.revision.id, position,
-                     record.revision.branch, record.started, tools.version}));
+  TRY(history.insert("runs", {{"run_id", record.run_id},
+                              {"command", record.command},
+                              {"arguments", arguments},
+                              {"revision", record.revision.id},
+                              {"position", position},
+                              {"branch", record.revision.branch},
+                              {"started", record.started},
+                              {"version", tools.version}}));
   const std::int64_t run =
     TRY(history.integer("SELECT id FROM runs WHERE run_id = ?", {record.run_id})).value_or(0);
   bool has_news = false;
@@ -109,13 +114,13 @@ Result<bool> add_run(Database& history, const Record& record, double position) {
 Result<std::vector<double>> positions_of(Database& history, const std::vector<Record>& records) {
   std::vector<std::optional<double>> known(records.size());
   for (std::size_t i = 0; i < records.size(); ++i) {
-    TRY(history.query("SELECT min(position) FROM runs WHERE revision = ?", {records[i].revision.id},
-                      [&](const SqlRow& row) { known[i] = row.real(0); }));
+    TRY(history.query("SELECT min(position) AS first FROM runs WHERE revision = ?", {records[i].revision.id},
+                      [&](const SqlRow& row) { known[i] = row.real("first"); }));
     known[i] = records[i].revision.order != 0 ? static_cast<double>(records[i].revision.order) : known[i];
   }
   double newest = 0;
-  TRY(history.query("SELECT max(position) FROM runs", {},
-                    [&](const SqlRow& row) { newest = row.real(0).value_or(0); }));
+  TRY(history.query("SELECT max(position) AS last FROM runs", {},
+                    [&](const SqlRow& row) { newest = row.real("last").value_or(0); }));
   std::vector<double> positions;
   for (auto own = known.begin(); own != known.end(); ++own) {
     const auto next = std::find_if(
@@ -132,11 +137,11 @@ Result<std::vector<double>> positions_of(Database& history, const std::vector<Re
   return positions;
 }
 
-// The one value of a column that is `name`, or starts with it.
+// The one value of the query's column `name` that is `name`, or starts with it.
 Result<std::optional<std::string>> complete_name(Database& history, const char* sql,
                                                  const std::string& name) {
   Strings matches;
-  TRY(history.query(sql, {name}, [&](const SqlRow& row) { matches.emplace_back(row.text(0)); }));
+  TRY(history.query(sql, {name}, [&](const SqlRow& row) { matches.emplace_back(row.text("name")); }));
   if (matches.size() > 1 && !has(matches, name)) {
     return bad_input("'{}' could be {} or {}; give more of it", name, matches[0], matches[1]);
   }
@@ -144,8 +149,8 @@ Result<std::optional<std::string>> complete_name(Database& history, const char* 
 }
 
 Result<std::string> revision_named(Database& history, const std::string& name) {
-  const auto revision =
-    TRY(complete_name(history, "SELECT DISTINCT revision FROM runs WHERE instr(revision, ?) = 1", name));
+  const auto revision = TRY(
+    complete_name(history, "SELECT DISTINCT revision AS name FROM runs WHERE instr(revision, ?) = 1", name));
   return revision ? Result<std::string>(*revision)
                   : bad_input("{} has no revision or run '{}'; `paceline history steps` names revisions",
                               history.name(), name);
@@ -180,8 +185,9 @@ Result<std::size_t> add_runs(Database& history, const std::vector<Record>& recor
 Result<std::size_t> exclude_runs(Database& history, const std::string& name, const std::string& reason) {
   const Result<std::string> revision = revision_named(history, name);
   const auto run_id =
-    revision ? std::nullopt
-             : TRY(complete_name(history, "SELECT run_id FROM runs WHERE instr(run_id, ?) = 1", name));
+    revision
+      ? std::nullopt
+      : TRY(complete_name(history, "SELECT run_id AS name FROM runs WHERE instr(run_id, ?) = 1", name));
   if (!revision && !run_id) {
     return Failed(revision.error());
   }
@@ -199,11 +205,11 @@ Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance
     is_release ? acceptance.revision : TRY(revision_named(history, acceptance.revision));
   const std::string now = utc_now("%FT%TZ");
   std::vector<std::int64_t> cases;
-  TRY(history.query("SELECT DISTINCT cases.id, name FROM runs JOIN results ON run = runs.id JOIN cases ON "
+  TRY(history.query("SELECT DISTINCT case_id, name FROM runs JOIN results ON run = runs.id JOIN cases ON "
                     "cases.id = case_id WHERE ?1 IN (revision, version)",
                     {revision}, [&](const SqlRow& row) {
-                      if (passes_filters(acceptance.filters, row.text(1))) {
-                        cases.push_back(row.integer(0));
+                      if (passes_filters(acceptance.filters, row.text("name"))) {
+                        cases.push_back(row.integer("case_id"));
                       }
                     }));
   if (cases.empty()) {
@@ -214,8 +220,11 @@ Result<std::size_t> accept_level(Database& history, const Acceptance& acceptance
     for (const std::int64_t id : cases) {
       for (const Metric metric : k_metrics) {
         if (acceptance.metric.value_or(metric) == metric) {
-          TRY(history.query("INSERT INTO accepted VALUES (?, ?, ?, ?, ?)",
-                            {id, name_of(metric), revision, acceptance.reason, now}));
+          TRY(history.insert("accepted", {{"case_id", id},
+                                          {"metric", name_of(metric)},
+                                          {"revision", revision},
+                                          {"reason", acceptance.reason},
+                                          {"time", now}}));
         }
       }
     }

@@ -1,5 +1,6 @@
 #include "history/schema.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace paceline {
@@ -38,6 +39,32 @@ CREATE TABLE results (
 CREATE TABLE accepted (case_id INTEGER NOT NULL REFERENCES cases, metric TEXT NOT NULL, revision TEXT NOT NULL, reason TEXT NOT NULL, time TEXT NOT NULL);
 )"};
 
+constexpr std::string_view k_low_ending = "_low";
+constexpr std::string_view k_high_ending = "_high";
+
+// Whether a script has " NAMEENDING REAL".
+constexpr bool declares_column(std::string_view name, std::string_view ending) {
+  for (const std::string_view script : k_migrations) {
+    for (std::size_t at = script.find(name); at != std::string_view::npos; at = script.find(name, at + 1)) {
+      const std::string_view rest = script.substr(at + name.size());
+      if (script[at - 1] == ' ' && rest.starts_with(ending) &&
+          rest.substr(ending.size()).starts_with(" REAL")) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+constexpr bool declares_columns_of(Metric metric) {
+  const std::string_view name = name_of(metric);
+  return declares_column(name, "") && (!has_interval(metric) || (declares_column(name, k_low_ending) &&
+                                                                 declares_column(name, k_high_ending)));
+}
+
+static_assert(std::ranges::all_of(k_metrics, declares_columns_of),
+              "a new metric needs a migration: ALTER TABLE results ADD COLUMN name REAL");
+
 Result<std::size_t> version_of(Database& database, std::size_t newest) {
   const std::int64_t id = TRY(database.integer("PRAGMA application_id")).value_or(0);
   if (id != k_application_id && TRY(database.integer("SELECT count(*) FROM sqlite_master")) != 0) {
@@ -55,6 +82,21 @@ Result<std::size_t> version_of(Database& database, std::size_t newest) {
 
 std::span<const char* const> history_migrations() {
   return k_migrations;
+}
+
+const std::vector<MetricColumns>& metric_columns() {
+  static const std::vector<MetricColumns> all = [] {
+    std::vector<MetricColumns> columns;
+    for (const Metric metric : k_metrics) {
+      MetricColumns& one = columns.emplace_back(MetricColumns{metric, std::string(name_of(metric))});
+      if (has_interval(metric)) {
+        one.low = one.value + std::string(k_low_ending);
+        one.high = one.value + std::string(k_high_ending);
+      }
+    }
+    return columns;
+  }();
+  return all;
 }
 
 Result<> migrate(Database& database, std::span<const char* const> migrations) {

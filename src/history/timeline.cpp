@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
+#include "history/schema.hpp"
 
 #include <unordered_map>
 
@@ -23,27 +24,58 @@ Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
     "SELECT id, command, revision, version, started, arguments FROM runs WHERE excluded IS NULL ORDER BY "
     "position, started, id",
     {}, [&](const SqlRow& row) {
-      const auto [moment, is_new] = moments.try_emplace({std::string(row.text(2)), std::string(row.text(3))},
-                                                        static_cast<std::uint32_t>(moments.size()));
+      const auto [moment, is_new] =
+        moments.try_emplace({std::string(row.text("revision")), std::string(row.text("version"))},
+                            static_cast<std::uint32_t>(moments.size()));
       if (is_new) {
-        timeline.moments.push_back({moment->first.first, moment->first.second, std::string(row.text(4))});
+        timeline.moments.push_back(
+          {moment->first.first, moment->first.second, std::string(row.text("started"))});
       }
-      runs.push_back({row.integer(0), std::string(row.text(1)), moment->second, std::string(row.text(5))});
+      runs.push_back({row.integer("id"), std::string(row.text("command")), moment->second,
+                      std::string(row.text("arguments"))});
     }));
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
 }
 
-Observation observation_in(const SqlRow& row, std::uint32_t moment, bool with_kernels) {
-  Observation observation{moment, static_cast<std::uint32_t>(row.integer(2)),
-                          parse_enum<Outcome>(row.text(3)).value_or(Outcome::error)};
-  int column = 4;
-  const auto next = [&] { return static_cast<float>(row.real(column++).value_or(0)); };
-  std::ranges::generate(observation.values, next);
-  for (auto& interval : observation.intervals) {
-    std::ranges::generate(interval, next);
+// Where the parts of a result are in its row. A history has millions of those, so names are looked up once.
+struct ResultColumns {
+  struct Figure {
+    SqlColumn column;
+    std::size_t metric;
+    float Observed::* part;
+  };
+
+  explicit ResultColumns(const SqlRow& row)
+    : case_id(row.column("case_id")),
+      setup(row.column("setup")),
+      outcome(row.column("outcome")),
+      kernels(row.column("kernels")) {
+    for (const MetricColumns& names : metric_columns()) {
+      const auto metric = static_cast<std::size_t>(names.metric);
+      figures.push_back({row.column(names.value), metric, &Observed::value});
+      if (has_interval(names.metric)) {
+        figures.push_back({row.column(names.low), metric, &Observed::low});
+        figures.push_back({row.column(names.high), metric, &Observed::high});
+      }
+    }
   }
-  const auto numbers = split_words(with_kernels ? row.text(column) : "", "{}\":,");
+
+  SqlColumn case_id;
+  SqlColumn setup;
+  SqlColumn outcome;
+  SqlColumn kernels;
+  std::vector<Figure> figures;
+};
+
+Observation observation_in(const SqlRow& row, const ResultColumns& columns, std::uint32_t moment,
+                           const TimelineQuery& query) {
+  Observation observation{moment, static_cast<std::uint32_t>(row.integer(columns.setup)),
+                          parse_enum<Outcome>(row.text(columns.outcome)).value_or(Outcome::error)};
+  for (const auto& [column, metric, part] : columns.figures) {
+    observation.metrics[metric].*part = static_cast<float>(row.real(column).value_or(0));
+  }
+  const auto numbers = split_words(query.with_kernels ? row.text(columns.kernels) : "", "{}\":,");
   observation.kernels.reserve(numbers.size() / 2);
   for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) {
     observation.kernels.emplace_back(
@@ -55,11 +87,11 @@ Observation observation_in(const SqlRow& row, std::uint32_t moment, bool with_ke
 
 Result<> read_names(Database& history, Timeline& timeline) {
   TRY(history.query("SELECT id, flags, inputs, toolchain FROM setups", {}, [&](const SqlRow& row) {
-    timeline.setups[static_cast<std::uint32_t>(row.integer(0))] = {
-      std::string(row.text(1)), std::string(row.text(2)), std::string(row.text(3))};
+    timeline.setups[static_cast<std::uint32_t>(row.integer("id"))] = {
+      std::string(row.text("flags")), std::string(row.text("inputs")), std::string(row.text("toolchain"))};
   }));
   return history.query("SELECT id, name FROM kernels", {}, [&](const SqlRow& row) {
-    timeline.kernel_names[static_cast<std::uint32_t>(row.integer(0))] = row.text(1);
+    timeline.kernel_names[static_cast<std::uint32_t>(row.integer("id"))] = row.text("name");
   });
 }
 
@@ -76,31 +108,32 @@ Result<> read_cases(Database& history, const TimelineQuery& query, const std::ve
                     Timeline& timeline) {
   std::unordered_map<std::int64_t, std::size_t> places; // by id
   TRY(history.query("SELECT id, name, machine FROM cases ORDER BY name, machine", {}, [&](const SqlRow& row) {
-    if (passes_filters(query.filters, row.text(1))) {
-      places[row.integer(0)] = timeline.cases.size();
-      timeline.cases.push_back({std::string(row.text(1)), std::string(row.text(2))});
+    if (passes_filters(query.filters, row.text("name"))) {
+      places[row.integer("id")] = timeline.cases.size();
+      timeline.cases.push_back({std::string(row.text("name")), std::string(row.text("machine"))});
     }
   }));
   std::vector<const Run*> last_runs(timeline.cases.size());
+  std::optional<ResultColumns> found_columns;
   for (const Run& run : runs) {
     TRY(history.query("SELECT * FROM results WHERE run = ?", {run.id}, [&](const SqlRow& row) {
-      if (const auto place = places.find(row.integer(1)); place != places.end()) {
-        timeline.cases[place->second].observations.push_back(
-          observation_in(row, run.moment, query.with_kernels));
+      const ResultColumns& columns = found_columns ? *found_columns : found_columns.emplace(row);
+      if (const auto place = places.find(row.integer(columns.case_id)); place != places.end()) {
+        timeline.cases[place->second].observations.push_back(observation_in(row, columns, run.moment, query));
         last_runs[place->second] = &run;
       }
     }));
   }
-  TRY(
-    history.query("SELECT case_id, metric, revision, reason, time FROM accepted", {}, [&](const SqlRow& row) {
-      const auto moment = accepted_moment(timeline.moments, row.text(2), row.text(4));
-      if (const auto metric = parse_enum<Metric>(row.text(1));
-          metric && places.contains(row.integer(0)) && moment != timeline.moments.end()) {
-        timeline.cases[places[row.integer(0)]].accepted.push_back(
-          {*metric, static_cast<std::uint32_t>(moment - timeline.moments.cbegin()),
-           std::string(row.text(3))});
-      }
-    }));
+  TRY(history.query("SELECT * FROM accepted", {}, [&](const SqlRow& row) {
+    const auto moment = accepted_moment(timeline.moments, row.text("revision"), row.text("time"));
+    const auto metric = parse_enum<Metric>(row.text("metric"));
+    const auto place = places.find(row.integer("case_id"));
+    if (metric && place != places.end() && moment != timeline.moments.end()) {
+      timeline.cases[place->second].accepted.push_back(
+        {*metric, static_cast<std::uint32_t>(moment - timeline.moments.cbegin()),
+         std::string(row.text("reason"))});
+    }
+  }));
   for (std::size_t i = 0; i < last_runs.size(); ++i) {
     if (const Run* const run = last_runs[i]) {
       timeline.cases[i].command = run->command;
@@ -123,12 +156,11 @@ Result<Timeline> read_timeline(Database& history, const TimelineQuery& query) {
   return timeline;
 }
 
-std::vector<SeriesPoint> series_of(const CaseHistory& history,
-                                   const std::function<double(const Observation&)>& value_in) {
+std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric, float Observed::* part) {
   std::vector<SeriesPoint> points;
   std::vector<double> values; // of the latest point
   for (const Observation& observation : history.observations) {
-    if (const double value = value_in(observation); value > 0) {
+    if (const double value = observation.of(metric).*part; value > 0) {
       if (points.empty() || points.back().moment != observation.moment) {
         points.push_back({observation.moment});
         values.clear();
@@ -140,10 +172,6 @@ std::vector<SeriesPoint> series_of(const CaseHistory& history,
   return points;
 }
 
-std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric) {
-  return series_of(history, [&](const Observation& one) { return one.value(metric); });
-}
-
 std::string describe_setup_change(const Timeline& timeline, const Observation& before,
                                   const Observation& after) {
   if (before.setup == after.setup || !timeline.setups.contains(before.setup) ||
@@ -153,11 +181,15 @@ std::string describe_setup_change(const Timeline& timeline, const Observation& b
   const StoredSetup& was = timeline.setups.at(before.setup);
   const StoredSetup& is = timeline.setups.at(after.setup);
   Strings parts;
-  append(parts, was.flags != is.flags ? Strings{"flags"} : Strings{});
-  append(parts, was.inputs != is.inputs ? Strings{"source or inputs"} : Strings{});
-  append(parts, was.toolchain != is.toolchain
-                  ? Strings{fmt::format("toolchain {} to {}", was.toolchain, is.toolchain)}
-                  : Strings{});
+  if (was.flags != is.flags) {
+    parts.emplace_back("flags");
+  }
+  if (was.inputs != is.inputs) {
+    parts.emplace_back("source or inputs");
+  }
+  if (was.toolchain != is.toolchain) {
+    parts.push_back(fmt::format("toolchain {} to {}", was.toolchain, is.toolchain));
+  }
   return join(parts, ", ");
 }
 

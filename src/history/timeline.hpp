@@ -15,16 +15,23 @@ struct HistoryPoint {
   std::string started;
 };
 
-// One case in one run. Floats keep a long history small, and 0 means that it was not measured.
+// One metric in one run. Floats keep a long history small, and 0 means that it was not measured.
+struct Observed {
+  float value = 0;
+  float low = 0;
+  float high = 0;
+};
+
+// One case in one run.
 struct Observation {
   std::uint32_t moment = 0;
   std::uint32_t setup = 0;
   Outcome outcome = Outcome::pass;
-  std::array<float, k_metrics.size()> values{};
-  std::array<std::array<float, 2>, 2> intervals{}; // of the first two metrics
+  std::array<Observed, k_metric_count> metrics{};
   std::vector<std::pair<std::uint32_t, float>> kernels;
 
-  double value(Metric metric) const { return values[static_cast<std::size_t>(metric)]; }
+  const Observed& of(Metric metric) const { return metrics[static_cast<std::size_t>(metric)]; }
+  double value(Metric metric) const { return of(metric).value; }
 };
 
 struct AcceptedLevel {
@@ -69,9 +76,8 @@ struct SeriesPoint {
 };
 
 // The median of each moment's runs. A moment without a value has no point.
-std::vector<SeriesPoint> series_of(const CaseHistory& history,
-                                   const std::function<double(const Observation&)>& value_in);
-std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric);
+std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric,
+                                   float Observed::* part = &Observed::value);
 
 // "flags, toolchain 3.7.0 to 3.8.0", or empty if they are the same or one is unknown.
 std::string describe_setup_change(const Timeline& timeline, const Observation& before,

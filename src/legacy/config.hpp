@@ -2,7 +2,7 @@
 
 // The benchmark configs of IREE's pipeline of 2024, with their references followed.
 
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 

@@ -2,7 +2,7 @@
 
 // A model's settings as text, whether from a suite, an option or a flag file.
 
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 

@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "record/outcome.hpp"
+#include "record/reading.hpp"
 #include "stats/series.hpp"
 
 namespace paceline {
@@ -64,24 +65,21 @@ double ratio_of(double base, double head) {
 }
 
 // Too few samples for an interval still have a range.
-std::optional<Interval> range_of(const std::optional<Estimate>& estimate) {
-  if (estimate && estimate->low && estimate->high) {
-    return Interval{to_ns(*estimate->low), to_ns(*estimate->high)};
+std::optional<Interval> range_of(const Reading& reading) {
+  if (reading.interval || reading.samples.size() < 3) {
+    return reading.interval;
   }
-  if (!estimate || estimate->samples.size() < 3) {
-    return std::nullopt;
-  }
-  return Interval{to_ns(std::ranges::min(estimate->samples)), to_ns(std::ranges::max(estimate->samples))};
+  return Interval{std::ranges::min(reading.samples), std::ranges::max(reading.samples)};
 }
 
-Comparison compare_stored(const CaseResult& base, const CaseResult& head, Metric metric,
-                          const VerdictRule& rule) {
-  Comparison comparison{
-    .metric = metric, .interleaved = false, .base = value_of(base, metric), .head = value_of(head, metric)};
-  comparison.ratio = comparison.base && comparison.head ? ratio_of(*comparison.base, *comparison.head) : 1;
-  const auto estimate = metric == Metric::latency ? &CaseResult::latency : &CaseResult::kernel_time;
-  const auto before = range_of(base.*estimate);
-  const auto after = range_of(head.*estimate);
+Comparison compare_stored(const Reading& base, const Reading& head, Metric metric, const VerdictRule& rule) {
+  Comparison comparison{.metric = metric,
+                        .ratio = ratio_of(base.value, head.value),
+                        .interleaved = false,
+                        .base = base.value,
+                        .head = head.value};
+  const auto before = range_of(base);
+  const auto after = range_of(head);
   if (before && after) {
     const Interval ratios{ratio_of(before->high, after->low), ratio_of(before->low, after->high)};
     comparison.verdict = verdict_of(ratios, rule);
@@ -114,8 +112,10 @@ CaseResult alone(CaseResult result) {
 void add_stored_comparisons(CaseResult& result, const CaseResult& before, const std::vector<Metric>& metrics,
                             const VerdictRule& rule) {
   for (const Metric metric : metrics) {
-    if (!is_exact(metric) && value_of(before, metric) && value_of(result, metric)) {
-      result.comparisons.push_back(compare_stored(before, result, metric, rule));
+    const auto base = reading_of(before, metric);
+    const auto head = reading_of(result, metric);
+    if (!is_exact(metric) && base && head) {
+      result.comparisons.push_back(compare_stored(*base, *head, metric, rule));
     } else if (!is_exact(metric) && before.outcome == Outcome::pass && result.outcome == Outcome::pass) {
       set_failure(
         result, Stage::measure,
@@ -145,7 +145,10 @@ Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
 void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
                  const std::vector<Metric>& gated) {
   head.differences = differences_of(base, head, toolchains);
-  for (const Metric metric : {Metric::module_size, Metric::dispatch_count}) {
+  for (const Metric metric : k_metrics) {
+    if (!is_exact(metric)) {
+      continue;
+    }
     const auto before = value_of(base, metric);
     const auto after = value_of(head, metric);
     if (before && after) {
@@ -184,14 +187,15 @@ void attach_kernel_changes(CaseResult& head) {
 
 bool has_changed(const CaseResult& result) {
   return std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
-    return (comparison.metric == Metric::latency || comparison.metric == Metric::kernel_time) &&
+    return phase_of(comparison.metric) == Phase::run &&
            (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster);
   });
 }
 
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
                                const VerdictRule& rule) {
-  if (has(metrics, Metric::compile_time) || has(metrics, Metric::compile_memory)) {
+  if (std::ranges::any_of(metrics,
+                          [](Metric metric) { return !is_exact(metric) && !has_interval(metric); })) {
     return bad_input(
       "a record holds one compile, which is too few for a verdict; compare the models themselves");
   }

@@ -20,7 +20,7 @@ void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, 
 // Matches the kernels of `head` with those of its base, if both have a table from the same kind of capture.
 void attach_kernel_changes(CaseResult& head);
 
-// Whether a metric that takes samples is slower or faster.
+// Whether a metric of running is slower or faster.
 bool has_changed(const CaseResult& result);
 
 // Compares the stored samples of two records. The verdicts carry no guarantee.

@@ -2,7 +2,7 @@
 
 // What one command found. Every report is a pure function of this.
 
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 #include "stats/paired.hpp"
 #include "stats/series.hpp"
 #include "trace/kernel_match.hpp"
@@ -299,10 +299,5 @@ struct Record {
   bool fail_on_inconclusive = false;
   std::optional<Bisection> bisect;
 };
-
-// In nanoseconds, bytes or a count. Nothing if the case does not have it.
-std::optional<double> value_of(const CaseResult& result, Metric metric);
-
-Estimate estimate_of(std::span<const double> samples_ns);
 
 } // namespace paceline

@@ -2,6 +2,7 @@
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "record/reading.hpp"
 
 namespace paceline {
 namespace {

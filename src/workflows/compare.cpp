@@ -4,6 +4,7 @@
 #include "base/interrupt.hpp"
 #include "record/comparison.hpp"
 #include "record/outcome.hpp"
+#include "record/reading.hpp"
 #include "stages/measure/contender.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"

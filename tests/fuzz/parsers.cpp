@@ -15,7 +15,7 @@
 #include "iree/vmfb.hpp"
 #include "legacy/commands.hpp"
 #include "mlir/declaration.hpp"
-#include "plan/cases.hpp"
+#include "plan/selection.hpp"
 #include "plan/shard.hpp"
 #include "plan/suite_file.hpp"
 #include "record/bundle.hpp"

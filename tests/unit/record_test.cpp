@@ -1,4 +1,5 @@
 #include "record/outcome.hpp"
+#include "record/reading.hpp"
 #include "record/record_json.hpp"
 #include "stages/shared/output_folder.hpp"
 #include "support.hpp"

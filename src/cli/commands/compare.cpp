@@ -176,8 +176,8 @@ Subcommand compare_command() {
   };
   OptionGroup comparing = comparing_options(shared.work);
   append(comparing.options, {{"--metric", "NAME",
-                              "What can fail: latency (the default), kernel_time, compile_time, "
-                              "compile_memory, module_size, dispatch_count",
+                              "What can fail: " + replace_all(join(names_of<Metric>(), ", "), "latency,",
+                                                              "latency (the default),"),
                               add_metric, Repeat::many},
                              {"--fail-on", "VERDICT", "slower (the default), or inconclusive for both",
                               set_parsed(options->fail_on_inconclusive, parse_fail_on)},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/parser/command.hpp"
-#include "plan/cases.hpp"
+#include "plan/selection.hpp"
 #include "plan/shard.hpp"
 #include "trace/kernel_name.hpp"
 

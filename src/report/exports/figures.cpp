@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/json/json.hpp"
+#include "record/reading.hpp"
 #include "report/document/document.hpp"
 
 #include <cmath>
@@ -18,15 +19,9 @@ struct Figure {
 std::vector<Figure> figures_of(const CaseResult& result) {
   std::vector<Figure> figures;
   for (const Metric metric : k_metrics) {
-    const bool is_stale = (metric == Metric::compile_time || metric == Metric::compile_memory) &&
-                          result.compile && result.compile->cached;
-    if (const auto value = value_of(result, metric); value && !is_stale && !result.measured_on) {
-      const Estimate estimate =
-        (metric == Metric::latency ? result.latency : result.kernel_time).value_or(Estimate());
-      Figure& figure = figures.emplace_back(Figure{metric, std::round(*value)});
-      if (metric <= Metric::kernel_time && estimate.low && estimate.high) {
-        figure.interval = Interval{to_ns(*estimate.low), to_ns(*estimate.high)};
-      }
+    if (const auto reading = reading_of(result, metric);
+        reading && !reading->is_stale && !result.measured_on) {
+      figures.push_back({metric, std::round(reading->value), reading->interval});
     }
   }
   return figures;
@@ -54,8 +49,8 @@ std::string render_record_csv(const Record& record) {
     for (const Figure& figure : figures) {
       Strings cells{std::string(name_of(figure.metric)), std::string(name_of(quantity_of(figure.metric))),
                     number(figure.value)};
-      append(cells, figure.interval ? Strings{number(figure.interval->low), number(figure.interval->high)}
-                                    : Strings(2));
+      cells.push_back(figure.interval ? number(figure.interval->low) : "");
+      cells.push_back(figure.interval ? number(figure.interval->high) : "");
       if (const auto one = std::ranges::find(result.comparisons, figure.metric, &Comparison::metric);
           one != result.comparisons.end()) {
         append(cells,
@@ -71,19 +66,18 @@ std::string render_record_csv(const Record& record) {
 }
 
 std::string render_bencher(const Record& record) {
-  // Where Bencher has a measure of its own, its name and unit are used.
-  constexpr std::array k_measures{"latency",        "kernel-time", "build-time",
-                                  "compile-memory", "file-size",   "dispatch-count"}; // by Metric
+
   Json::Object benchmarks;
   for (const CaseResult& result : record.cases) {
     Json::Object measures;
     for (const Figure& figure : figures_of(result)) {
-      Json::Object numbers{
-        {"value", figure.metric == Metric::compile_time ? figure.value / 1e9 : figure.value}};
+      const MetricInfo info = info_of(figure.metric);
+      Json::Object numbers{{"value", figure.value / info.bencher_unit}};
       if (figure.interval) {
-        append(numbers, {{"lower_value", figure.interval->low}, {"upper_value", figure.interval->high}});
+        numbers.push_back({"lower_value", figure.interval->low / info.bencher_unit});
+        numbers.push_back({"upper_value", figure.interval->high / info.bencher_unit});
       }
-      measures.push_back({k_measures[static_cast<std::size_t>(figure.metric)], std::move(numbers)});
+      measures.push_back({std::string(info.bencher_name), std::move(numbers)});
     }
     if (!measures.empty()) {
       benchmarks.push_back({result.id, std::move(measures)});

@@ -60,13 +60,11 @@ Strings metric_series(const CaseHistory& history, const Axis& axis) {
   for (const Metric metric : k_metrics) {
     const auto points = series_of(history, metric);
     std::string band;
-    for (std::size_t end = 0; end < 2 && metric <= Metric::kernel_time; ++end) {
-      const auto bounds = series_of(history, [&](const Observation& one) {
-        return one.intervals[static_cast<std::size_t>(metric)][end];
-      });
-      band += bounds.empty()
-                ? ""
-                : fmt::format(R"(,"{}":{})", end == 0 ? "low" : "high", values_along(axis, bounds));
+    for (const auto& [name, end] : {std::pair("low", &Observed::low), {"high", &Observed::high}}) {
+      const auto bounds = has_interval(metric) ? series_of(history, metric, end) : std::vector<SeriesPoint>();
+      if (!bounds.empty()) {
+        band += fmt::format(R"(,"{}":{})", name, values_along(axis, bounds));
+      }
     }
     if (!points.empty()) {
       series.push_back(fmt::format(R"({{"name":"{}","kind":"metric","unit":"{}","values":{}{}}})",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "iree/runtime_tools.hpp"
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 

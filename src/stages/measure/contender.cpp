@@ -41,9 +41,8 @@ bool Contender::is_identical_to(const Contender& other, Metric metric) const {
                     setup.inputs_sha256, setup.driver, trial.spec.device.transport,
                     trial.spec.device.kernel_zone);
   };
-  return metric != Metric::latency && metric != Metric::kernel_time
-           ? what_compiles(m_trial) == what_compiles(other.m_trial)
-           : what_runs(m_trial) == what_runs(other.m_trial);
+  return phase_of(metric) == Phase::compile ? what_compiles(m_trial) == what_compiles(other.m_trial)
+                                            : what_runs(m_trial) == what_runs(other.m_trial);
 }
 
 bool Contender::alone_on_host(const std::function<Result<>()>& work) {

@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/interrupt.hpp"
+#include "record/reading.hpp"
 #include "stats/steps.hpp"
 
 namespace paceline {

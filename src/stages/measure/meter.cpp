@@ -3,6 +3,7 @@
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
 #include "iree/sanitize.hpp"
+#include "record/reading.hpp"
 #include "stages/prepare/compile.hpp"
 
 #include <ctime>

@@ -2,7 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 namespace {

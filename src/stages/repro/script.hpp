@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cache/store.hpp"
-#include "plan/plan.hpp"
+#include "plan/case.hpp"
 
 namespace paceline {
 

@@ -7,7 +7,7 @@
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
 #include "iree/releases.hpp"
-#include "plan/cases.hpp"
+#include "plan/selection.hpp"
 
 namespace paceline {
 namespace {

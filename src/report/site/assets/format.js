@@ -8,18 +8,10 @@ const SCALES = {
   count: [[1, ""]],
 };
 
-const METRIC_TITLES = new Map([
-  ["latency", "Latency"],
-  ["kernel_time", "Kernel time"],
-  ["compile_time", "Compile time"],
-  ["compile_memory", "Compile memory"],
-  ["module_size", "Module size"],
-  ["dispatch_count", "Dispatches"],
-]);
-
 /** @param {string} metric */
 function metricTitle(metric) {
-  return METRIC_TITLES.get(metric) || metric;
+  const words = metric === "dispatch_count" ? "dispatches" : metric.replace(/_/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 /**

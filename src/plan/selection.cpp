@@ -1,4 +1,4 @@
-#include "plan/cases.hpp"
+#include "plan/selection.hpp"
 
 #include <set>
 

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "plan/metric.hpp"
+#include "plan/model.hpp"
+#include "plan/stage.hpp"
+
+#include <memory>
+
+namespace paceline {
+
+enum class TraceLevel : std::uint8_t { off, kernels, full };
+
+constexpr auto enum_names(TraceLevel /*tag*/) {
+  return std::array{"off", "kernels", "full"};
+}
+
+// Where a case runs if its own device is not there.
+struct Fallback {
+  std::string target; // empty for the same one
+  std::string device;
+};
+
+struct DeviceSpec {
+  std::string name = "local";
+  std::string driver = "local-task"; // an IREE device URI
+  Transport transport;
+  Strings targets;            // what it can run; empty for all
+  std::string runtime;        // a toolchain for this device alone
+  std::string traced_runtime; // the folder of a build with tracing, if that runtime has none beside it
+  std::string kernel_zone;    // a glob for the trace zone that its driver puts around a kernel
+  Flags flags;
+  std::string arch;   // as `uname -m` says it, for an emulator; empty to ask the machine
+  std::string expect; // a glob for the real device's name
+  Strings before;     // a command for the device's machine, before its first use
+  Strings after;      // and one after its last, whatever happened
+  std::optional<Fallback> fallback;
+};
+
+struct Limit {
+  Metric metric = Metric::latency;
+  double bound = 0;
+  bool from_history = false; // then a case that is over it is measured again
+};
+
+struct ExpectedFailure {
+  std::optional<Stage> stage; // nothing for any stage
+  std::string reason;
+};
+
+// The same model built another way, whose outputs count as right.
+struct ReferenceBuild {
+  Strings flags;
+  DeviceSpec device;
+  std::string module; // set only in a bundle, where it is compiled already
+};
+
+// Everything about one case, with nothing left to look up.
+struct Case {
+  Model model;
+  std::string target;
+  DeviceSpec device;
+  Flags flags; // those of the target, the model, the device and the command line, merged
+  std::optional<ReferenceBuild> reference_build;
+  std::vector<Limit> limits;
+  std::optional<ExpectedFailure> xfail;
+  std::optional<std::string> skip;
+  Strings presets;
+  TraceLevel trace = TraceLevel::kernels;
+  std::shared_ptr<const Case> fallback;
+  std::string own_id; // for a case that is not a model, a target and a device
+
+  std::string id() const;
+};
+
+// Whether a case's id matches one of the globs, or there are none.
+bool passes_filters(const Strings& globs, std::string_view id);
+
+// "local-task" for "local-task://0".
+std::string_view driver_name(const DeviceSpec& device);
+bool is_cpu(const DeviceSpec& device);
+
+} // namespace paceline

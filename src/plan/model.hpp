@@ -1,0 +1,67 @@
+#pragma once
+
+#include "iree/flags/flags.hpp"
+#include "tensor/compare.hpp"
+#include "tensor/value.hpp"
+
+namespace paceline {
+
+// Wherever a plan names a file, it holds a location: an absolute path or a URL.
+// In a generated model it may also start with k_generated_folder.
+inline constexpr std::string_view k_generated_folder = "{dir}";
+bool is_url(std::string_view location);
+// The file's name, without a URL's query.
+fs::path file_name_of(std::string_view location);
+std::string resolve_location(std::string_view location, const fs::path& base);
+
+struct Parameters {
+  std::string scope; // may be empty
+  std::string location;
+
+  bool operator==(const Parameters&) const = default;
+};
+
+// Where the right outputs come from, when they are not given.
+struct Reference {
+  std::string target;
+  bool onnxruntime = false;
+
+  bool is_set() const { return onnxruntime || !target.empty(); }
+};
+
+// A command that makes a model's source.
+struct Generator {
+  Strings command; // "{out}" is the file to write, and "{dir}" its folder
+  fs::path folder; // where it runs
+  Strings depends;
+  Strings packages; // from PyPI
+};
+
+struct Model {
+  std::string name;
+  std::string place; // "FILE:LINE" in a suite; empty for a model named on the command line
+  std::string source;
+  std::string sha256; // of the source; empty if it is not pinned
+  std::optional<Generator> generator;
+  std::string function;      // empty for the only one
+  std::vector<Value> inputs; // empty to make them from the signature
+  std::vector<Parameters> parameters;
+  Strings modules;
+  std::vector<Value> expected;
+  Reference reference;
+  Tolerance tolerance;
+  Flags flags;
+};
+
+bool is_compiled(const Model& model);
+bool is_onnx(const Model& model);
+
+// Visits every location that a model names, with a word for its role, until `visit` fails.
+Result<>
+for_each_location(Model& model,
+                  const std::function<Result<>(std::string_view role, std::string& location)>& visit);
+
+// How to name a model's setting in advice: as a suite key, or as an option.
+std::string setting_name(const Model& model, std::string_view key, std::string_view option);
+
+} // namespace paceline

@@ -1,0 +1,67 @@
+#include "record/reading.hpp"
+
+namespace paceline {
+namespace {
+
+std::optional<Reading> reading_from(const std::optional<Estimate>& estimate) {
+  if (!estimate) {
+    return std::nullopt;
+  }
+  Reading reading{.value = to_ns(estimate->median)};
+  if (estimate->low && estimate->high) {
+    reading.interval = Interval{to_ns(*estimate->low), to_ns(*estimate->high)};
+  }
+  std::ranges::transform(estimate->samples, std::back_inserter(reading.samples), to_ns);
+  return reading;
+}
+
+std::optional<Reading> reading_from(std::optional<double> value) {
+  return value ? std::optional(Reading{*value}) : std::nullopt;
+}
+
+std::optional<Reading> stored_reading(const CaseResult& result, Metric metric) {
+  static const Compilation k_none;
+  const Compilation& compile = result.compile ? *result.compile : k_none;
+  switch (metric) {
+  case Metric::latency:
+    return reading_from(result.latency);
+  case Metric::kernel_time:
+    return reading_from(result.kernel_time);
+  case Metric::compile_time:
+    return compile.time ? reading_from(compile.time->count() * 1e9) : std::nullopt;
+  case Metric::compile_memory:
+    return reading_from(compile.peak_rss_bytes);
+  case Metric::module_size:
+    return result.compile ? reading_from(compile.module_bytes) : std::nullopt;
+  case Metric::dispatch_count:
+    return reading_from(compile.dispatch_count);
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Reading> reading_of(const CaseResult& result, Metric metric) {
+  std::optional<Reading> reading = stored_reading(result, metric);
+  if (reading && phase_of(metric) == Phase::compile && !is_exact(metric)) {
+    reading->is_stale = result.compile && result.compile->cached;
+  }
+  return reading;
+}
+
+std::optional<double> value_of(const CaseResult& result, Metric metric) {
+  const std::optional<Reading> reading = reading_of(result, metric);
+  return reading ? std::optional(reading->value) : std::nullopt;
+}
+
+Estimate estimate_of(std::span<const double> samples_ns) {
+  Estimate estimate{.median = from_ns(median(samples_ns))};
+  if (const auto interval = median_interval(samples_ns)) {
+    estimate.low = from_ns(interval->low);
+    estimate.high = from_ns(interval->high);
+  }
+  std::ranges::transform(samples_ns, std::back_inserter(estimate.samples), from_ns);
+  return estimate;
+}
+
+} // namespace paceline
