@@ -168,10 +168,9 @@ bool glob_match(std::string_view pattern, std::string_view text) {
   return pattern.find_first_not_of('*', p) == std::string_view::npos;
 }
 
-std::string suggest(std::string_view name, const Strings& known) {
-  constexpr std::size_t k_most_listed = 20;
+std::optional<std::string> nearest_name(std::string_view name, const Strings& known) {
   if (known.empty()) {
-    return {};
+    return std::nullopt;
   }
   const std::string lower = to_lower(name.substr(0, 200));
   const auto distance = [&](const std::string& other) { return edit_distance(lower, to_lower(other)); };
@@ -181,9 +180,22 @@ std::string suggest(std::string_view name, const Strings& known) {
     return (2 * static_cast<std::ptrdiff_t>(distance(other))) - shared_start;
   });
   if (distance(nearest) <= (std::max(lower.size(), nearest.size()) + 2) / 3) {
-    return fmt::format("; did you mean '{}'?", nearest);
+    return nearest;
   }
-  return known.size() <= k_most_listed ? fmt::format("; choose from {}", join(known, ", ")) : "";
+  return std::nullopt;
+}
+
+std::string did_you_mean(std::string_view name) {
+  return fmt::format("; did you mean '{}'?", name);
+}
+
+std::string suggest(std::string_view name, const Strings& known) {
+  constexpr std::size_t k_most_listed = 20;
+  if (const auto near = nearest_name(name, known)) {
+    return did_you_mean(*near);
+  }
+  return !known.empty() && known.size() <= k_most_listed ? fmt::format("; choose from {}", join(known, ", "))
+                                                         : "";
 }
 
 std::string shell_quote(std::string_view word) {

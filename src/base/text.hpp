@@ -59,7 +59,11 @@ std::string count_of(std::size_t count, std::string_view noun);
 // `*` matches any run of characters and `?` any one.
 bool glob_match(std::string_view pattern, std::string_view text);
 
-// "; did you mean 'x'?" if a known name is close to `name`, else the list of known names, else nothing.
+// The known name that `name` is probably a misspelling of.
+std::optional<std::string> nearest_name(std::string_view name, const Strings& known);
+// "; did you mean 'x'?"
+std::string did_you_mean(std::string_view name);
+// That if a known name is close to `name`, else the list of known names, else nothing.
 std::string suggest(std::string_view name, const Strings& known);
 
 std::string shell_quote(std::string_view word);

@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "base/process/host.hpp"
 #include "formats/conformance_case.hpp"
+#include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
@@ -142,7 +143,7 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
   for (Case& spec : plan.cases) {
     spec.flags = merge_flags(spec.flags, options.flags);
     spec.model.tolerance = settings.tolerance == Tolerance{} ? spec.model.tolerance : settings.tolerance;
-    if (!same_cpu && flag_value(spec.flags.compile, "iree-llvmcpu-target-cpu") == "host") {
+    if (!same_cpu && flag_meaning_host(spec.flags.compile)) {
       progress.warn("this bundle was compiled for another machine's CPU, so it may be slower here or crash; "
                     "build it with --iree-llvmcpu-target-cpu set to this one");
     }
@@ -159,7 +160,7 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
 Result<Model> model_named(const std::string& subject) {
   if (is_conformance_case(subject)) {
     Model model = TRY(read_conformance_case(absolute_path(subject)));
-    model.flags.compile = {"--iree-input-demote-f64-to-f32=false"}; // its data keeps the types of ONNX
+    model.flags.compile = flags_to_keep_f64(); // its data keeps the types of ONNX
     return model;
   }
   if (!is_model(subject)) {

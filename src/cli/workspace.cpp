@@ -5,7 +5,7 @@
 #include "base/process/host.hpp"
 #include "cli/github.hpp"
 #include "history/history_file.hpp"
-#include "iree/flags/flags.hpp"
+#include "iree/flags/flag_list.hpp"
 #include "stages/shared/device_pool.hpp"
 
 #include <random>
@@ -25,8 +25,9 @@ void link_as_latest(const std::string& run_id) {
 }
 
 Strings without(Strings arguments, const Strings& names) {
-  std::erase_if(
-    arguments, [&](const std::string& word) { return word.starts_with('-') && has(names, flag_name(word)); });
+  std::erase_if(arguments, [&](const std::string& word) {
+    return word.starts_with('-') && has(names, Flag(word).name());
+  });
   return arguments;
 }
 

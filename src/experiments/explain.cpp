@@ -17,16 +17,9 @@ namespace {
 constexpr double k_most = 0.8;  // of the loss: enough to stop looking
 constexpr double k_least = 0.5; // of the loss: too little to be called its cause
 
-Strings named(const Strings& flags, std::string_view name) {
-  Strings found;
-  std::ranges::copy_if(flags, std::back_inserter(found),
-                       [&](const std::string& flag) { return flag_name(flag) == name; });
-  return found;
-}
-
 // One flag that the sides do not agree on.
 struct Disagreement {
-  Strings Flags::* list = &Flags::compile;
+  FlagList Flags::* list = &Flags::compile;
   std::string name;
   std::string spelling; // head's, or base's if head lacks it
 };
@@ -34,13 +27,13 @@ struct Disagreement {
 std::vector<Disagreement> disagreements(const Flags& base, const Flags& head) {
   std::vector<Disagreement> found;
   for (const auto list : {&Flags::compile, &Flags::run, &Flags::benchmark}) {
-    Strings all = head.*list;
-    append(all, base.*list);
-    for (const std::string& flag : all) {
-      const std::string name(flag_name(flag));
-      if (named(base.*list, name) != named(head.*list, name) &&
+    FlagList all = head.*list;
+    all.append(base.*list);
+    for (const Flag& flag : all) {
+      const std::string name(flag.name());
+      if ((base.*list).named(name) != (head.*list).named(name) &&
           std::ranges::find(found, name, &Disagreement::name) == found.end()) {
-        found.push_back({list, name, flag});
+        found.push_back({list, name, flag.text()});
       }
     }
   }
@@ -52,7 +45,7 @@ public:
   Explainer(Env& env, Contender& base, Contender& head, const Loss& loss)
     : m_env(env), m_base(base), m_head(head), m_loss(loss) {}
 
-  Explanation explain(const Strings& extra_switches) {
+  Explanation explain(const FlagList& extra_switches) {
     m_explanation.cause = blame_toolchain();
     undo_differing_flags();
     if (m_best.restored < k_most && !is_compiled(m_head.trial().spec.model)) {
@@ -128,9 +121,9 @@ private:
     std::ranges::transform(subset, candidate.flags.begin(), &Disagreement::spelling);
     candidate.variant = &add_variant("undoing " + join(candidate.flags, " "));
     for (const Disagreement& one : subset) {
-      Strings& flags = candidate.variant->flags().*one.list;
-      take_flag(flags, one.name);
-      append(flags, named(m_base.trial().spec.flags.*one.list, one.name));
+      FlagList& flags = candidate.variant->flags().*one.list;
+      flags.take(one.name);
+      flags.append((m_base.trial().spec.flags.*one.list).named(one.name));
     }
     candidate.variant->build();
     candidate.restored = screen(*candidate.variant).value_or(0);
@@ -178,7 +171,7 @@ private:
       std::vector<Candidate> batch;
       for (; next < additions.size() && batch.size() < m_env.settings.jobs; ++next) {
         Variant& variant = add_variant(join(additions[next], " "));
-        variant.flags().compile = merge_flags(variant.flags().compile, additions[next]);
+        variant.flags().compile = merge_flags(variant.flags().compile, FlagList(additions[next]));
         batch.push_back({&variant, additions[next]});
       }
       parallel_for(batch.size(), batch.size(), [&](std::size_t index) { batch[index].variant->build(); });
@@ -192,21 +185,22 @@ private:
     return known;
   }
 
-  void try_switches(Strings switches) {
+  void try_switches(FlagList switches) {
     for (const std::string_view line : split_lines(known_switches().front().content)) {
-      append(switches,
-             line.starts_with('-') && !has(switches, line) ? Strings{std::string(line)} : Strings{});
+      if (const Flag flag{std::string(line)}; line.starts_with('-') && !switches.contains(flag)) {
+        switches.append(flag);
+      }
     }
     std::vector<Strings> additions;
-    for (const std::string& flag : switches) {
-      if (!has(m_head.trial().spec.flags.compile, flag)) {
-        additions.push_back({flag});
+    for (const Flag& flag : switches) {
+      if (!m_head.trial().spec.flags.compile.contains(flag)) {
+        additions.push_back({flag.text()});
       }
     }
     const Strings known = try_adding(std::exchange(additions, {}));
     for (auto first = known.begin(); first != known.end(); ++first) {
       for (auto second = first + 1; second != known.end(); ++second) {
-        if (flag_name(*first) != flag_name(*second)) {
+        if (Flag(*first).name() != Flag(*second).name()) {
           additions.push_back({*first, *second});
         }
       }

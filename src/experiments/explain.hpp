@@ -6,7 +6,7 @@ namespace paceline {
 
 struct ExplainSettings {
   bool enabled = false;
-  Strings extra_switches; // tried before the known ones
+  FlagList extra_switches; // tried before the known ones
 };
 
 // If `result` shows that head is slower than a base that works, or fails, looks for what takes head back: the

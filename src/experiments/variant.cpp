@@ -21,8 +21,8 @@ Variant::Variant(Env& env, Contender& base, Contender& head, const Loss& loss, s
 
 // Head has been fetched and imported already.
 bool Variant::build() {
-  m_trial.result.setup.flags = flags().compile;
-  m_trial.result.setup.run_flags = merge_flags(flags().run, flags().benchmark);
+  m_trial.result.setup.flags = flags().compile.words();
+  m_trial.result.setup.run_flags = merge_flags(flags().run, flags().benchmark).words();
   return attempt(m_env, m_trial, [&]() -> Result<> {
     TRY(compile(m_env, m_trial));
     return bind(m_env, m_trial);

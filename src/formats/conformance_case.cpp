@@ -1,5 +1,6 @@
 #include "formats/conformance_case.hpp"
 
+#include "iree/flags/flag_files.hpp"
 #include "plan/model_settings.hpp"
 
 #include <set>

@@ -4,6 +4,7 @@
 #include "base/json/json5.hpp"
 #include "base/json/json5_edit.hpp"
 #include "formats/conformance_case.hpp"
+#include "iree/flags/flag_files.hpp"
 
 namespace paceline {
 namespace {
@@ -44,10 +45,10 @@ public:
   // Other keys are allowed, as they are upstream, but a misspelt list would silently hold nothing.
   Result<> check_keys() const {
     for (const Json5Node& member : m_root.children) {
-      if (const std::string hint = suggest(member.key, names_of<CaseList>());
-          !parse_enum<CaseList>(member.key) && hint.ends_with('?') && !member.key.starts_with('_') &&
+      if (const auto near = nearest_name(member.key, names_of<CaseList>());
+          !parse_enum<CaseList>(member.key) && near && !member.key.starts_with('_') &&
           !contains(member.key, "comment")) {
-        return error(member, fmt::format("unknown key '{}'{}", printable(member.key), hint));
+        return error(member, fmt::format("unknown key '{}'{}", printable(member.key), did_you_mean(*near)));
       }
     }
     return {};

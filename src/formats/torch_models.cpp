@@ -39,17 +39,6 @@ std::string list_line(std::string_view key, Strings texts) {
   return texts.empty() ? "" : fmt::format("{} = [{}]\n", key, join(texts, ", "));
 }
 
-Strings take_all(Strings& flags, std::string_view name) {
-  Strings values;
-  for (const std::string& flag : flags) {
-    if (const auto value = flag_value({flag}, name)) {
-      values.push_back(*value);
-    }
-  }
-  take_flag(flags, name);
-  return values;
-}
-
 std::string reason_to_skip(const Json& test) {
   if (test["modules"].items().size() > 1) {
     return "it links several modules; compile all but the last, and list them in `modules`";
@@ -109,7 +98,7 @@ Result<std::string> limits_line(const Json& test) {
 }
 
 std::string driver_of(const Test& test) {
-  return flag_value(texts_in(test.json["run_args"]), "device").value_or("local-task");
+  return FlagList(texts_in(test.json["run_args"])).value("device").value_or("local-task");
 }
 
 // A suite has no case that is only compiled, so the limits of a compstat test go to one that runs its module.
@@ -191,8 +180,8 @@ private:
   }
 
   std::string model_table(const Test& test, const std::string& source) const {
-    Strings flags = texts_in(test.json["run_args"]);
-    Strings parameters = take_all(flags, "parameters");
+    FlagList flags(texts_in(test.json["run_args"]));
+    Strings parameters = flags.take_all("parameters");
     for (const Json& weights : test.json["weights"].items()) {
       if (const std::string url = weights["url"].text(); !url.empty()) {
         const std::string scope = weights["scope"].text();
@@ -200,26 +189,26 @@ private:
       }
     }
     std::string table = fmt::format("\n[models.{}]\n{}", test.name, text_line("source", source));
-    table += text_line("function", take_flag(flags, "function").value_or(""));
-    table += list_line("inputs", values(test, "inputs", take_all(flags, "input")));
-    table += list_line("expected", values(test, "expected_outputs", take_all(flags, "expected_output")));
+    table += text_line("function", flags.take("function").value_or(""));
+    table += list_line("inputs", values(test, "inputs", flags.take_all("input")));
+    table += list_line("expected", values(test, "expected_outputs", flags.take_all("expected_output")));
     table += list_line("parameters", parameters);
     double threshold = -1;
-    for (const std::string& flag : flags) {
-      if (glob_match("expected_*_threshold", flag_name(flag))) {
-        threshold = std::max(threshold, parse_number<double>(flag.substr(flag.find('=') + 1)).value_or(-1));
+    for (const Flag& flag : flags) {
+      if (glob_match("expected_*_threshold", flag.name())) {
+        threshold = std::max(threshold, parse_number<double>(flag.value()).value_or(-1));
       }
     }
     if (threshold >= 0) {
       table += fmt::format("tolerance = {{ atol = {}, rtol = 0 }}\n", threshold);
     }
     // paceline chooses its own repetitions, and compares outputs itself.
-    std::erase_if(flags, [](const std::string& flag) {
-      const std::string_view name = flag_name(flag);
-      return name == "device" || name == "output" || name.starts_with("benchmark_") ||
-             name.starts_with("expected_");
+    const FlagList kept = flags.only([](const Flag& flag) {
+      const std::string_view name = flag.name();
+      return name != "device" && name != "output" && !name.starts_with("benchmark_") &&
+             !name.starts_with("expected_");
     });
-    return table + list_line("run_flags", flags);
+    return table + list_line("run_flags", kept.words());
   }
 
   fs::path m_tests;

@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/parallel.hpp"
 #include "base/process/host.hpp"
+#include "iree/releases.hpp"
 #include "stats/steps.hpp"
 
 #include <cmath>
@@ -16,14 +17,14 @@ std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after
   const Strings of_one_run{"iree",   "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize",
                            "margin", "budget",   "seed"};
   std::ranges::copy_if(history.arguments, std::back_inserter(words), [&](const std::string& word) {
-    return !word.starts_with('-') || !has(of_one_run, flag_name(word));
+    return !word.starts_with('-') || !has(of_one_run, Flag(word).name());
   });
   words.push_back("--filter=" + history.name);
   if (metric != Metric::latency) {
     words.push_back(fmt::format("--metric={}", name_of(metric)));
   }
   const auto release_of = [](const HistoryPoint& moment) {
-    return moment.version.empty() && glob_match("?.*.*", moment.revision) ? moment.revision : moment.version;
+    return moment.version.empty() && is_release(moment.revision) ? moment.revision : moment.version;
   };
   const std::string was = release_of(before);
   const std::string is = release_of(after);

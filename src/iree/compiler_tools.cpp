@@ -9,9 +9,9 @@ std::string fixed_source_name(const fs::path& source) {
   return source.extension() == ".mlirbc" ? "model.mlirbc" : k_imported_name;
 }
 
-Strings compile_command(const fs::path& program, const fs::path& source, const Strings& flags) {
+Strings compile_command(const fs::path& program, const fs::path& source, const FlagList& flags) {
   Strings argv{program.string(), fixed_source_name(source), "-o", k_module_name};
-  append(argv, flags);
+  append(argv, flags.words());
   return argv;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "iree/flags/flag_list.hpp"
 
 namespace paceline {
 
@@ -15,7 +16,7 @@ inline constexpr const char* k_imported_parameters_name = "model_params.irpa";
 
 std::string fixed_source_name(const fs::path& source);
 
-Strings compile_command(const fs::path& program, const fs::path& source, const Strings& flags);
+Strings compile_command(const fs::path& program, const fs::path& source, const FlagList& flags);
 
 // The importer's arguments for a model whose files have `bytes` in all. The user's `flags` come last.
 Strings import_arguments(const fs::path& onnx_file, std::uint64_t bytes, const Strings& flags);

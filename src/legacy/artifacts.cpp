@@ -51,7 +51,7 @@ Result<std::vector<Case>> build_legacy_artifacts(Env& env, std::vector<CaseRun>&
       TRY(make_folder(own));
       remove_tree(own / k_legacy_module_file); // an old module must not stand in for one that fails
       spec.flags.compile =
-        with_placeholder(legacy_compile_flags(spec, kind), k_legacy_module_dir, own.string());
+        FlagList(with_placeholder(legacy_compile_flags(spec, kind), k_legacy_module_dir, own.string()));
     }
   }
   prepare_all(env, trials, Devices::ignore);

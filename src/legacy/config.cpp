@@ -205,12 +205,12 @@ Result<Case> case_of(const LegacyRun& run, const std::string& artifacts, std::st
   for (const std::string& parameters : module.parameters) {
     model.parameters.push_back(parse_parameters(parameters, absolute_path(".")));
   }
-  Strings flags = with_placeholder(run.flags, k_legacy_gpu_id, gpu_id);
+  FlagList flags(with_placeholder(run.flags, k_legacy_gpu_id, gpu_id));
   TRY(at(run.name, adopt_run_flags(model, flags, absolute_path("."))));
-  spec.device.driver = take_flag(flags, "device").value_or(legacy_spelling(run.driver));
+  spec.device.driver = flags.take("device").value_or(legacy_spelling(run.driver));
   spec.device.transport.cores = run.cores;
   spec.flags.benchmark = std::move(flags);
-  spec.flags.compile = module.compile_flags; // they tell whether a --batch_size is earned
+  spec.flags.compile = FlagList(module.compile_flags); // they tell whether a --batch_size is earned
   return spec;
 }
 

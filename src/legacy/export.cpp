@@ -1,5 +1,6 @@
 #include "legacy/export.hpp"
 
+#include "iree/flags/compiler_flags.hpp"
 #include "legacy/packing.hpp"
 
 namespace paceline {
@@ -62,13 +63,11 @@ Result<> check_exportable(const Case& spec, LegacyKind kind) {
 
 Strings legacy_compile_flags(const Case& spec, LegacyKind kind) {
   if (kind == LegacyKind::execution) {
-    return spec.flags.compile;
+    return spec.flags.compile.words();
   }
-  return merge_flags(
-    spec.flags.compile,
-    {"--iree-vm-emit-polyglot-zip=true", "--iree-llvmcpu-debug-symbols=false",
-     "--iree-scheduling-dump-statistics-format=json",
-     fmt::format("--iree-scheduling-dump-statistics-file={}/scheduling_stats.json", k_legacy_module_dir)});
+  FlagList added{"--iree-vm-emit-polyglot-zip=true", "--iree-llvmcpu-debug-symbols=false"};
+  added.append(flags_to_dump_statistics(fmt::format("{}/scheduling_stats.json", k_legacy_module_dir)));
+  return merge_flags(spec.flags.compile, added).words();
 }
 
 Json execution_config(const std::vector<Case>& cases, const ShardCounts& counts) {

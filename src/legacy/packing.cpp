@@ -16,7 +16,7 @@ struct Importer {
 };
 
 Importer importer_of(const Case& spec) {
-  if (flag_value(spec.flags.compile, "iree-input-type").value_or("").starts_with("stablehlo")) {
+  if (spec.flags.compile.value("iree-input-type").value_or("").starts_with("stablehlo")) {
     return {"8b2df698-f3ba-4207-8696-6c909776eac4", "stablehlo", "STABLEHLO", "EXPORTED_STABLEHLO_MLIR"};
   }
   return {"8afc4561-e84d-4a91-af55-2b1917465fcc", "linalg", "NONE", "EXPORTED_LINALG_MLIR"};
@@ -124,10 +124,10 @@ const LegacyTarget* legacy_target_of(const Case& spec) {
   std::string backend;
   for (const char* name :
        {"iree-hal-target-device", "iree-hal-local-target-device-backends", "iree-hal-target-backends"}) {
-    backend = flag_value(spec.flags.compile, name).value_or(backend);
+    backend = spec.flags.compile.value(name).value_or(backend);
   }
   if (backend == "llvm-cpu" || backend == "local") {
-    backend = flag_value(spec.flags.compile, "iree-llvmcpu-target-triple").value_or(host_architecture());
+    backend = spec.flags.compile.value("iree-llvmcpu-target-triple").value_or(host_architecture());
   }
   for (const auto& [start, target] : k_targets) {
     if (backend.starts_with(start)) {
@@ -211,7 +211,7 @@ void LegacyPacker::add_run(const Case& spec) {
   const std::string id = composite_id({module_id, execution_id, device_id, k_default_input});
 
   Strings flags{"--function=" + spec.model.function};
-  append(flags, merge_flags(spec.flags.run, spec.flags.benchmark));
+  append(flags, merge_flags(spec.flags.run, spec.flags.benchmark).words());
   flags.push_back("--device=" + (spec.device.driver == "cuda" ? fmt::format("cuda://{}", k_legacy_gpu_id)
                                                               : spec.device.driver));
 

@@ -50,7 +50,7 @@ struct ExpectedFailure {
 
 // The same model built another way, whose outputs count as right.
 struct ReferenceBuild {
-  Strings flags;
+  FlagList flags;
   DeviceSpec device;
   std::string module; // set only in a bundle, where it is compiled already
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "iree/flags/flags.hpp"
+#include "base/files.hpp"
+#include "iree/flags/flag_list.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/value.hpp"
 

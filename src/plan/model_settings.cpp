@@ -11,19 +11,6 @@ Result<Value> parse_located(std::string_view text, const fs::path& base) {
   return value;
 }
 
-// Removes the flags of that name and returns their values.
-Strings take_values(Strings& flags, std::string_view name) {
-  Strings values;
-  std::erase_if(flags, [&](const std::string& flag) {
-    const auto value = flag_value({flag}, name);
-    if (value) {
-      values.push_back(*value);
-    }
-    return value.has_value();
-  });
-  return values;
-}
-
 Result<> replace_values(std::vector<Value>& values, const Strings& texts, const fs::path& base,
                         const auto& parse) {
   if (!texts.empty()) {
@@ -61,13 +48,13 @@ Parameters parse_parameters(std::string_view text, const fs::path& base) {
   return {std::string(scoped->first), resolve_location(scoped->second, base)};
 }
 
-Result<> adopt_run_flags(Model& model, Strings& run_flags, const fs::path& base) {
-  for (const std::string& function : take_values(run_flags, "function")) {
+Result<> adopt_run_flags(Model& model, FlagList& run_flags, const fs::path& base) {
+  for (const std::string& function : run_flags.take_all("function")) {
     model.function = function;
   }
-  TRY(replace_values(model.inputs, take_values(run_flags, "input"), base, parse_input));
-  TRY(replace_values(model.expected, take_values(run_flags, "expected_output"), base, parse_expected));
-  for (const std::string& text : take_values(run_flags, "parameters")) {
+  TRY(replace_values(model.inputs, run_flags.take_all("input"), base, parse_input));
+  TRY(replace_values(model.expected, run_flags.take_all("expected_output"), base, parse_expected));
+  for (const std::string& text : run_flags.take_all("parameters")) {
     model.parameters.push_back(parse_parameters(text, base));
   }
   return {};

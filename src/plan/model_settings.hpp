@@ -13,7 +13,7 @@ Parameters parse_parameters(std::string_view text, const fs::path& base);
 
 // IREE's flag files hold --function, --input and the like. Those are taken out of `run_flags` and become
 // settings of the model, in place of the ones it had.
-Result<> adopt_run_flags(Model& model, Strings& run_flags, const fs::path& base);
+Result<> adopt_run_flags(Model& model, FlagList& run_flags, const fs::path& base);
 
 // Names are parts of a case's id.
 Result<> check_name(std::string_view name);

@@ -1,5 +1,7 @@
 #include "plan/selection.hpp"
 
+#include "iree/flags/compiler_flags.hpp"
+
 #include <set>
 
 namespace paceline {
@@ -7,11 +9,6 @@ namespace {
 
 bool admits(const Strings& wanted, std::string_view name) {
   return wanted.empty() || has(wanted, name);
-}
-
-bool targets_cpu(const Strings& flags) {
-  return contains(flag_value(flags, "iree-hal-target-device").value_or(""), "local") ||
-         contains(flag_value(flags, "iree-hal-target-backends").value_or(""), "cpu");
 }
 
 class CaseMaker {
@@ -109,9 +106,9 @@ private:
     return m_cases[position->second];
   }
 
-  Strings compile_flags(const Model& model, std::string_view target, const Strings& extra) const {
+  FlagList compile_flags(const Model& model, std::string_view target, const FlagList& extra) const {
     const Target* const found = find_named(m_targets, target);
-    const Strings of_target = merge_flags({}, found != nullptr ? found->flags : Strings{});
+    const FlagList of_target = merge_flags(FlagList(), found != nullptr ? found->flags : FlagList());
     return with_cpu_defaults(merge_flags(merge_flags(of_target, model.flags.compile), extra));
   }
 
@@ -121,11 +118,8 @@ private:
       return std::nullopt;
     }
     // Flags from the command line are what is being tested, except those that decide the function's types.
-    Strings shared = m_extra.compile;
-    std::erase_if(shared,
-                  [](const std::string& flag) { return !flag_name(flag).starts_with("iree-input-"); });
-    ReferenceBuild build{compile_flags(spec.model, target, shared), spec.device};
-    const bool is_for_host = flag_value(build.flags, "iree-llvmcpu-target-cpu") == "host";
+    ReferenceBuild build{compile_flags(spec.model, target, type_flags_among(m_extra.compile)), spec.device};
+    const bool is_for_host = flag_meaning_host(build.flags).has_value();
     const bool is_elsewhere = !spec.device.transport.ssh.empty() || !spec.device.arch.empty();
     if (targets_cpu(build.flags) &&
         (!is_cpu(spec.device) || (is_for_host && is_elsewhere) || !admits(spec.device.targets, target))) {
@@ -184,23 +178,6 @@ TraceLevel trace_level(const Case& spec, const std::vector<Preset>& presets, con
 }
 
 } // namespace
-
-Strings with_cpu_defaults(const Strings& flags) {
-  const auto backends = flag_value(flags, "iree-hal-local-target-device-backends");
-  if (flag_value(flags, "iree-hal-target-backends") || flag_value(flags, "iree-hal-target-device")) {
-    return flags;
-  }
-  Strings result{"--iree-hal-target-device=local"};
-  if (!backends) {
-    result.emplace_back("--iree-hal-local-target-device-backends=llvm-cpu");
-  }
-  // "host" would contradict flags that describe another CPU.
-  if (backends.value_or("llvm-cpu") == "llvm-cpu" && !flag_value(flags, "iree-llvmcpu-target-triple") &&
-      !flag_value(flags, "iree-llvmcpu-target-cpu-features")) {
-    result.emplace_back("--iree-llvmcpu-target-cpu=host");
-  }
-  return merge_flags(result, flags);
-}
 
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra) {
   return select_cases(TRY(CaseMaker(suite, extra).make_all()), suite.presets, selection);

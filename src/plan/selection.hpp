@@ -23,7 +23,4 @@ Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& select
 Result<std::vector<Case>> select_cases(std::vector<Case> cases, const std::vector<Preset>& presets,
                                        const Selection& selection);
 
-// Adds the flags of the target `cpu` below `flags`, unless they name another target device.
-Strings with_cpu_defaults(const Strings& flags);
-
 } // namespace paceline

@@ -1,5 +1,7 @@
 #include "plan/suite.hpp"
 
+#include "iree/flags/compiler_flags.hpp"
+
 namespace paceline {
 namespace {
 
@@ -18,13 +20,13 @@ std::vector<T> with_defaults(std::vector<T> declared, const std::vector<T>& defa
 const std::vector<Target>& builtin_targets() {
   static const std::vector<Target> targets{
     {"cpu", {}},
-    {"O0", {"--iree-opt-level=O0"}},
-    {"O1", {"--iree-opt-level=O1"}},
-    {"O2", {"--iree-opt-level=O2"}},
-    {"O3", {"--iree-opt-level=O3"}},
-    {"vulkan", {"--iree-hal-target-device=vulkan"}},
-    {"cuda", {"--iree-hal-target-device=cuda"}},
-    {"hip", {"--iree-hal-target-device=hip"}},
+    {"O0", flags_for_level("O0")},
+    {"O1", flags_for_level("O1")},
+    {"O2", flags_for_level("O2")},
+    {"O3", flags_for_level("O3")},
+    {"vulkan", flags_for_device("vulkan")},
+    {"cuda", flags_for_device("cuda")},
+    {"hip", flags_for_device("hip")},
   };
   return targets;
 }

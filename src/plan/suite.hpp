@@ -6,7 +6,7 @@ namespace paceline {
 
 struct Target {
   std::string name;
-  Strings flags;
+  FlagList flags;
 };
 
 struct Preset {

@@ -1,5 +1,7 @@
 #include "plan/suite_file.hpp"
 
+#include "iree/flags/flag_files.hpp"
+#include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/toml.hpp"
 
@@ -178,14 +180,12 @@ private:
   TextReader toolchain() const {
     return [this](const TomlValue& value) -> Result<std::string> {
       const std::string spec = TRY(value.text());
-      const bool is_release = glob_match("?*.?*", spec) &&
-                              std::isdigit(static_cast<unsigned char>(spec[0])) != 0 && !contains(spec, "/");
-      return is_release ? spec : resolve_location(spec, m_suite.folder);
+      return is_release(spec) ? spec : resolve_location(spec, m_suite.folder);
     };
   }
 
   Result<Flags> read_flags(const TomlValue& table) const {
-    const auto resolved = [&](const TomlValue& value) -> Result<Strings> {
+    const auto resolved = [&](const TomlValue& value) -> Result<FlagList> {
       return value.check(resolve_flags(TRY(value.texts()), m_suite.folder));
     };
     Flags flags;

@@ -8,11 +8,20 @@ namespace paceline {
 
 // These keys are a promise to users: add to them, and never rename or remove one.
 
-std::string json_text(const std::same_as<Value> auto& value) {
+Strings json_form(const std::same_as<FlagList> auto& flags) {
+  return flags.words();
+}
+
+Result<> read_json_form(const Strings& words, std::same_as<FlagList> auto& flags) {
+  flags = FlagList(words);
+  return {};
+}
+
+std::string json_form(const std::same_as<Value> auto& value) {
   return to_string(value);
 }
 
-Result<> read_json_text(std::string_view text, std::same_as<Value> auto& value) {
+Result<> read_json_form(std::string_view text, std::same_as<Value> auto& value) {
   value = TRY(parse_value(text));
   return {};
 }

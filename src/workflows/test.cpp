@@ -4,6 +4,8 @@
 #include "base/json/fields.hpp"
 #include "base/parallel.hpp"
 #include "formats/conformance_case.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "iree/flags/flag_files.hpp"
 #include "record/outcome.hpp"
 #include "stages/execute/conformance.hpp"
 #include "stages/repro/repro.hpp"
@@ -46,25 +48,28 @@ Result<> load(Env& env, CaseRun& trial, const TestCase& test, const TestSettings
   spec.model = TRY(read_conformance_case(test.folder));
   const std::string config_file = test.config->file.string();
   // Cases run side by side, so threads within a compile only cost. The module is the same.
-  spec.flags.compile =
-    merge_flags({"--mlir-disable-threading"},
-                TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder))));
-  for (std::string& flag : spec.flags.compile) { // nothing may be written among the cases
-    flag = is_dump_flag(flag) && contains(flag, test.folder.string())
-             ? replace_all(flag, test.folder.string(), TRY(dump_folder(env, trial)).string())
-             : flag;
+  const FlagList compile_flags = merge_flags(
+    flags_for_one_thread(), TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder))));
+  for (const Flag& flag : compile_flags) {
+    if (is_dump_flag(flag) &&
+        contains(flag.value(), test.folder.string())) { // nothing may be written among the cases
+      spec.flags.compile.append(flag.with_value(
+        replace_all(flag.value(), test.folder.string(), TRY(dump_folder(env, trial)).string())));
+    } else {
+      spec.flags.compile.append(flag);
+    }
   }
   spec.flags.run = merge_flags(TRY(at(config_file, resolve_flags(test.config->run_flags, test.folder))),
                                spec.model.flags.run);
-  if (flag_value(settings.flags.run, "device")) {
-    take_flag(spec.flags.run, "device");
+  if (settings.flags.run.value("device")) {
+    spec.flags.run.take("device");
   }
   spec.flags = merge_flags(merge_flags(spec.flags, spec.device.flags), settings.flags);
   const bool has_one_device =
-    std::ranges::count(spec.flags.run, "device", flag_name) == 1; // several stay among the flags
-  spec.device.driver = has_one_device ? take_flag(spec.flags.run, "device").value_or("") : "";
+    std::ranges::count(spec.flags.run, "device", &Flag::name) == 1; // several stay among the flags
+  spec.device.driver = has_one_device ? spec.flags.run.take("device").value_or("") : "";
   trial.result.setup = {
-    .driver = spec.device.driver, .flags = spec.flags.compile, .run_flags = spec.flags.run};
+    .driver = spec.device.driver, .flags = spec.flags.compile.words(), .run_flags = spec.flags.run.words()};
   return {};
 }
 

@@ -10,6 +10,7 @@
 #include "iree/benchmark_json.hpp"
 #include "iree/compiler_tools.hpp"
 #include "iree/device_list.hpp"
+#include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
 #include "iree/runtime_tools.hpp"
 #include "iree/vmfb.hpp"

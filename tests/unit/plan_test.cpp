@@ -26,7 +26,7 @@ TEST(Suite, AModelAloneIsOneCaseOnTheHostCpu) {
   ASSERT_EQ(ids_of(cases), Strings{"m/cpu/local"});
   EXPECT_EQ(cases[0].model.source, "/suite/m.mlir");
   EXPECT_EQ(cases[0].device.driver, "local-task");
-  EXPECT_TRUE(has(cases[0].flags.compile, "--iree-llvmcpu-target-cpu=host"));
+  EXPECT_TRUE(has(cases[0].flags.compile.words(), "--iree-llvmcpu-target-cpu=host"));
 }
 
 TEST(Suite, CasesKeepTheFilesOrderAndDevicesRunOnlyTheirTargets) {
@@ -39,7 +39,7 @@ TEST(Suite, CasesKeepTheFilesOrderAndDevicesRunOnlyTheirTargets) {
     devices.gpu = { driver = 'vulkan', targets = ['vulkan'] })");
   EXPECT_EQ(ids_of(cases),
             (Strings{"z/slow/cpu", "z/fast/cpu", "z/vulkan/gpu", "a/prebuilt/cpu", "a/prebuilt/gpu"}));
-  EXPECT_EQ(cases[2].flags.compile, Strings{"--iree-hal-target-device=vulkan"});
+  EXPECT_EQ(cases[2].flags.compile.words(), Strings{"--iree-hal-target-device=vulkan"});
 }
 
 TEST(Suite, EntriesThatNameOneCaseAddUp) {
@@ -95,35 +95,13 @@ TEST(Suite, AByteOrderMarkAndCrlfChangeNothing) {
 }
 
 TEST(Suite, FlagsUnderTestDoNotReachTheReference) {
-  const Flags extra{.compile = {"--iree-opt-data-tiling", "--iree-input-demote-f64-to-f32=false"}};
-  const auto cases = cases_of(fmt::format("{}reference.target = 'cpu'", k_model), {}, extra);
-  EXPECT_TRUE(has(cases[0].flags.compile, extra.compile[0]));
-  EXPECT_FALSE(has(must(cases[0].reference_build).flags, extra.compile[0]));
-  EXPECT_TRUE(has(must(cases[0].reference_build).flags, extra.compile[1]));
-}
-
-TEST(Flags, ALaterFlagReplacesItsNamesakeUnlessItIsAList) {
-  EXPECT_EQ(merge_flags(Strings{"--a=1", "--iree-plugin=x", "--b"}, {"--a=2", "--iree-plugin=y"}),
-            (Strings{"--iree-plugin=x", "--b", "--a=2", "--iree-plugin=y"}));
-}
-
-TEST(Flags, PathsBecomeAbsoluteAndFlagFilesAreReadIn) {
-  const TempFolder folder = temp_folder();
-  const std::string base = folder.path().string();
-  must(write_file(folder / "spec.mlir", ""));
-  must(make_folder(folder / "vulkan"));
-  must(write_file(folder / "more",
-                  "\xEF\xBB\xBF# note\r\n--spec=spec.mlir@entry --device=vulkan\r\n--p='a b'\r\n"));
-  const Strings flags = must(resolve_flags({"@more", "--iree-hal-dump-executable-files-to=d"}, base));
-  EXPECT_EQ(flags, (Strings{"--spec=" + base + "/spec.mlir@entry", "--device=vulkan", "--p=a b",
-                            "--iree-hal-dump-executable-files-to=" + base + "/d"}));
-  EXPECT_EQ(files_named_by(flags), std::vector{folder / "spec.mlir"});
-}
-
-TEST(Flags, AFlagFileThatIncludesItselfIsRefused) {
-  const TempFolder folder = temp_folder();
-  must(write_file(folder / "loop", "--flagfile=loop"));
-  EXPECT_TRUE(says(message_of(resolve_flags({"--flagfile=loop"}, folder.path())), "without end"));
+  const Flag tested("--iree-opt-data-tiling");
+  const Flag typed("--iree-input-demote-f64-to-f32=false");
+  const auto cases = cases_of(fmt::format("{}reference.target = 'cpu'", k_model), {},
+                              {.compile = {tested.text(), typed.text()}});
+  EXPECT_TRUE(cases[0].flags.compile.contains(tested));
+  EXPECT_FALSE(must(cases[0].reference_build).flags.contains(tested));
+  EXPECT_TRUE(must(cases[0].reference_build).flags.contains(typed));
 }
 
 } // namespace

@@ -21,9 +21,9 @@
 
 namespace paceline {
 
-// A type with `json_text(value)` and `read_json_text(text, value)` beside it is written as a string.
+// A type with `json_form(value)` and `read_json_form(form, value)` beside it is written as that other type.
 template <typename T>
-concept JsonText = requires(const T& value) { json_text(value); };
+concept HasJsonForm = requires(const T& value) { json_form(value); };
 
 // T, const or not.
 template <typename Actual, typename T>
@@ -53,8 +53,8 @@ template <typename T>
 Json to_json(const T& value) {
   if constexpr (NamedEnum<T>) {
     return name_of(value);
-  } else if constexpr (JsonText<T>) {
-    return json_text(value);
+  } else if constexpr (HasJsonForm<T>) {
+    return to_json(json_form(value));
   } else if constexpr (std::same_as<T, fs::path>) {
     return value.string();
   } else if constexpr (detail::k_instance_of<T, std::chrono::duration>) {
@@ -117,32 +117,33 @@ Result<> read_object(const Json& json, T& value) {
   if (json.get_if<Json::Object>() == nullptr) {
     return expected("an object");
   }
-  Result<> result;
-  for (const Json::Member& member : json.members()) {
-    const auto read_member = [&](auto& item) {
-      result = below("." + member.key, read_value(member.value, item));
-    };
-    if constexpr (k_instance_of<T, std::map>) {
-      read_member(value[member.key]);
-    } else {
-      const auto field = [&](std::string_view key, auto& item) {
-        if (key == member.key) {
-          read_member(item);
-        }
-      };
-      json_fields(field, value);
+  if constexpr (k_instance_of<T, std::map>) {
+    for (const Json::Member& member : json.members()) {
+      TRY(below("." + member.key, read_value(member.value, value[member.key])));
     }
-    TRY(result);
+    return {};
+  } else {
+    Result<> result;
+    const auto field = [&](std::string_view key, auto& item) {
+      for (const Json::Member& member : json.members()) {
+        if (result && member.key == key) {
+          result = below("." + member.key, read_value(member.value, item));
+        }
+      }
+    };
+    json_fields(field, value);
+    return result;
   }
-  return {};
 }
 
 template <typename T>
 Result<> read_value(const Json& json, T& value) {
   if constexpr (std::is_scalar_v<T> || std::same_as<T, std::string> || std::same_as<T, fs::path>) {
     return read_scalar(json, value);
-  } else if constexpr (JsonText<T>) {
-    return below(": ", read_json_text(json.text(), value));
+  } else if constexpr (HasJsonForm<T>) {
+    decltype(json_form(value)) form{};
+    TRY(read_value(json, form));
+    return below(": ", read_json_form(std::move(form), value));
   } else if constexpr (k_instance_of<T, std::chrono::duration>) {
     typename T::rep count{};
     TRY(read_scalar(json, count));

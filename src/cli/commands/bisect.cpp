@@ -6,6 +6,7 @@
 #include "cli/commands/compare.hpp"
 #include "formats/conformance_case.hpp"
 #include "formats/conformance_config.hpp"
+#include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
 #include "iree/source_build.hpp"
 #include "report/views/case_parts.hpp"
@@ -85,7 +86,7 @@ Result<Case> case_of(BisectArguments& arguments, Console& console) {
     const ConformanceConfig config = TRY(read_conformance_config(arguments.config));
     Flags flags{TRY(resolve_flags(config.compile_flags, arguments.subject)),
                 TRY(resolve_flags(config.run_flags, arguments.subject))};
-    if (const auto driver = take_flag(flags.run, "device"); driver && options.selection.devices.empty()) {
+    if (const auto driver = flags.run.take("device"); driver && options.selection.devices.empty()) {
       options.selection.devices = {*driver};
       options.selection.targets = {"cpu"}; // whose flags give way to the config's target device
     }

@@ -1,5 +1,6 @@
 #include "cli/options/subject_options.hpp"
 
+#include "iree/flags/flag_files.hpp"
 #include "plan/model_settings.hpp"
 
 namespace paceline {
@@ -47,9 +48,9 @@ OptionGroup model_options(SubjectOptions& options) {
     }};
 }
 
-Setter add_flag(Strings& flags) {
+Setter add_flag(FlagList& flags) {
   return [&flags](const std::string& text) -> Result<> {
-    append(flags, TRY(resolve_flags({text}, {})));
+    flags.append(TRY(resolve_flags({text}, {})));
     return {};
   };
 }

@@ -25,7 +25,7 @@ struct SubjectOptions {
 };
 
 // Flag files are read in, and paths made absolute.
-Setter add_flag(Strings& flags);
+Setter add_flag(FlagList& flags);
 
 OptionGroup subject_argument(std::string& subject);
 OptionGroup model_options(SubjectOptions& options);

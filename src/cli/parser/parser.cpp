@@ -110,9 +110,9 @@ private:
     if (word.starts_with("--iree-") && has(known, "--flag")) {
       return bad_input("{} is a flag of the compiler; write --flag={}", word, leftovers.front());
     }
-    const std::string hint = suggest(word, known);
+    const auto near = nearest_name(word, known);
     return bad_input("{} has no option {}{}", command.name, word,
-                     hint.ends_with('?') ? hint : "; see --help");
+                     near ? did_you_mean(*near) : "; see --help");
   }
 
   CLI::App m_app;

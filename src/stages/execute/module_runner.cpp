@@ -4,9 +4,9 @@
 #include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
 #include "diagnose/sanitizer.hpp"
+#include "iree/flags/runtime_flags.hpp"
 #include "iree/sanitize.hpp"
 #include "iree/tracy_capture.hpp"
-#include "stages/execute/run_flags.hpp"
 #include "stages/shared/device_pool.hpp"
 #include "trace/console_log.hpp"
 
@@ -81,9 +81,9 @@ Result<ModuleRunner> ModuleRunner::open_reference(Env& env, CaseRun& trial) {
   const DeviceSpec& device = trial.spec.reference_build->device;
   Flags flags{.run = merge_flags(device.flags.run, trial.spec.model.flags.run)};
   // Flags from the command line are under test, but no module runs without its plugins.
-  std::ranges::copy_if(trial.spec.flags.run, std::back_inserter(flags.run), [&](const std::string& flag) {
-    return flag_name(flag) == "executable_plugin" && !has(flags.run, flag);
-  });
+  flags.run.append(plugin_flags_among(trial.spec.flags.run).only([&](const Flag& flag) {
+    return !flags.run.contains(flag);
+  }));
   return open(env, trial, *trial.reference_module, device, flags);
 }
 
@@ -104,7 +104,8 @@ Result<ModuleRunner> ModuleRunner::open(Env& env, CaseRun& trial, const Module& 
     TRY(runner.probe(RuntimeTool::benchmark_module, runtime.benchmark_module, device.transport));
 
   RunFlags sorted =
-    TRY(sort_run_flags(flags, device, runner.m_run_module.abilities, runner.m_benchmark_module.abilities));
+    TRY(sort_run_flags(with_pinned_workers(flags, driver_name(device), device.transport.cores),
+                       runner.m_run_module.abilities, runner.m_benchmark_module.abilities));
   runner.m_run_module.user_flags = std::move(sorted.run_module);
   runner.m_benchmark_module.user_flags = std::move(sorted.benchmark_module);
   runner.m_batch_size = sorted.batch_size;
@@ -190,7 +191,7 @@ Job ModuleRunner::job(RuntimeTool tool, const Strings& flags, Strings outputs) c
           .outputs = std::move(outputs)};
   job.argv.push_back(this->tool(tool).program);
   append(job.argv, m_call_flags);
-  append(job.argv, merge_flags(flags, this->tool(tool).user_flags));
+  append(job.argv, merge_flags(FlagList(flags), this->tool(tool).user_flags).words());
   return job;
 }
 

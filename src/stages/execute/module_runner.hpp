@@ -49,7 +49,7 @@ private:
   struct Tool {
     std::string program; // on the device
     ToolAbilities abilities;
-    Strings user_flags;
+    FlagList user_flags;
   };
 
   ModuleRunner(Env& env, CaseRun& trial, const Transport& transport, TempFolder folder);

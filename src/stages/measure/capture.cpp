@@ -13,10 +13,11 @@ constexpr const char* k_trace_name = "trace.tracy";
 // The user's own counts and warm-up would make the calls uncountable.
 Job counted_job(const ModuleRunner& runner, const Schedule& schedule) {
   Job job = benchmark_job(runner, schedule);
-  job.argv =
-    merge_flags(job.argv, {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
-                           fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
-                           "--benchmark_min_warmup_time=0"});
+  job.argv = merge_flags(FlagList(job.argv),
+                         {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
+                          fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
+                          "--benchmark_min_warmup_time=0"})
+               .words();
   return job;
 }
 

@@ -1,6 +1,7 @@
 #include "stages/prepare/bind.hpp"
 
 #include "base/hash.hpp"
+#include "iree/flags/compiler_flags.hpp"
 #include "mlir/declaration.hpp"
 #include "plan/suite.hpp"
 #include "stages/shared/values.hpp"
@@ -32,9 +33,9 @@ Result<std::vector<Argument>> arguments_of(const CaseRun& trial, const ExportedF
   std::vector<Argument> slots = parse_arguments(function.declaration);
   if (function.declaration.empty() && !is_compiled(trial.spec.model)) {
     slots = parse_arguments(TRY(find_declaration(trial.spec.model.source, function.name)).value_or(""));
-    const bool keeps_f64 = flag_value(trial.spec.flags.compile, "iree-input-demote-f64-to-f32") == "false";
+
     for (Argument& slot : slots) {
-      if (slot.type.element.name == "f64" && !keeps_f64) {
+      if (slot.type.element.name == "f64" && !keeps_f64(trial.spec.flags.compile)) {
         slot.type.element = element_type_named("f32").value_or(slot.type.element);
       }
     }

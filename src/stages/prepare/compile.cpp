@@ -6,6 +6,8 @@
 #include "diagnose/diagnose.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "iree/compiler_tools.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "iree/flags/flag_files.hpp"
 #include "record/record_json.hpp"
 
 namespace paceline {
@@ -24,7 +26,7 @@ Result<Module> load_module(Store& store, const fs::path& file, Compilation compi
 // One run of iree-compile.
 class Build {
 public:
-  Build(Env& env, CaseRun& trial, const Compiler& compiler, Strings flags, Dispatches dispatches)
+  Build(Env& env, CaseRun& trial, const Compiler& compiler, FlagList flags, Dispatches dispatches)
     : m_env(env),
       m_trial(trial),
       m_compiler(compiler),
@@ -86,8 +88,7 @@ private:
   }
 
   Strings argv() const {
-    const Strings statistics{"--iree-scheduling-dump-statistics-format=json",
-                             fmt::format("--iree-scheduling-dump-statistics-file={}", k_statistics_name)};
+    const FlagList statistics = flags_to_dump_statistics(k_statistics_name);
     return compile_command(m_compiler.program, m_source,
                            m_dispatches == Dispatches::counted ? merge_flags(statistics, m_flags) : m_flags);
   }
@@ -97,18 +98,16 @@ private:
     key.field(m_dispatches == Dispatches::counted ? "module 1" : "uncounted module 1")
       .field(m_compiler.identity)
       .field(source_name())
-      .fields(m_flags);
+      .fields(m_flags.words());
     key.field(TRY(m_env.cache.digest(m_source)));
-    for (const fs::path& file : files_named_by(m_flags)) {
+    for (const fs::path& file : files_read_by(m_flags)) {
       // A flag may name a folder that holds our own, ever-changing files.
       if (!is_below(file, m_env.out.path()) && !is_below(file, m_env.cache.root()) &&
           !contains(file.string(), fmt::format("/{}/", k_runs_folder))) {
         key.field(file.string()).field(TRY(m_env.cache.digest(file)));
       }
     }
-    if (std::ranges::any_of(m_flags, [](const std::string& flag) {
-          return contains(flag, "=host") || contains(flag, "=native");
-        })) {
+    if (flag_meaning_host(m_flags)) {
       key.field(cpu_identity());
     }
     return key.finish();
@@ -154,8 +153,7 @@ private:
   }
 
   std::optional<std::uint64_t> dispatch_count(const fs::path& folder) const {
-    const fs::path file =
-      folder / flag_value(m_flags, "iree-scheduling-dump-statistics-file").value_or(k_statistics_name);
+    const fs::path file = folder / statistics_file_of(m_flags).value_or(k_statistics_name);
     const Json statistics = parse_json(read_file(file).value_or("")).value_or(Json());
     const auto count = statistics["stream-aggregate"]["execution"]["dispatch-count"].number();
     return count ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
@@ -165,12 +163,12 @@ private:
   CaseRun& m_trial;
   const Compiler& m_compiler;
   fs::path m_source;
-  Strings m_flags;
+  FlagList m_flags;
   Dispatches m_dispatches;
   std::string m_command;
 };
 
-Result<Build> build_of(Env& env, CaseRun& trial, const Strings& flags,
+Result<Build> build_of(Env& env, CaseRun& trial, const FlagList& flags,
                        Dispatches dispatches = Dispatches::counted) {
   if (!trial.toolchain.compiler || is_compiled(trial.spec.model)) {
     return bad_input("{} is compiled already, so nothing can be compiled from it; name its source",
@@ -184,7 +182,7 @@ Result<Build> build_of(Env& env, CaseRun& trial, const Strings& flags,
 Result<> compile(Env& env, CaseRun& trial, Dispatches dispatches) {
   trial.stage = Stage::compile;
   const Case& spec = trial.spec;
-  const auto build = [&](std::string_view target, const Strings& flags) -> Result<Module> {
+  const auto build = [&](std::string_view target, const FlagList& flags) -> Result<Module> {
     return TRY(build_of(env, trial, flags, dispatches))
       .module(spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, target) : spec.own_id);
   };
@@ -213,11 +211,9 @@ Result<> compile_for_trace(Env& env, CaseRun& trial) {
   if (trial.spec.trace != TraceLevel::full || is_compiled(trial.spec.model)) {
     return {};
   }
-  // The debug level should embed the source, but released compilers ignore it.
+
   const fs::path sources = TRY(env.out.claim(trial.trace_name() + ".sources"));
-  const Strings flags =
-    merge_flags(trial.spec.flags.compile, {"--iree-hal-executable-debug-level=3",
-                                           "--iree-hal-dump-executable-sources-to=" + sources.string()});
+  const FlagList flags = merge_flags(trial.spec.flags.compile, flags_to_dump_kernel_sources(sources));
   auto module = TRY(build_of(env, trial, flags)).module(trial.result.id + "/debug");
   if (module) {
     trial.debug_module = std::move(*module);

@@ -21,9 +21,9 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
       neighbours.push_back(other.filename().string());
     }
   }
-  const std::string hint = suggest(file.filename().string(), neighbours);
+  const auto near = nearest_name(file.filename().string(), neighbours);
   return bad_input("the {} {} does not exist{}", role, display_path(file),
-                   hint.ends_with('?') ? hint : "; correct the path");
+                   near ? did_you_mean(*near) : "; correct the path");
 }
 
 // ONNX finds a model's weights by name, beside it, and refuses links. So they are copied into one folder.

@@ -115,7 +115,7 @@ Result<> import_onnx(Env& env, CaseRun& trial) {
 
   trial.onnx_file = std::exchange(model.source, (entry.folder / k_imported_name).string());
   if (const fs::path weights = entry.folder / k_imported_parameters_name; is_file(weights)) {
-    model.parameters.push_back({flag_value(flags, "params-scope").value_or("model"), weights.string()});
+    model.parameters.push_back({FlagList(flags).value("params-scope").value_or("model"), weights.string()});
   }
   return {};
 }

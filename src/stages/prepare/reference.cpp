@@ -5,6 +5,7 @@
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/flags/runtime_flags.hpp"
 #include "stages/prepare/import.hpp"
 #include "stages/shared/python.hpp"
 #include "stages/shared/values.hpp"
@@ -41,17 +42,8 @@ Result<ProcessResult> run_script(Env& env, CaseRun& trial, const fs::path& folde
 
 // As many as IREE works with.
 std::uint64_t threads_of(const Case& spec) {
-  const Strings flags = merge_flags(spec.flags.run, spec.flags.benchmark);
-  if (driver_name(spec.device) == "local-sync") {
-    return 1;
-  }
-  if (const auto cores = flag_value(flags, "task_topology_cpu_ids")) {
-    return split(*cores, ',').size();
-  }
-  if (const auto count =
-        parse_number<std::uint64_t>(flag_value(flags, "task_topology_group_count").value_or(""));
-      count > 0U) {
-    return count.value_or(1);
+  if (const auto count = worker_count(spec.flags, driver_name(spec.device))) {
+    return *count;
   }
   return spec.device.transport.cores.empty() ? physical_cores() : spec.device.transport.cores.size();
 }

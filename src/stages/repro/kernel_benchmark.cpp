@@ -1,6 +1,7 @@
 #include "stages/repro/kernel_benchmark.hpp"
 
 #include "base/process/host.hpp"
+#include "iree/flags/compiler_flags.hpp"
 #include "stages/prepare/compile.hpp"
 
 namespace paceline {
@@ -9,7 +10,7 @@ Result<std::string> write_kernel_benchmark(Env& env, const CaseRun& trial, const
                                            const std::string& folder) {
   const TempFolder dumps = TRY(env.artifacts.scratch());
   CaseRun dumping(trial.spec, trial.toolchain);
-  dumping.spec.flags.compile.push_back("--iree-hal-dump-executable-benchmarks-to=" + dumps.path().string());
+  dumping.spec.flags.compile.append(flags_to_dump_kernel_benchmarks(dumps.path()));
   {
     const Fd shared_host = TRY(share_host(env.progress));
     TRY(compile_again(env, dumping));

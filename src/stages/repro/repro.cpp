@@ -2,6 +2,7 @@
 
 #include "base/process/host.hpp"
 #include "iree/compiler_tools.hpp"
+#include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
@@ -78,8 +79,9 @@ private:
     return name;
   }
 
-  Result<Strings> take_files_of(Strings flags) {
-    for (const fs::path& file : files_named_by(flags)) {
+  Result<Strings> take_files_of(const FlagList& given) {
+    Strings flags = given.words();
+    for (const fs::path& file : files_read_by(given)) {
       for (std::string& flag : flags) {
         if (contains(flag, file.string())) {
           flag = replace_all(flag, file.string(), TRY(take(file, fmt::format("file{}", m_flag_files++))));
@@ -113,8 +115,8 @@ private:
     } else if (source != fixed_source_name(source)) {
       m_commands.push_back(shell_line({"ln", "-sf", source, fixed_source_name(source)}));
     }
-    m_commands.push_back(
-      shell_line(compile_command("iree-compile", source, TRY(take_files_of(m_trial.spec.flags.compile)))));
+    m_commands.push_back(shell_line(
+      compile_command("iree-compile", source, FlagList(TRY(take_files_of(m_trial.spec.flags.compile))))));
     return {};
   }
 
@@ -183,7 +185,7 @@ private:
                   benchmarks ? " --output_max_element_count=8 >run.txt || cat run.txt" : ""));
     if (benchmarks) {
       m_commands.push_back("iree-benchmark-module " +
-                           shell_line(merge_flags(call, m_trial.spec.flags.benchmark)));
+                           shell_line(merge_flags(FlagList(call), m_trial.spec.flags.benchmark).words()));
     }
     return {};
   }

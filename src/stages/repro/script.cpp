@@ -121,7 +121,7 @@ private:
           {"iree-benchmark-module", merge_flags(m_spec.flags.run, m_spec.flags.benchmark)}}) {
       Job job{.argv = {tool}};
       append(job.argv, call_flags(call));
-      append(job.argv, flags);
+      append(job.argv, flags.words());
       add(device->shell_command(job));
     }
     return {};

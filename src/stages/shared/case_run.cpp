@@ -16,8 +16,8 @@ std::optional<std::string> save_log(OutputFolder& out, const CaseRun& trial) {
 CaseRun::CaseRun(Case planned, Toolchain tools) : spec(std::move(planned)), toolchain(std::move(tools)) {
   result.id = spec.id();
   result.setup.driver = spec.device.driver;
-  result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile;
-  result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark);
+  result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile.words();
+  result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark).words();
   result.setup.import_flags = spec.flags.import;
   if (spec.skip) {
     result.outcome = Outcome::skip;

@@ -6,6 +6,7 @@
 #include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
+#include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
 #include "plan/selection.hpp"
 
@@ -38,14 +39,12 @@ DeviceIdentity parse_machine(std::string_view text) {
 Result<> check_not_for_this_host(const Case& spec) {
   const bool is_foreign = !spec.device.transport.ssh.empty() ||
                           (!spec.device.arch.empty() && spec.device.arch != host_architecture());
-  const auto for_host = std::ranges::find_if(spec.flags.compile, [](const std::string& flag) {
-    return flag.ends_with("=host") || flag.ends_with("=native");
-  });
-  if (is_foreign && for_host != spec.flags.compile.end() && spec.target != k_prebuilt) {
+  const auto for_host = flag_meaning_host(spec.flags.compile);
+  if (is_foreign && for_host && spec.target != k_prebuilt) {
     return bad_input("the target {} has {}, which means this machine and not the device {}; give it a target "
                      "that names the device's CPU, as in "
                      "--iree-llvmcpu-target-cpu=x86-64-v3",
-                     spec.target, *for_host, spec.device.name);
+                     spec.target, for_host->text(), spec.device.name);
   }
   return {};
 }

@@ -1,9 +1,9 @@
-#include "stages/execute/run_flags.hpp"
+#include "iree/flags/runtime_flags.hpp"
 
 namespace paceline {
 namespace {
 
-Result<> check_not_ours(const std::string& flag) {
+Result<> check_not_ours(const Flag& flag) {
   constexpr std::string_view k_measuring = "paceline sets it to take its measurements";
   static constexpr auto k_ours = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"module", "name further modules with `modules`"},
@@ -25,29 +25,29 @@ Result<> check_not_ours(const std::string& flag) {
      "latency is never measured under a profiler; kernels come from a separate run"},
   });
   for (const auto& [pattern, reason] : k_ours) {
-    if (glob_match(pattern, flag_name(flag))) {
-      return bad_input("{} cannot be given as a runtime flag here: {}", shorten(flag, 60), reason);
+    if (glob_match(pattern, flag.name())) {
+      return bad_input("{} cannot be given as a runtime flag here: {}", shorten(flag.text(), 60), reason);
     }
   }
   return {};
 }
 
-Failed unknown_flag(const std::string& flag, const ToolAbilities& tool) {
-  const std::string hint = suggest(flag_name(flag), {tool.flags.begin(), tool.flags.end()});
-  return bad_input("this runtime has no flag --{}{}", flag_name(flag),
-                   hint.ends_with('?') ? replace_all(hint, " '", " '--") : "; see its --help");
+Failed unknown_flag(const Flag& flag, const ToolAbilities& tool) {
+  const auto near = nearest_name(flag.name(), {tool.flags.begin(), tool.flags.end()});
+  return bad_input("this runtime has no flag --{}{}", flag.name(),
+                   near ? did_you_mean("--" + *near) : "; see its --help");
 }
 
 // The benchmark tool divides its time by the batch size without repeating anything itself.
-Result<std::uint64_t> batch_size_of(const Flags& flags, const Strings& benchmark_flags) {
-  const std::string text = flag_value(benchmark_flags, "batch_size").value_or("1");
+Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmark_flags) {
+  const std::string text = benchmark_flags.value("batch_size").value_or("1");
   const std::uint64_t size = parse_number<std::uint32_t>(text).value_or(0);
   if (size == 0) {
     return bad_input("--batch_size={} is not a positive number", text);
   }
-  const auto repeats_work = [&](const std::string& flag) {
-    const std::string_view name = flag_name(flag);
-    return flag.ends_with("=" + text) && (name.ends_with("dispatch-repeat-count") || name.ends_with("_runs"));
+  const auto repeats_work = [&](const Flag& flag) {
+    const std::string_view name = flag.name();
+    return flag.value() == text && (name.ends_with("dispatch-repeat-count") || name.ends_with("_runs"));
   };
   if (size > 1 && std::ranges::none_of(flags.compile, repeats_work) &&
       std::ranges::none_of(benchmark_flags, repeats_work)) {
@@ -61,36 +61,52 @@ Result<std::uint64_t> batch_size_of(const Flags& flags, const Strings& benchmark
 
 } // namespace
 
-Result<RunFlags> sort_run_flags(const Flags& flags, const DeviceSpec& device, const ToolAbilities& run_module,
-                                const ToolAbilities& benchmark_module) {
-  Strings shared = flags.run;
+Flags with_pinned_workers(Flags flags, std::string_view driver, const std::vector<int>& cores) {
   const bool has_topology =
-    std::ranges::any_of(merge_flags(flags.run, flags.benchmark), [](const std::string& flag) {
-      return flag_name(flag).starts_with("task_topology_");
-    });
-  // Workers pin themselves, and would otherwise leave the cores that the process was given.
-  if (!device.transport.cores.empty() && driver_name(device) == "local-task" && !has_topology) {
-    shared.push_back("--task_topology_cpu_ids=" + join_numbers(device.transport.cores, ","));
+    std::ranges::any_of(merge_flags(flags.run, flags.benchmark),
+                        [](const Flag& flag) { return flag.name().starts_with("task_topology_"); });
+  if (!cores.empty() && driver == "local-task" && !has_topology) {
+    flags.run.append(Flag("--task_topology_cpu_ids=" + join_numbers(cores, ",")));
   }
+  return flags;
+}
 
+std::optional<std::uint64_t> worker_count(const Flags& flags, std::string_view driver) {
+  const FlagList all = merge_flags(flags.run, flags.benchmark);
+  if (driver == "local-sync") {
+    return 1;
+  }
+  if (const auto cores = all.value("task_topology_cpu_ids")) {
+    return split(*cores, ',').size();
+  }
+  const auto count = parse_number<std::uint64_t>(all.value("task_topology_group_count").value_or(""));
+  return count > 0U ? count : std::nullopt;
+}
+
+FlagList plugin_flags_among(const FlagList& flags) {
+  return flags.named("executable_plugin");
+}
+
+Result<RunFlags> sort_run_flags(const Flags& flags, const ToolAbilities& run_module,
+                                const ToolAbilities& benchmark_module) {
   RunFlags sorted;
-  for (const std::string& flag : shared) {
+  for (const Flag& flag : flags.run) {
     TRY(check_not_ours(flag));
-    const bool for_run = run_module.knows(flag_name(flag));
-    const bool for_benchmark = benchmark_module.knows(flag_name(flag));
+    const bool for_run = run_module.knows(flag.name());
+    const bool for_benchmark = benchmark_module.knows(flag.name());
     if (!for_run && !for_benchmark) {
       return unknown_flag(flag, benchmark_module);
     }
     if (for_run) {
-      sorted.run_module.push_back(flag);
+      sorted.run_module.append(flag);
     }
     if (for_benchmark) {
-      sorted.benchmark_module.push_back(flag);
+      sorted.benchmark_module.append(flag);
     }
   }
-  for (const std::string& flag : flags.benchmark) {
+  for (const Flag& flag : flags.benchmark) {
     TRY(check_not_ours(flag));
-    if (!benchmark_module.knows(flag_name(flag))) {
+    if (!benchmark_module.knows(flag.name())) {
       return unknown_flag(flag, benchmark_module);
     }
   }

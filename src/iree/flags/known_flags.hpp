@@ -1,0 +1,19 @@
+#pragma once
+
+#include "iree/flags/flag_list.hpp"
+
+namespace paceline {
+
+// What sets some of IREE's flags apart from the rest.
+enum class FlagTrait : std::uint8_t {
+  repeats,      // the tool collects all of that name into a list
+  writes_path,  // its value is a file or a folder to write
+  reads_path,   // its value may be a path, even if it looks like a plain word
+  dumps,        // it asks for output besides the module
+  runs_program, // one of the user's, during the compile
+  sets_types,   // it decides the types of the function's arguments and results
+};
+
+bool has_trait(const Flag& flag, FlagTrait trait);
+
+} // namespace paceline

@@ -1,0 +1,30 @@
+#pragma once
+
+// What paceline asks of the flags of iree-run-module and iree-benchmark-module.
+
+#include "iree/flags/flag_list.hpp"
+#include "iree/runtime_tools.hpp"
+
+namespace paceline {
+
+// Workers pin themselves, and would otherwise leave the cores that the process was given.
+Flags with_pinned_workers(Flags flags, std::string_view driver, const std::vector<int>& cores);
+
+// How many threads do the work, if the driver or the flags say so.
+std::optional<std::uint64_t> worker_count(const Flags& flags, std::string_view driver);
+
+// Those without which a module does not load.
+FlagList plugin_flags_among(const FlagList& flags);
+
+struct RunFlags {
+  FlagList run_module;
+  FlagList benchmark_module;
+  std::uint64_t batch_size = 1;
+};
+
+// Hands each of the user's runtime flags to the tools that know it. The benchmark tool takes any flag in
+// silence, so one that is misspelt, or that would falsify the result, is refused here.
+Result<RunFlags> sort_run_flags(const Flags& flags, const ToolAbilities& run_module,
+                                const ToolAbilities& benchmark_module);
+
+} // namespace paceline
