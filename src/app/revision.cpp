@@ -1,5 +1,6 @@
 #include "app/revision.hpp"
 
+#include "base/process/process.hpp"
 #include "iree/releases.hpp"
 
 #include <ctime>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "record/record.hpp"
 
 namespace paceline {

@@ -111,9 +111,9 @@ public:
 
   void give_up(const std::string& why) {
     for (const auto& [id, position] : m_awaited) {
-      CaseResult result{.id = id};
-      set_failure(result, Stage::run, {ErrorKind::unavailable, why, "slurm: lost shard"});
-      m_sink(position, std::move(result));
+      m_sink(
+        position,
+        {.id = id, .status = failed_with(Stage::run, {ErrorKind::unavailable, why, "slurm: lost shard"})});
     }
   }
 

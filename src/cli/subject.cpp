@@ -149,7 +149,7 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
     }
   }
   // Its modules need the runtime of the release that compiled them.
-  const std::string& version = bundle.built.toolchains["head"].version;
+  const std::string version = bundle.built.toolchains.head.value_or(ToolchainRecord()).version;
   plan.iree = is_release(version) && !contains(version, "rc") ? version : "";
   plan.built = std::move(bundle.built);
   return plan;

@@ -65,9 +65,9 @@ Strings locations_in(const std::vector<Case>& cases) {
   return locations;
 }
 
-Result<std::unique_ptr<Workspace>> Workspace::open(std::string_view command, const WorkOptions& options,
+Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const WorkOptions& options,
                                                    const Strings& inputs, Store& cache, Console& console) {
-  if (command != "run" && options.margin && options.margin <= options.settings.threshold) {
+  if (command != RecordKind::run && options.margin && options.margin <= options.settings.threshold) {
     return bad_input(
       "--margin must be larger than --threshold, or a change between them could never be decided");
   }
@@ -134,17 +134,17 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
     return bad_input("--slurm cannot be combined with --shard or --capture-tarball");
   }
   std::error_code ignored;
-  SlurmJob job{{fs::read_symlink("/proc/self/exe", ignored).string(), m_record.command},
+  SlurmJob job{{fs::read_symlink("/proc/self/exe", ignored).string(), std::string(name_of(m_record.command))},
                m_options.slurm_shards,
                m_options.sbatch_options};
   // What is done with the results is done once, here.
   Strings left_out{"slurm", "sbatch",   "out",           "format", "json",
                    "seed",  "no-store", "update-config", "diff",   "accept-new-failures"};
-  append(left_out, m_record.command == "run" ? Strings{} : Strings{"history"});
+  append(left_out, m_record.command == RecordKind::run ? Strings{} : Strings{"history"});
   append(job.command, without(m_console.arguments(), left_out));
-  append(job.command, m_record.command == "run" ? Strings{"--no-store"} : Strings{});
+  append(job.command, m_record.command == RecordKind::run ? Strings{"--no-store"} : Strings{});
   append(job.command,
-         m_record.command == "test" ? Strings{} : Strings{fmt::format("--seed={}", m_record.seed)});
+         m_record.command == RecordKind::test ? Strings{} : Strings{fmt::format("--seed={}", m_record.seed)});
   return run_on_slurm(*m_env, job, ids, sink());
 }
 

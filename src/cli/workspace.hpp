@@ -11,7 +11,7 @@ Strings locations_in(const std::vector<Case>& cases);
 class Workspace {
 public:
   // `inputs` are files that the output must not replace.
-  static Result<std::unique_ptr<Workspace>> open(std::string_view command, const WorkOptions& options,
+  static Result<std::unique_ptr<Workspace>> open(RecordKind command, const WorkOptions& options,
                                                  const Strings& inputs, Store& cache, Console& console);
 
   Env& env() { return *m_env; }

@@ -84,16 +84,16 @@ private:
 
   // A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
   // none.
-  std::string blame_toolchain() {
+  Culprit blame_toolchain() {
     const CaseRun& base = m_base.trial();
     const CaseRun& head = m_head.trial();
     const bool compiler_differs = base.result.setup.compiler_sha256 != head.result.setup.compiler_sha256;
     const bool runtime_differs = base.result.setup.runtime_sha256 != head.result.setup.runtime_sha256;
     if (compiler_differs && (head.module.file.empty() || !runtime_differs)) {
-      return "compiler";
+      return Culprit::compiler;
     }
     if (head.module.file.empty() || !compiler_differs) {
-      return runtime_differs && !head.module.file.empty() ? "runtime" : "";
+      return runtime_differs && !head.module.file.empty() ? Culprit::runtime : Culprit::none;
     }
     for (const bool swaps_runtime : {true, false}) {
       Variant& variant = add_variant(swaps_runtime ? "base's runtime" : "base's compiler");
@@ -101,18 +101,18 @@ private:
                                           : Toolchain{base.toolchain.compiler, head.toolchain.runtime};
       variant.build();
       if (const auto restored = share_restored(variant)) {
-        const char* const culprit = (*restored > k_most) == swaps_runtime ? "runtime" : "compiler";
-        return *restored > k_most || *restored < 1 - k_most ? culprit : "both";
+        const Culprit culprit = (*restored > k_most) == swaps_runtime ? Culprit::runtime : Culprit::compiler;
+        return *restored > k_most || *restored < 1 - k_most ? culprit : Culprit::both;
       }
     }
-    return "unknown";
+    return Culprit::unknown;
   }
 
   // A variant that fails just as head does restores nothing.
   std::optional<double> share_restored(Variant& variant) {
     const std::optional<double> restored = screen(variant);
-    const auto& ours = variant.trial().result.failure;
-    const auto& heads = m_head.trial().result.failure;
+    const auto& ours = variant.trial().result.failure();
+    const auto& heads = m_head.trial().result.failure();
     return ours && heads && ours->signature == heads->signature ? 0 : restored;
   }
 
@@ -179,7 +179,7 @@ private:
         batch[i].restored = screen(*batch[i].variant).value_or(0);
         consider(batch[i]);
         append(known,
-               batch[i].variant->trial().result.outcome == Outcome::error ? Strings{} : batch[i].flags);
+               batch[i].variant->trial().result.outcome() == Outcome::error ? Strings{} : batch[i].flags);
       }
     }
     return known;
@@ -221,25 +221,28 @@ private:
 
 void explain(Env& env, Contender& base, Contender& head, CaseResult& result,
              const ExplainSettings& settings) {
-  const auto slower = std::ranges::find_if(
-    result.comparisons, [](const Comparison& one) { return one.gated && one.verdict == Verdict::slower; });
-  const bool has_failed = result.outcome == Outcome::fail && result.failure &&
-                          result.failure->stage >= Stage::compile && result.failure->stage <= Stage::verify;
-  if (!settings.enabled || !base.trial().alive() || (!has_failed && slower == result.comparisons.end()) ||
-      (!has_failed && !head.trial().alive())) {
+  const auto slower = std::ranges::find_if(result.compared().metrics, [](const Comparison& one) {
+    return one.gated && one.verdict == Verdict::slower;
+  });
+  const bool has_failed = result.outcome() == Outcome::fail && result.failure() &&
+                          result.failure()->stage >= Stage::compile &&
+                          result.failure()->stage <= Stage::verify;
+  if (!settings.enabled || !base.trial().alive() ||
+      (!has_failed && slower == result.compared().metrics.end()) || (!has_failed && !head.trial().alive())) {
     return;
   }
   const Loss loss = has_failed ? Loss() : Loss{slower->metric, slower->ratio};
   Explanation explanation = Explainer(env, base, head, loss).explain(settings.extra_switches);
-  if (result.repro && !result.kernel_changes.empty() && !result.kernel_changes.front().head.empty()) {
-    const auto file =
-      write_kernel_benchmark(env, head.trial(), result.kernel_changes.front().head.front(), *result.repro);
+  if (result.repro && !result.compared().kernel_changes.empty() &&
+      !result.compared().kernel_changes.front().head.empty()) {
+    const auto file = write_kernel_benchmark(
+      env, head.trial(), result.compared().kernel_changes.front().head.front(), *result.repro);
     explanation.kernel_benchmark = file ? std::optional(*file) : std::nullopt;
     append(result.warnings,
            file ? Strings{} : Strings{"there is no standalone benchmark: " + file.error().message});
   }
   if (interrupt_signal() == 0) {
-    result.explanation = std::move(explanation);
+    result.comparison->explanation = std::move(explanation);
   }
 }
 

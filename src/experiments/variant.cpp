@@ -60,7 +60,7 @@ const Experiment& Variant::screen() {
       m_experiment.restored = m_loss.restored_by(duel.test().ratio());
     }
   }
-  if (const auto& failure = m_trial.result.failure) {
+  if (const auto& failure = m_trial.result.failure()) {
     m_experiment.reason = shorten(first_line(failure->message), 200);
   }
   return m_experiment;

@@ -10,6 +10,26 @@ namespace {
 using Kind = VersionState::Kind;
 using Judge = std::function<Verdict(const PairedTest&)>;
 
+Mark mark_of(Kind kind) {
+  switch (kind) {
+  case Kind::works:
+    return Mark::good;
+  case Kind::wrong:
+  case Kind::broken:
+    return Mark::bad;
+  case Kind::unusable:
+    break;
+  }
+  return Mark::skipped;
+}
+
+ChangeKind change_to(Kind kind) {
+  if (kind == Kind::works) {
+    return ChangeKind::fixed;
+  }
+  return kind == Kind::wrong ? ChangeKind::wrong : ChangeKind::broken;
+}
+
 class Searcher {
 public:
   explicit Searcher(Search& search) : m_search(search), m_seeds(search.seed) {}
@@ -19,28 +39,30 @@ public:
     m_good = look_at(0);
     m_bad = look_at(last);
     if (m_good.kind == Kind::unusable || m_bad.kind == Kind::unusable) {
-      return finish(false);
+      return finish();
     }
     m_steps[0].mark = Mark::good;
-    if (m_bad.kind != Kind::works ? m_bad.signature == m_good.signature
-                                  : m_good.kind != Kind::works || !measure_step(last)) {
+    if (!is_last_worse(last)) {
       m_steps[0].mark = m_good.kind == Kind::works ? Mark::good : Mark::bad;
-      return finish(false);
+      return finish();
     }
     m_steps[last].mark = Mark::bad;
     std::size_t good = 0;
     std::size_t bad = last;
     while (const auto middle = untried_middle(good, bad)) {
-      if (const Mark mark = judge(*middle); mark != Mark::skipped) {
-        (mark == Mark::good ? good : bad) = *middle;
+      const Mark mark = judge(*middle);
+      if (mark == Mark::good) {
+        good = *middle;
+      } else if (mark == Mark::bad) {
+        bad = *middle;
       }
     }
     if (m_bad.kind != Kind::works) {
-      add_change(good, bad, m_bad.kind == Kind::wrong ? ChangeKind::wrong : ChangeKind::broken);
+      add_change(good, bad, change_to(m_bad.kind));
     } else if (interrupt_signal() == 0 && confirm(good, bad)) {
       add_change(good, bad, ChangeKind::slower);
     }
-    return finish(false);
+    return finish();
   }
 
   Bisection scan() {
@@ -51,24 +73,28 @@ public:
       if (state.kind == Kind::unusable) {
         continue;
       }
-      if (const auto what =
-            previous ? change_between(previous->first, previous->second, version, state) : std::nullopt;
-          previous && what) {
-        add_change(previous->first, version, *what);
-        m_steps[version].mark = *what == ChangeKind::slower ? Mark::bad : m_steps[version].mark;
+      if (previous) {
+        note_change(previous->first, previous->second, version, state);
       }
       previous = {version, state};
     }
-    return finish(true);
+    Bisection bisection = finish();
+    bisection.scan = true;
+    return bisection;
   }
 
 private:
   VersionState look_at(std::size_t version) {
-    constexpr std::array k_marks{Mark::good, Mark::bad, Mark::bad, Mark::skipped}; // by Kind
     VersionState state = m_search.state_of(version);
-    m_steps[version] = {m_search.versions[version], k_marks[static_cast<std::size_t>(state.kind)],
-                        state.reason};
+    m_steps[version] = {m_search.versions[version], mark_of(state.kind), state.reason};
     return state;
+  }
+
+  bool is_last_worse(std::size_t last) {
+    if (m_bad.kind != Kind::works) {
+      return m_bad.signature != m_good.signature;
+    }
+    return m_good.kind == Kind::works && measure_step(last);
   }
 
   // A version that works may still fail while it is measured, which must not pass for "no change".
@@ -83,6 +109,34 @@ private:
     return Verdict::inconclusive;
   }
 
+  // Nothing if a side failed.
+  std::optional<Comparison> take_pairs(std::size_t base, std::size_t head, const Judge& judge,
+                                       const std::function<bool(const PairedTest&)>& wants_more) {
+    if (!m_search.metric) {
+      return std::nullopt;
+    }
+    const Metric metric = *m_search.metric;
+    const bool are_identical = m_search.are_identical && m_search.are_identical(base, head);
+    const Sampler constant = [] { return Sample{0, 10ms}; }; // so that each judge has its say
+    const auto samplers = are_identical ? std::pair(constant, constant) : m_search.samplers_of(base, head);
+    if (!samplers) {
+      return std::nullopt;
+    }
+    PairedSampler pairs(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
+    const auto is_settled = [&](const PairedTest& test) {
+      return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
+    };
+    if (!pairs.take_pairs_until(is_settled)) {
+      return std::nullopt;
+    }
+    Comparison comparison = comparison_of(pairs, metric);
+    comparison.verdict = judge(pairs.test());
+    if (are_identical) {
+      comparison.basis = Basis::identical;
+    }
+    return comparison;
+  }
+
   // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart comparisons of
   // one pair.
   Verdict compare(std::size_t base, std::size_t head, std::string_view purpose, const Judge& judge,
@@ -90,18 +144,11 @@ private:
     const std::string key =
       fmt::format("{} {} {}", purpose, m_search.versions[base], m_search.versions[head]);
     if (!m_search.decided.contains(key)) {
-      const auto samplers = m_search.metric ? m_search.samplers_of(base, head) : std::nullopt;
-      if (!samplers || !m_search.metric) {
+      const std::optional<Comparison> comparison = take_pairs(base, head, judge, wants_more);
+      if (!comparison) {
         return note_breakdown(base, head);
       }
-      PairedSampler pairs(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
-      if (!pairs.take_pairs_until([&](const PairedTest& test) {
-            return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
-          })) {
-        return note_breakdown(base, head);
-      }
-      m_search.decided[key] = comparison_of(pairs, *m_search.metric);
-      m_search.decided[key].verdict = judge(pairs.test());
+      m_search.decided[key] = *comparison;
       if (m_search.on_decision) {
         m_search.on_decision();
       }
@@ -175,18 +222,21 @@ private:
     return is_slower;
   }
 
-  std::optional<ChangeKind> change_between(std::size_t before, const VersionState& was, std::size_t after,
-                                           const VersionState& is) {
+  void note_change(std::size_t before, const VersionState& was, std::size_t after, const VersionState& is) {
     if (is.signature != was.signature) {
-      constexpr std::array k_changes{ChangeKind::fixed, ChangeKind::wrong, ChangeKind::broken}; // by Kind
-      return k_changes[static_cast<std::size_t>(is.kind)];
+      add_change(before, after, change_to(is.kind));
+      return;
     }
-    const Verdict verdict =
-      is.kind == Kind::works ? compare(before, after, "scan", &PairedTest::verdict) : Verdict::same;
-    if (verdict == Verdict::slower || verdict == Verdict::faster) {
-      return verdict == Verdict::slower ? ChangeKind::slower : ChangeKind::faster;
+    if (is.kind != Kind::works) {
+      return;
     }
-    return std::nullopt;
+    const Verdict verdict = compare(before, after, "scan", &PairedTest::verdict);
+    if (verdict == Verdict::slower) {
+      add_change(before, after, ChangeKind::slower);
+      m_steps[after].mark = Mark::bad;
+    } else if (verdict == Verdict::faster) {
+      add_change(before, after, ChangeKind::faster);
+    }
   }
 
   void add_change(std::size_t before, std::size_t after, ChangeKind what) {
@@ -195,8 +245,8 @@ private:
       {m_search.versions[before], m_search.versions[after], what, {versions.begin(), versions.end()}});
   }
 
-  Bisection finish(bool is_scan) {
-    Bisection bisection{.scan = is_scan, .changes = std::move(m_changes)};
+  Bisection finish() {
+    Bisection bisection{.changes = std::move(m_changes)};
     for (auto& [version, step] : m_steps) {
       bisection.steps.push_back(std::move(step));
     }

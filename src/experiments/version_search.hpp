@@ -23,6 +23,8 @@ struct Search {
   std::uint64_t seed = 0;
 
   std::function<VersionState(std::size_t version)> state_of;
+  // Whether measuring two versions could only show noise. It may be left out.
+  std::function<bool(std::size_t base, std::size_t head)> are_identical;
   // Of two versions that work. Nothing if one has stopped working.
   std::function<std::optional<std::pair<Sampler, Sampler>>(std::size_t base, std::size_t head)> samplers_of;
 

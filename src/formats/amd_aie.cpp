@@ -11,7 +11,7 @@ bool is_amd_aie_history(const Json& json) {
 Result<std::vector<Record>> records_of_amd_aie(const Json& json) {
   std::vector<Record> records;
   for (const Json& run : json.items()) {
-    Record record{.command = "run",
+    Record record{.command = RecordKind::run,
                   .complete = true,
                   .run_id = hash_text(run.dump()).substr(0, 16),
                   .revision = {run["commit_hash"].text()}};
@@ -30,7 +30,7 @@ Result<std::vector<Record>> records_of_amd_aie(const Json& json) {
           latency > 0ns) {
         result.latency = Estimate{latency};
       } else {
-        result.outcome = Outcome::skip;
+        result.status = CaseSkipped{};
       }
     }
     records.push_back(std::move(record));

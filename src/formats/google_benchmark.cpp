@@ -16,11 +16,11 @@ struct Rows {
 
 Result<> add_row(Rows& rows, const Json& row) {
   if (row["error_occurred"].is_true()) { // its time is 0
-    set_failure(rows.result, Stage::measure, {ErrorKind::error, row["error_message"].text()});
+    rows.result.status = failed_with(Stage::measure, {ErrorKind::error, row["error_message"].text()});
     return {};
   }
   if (row["skipped"].is_true()) {
-    rows.result.outcome = Outcome::skip;
+    rows.result.status = CaseSkipped{};
     rows.result.reason = row["skip_message"].text();
     return {};
   }
@@ -41,9 +41,9 @@ Result<> add_row(Rows& rows, const Json& row) {
 
 CaseResult result_of(Rows rows) {
   CaseResult& result = rows.result;
-  if (result.outcome == Outcome::pass && !rows.repetitions.empty()) {
+  if (result.outcome() == Outcome::pass && !rows.repetitions.empty()) {
     result.latency = estimate_of(rows.repetitions);
-  } else if (result.outcome == Outcome::pass && rows.aggregates.contains("mean")) {
+  } else if (result.outcome() == Outcome::pass && rows.aggregates.contains("mean")) {
     const double centre = rows.aggregates[rows.aggregates.contains("median") ? "median" : "mean"];
     result.latency = Estimate{from_ns(centre)};
     if (const double reach = 2 * rows.aggregates["stddev"]; reach > 0 && reach < centre) {
@@ -81,7 +81,7 @@ Result<Record> record_of_google_benchmark(const Json& json) {
   if (names.empty()) {
     return bad_input("it holds no benchmark");
   }
-  Record record{.command = "run", .complete = true, .started = context["date"].text()};
+  Record record{.command = RecordKind::run, .complete = true, .started = context["date"].text()};
   for (const std::string& name : names) {
     record.cases.push_back(result_of(std::move(by_name[name])));
   }

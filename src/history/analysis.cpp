@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/parallel.hpp"
 #include "base/process/host.hpp"
+#include "iree/flags/flag_list.hpp"
 #include "iree/releases.hpp"
 #include "stats/steps.hpp"
 

@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
 #include "history/schema.hpp"
+#include "plan/case.hpp"
 #include "record/reading.hpp"
 
 #include <cmath>
@@ -49,10 +50,10 @@ Result<SqlValue> setup_id(Database& history, const Setup& setup, const Toolchain
 
 // Without the figures that would mislead in its series.
 CaseResult as_stored(CaseResult result, const Record& record) {
-  if (result.measured_on || record.command == "test") {
+  if (result.measured_on || record.command == RecordKind::test) {
     return {.id = result.id,
             .machine = result.machine,
-            .outcome = result.measured_on ? Outcome::skip : result.outcome};
+            .status = result.measured_on ? CaseSkipped{} : result.status};
   }
 
   if (result.profile && result.profile->status != ProfileStatus::complete) {
@@ -67,13 +68,13 @@ Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& r
   const std::int64_t case_id =
     TRY(id_of(history, "SELECT id FROM cases WHERE name = ? AND machine = ?",
               "INSERT INTO cases (name, machine) VALUES (?, ?) RETURNING id", {result.id, result.machine}));
-  const bool has_setup = result.outcome == Outcome::pass || result.compile;
+  const bool has_setup = result.outcome() == Outcome::pass || result.compile;
   const std::string kernels = TRY(kernel_times(history, result));
   const SqlValue setup = has_setup ? TRY(setup_id(history, result.setup, tools)) : SqlValue();
   std::vector<NamedSqlValue> row{{"run", run},
                                  {"case_id", case_id},
                                  {"setup", setup},
-                                 {"outcome", name_of(result.outcome)},
+                                 {"outcome", name_of(result.outcome())},
                                  {"kernels", kernels}};
   for (const MetricColumns& columns : metric_columns()) {
     const std::optional<Reading> reading = reading_of(result, columns.metric);
@@ -90,11 +91,10 @@ Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& r
 }
 
 Result<bool> add_run(Database& history, const Record& record, double position) {
-  const ToolchainRecord tools =
-    record.toolchains.contains("head") ? record.toolchains.at("head") : ToolchainRecord();
+  const ToolchainRecord tools = record.toolchains.head.value_or(ToolchainRecord());
   const std::string arguments = to_json(record.arguments).dump();
   TRY(history.insert("runs", {{"run_id", record.run_id},
-                              {"command", record.command},
+                              {"command", name_of(record.command)},
                               {"arguments", arguments},
                               {"revision", record.revision.id},
                               {"position", position},

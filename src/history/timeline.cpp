@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
 #include "history/schema.hpp"
+#include "plan/case.hpp"
 
 #include <unordered_map>
 

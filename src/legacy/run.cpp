@@ -101,7 +101,7 @@ Result<LegacyFindings> run_legacy(Env& env, const Toolchain& toolchain, std::vec
       break;
     }
     findings.cases.push_back(trial.result);
-    env.progress.step_done(fmt::format("{}: {}", trial.result.id, name_of(trial.result.outcome)));
+    env.progress.step_done(fmt::format("{}: {}", trial.result.id, name_of(trial.result.outcome())));
     if (!trial.alive() && !settings.keep_going) {
       break;
     }

@@ -1,52 +1,57 @@
 #include "plan/pairing.hpp"
 
-#include <set>
-
 namespace paceline {
 namespace {
 
-using Key = std::array<std::string, 3>;
-
-Key key_of(const Case& spec) {
-  return {spec.model.name, spec.target, spec.device.name};
+std::vector<CaseKey> keys_of(const std::vector<Case>& cases) {
+  std::vector<CaseKey> keys;
+  keys.reserve(cases.size());
+  for (const Case& spec : cases) {
+    keys.push_back({spec.model.name, spec.target, spec.device.name});
+  }
+  return keys;
 }
 
-std::set<std::string> names_at(const std::vector<Case>& cases, std::size_t part) {
-  std::set<std::string> names;
-  for (const Case& spec : cases) {
-    names.insert(key_of(spec)[part]);
-  }
-  return names;
+bool has_one_name(const std::vector<CaseKey>& keys, std::size_t part) {
+  return !keys.empty() &&
+         std::ranges::all_of(keys, [&](const CaseKey& key) { return key[part] == keys.front()[part]; });
 }
 
 } // namespace
+
+std::vector<Partners> pair_keys(const std::vector<CaseKey>& base, const std::vector<CaseKey>& head) {
+  std::vector<CaseKey> wanted = head;
+  for (std::size_t part = 0; part < CaseKey().size(); ++part) {
+    if (has_one_name(base, part) && has_one_name(head, part)) {
+      for (CaseKey& key : wanted) {
+        key[part] = base.front()[part];
+      }
+    }
+  }
+  std::map<CaseKey, std::size_t> unpaired;
+  for (std::size_t i = 0; i < base.size(); ++i) {
+    unpaired[base[i]] = i;
+  }
+  std::vector<Partners> pairs;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const auto partner = unpaired.extract(wanted[i]);
+    pairs.push_back({partner ? std::optional(partner.mapped()) : std::nullopt, i});
+  }
+  for (const auto& [key, position] : unpaired) {
+    pairs.push_back({position, std::nullopt});
+  }
+  return pairs;
+}
 
 std::string CasePair::id() const {
   return head ? head->id() : base.value_or(Case()).id();
 }
 
 std::vector<CasePair> pair_cases(const std::vector<Case>& base, const std::vector<Case>& head) {
-  Key stand_ins;
-  for (std::size_t part = 0; part < stand_ins.size(); ++part) {
-    if (const auto before = names_at(base, part); before.size() == 1 && names_at(head, part).size() == 1) {
-      stand_ins[part] = *before.begin();
-    }
-  }
-  std::map<Key, const Case*> unpaired;
-  for (const Case& spec : base) {
-    unpaired[key_of(spec)] = &spec;
-  }
   std::vector<CasePair> pairs;
-  for (const Case& spec : head) {
-    Key key = key_of(spec);
-    std::ranges::transform(key, stand_ins, key.begin(), [](const std::string& own, const std::string& other) {
-      return other.empty() ? own : other;
-    });
-    const auto partner = unpaired.extract(key);
-    pairs.push_back({partner ? std::optional(*partner.mapped()) : std::nullopt, spec});
-  }
-  for (const auto& [key, spec] : unpaired) {
-    pairs.push_back({*spec, std::nullopt});
+  for (const auto& [before, after] : pair_keys(keys_of(base), keys_of(head))) {
+    pairs.push_back({before ? std::optional(base[*before]) : std::nullopt,
+                     after ? std::optional(head[*after]) : std::nullopt});
   }
   return pairs;
 }

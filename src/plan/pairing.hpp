@@ -4,6 +4,21 @@
 
 namespace paceline {
 
+// A model, a target and a device.
+using CaseKey = std::array<std::string, 3>;
+
+// Positions among the keys of each side.
+struct Partners {
+  std::optional<std::size_t> base;
+  std::optional<std::size_t> head;
+
+  bool are_both_there() const { return base && head; }
+};
+
+// In head's order, and then what only base has. Where head's one model, target or device is not base's one,
+// as in old.mlir against new.mlir, it stands for it.
+std::vector<Partners> pair_keys(const std::vector<CaseKey>& base, const std::vector<CaseKey>& head);
+
 // One is missing for a case that was added or removed.
 struct CasePair {
   std::optional<Case> base;
@@ -12,8 +27,6 @@ struct CasePair {
   std::string id() const;
 };
 
-// Pairs cases by model, target and device. Where head's one model, target or device is not base's one, as in
-// old.mlir against new.mlir, it stands for it.
 std::vector<CasePair> pair_cases(const std::vector<Case>& base, const std::vector<Case>& head);
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "record/comparison.hpp"
 
 #include "base/enum.hpp"
+#include "plan/pairing.hpp"
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
 #include "stats/series.hpp"
@@ -16,7 +17,7 @@ std::string only_in(const Strings& flags, const Strings& others) {
 }
 
 std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult& head,
-                                        std::map<std::string, ToolchainRecord> toolchains) {
+                                        const Toolchains& toolchains) {
   std::vector<SetupChange> changes;
   const auto add = [&](const char* what, const std::string& before, const std::string& after) {
     if (before != after) {
@@ -32,9 +33,10 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
           before != after ? after : theirs.substr(0, 10));
     }
   };
-  add_hashed("compiler", &Setup::compiler_sha256, toolchains["base"].version, toolchains["head"].version);
-  add_hashed("runtime", &Setup::runtime_sha256, toolchains["base"].runtime_version,
-             toolchains["head"].runtime_version);
+  const ToolchainRecord base_tools = toolchains.base.value_or(ToolchainRecord());
+  const ToolchainRecord head_tools = toolchains.head.value_or(ToolchainRecord());
+  add_hashed("compiler", &Setup::compiler_sha256, base_tools.version, head_tools.version);
+  add_hashed("runtime", &Setup::runtime_sha256, base_tools.runtime_version, head_tools.runtime_version);
   add("flags", only_in(base.setup.flags, head.setup.flags), only_in(head.setup.flags, base.setup.flags));
   add("run flags", only_in(base.setup.run_flags, head.setup.run_flags),
       only_in(head.setup.run_flags, base.setup.run_flags));
@@ -74,8 +76,8 @@ std::optional<Interval> range_of(const Reading& reading) {
 
 Comparison compare_stored(const Reading& base, const Reading& head, Metric metric, const VerdictRule& rule) {
   Comparison comparison{.metric = metric,
+                        .basis = Basis::stored,
                         .ratio = ratio_of(base.value, head.value),
-                        .interleaved = false,
                         .base = base.value,
                         .head = head.value};
   const auto before = range_of(base);
@@ -89,40 +91,79 @@ Comparison compare_stored(const Reading& base, const Reading& head, Metric metri
   return comparison;
 }
 
+Comparison compare_exact(double base, double head, Metric metric) {
+  const double ratio = ratio_of(base, head);
+  const Verdict change = ratio > 1 ? Verdict::slower : Verdict::faster;
+  return {.metric = metric,
+          .basis = Basis::exact,
+          .verdict = ratio == 1 ? Verdict::same : change,
+          .ratio = ratio,
+          .low = ratio,
+          .high = ratio,
+          .base = base,
+          .head = head};
+}
+
 // Without what belongs to the command that stored it.
 CaseResult alone(CaseResult result) {
-  if (result.failure && result.failure->stage == Stage::limit) { // limits are for `run`
-    result.outcome = Outcome::pass;
-    result.failure.reset();
-  }
-  if (result.failure) { // these are in another folder
-    result.failure->log.reset();
+  if (Failure* const failure = result.failure(); failure != nullptr && failure->stage == Stage::limit) {
+    result.status = CasePassed{}; // limits are for `run`
+  } else if (failure != nullptr) {
+    failure->log.reset(); // it is in another folder, as the repro is
   }
   result.repro.reset();
   result.limits.clear();
-  result.base.reset();
-  result.comparisons.clear();
-  result.kernel_changes.clear();
-  result.differences.clear();
-  result.kernel_share.reset();
-  result.explanation.reset();
+  result.comparison.reset();
   return result;
 }
 
-void add_stored_comparisons(CaseResult& result, const CaseResult& before, const std::vector<Metric>& metrics,
-                            const VerdictRule& rule) {
+void fail_if_both_pass(CaseResult& head, const CaseResult& base, std::string message) {
+  if (base.outcome() == Outcome::pass && head.outcome() == Outcome::pass) {
+    head.status = failed_with(Stage::measure, {ErrorKind::bad_input, std::move(message)});
+  }
+}
+
+void attach_stored_base(CaseResult& head, const CaseResult& base, const Toolchains& toolchains,
+                        const std::vector<Metric>& metrics, const VerdictRule& rule) {
+  std::vector<Comparison> measured;
   for (const Metric metric : metrics) {
-    const auto base = reading_of(before, metric);
-    const auto head = reading_of(result, metric);
-    if (!is_exact(metric) && base && head) {
-      result.comparisons.push_back(compare_stored(*base, *head, metric, rule));
-    } else if (!is_exact(metric) && before.outcome == Outcome::pass && result.outcome == Outcome::pass) {
-      set_failure(
-        result, Stage::measure,
-        {ErrorKind::bad_input,
-         fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric))});
+    const auto before = reading_of(base, metric);
+    const auto after = reading_of(head, metric);
+    if (!is_exact(metric) && before && after) {
+      measured.push_back(compare_stored(*before, *after, metric, rule));
+    } else if (!is_exact(metric)) {
+      fail_if_both_pass(
+        head, base,
+        fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric)));
     }
   }
+  attach_base(head, alone(base), std::move(measured), toolchains, metrics);
+  CaseComparison& comparison = head.comparison.emplace(CaseComparison(head.compared()));
+  for (Comparison& one : comparison.metrics) {
+    one.basis = Basis::stored;
+  }
+  if (has_changed(comparison.metrics)) {
+    attach_kernel_changes(head);
+  }
+}
+
+// The ids of other programs' benchmarks, and of conformance cases, do not have the three parts.
+bool has_planned_cases(const Record& record) {
+  return record.command != RecordKind::test &&
+         std::ranges::any_of(record.cases,
+                             [](const CaseResult& result) { return !result.setup.driver.empty(); });
+}
+
+std::vector<CaseKey> keys_of(const Record& record, bool is_planned) {
+  std::vector<CaseKey> keys;
+  for (const CaseResult& result : record.cases) {
+    if (const auto parts = split(result.id, '/'); is_planned && parts.size() == CaseKey().size()) {
+      keys.push_back({std::string(parts[0]), std::string(parts[1]), std::string(parts[2])});
+    } else {
+      keys.push_back({result.id});
+    }
+  }
+  return keys;
 }
 
 } // namespace
@@ -130,6 +171,7 @@ void add_stored_comparisons(CaseResult& result, const CaseResult& before, const 
 Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
   const PairedTest& test = pairs.test();
   Comparison comparison{.metric = metric,
+                        .basis = is_exact(metric) ? Basis::exact : Basis::sampled,
                         .verdict = test.verdict(),
                         .ratio = test.ratio(),
                         .pairs = test.pairs(),
@@ -142,51 +184,58 @@ Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
   return comparison;
 }
 
-void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
-                 const std::vector<Metric>& gated) {
-  head.differences = differences_of(base, head, toolchains);
+void attach_base(CaseResult& head, CaseResult base, std::vector<Comparison> measured,
+                 const Toolchains& toolchains, const std::vector<Metric>& gated) {
+  CaseComparison comparison{.metrics = std::move(measured),
+                            .differences = differences_of(base, head, toolchains)};
   for (const Metric metric : k_metrics) {
-    if (!is_exact(metric)) {
-      continue;
-    }
     const auto before = value_of(base, metric);
     const auto after = value_of(head, metric);
-    if (before && after) {
-      const double ratio = ratio_of(*before, *after);
-      const Verdict change = ratio > 1 ? Verdict::slower : Verdict::faster;
-      head.comparisons.push_back({metric, ratio == 1 ? Verdict::same : change, ratio, ratio, ratio, 0, true,
-                                  has(gated, metric), before, after});
-    } else if (has(gated, metric) && base.outcome == Outcome::pass && head.outcome == Outcome::pass) {
-      set_failure(head, Stage::measure,
-                  {ErrorKind::bad_input,
-                   fmt::format("{} is not known for both sides, so it cannot be compared", name_of(metric))});
+    if (is_exact(metric) && before && after) {
+      comparison.metrics.emplace_back(compare_exact(*before, *after, metric)).gated = has(gated, metric);
+    } else if (is_exact(metric) && has(gated, metric)) {
+      fail_if_both_pass(
+        head, base, fmt::format("{} is not known for both sides, so it cannot be compared", name_of(metric)));
     }
   }
-  head.base = std::make_shared<const CaseResult>(std::move(base));
+  comparison.base = std::make_shared<const CaseResult>(std::move(base));
+  head.comparison = std::move(comparison);
+}
+
+void mark_added(CaseResult& head) {
+  head.reason = head.reason.value_or(k_added);
+  head.comparison = {.pairing = Pairing::added};
+}
+
+CaseResult removed_case(const std::string& id) {
+  return {
+    .id = id, .status = CaseSkipped{}, .reason = k_removed, .comparison = CaseComparison{Pairing::removed}};
 }
 
 void attach_kernel_changes(CaseResult& head) {
-  if (!head.base || head.kernels.empty() || head.base->kernels.empty()) {
+  const CaseResult* const base = head.base();
+  if (!head.comparison || base == nullptr || head.kernels.empty() || base->kernels.empty()) {
     return;
   }
-  const Profile before = head.base->profile.value_or(Profile());
+  CaseComparison& comparison = *head.comparison;
+  const Profile before = base->profile.value_or(Profile());
   const Profile after = head.profile.value_or(Profile());
   if (before.source != after.source) {
     head.warnings.push_back(fmt::format(
       "kernels are not compared, since base has them from {} and head from {}", before.source, after.source));
     return;
   }
-  head.kernel_changes = match_kernels(head.base->kernels, head.kernels);
+  comparison.kernel_changes = match_kernels(base->kernels, head.kernels);
   // Kernels may overlap, so what they explain is all that did not change outside them.
   if (before.call && after.call && before.outside_kernels && after.outside_kernels &&
       *before.call != *after.call) {
-    head.kernel_share =
+    comparison.kernel_share =
       1 - (to_ns(*after.outside_kernels - *before.outside_kernels) / to_ns(*after.call - *before.call));
   }
 }
 
-bool has_changed(const CaseResult& result) {
-  return std::ranges::any_of(result.comparisons, [](const Comparison& comparison) {
+bool has_changed(const std::vector<Comparison>& comparisons) {
+  return std::ranges::any_of(comparisons, [](const Comparison& comparison) {
     return phase_of(comparison.metric) == Phase::run &&
            (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster);
   });
@@ -199,37 +248,26 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
     return bad_input(
       "a record holds one compile, which is too few for a verdict; compare the models themselves");
   }
-  Record record{.command = "compare", .complete = base.complete && head.complete, .revision = head.revision};
-  for (const auto& [side, stored] : {std::pair("base", &base), {"head", &head}}) {
-    if (const auto toolchain = stored->toolchains.find("head"); toolchain != stored->toolchains.end()) {
-      record.toolchains[side] = toolchain->second;
-    }
-  }
-  std::map<std::string, const CaseResult*> unpaired;
-  for (const CaseResult& result : base.cases) {
-    unpaired[result.id] = &result;
-  }
-  const bool one_each = base.cases.size() == 1 && head.cases.size() == 1;
-  for (const CaseResult& stored : head.cases) {
-    CaseResult& result = record.cases.emplace_back(alone(stored));
-    const auto pair = unpaired.extract(one_each ? base.cases.front().id : stored.id);
-    if (!pair) {
-      result.reason = k_added;
-      continue;
-    }
-    const CaseResult& before = *pair.mapped();
-    add_stored_comparisons(result, before, metrics, rule);
-    attach_base(result, alone(before), record.toolchains, metrics);
-    std::ranges::for_each(result.comparisons, [](Comparison& comparison) { comparison.interleaved = false; });
-    if (has_changed(result)) {
-      attach_kernel_changes(result);
-    }
-  }
-  if (unpaired.size() == base.cases.size()) {
+  const bool is_planned = has_planned_cases(base) && has_planned_cases(head);
+  const std::vector<Partners> pairs = pair_keys(keys_of(base, is_planned), keys_of(head, is_planned));
+  if (std::ranges::none_of(pairs, &Partners::are_both_there)) {
     return fail(ErrorKind::nothing_selected, "the two files have no case in common");
   }
-  for (const auto& [id, result] : unpaired) {
-    record.cases.push_back({.id = id, .outcome = Outcome::skip, .reason = k_removed});
+  Record record{.command = RecordKind::compare,
+                .complete = base.complete && head.complete,
+                .revision = head.revision,
+                .toolchains = {base.toolchains.head, head.toolchains.head}};
+  for (const auto& [before, after] : pairs) {
+    if (before && after) {
+      attach_stored_base(record.cases.emplace_back(alone(head.cases[*after])), base.cases[*before],
+                         record.toolchains, metrics, rule);
+    } else if (after) {
+      CaseResult& added = record.cases.emplace_back(alone(head.cases[*after]));
+      added.reason.reset();
+      mark_added(added);
+    } else if (before) {
+      record.cases.push_back(removed_case(base.cases[*before].id));
+    }
   }
   record.warnings.emplace_back("These results were not interleaved, so the verdicts carry no guarantee.");
   return record;

@@ -7,21 +7,23 @@ namespace paceline {
 
 // All that can be said about two results without measuring.
 
-inline constexpr const char* k_added = "added: only head has this case";
-inline constexpr const char* k_removed = "removed: only base has this case";
-
 // What the pairs so far say.
 Comparison comparison_of(const PairedSampler& pairs, Metric metric);
 
-// Gives `head` its base, and fills in what differs and the exact metrics. Those in `gated` can be findings.
-void attach_base(CaseResult& head, CaseResult base, const std::map<std::string, ToolchainRecord>& toolchains,
-                 const std::vector<Metric>& gated);
+// Gives `head` its base and the verdicts of `measured`, and fills in what differs and the exact metrics.
+// Those in `gated` can be findings.
+void attach_base(CaseResult& head, CaseResult base, std::vector<Comparison> measured,
+                 const Toolchains& toolchains, const std::vector<Metric>& gated);
+
+// For the cases that only one side has.
+void mark_added(CaseResult& head);
+CaseResult removed_case(const std::string& id);
 
 // Matches the kernels of `head` with those of its base, if both have a table from the same kind of capture.
 void attach_kernel_changes(CaseResult& head);
 
 // Whether a metric of running is slower or faster.
-bool has_changed(const CaseResult& result);
+bool has_changed(const std::vector<Comparison>& comparisons);
 
 // Compares the stored samples of two records. The verdicts carry no guarantee.
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,

@@ -26,15 +26,12 @@ Result<Strings> missing_shards(const std::vector<Record>& records) {
   return missing;
 }
 
-Result<> merge_toolchains(Record& merged, const Record& record) {
-  for (const auto& [side, toolchain] : record.toolchains) {
-    ToolchainRecord& ours = merged.toolchains[side];
-    if (ours.version.empty()) { // an empty shard needed none
-      ours = toolchain;
-    } else if (!toolchain.version.empty() && toolchain.version != ours.version) {
-      return bad_input("the records come from IREE {} and {}, so they are not parts of one run", ours.version,
-                       toolchain.version);
-    }
+Result<> merge_toolchain(std::optional<ToolchainRecord>& ours, const std::optional<ToolchainRecord>& theirs) {
+  if (theirs && (!ours || ours->version.empty())) { // an empty shard needed none
+    ours = theirs;
+  } else if (theirs && ours && !theirs->version.empty() && theirs->version != ours->version) {
+    return bad_input("the records come from IREE {} and {}, so they are not parts of one run", ours->version,
+                     theirs->version);
   }
   return {};
 }
@@ -60,13 +57,15 @@ Result<Record> merge_records(std::vector<Record> records) {
   std::map<std::string, CaseResult> cases;
   for (Record& record : records) {
     if (record.command != merged.command) {
-      return bad_input("a record of `{}` cannot be merged with one of `{}`", record.command, merged.command);
+      return bad_input("a record of `{}` cannot be merged with one of `{}`", name_of(record.command),
+                       name_of(merged.command));
     }
     if (!record.cases.empty() && record.revision.id != merged.revision.id) {
       return bad_input("the records are of the revisions {} and {}, so they are not parts of one run",
                        merged.revision.id, record.revision.id);
     }
-    TRY(merge_toolchains(merged, record));
+    TRY(merge_toolchain(merged.toolchains.base, record.toolchains.base));
+    TRY(merge_toolchain(merged.toolchains.head, record.toolchains.head));
     merged.complete = merged.complete && record.complete;
     std::ranges::copy_if(record.warnings, std::back_inserter(merged.warnings),
                          [&](const std::string& warning) { return !has(merged.warnings, warning); });
@@ -90,17 +89,20 @@ CaseResult moved_below(CaseResult result, const std::string& folder) {
     name = name ? std::optional(fmt::format("{}/{}", folder, *name)) : std::nullopt;
   };
   move(result.repro);
-  if (result.failure) {
-    move(result.failure->log);
+  if (result.failure()) {
+    move(result.failure()->log);
   }
   if (result.trace) {
     move(result.trace->file);
   }
-  if (result.explanation) {
-    move(result.explanation->kernel_benchmark);
-  }
-  if (result.base) {
-    result.base = std::make_shared<const CaseResult>(moved_below(*result.base, folder));
+  if (result.comparison) {
+    CaseComparison& comparison = *result.comparison;
+    if (comparison.explanation) {
+      move(comparison.explanation->kernel_benchmark);
+    }
+    if (comparison.base) {
+      comparison.base = std::make_shared<const CaseResult>(moved_below(*comparison.base, folder));
+    }
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 // The rules that turn failures into outcomes, and outcomes into exit codes.
 
+#include "plan/case.hpp"
 #include "record/record.hpp"
 
 namespace paceline {
@@ -14,15 +15,19 @@ enum class ExitCode : std::uint8_t {
   nothing_selected = 4
 };
 
-// Records `error` as the case's failure. It is an `error` if it says nothing about the model, else a `fail`.
-void set_failure(CaseResult& result, Stage stage, const Error& error);
+// It is an `error` if it says nothing about the model, and else a `fail`.
+CaseFailed failed_with(Stage stage, const Error& error);
 
-// Turns a failure at the expected stage into `xfail`, and a pass into `xpass`.
-void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
-
-// In a conformance config, a hang can only be skipped, and a sanitizer's finding is not what was listed.
+// A hang can only be skipped, and a sanitizer's finding is not the failure that someone listed.
 bool can_be_expected(const Failure& failure);
 
+// For a case that is listed to fail at one of `stages`, or anywhere if there are none. Such a failure becomes
+// `xfail`, and a pass becomes `xpass`.
+void apply_expectation(CaseResult& result, const std::vector<Stage>& stages);
+void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
+
+// For a case whose attempts did not agree.
+void mark_flaky(CaseResult& result);
 // Turns a pass that took more than one attempt into `flaky`.
 void mark_if_flaky(CaseResult& result);
 

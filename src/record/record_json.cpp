@@ -5,6 +5,33 @@
 
 namespace paceline {
 
+namespace {
+
+// The file has no key for these two, since they follow from the others.
+
+Basis stored_basis(const Comparison& comparison, bool interleaved) {
+  if (!interleaved) {
+    return Basis::stored;
+  }
+  if (is_exact(comparison.metric)) {
+    return Basis::exact;
+  }
+  return comparison.pairs == 0 || (comparison.base == 0 && comparison.head == 0) ? Basis::identical
+                                                                                 : Basis::sampled;
+}
+
+std::optional<CaseComparison> stored_comparison(CaseComparison comparison,
+                                                const std::optional<std::string>& reason) {
+  if (!comparison.base && (reason == k_added || reason == k_removed)) {
+    comparison.pairing = reason == k_added ? Pairing::added : Pairing::removed;
+  } else if (!comparison.base && comparison.metrics.empty() && !comparison.explanation) {
+    return std::nullopt;
+  }
+  return comparison;
+}
+
+} // namespace
+
 // These keys are a promise to users: add to them, and never rename or remove one.
 
 void json_fields(auto& field, Is<Failure> auto& failure) {
@@ -21,14 +48,16 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
   field("reference", verification.reference);
 }
 
+// Metrics keep their values here and in Measurement. With all members named, a new one cannot go unwritten.
 void json_fields(auto& field, Is<Compilation> auto& compile) {
-  field("cached", compile.cached);
-  field("seconds", compile.time);
-  field("peak_rss_bytes", compile.peak_rss_bytes);
-  field("module_bytes", compile.module_bytes);
-  field("module_parts", compile.module_parts);
-  field("dispatch_count", compile.dispatch_count);
-  field("diagnostics", compile.diagnostics);
+  auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, diagnostics] = compile;
+  field("cached", cached);
+  field("seconds", time);
+  field("peak_rss_bytes", peak_rss_bytes);
+  field("module_bytes", module_bytes);
+  field("module_parts", module_parts);
+  field("dispatch_count", dispatch_count);
+  field("diagnostics", diagnostics);
 }
 
 void json_fields(auto& field, Is<Estimate> auto& estimate) {
@@ -39,11 +68,12 @@ void json_fields(auto& field, Is<Estimate> auto& estimate) {
 }
 
 void json_fields(auto& field, Is<Measurement> auto& measurement) {
-  field("warmup_calls", measurement.warmup_calls);
-  field("timed_calls", measurement.timed_calls);
-  field("cores_used", measurement.cores_used);
-  field("peak_device_bytes", measurement.peak_device_bytes);
-  field("other_load", measurement.other_load);
+  auto& [warmup_calls, timed_calls, cores_used, peak_device_bytes, other_load] = measurement;
+  field("warmup_calls", warmup_calls);
+  field("timed_calls", timed_calls);
+  field("cores_used", cores_used);
+  field("peak_device_bytes", peak_device_bytes);
+  field("other_load", other_load);
 }
 
 void json_fields(auto& field, Is<KernelTime> auto& kernel) {
@@ -132,10 +162,14 @@ void json_fields(auto& field, Is<Comparison> auto& comparison) {
   field("low", comparison.low);
   field("high", comparison.high);
   field("pairs", comparison.pairs);
-  field("interleaved", comparison.interleaved);
+  bool interleaved = comparison.basis != Basis::stored;
+  field("interleaved", interleaved);
   field("gated", comparison.gated);
   field("base", comparison.base);
   field("head", comparison.head);
+  if constexpr (k_is_read<decltype(comparison)>) {
+    comparison.basis = stored_basis(comparison, interleaved);
+  }
 }
 
 void json_fields(auto& field, Is<SetupChange> auto& change) {
@@ -167,14 +201,17 @@ void json_fields(auto& field, Is<Conformance> auto& conformance) {
 }
 
 void json_fields(auto& field, Is<CaseResult> auto& result) {
+  Outcome outcome = result.outcome();
+  auto failure = result.failure() != nullptr ? std::optional<Failure>(*result.failure()) : std::nullopt;
+  CaseComparison comparison = result.compared();
   field("id", result.id);
   field("machine", result.machine);
   field("device", result.device);
   field("commands", result.commands);
   field("measured_on", result.measured_on);
-  field("outcome", result.outcome);
+  field("outcome", outcome);
   field("reason", result.reason);
-  field("failure", result.failure);
+  field("failure", failure);
   field("repro", result.repro);
   field("attempts", result.attempts);
   field("failed_attempts", result.failed_attempts);
@@ -193,12 +230,16 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("setup", result.setup);
   field("warnings", result.warnings);
   field("seconds", result.elapsed);
-  field("base", result.base);
-  field("comparisons", result.comparisons);
-  field("differences", result.differences);
-  field("kernel_changes", result.kernel_changes);
-  field("kernel_share", result.kernel_share);
-  field("explanation", result.explanation);
+  field("base", comparison.base);
+  field("comparisons", comparison.metrics);
+  field("differences", comparison.differences);
+  field("kernel_changes", comparison.kernel_changes);
+  field("kernel_share", comparison.kernel_share);
+  field("explanation", comparison.explanation);
+  if constexpr (k_is_read<decltype(result)>) {
+    result.status = status_of(outcome, failure);
+    result.comparison = stored_comparison(std::move(comparison), result.reason);
+  }
 }
 
 void json_fields(auto& field, Is<Revision> auto& revision) {
@@ -218,6 +259,14 @@ void json_fields(auto& field, Is<ToolchainRecord> auto& toolchain) {
   field("commit", toolchain.commit);
   field("runtime_version", toolchain.runtime_version);
   field("runtime_commit", toolchain.runtime_commit);
+}
+
+void json_fields(auto& field, Is<Toolchains> auto& toolchains) {
+  for (const auto& [side, toolchain] : {std::pair("base", &toolchains.base), {"head", &toolchains.head}}) {
+    if (k_is_read<decltype(toolchains)> || toolchain->has_value()) {
+      field(side, *toolchain);
+    }
+  }
 }
 
 void json_fields(auto& field, Is<BisectChange> auto& change) {
@@ -255,7 +304,7 @@ void json_fields(auto& field, Is<Record> auto& record) {
   field("shard", record.shard);
   field("revision", record.revision);
   field("toolchains", record.toolchains);
-  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(record)>>) {
+  if constexpr (k_is_read<decltype(record)>) {
     field("cases", record.cases); // they are written by the functions below
   }
   field("warnings", record.warnings);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "base/json/json.hpp"
 #include "record/record.hpp"
 

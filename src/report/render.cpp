@@ -66,7 +66,7 @@ Result<> write_report_files(OutputFolder& out, const Record& record) {
     TRY(out.write(file.name, file.render(record)));
   }
   for (const CaseResult& result : record.cases) {
-    if (result.explanation && result.repro && is_inner_name(*result.repro) &&
+    if (result.compared().explanation && result.repro && is_inner_name(*result.repro) &&
         is_folder(out.path() / *result.repro)) {
       TRY(out.write(*result.repro + "/issue.md", render_issue(record, result)));
     }

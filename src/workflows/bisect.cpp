@@ -37,20 +37,17 @@ public:
   VersionState state_of(std::size_t version) {
     using enum VersionState::Kind;
     const CaseRun& trial = side(version).trial();
-    if (!trial.result.failure) {
+    if (!trial.result.failure()) {
       return {};
     }
-    const Failure& failure = *trial.result.failure;
+    const Failure& failure = *trial.result.failure();
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
-    return {trial.result.outcome == Outcome::error ? unusable : kind,
+    return {trial.result.outcome() == Outcome::error ? unusable : kind,
             fmt::format("{} {}", name_of(failure.stage), failure.signature), headline(trial)};
   }
 
   std::optional<std::pair<Sampler, Sampler>> samplers_of(std::size_t base, std::size_t head, Metric metric) {
-    if (side(base).is_identical_to(side(head), metric) && !is_exact(metric)) {
-      const Sampler nothing = [] { return Sample{0, 10ms}; };
-      return std::pair(nothing, nothing);
-    }
+
     return Contender::align(side(base), side(head), metric)
              ? std::optional(std::pair(side(base).sampler(metric), side(head).sampler(metric)))
              : std::nullopt;
@@ -65,7 +62,7 @@ private:
   };
 
   static std::string headline(const CaseRun& trial) {
-    const std::string message = trial.result.failure.value_or(Failure()).message;
+    const std::string message = trial.result.failure() ? trial.result.failure()->message : "";
     return shorten(first_line(message), 200);
   }
 
@@ -120,11 +117,12 @@ CaseResult describe_change(Env& env, Contender& before, Contender& after, const 
   after.record_latency();
   CaseResult result = head.result;
   result.id = change.case_id;
+  std::vector<Comparison> measured;
   if (step.comparison && !is_exact(step.comparison->metric)) {
-    result.comparisons = {*step.comparison};
+    measured = {*step.comparison};
   }
-  attach_base(result, base.result,
-              {{"base", toolchain_record_of(base.toolchain)}, {"head", toolchain_record_of(head.toolchain)}},
+  attach_base(result, base.result, measured,
+              {toolchain_record_of(base.toolchain), toolchain_record_of(head.toolchain)},
               settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
   attach_kernel_changes(result);
   write_repro(env, head, result, &base);
@@ -148,6 +146,11 @@ Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings,
     .budget = env.settings.budget,
     .seed = env.settings.seed,
     .state_of = [&](std::size_t version) { return versions.state_of(version); },
+    .are_identical =
+      [&](std::size_t base, std::size_t head) {
+        const Metric metric = settings.metric.value_or(Metric::latency);
+        return versions.side(base).is_identical_to(versions.side(head), metric) && !is_exact(metric);
+      },
     .samplers_of =
       [&](std::size_t base, std::size_t head) {
         return versions.samplers_of(base, head, settings.metric.value_or(Metric::latency));
@@ -174,7 +177,7 @@ Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings,
   };
   for (const BisectStep& step : found.steps) {
     // Without a change to show, a version that could not be measured leaves the question open.
-    const auto failure = side_named(step.version).trial().result.failure;
+    const auto failure = side_named(step.version).trial().result.failure();
     const bool is_needed =
       std::ranges::count(found.steps, Mark::skipped, &BisectStep::mark) + 2 > std::ssize(found.steps) &&
       step.mark == Mark::skipped;
@@ -183,8 +186,8 @@ Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings,
                   "{} cannot be tried: {}", step.version, failure->message);
     }
   }
-  record.toolchains = {{"base", toolchain_record_of(versions.side(0).trial().toolchain)},
-                       {"head", toolchain_record_of(versions.side(count - 1).trial().toolchain)}};
+  record.toolchains = {toolchain_record_of(versions.side(0).trial().toolchain),
+                       toolchain_record_of(versions.side(count - 1).trial().toolchain)};
   for (std::size_t position = 0; BisectChange & change : found.changes) {
     Contender& before = side_named(change.before);
     Contender& after = side_named(change.after);

@@ -44,7 +44,7 @@ std::vector<Case> build_cases(Env& env, std::vector<CaseRun>& trials, const Resu
     if (!attempt(env, trial, [&] { return pack_case(env, trial, spec); })) {
       spec.model = {.name = spec.model.name, .source = k_module_name};
       spec.reference_build.reset();
-      if (spec.xfail && trial.result.failure) {
+      if (spec.xfail && trial.result.failure()) {
         apply_expectation(trial.result, *spec.xfail);
       }
     }
@@ -58,14 +58,13 @@ std::vector<Case> build_cases(Env& env, std::vector<CaseRun>& trials, const Resu
 CaseRun resume_built(Case spec, Toolchain toolchain, const CaseResult& built) {
   CaseRun trial(std::move(spec), std::move(toolchain));
   CaseResult& result = trial.result;
-  result.outcome = built.outcome;
-  result.failure = built.failure;
+  result.status = built.status;
   result.compile = built.compile;
   result.setup.flags = built.setup.flags;
   result.setup.source_sha256 = built.setup.source_sha256;
   result.setup.compiler_sha256 = built.setup.compiler_sha256;
-  if (result.failure) {
-    result.failure->log.reset(); // it is in the bundle, not in this run's folder
+  if (result.failure()) {
+    result.failure()->log.reset(); // it is in the bundle, not in this run's folder
   }
   if (result.compile) {
     result.compile->cached = true; // this run did not compile it

@@ -69,7 +69,7 @@ public:
     }
     CaseResult result = head.result;
     result.elapsed += base.result.elapsed;
-    attach_base(result, base.result, m_settings.toolchains, m_settings.metrics);
+    attach_base(result, base.result, m_measured, m_settings.toolchains, m_settings.metrics);
     attach_kernel_changes(result);
     conclude(m_env, head, result, &base);
     explain(m_env, m_base, m_head, result, m_settings.explain);
@@ -79,7 +79,8 @@ public:
 private:
   void add_metric(Metric metric) {
     if (!m_settings.always_measure && m_head.is_identical_to(m_base, metric)) {
-      m_head.trial().result.comparisons.push_back({metric, Verdict::same, 1, 1, 1});
+      m_measured.push_back(
+        {.metric = metric, .basis = Basis::identical, .verdict = Verdict::same, .low = 1, .high = 1});
       return;
     }
     if (!Contender::align(m_base, m_head, metric)) {
@@ -104,7 +105,7 @@ private:
       if (!duel.is_over()) { // a side failed
         continue;
       }
-      result.comparisons.push_back(comparison_of(duel, metric));
+      m_measured.push_back(comparison_of(duel, metric));
       if (metric == Metric::kernel_time) {
         m_base.trial().result.kernel_time = estimate_of(duel.base_samples());
         result.kernel_time = estimate_of(duel.head_samples());
@@ -115,7 +116,7 @@ private:
     }
     m_base.record_latency();
     m_head.record_latency();
-    if (has_changed(result) && m_head.trial().spec.trace != TraceLevel::off) {
+    if (has_changed(m_measured) && m_head.trial().spec.trace != TraceLevel::off) {
       Contender::record_kernels(m_base, m_head);
     }
   }
@@ -125,28 +126,30 @@ private:
   Contender m_base;
   Contender m_head;
   std::vector<std::pair<Metric, PairedSampler>> m_duels;
+  std::vector<Comparison> m_measured;
 };
 
 std::optional<CaseResult> result_of_unpaired(Env& env, CaseRun& trial, bool is_head) {
   if (!is_head) {
-    return CaseResult{.id = trial.result.id, .outcome = Outcome::skip, .reason = k_removed};
+    return removed_case(trial.result.id);
   }
   Contender(env, trial).verify();
   conclude(env, trial, trial.result, nullptr);
-  trial.result.reason = trial.result.reason.value_or(k_added);
+  mark_added(trial.result);
   return trial.interrupted ? std::nullopt : std::optional(trial.result);
 }
 
 std::string verdict_summary(const CaseResult& result) {
-  const bool is_compared =
-    result.outcome == Outcome::pass && !result.comparisons.empty() && result.comparisons.front().gated;
+  const bool is_compared = result.outcome() == Outcome::pass && !result.compared().metrics.empty() &&
+                           result.compared().metrics.front().gated;
   return fmt::format("{}: {}", result.id,
-                     is_compared ? name_of(result.comparisons.front().verdict) : name_of(result.outcome));
+                     is_compared ? name_of(result.compared().metrics.front().verdict)
+                                 : name_of(result.outcome()));
 }
 
 } // namespace
 
-void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<Pairing>& pairings,
+void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<PairedTrials>& pairings,
                    const CompareSettings& settings, const ResultSink& sink) {
   const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
     env.progress.step_done(result ? verdict_summary(*result) : "");
@@ -154,9 +157,9 @@ void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<Pai
       sink(position, std::move(*result));
     }
   };
-  for (const Pairing& pairing : pairings) {
+  for (const PairedTrials& pairing : pairings) {
     if (pairing.base && !pairing.head) {
-      trials[*pairing.base].result.outcome = Outcome::skip;
+      trials[*pairing.base].result.status = CaseSkipped{};
     }
   }
   prepare_all(env, trials);

@@ -42,14 +42,15 @@ Result<> verify_and_measure(Env& env, CaseRun& trial, std::size_t gates) {
 void run_or_fall_back(Env& env, CaseRun& trial, std::size_t gates) {
   const auto work = [&] { return verify_and_measure(env, trial, gates); };
   attempt(env, trial, work);
-  if (const auto failure = trial.result.failure; failure && failure->kind == ErrorKind::unsupported &&
-                                                 fall_back(trial, failure->message) && prepare(env, trial)) {
+  if (const auto failure = trial.result.failure(); failure && failure->kind == ErrorKind::unsupported &&
+                                                   fall_back(trial, std::string(failure->message)) &&
+                                                   prepare(env, trial)) {
     attempt(env, trial, work);
   }
 }
 
 std::string summary_of(const CaseResult& result) {
-  return fmt::format("{}: {}{}", result.id, name_of(result.outcome),
+  return fmt::format("{}: {}{}", result.id, name_of(result.outcome()),
                      result.latency ? ", " + format_duration(result.latency->median) : "");
 }
 

@@ -73,16 +73,6 @@ Result<> load(Env& env, CaseRun& trial, const TestCase& test, const TestSettings
   return {};
 }
 
-// Upstream, wrong values are a failure to run.
-void judge(CaseResult& result, const Conformance& conformance) {
-  if (result.outcome == Outcome::pass && !conformance.expected_stages.empty()) {
-    result.outcome = Outcome::xpass;
-  } else if (result.outcome == Outcome::fail && result.failure && can_be_expected(*result.failure) &&
-             has(conformance.expected_stages, std::min(result.failure->stage, Stage::run))) {
-    result.outcome = Outcome::xfail;
-  }
-}
-
 CaseRun try_once(Env& env, const TestCase& test, const Toolchain& toolchain, const TestSettings& settings) {
   CaseRun trial({.device = settings.device, .own_id = test.id()}, toolchain);
   Conformance conformance = conformance_of(test, settings);
@@ -94,14 +84,16 @@ CaseRun try_once(Env& env, const TestCase& test, const Toolchain& toolchain, con
   for (const fs::path& file : trial.alive() ? std::vector<fs::path>() : list_folder(test.folder)) {
     conformance.bytes += size_of(file);
   }
-  judge(trial.result, conformance);
+  if (!conformance.expected_stages.empty()) {
+    apply_expectation(trial.result, conformance.expected_stages);
+  }
   trial.result.conformance = std::move(conformance);
   return trial;
 }
 
 // Of several attempts, the gravest is shown.
 std::tuple<bool, bool, bool> gravity_of(const CaseResult& result) {
-  return {result.outcome == Outcome::error, result.outcome == Outcome::fail, result.failure.has_value()};
+  return {result.outcome() == Outcome::error, result.outcome() == Outcome::fail, result.failure() != nullptr};
 }
 
 // Nothing after an interrupt.
@@ -109,28 +101,28 @@ std::optional<CaseResult> run_test(Env& env, const TestCase& test, const Toolcha
                                    const TestSettings& settings) {
   if (test.config->lists(test.name, CaseList::skip_compile)) {
     return CaseResult{
-      .id = test.id(), .outcome = Outcome::skip, .reason = std::string(name_of(CaseList::skip_compile))};
+      .id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))};
   }
   CaseRun shown = try_once(env, test, toolchain, settings);
   std::uint64_t attempts = 1;
-  std::uint64_t failures = shown.result.failure ? 1 : 0;
+  std::uint64_t failures = shown.result.failure() ? 1 : 0;
   bool varies = false;
   Seconds elapsed = shown.result.elapsed;
   const auto wants_retry = [&] {
-    return shown.result.outcome == Outcome::fail && !varies && attempts <= settings.retries;
+    return shown.result.outcome() == Outcome::fail && !varies && attempts <= settings.retries;
   };
-  for (; !shown.interrupted && shown.result.outcome != Outcome::error &&
+  for (; !shown.interrupted && shown.result.outcome() != Outcome::error &&
          (attempts < settings.repeat || wants_retry());
        ++attempts) {
     CaseRun again = try_once(env, test, toolchain, settings);
     elapsed += again.result.elapsed;
-    failures += again.result.failure ? 1U : 0U;
-    varies = varies || again.result.outcome != shown.result.outcome;
+    failures += again.result.failure() ? 1U : 0U;
+    varies = varies || again.result.outcome() != shown.result.outcome();
     if (again.interrupted || gravity_of(again.result) > gravity_of(shown.result)) {
       shown = std::move(again);
-    } else if (again.result.failure && shown.result.failure &&
-               again.result.failure->signature != shown.result.failure->signature) {
-      shown.warn("another attempt failed in another way: " + again.result.failure->signature);
+    } else if (again.result.failure() && shown.result.failure() &&
+               again.result.failure()->signature != shown.result.failure()->signature) {
+      shown.warn("another attempt failed in another way: " + again.result.failure()->signature);
     }
   }
   if (shown.interrupted) {
@@ -143,8 +135,8 @@ std::optional<CaseResult> run_test(Env& env, const TestCase& test, const Toolcha
     result.attempts = attempts;
     result.failed_attempts = failures;
   }
-  if (result.outcome != Outcome::error && varies) {
-    result.outcome = Outcome::flaky;
+  if (result.outcome() != Outcome::error && varies) {
+    mark_flaky(result);
   }
   mark_if_flaky(result);
   return std::move(result);
@@ -209,11 +201,11 @@ void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& to
     if (!result) {
       return;
     }
-    const bool is_expected = result->outcome == Outcome::pass || result->outcome == Outcome::xfail ||
-                             result->outcome == Outcome::skip;
-    last_failures.note(test, !is_expected && result->failure);
+    const bool is_expected = result->outcome() == Outcome::pass || result->outcome() == Outcome::xfail ||
+                             result->outcome() == Outcome::skip;
+    last_failures.note(test, !is_expected && result->failure());
     env.progress.step_done(!is_expected || (step + 1) % k_cases_per_sign_of_life == 0
-                             ? fmt::format("{}: {}", result->id, name_of(result->outcome))
+                             ? fmt::format("{}: {}", result->id, name_of(result->outcome()))
                              : "");
     sink(order[step], std::move(*result));
   });

@@ -8,15 +8,15 @@ namespace {
 // Nothing for a new failure, unless those are accepted.
 std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, bool accepts_new_failures) {
   const bool expected_compile_failure = lists.erase(CaseList::compile_failures) > 0;
-  if (!result.failure) {
+  if (!result.failure()) {
     if (result.conformance && !result.conformance->compile_only) {
       lists.erase(CaseList::run_failures);
     }
     return lists;
   }
-  const bool compiles = result.failure->stage > Stage::compile;
+  const bool compiles = result.failure()->stage > Stage::compile;
   lists.erase(CaseList::run_failures);
-  if (result.failure->kind == ErrorKind::timeout) {
+  if (result.failure()->kind == ErrorKind::timeout) {
     lists.insert(compiles ? CaseList::skip_run : CaseList::skip_compile);
     return lists;
   }
@@ -40,12 +40,12 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
   auto signatures = config.signatures;
   ConfigUpdate update;
   for (const CaseResult& result : record.cases) {
-    if (!names.contains(result.id) || (result.failure && result.failure->kind == ErrorKind::sanitizer)) {
+    if (!names.contains(result.id) || (result.failure() && result.failure()->kind == ErrorKind::sanitizer)) {
       continue;
     }
     const std::string& name = names[result.id];
-    const bool is_hang = result.failure && result.failure->kind == ErrorKind::timeout;
-    if (result.outcome == Outcome::xpass || result.outcome == Outcome::fail) {
+    const bool is_hang = result.failure() && result.failure()->kind == ErrorKind::timeout;
+    if (result.outcome() == Outcome::xpass || result.outcome() == Outcome::fail) {
       const auto lists = lists_for(result, config.listed[name], accepts_new_failures);
       if (!lists) {
         update.left_out.push_back(name);
@@ -55,8 +55,9 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
       signatures.erase(name);
       append(update.hangs, is_hang ? Strings{name} : Strings{});
     }
-    if (result.failure && !is_hang && (result.outcome == Outcome::xfail || result.outcome == Outcome::fail)) {
-      signatures[name] = result.failure->signature;
+    if (result.failure() && !is_hang &&
+        (result.outcome() == Outcome::xfail || result.outcome() == Outcome::fail)) {
+      signatures[name] = result.failure()->signature;
     }
   }
   const std::string text = TRY(read_file(config_file));

@@ -7,7 +7,7 @@ namespace paceline {
 namespace {
 
 Record run_of(const std::string& revision, std::int64_t order, Duration latency) {
-  return {.command = "run",
+  return {.command = RecordKind::run,
           .complete = true,
           .run_id = fmt::format("{}-{}", revision, latency.count()),
           .revision = {revision, order},

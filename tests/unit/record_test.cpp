@@ -8,9 +8,7 @@ namespace paceline {
 namespace {
 
 CaseResult failed(ErrorKind kind, Stage stage = Stage::run) {
-  CaseResult result;
-  set_failure(result, stage, {kind, "message"});
-  return result;
+  return {.status = failed_with(stage, {kind, "message"})};
 }
 
 ExitCode exit_code(std::vector<CaseResult> cases) {
@@ -18,8 +16,8 @@ ExitCode exit_code(std::vector<CaseResult> cases) {
 }
 
 Outcome expecting(Stage stage, CaseResult result) {
-  apply_expectation(result, {stage});
-  return result.outcome;
+  apply_expectation(result, ExpectedFailure{stage});
+  return result.outcome();
 }
 
 TEST(ExitCode, AFindingOutranksBadInputWhichOutranksTheMachine) {
@@ -43,8 +41,19 @@ TEST(Expectation, CoversOnlyItsStageAndNeverAFaultOfTheMachine) {
   EXPECT_EQ(expecting(Stage::compile, {}), Outcome::xpass);
 }
 
+TEST(Expectation, NeverCoversAHangOrASanitizersFinding) {
+  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::timeout)), Outcome::fail);
+  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::sanitizer)), Outcome::fail);
+}
+
+TEST(RecordJson, EveryOutcomeComesBackAsItWasStored) {
+  for (const std::string& name : names_of<Outcome>()) {
+    EXPECT_EQ(name_of(outcome_of(status_of(must(parse_enum<Outcome>(name)), Failure()))), name);
+  }
+}
+
 TEST(RecordJson, SurvivesWritingAndReading) {
-  Record record{.command = "run",
+  Record record{.command = RecordKind::run,
                 .cases = {failed(ErrorKind::timeout), {.id = "a/b/c", .kernels = {{"k", 2, 5ns}}}}};
   record.cases[1].latency = estimate_of(std::vector<double>{1, 2, 3, 4, 5, 6, 7});
   const std::string text = record_to_json(record).dump();

@@ -29,6 +29,10 @@ concept HasJsonForm = requires(const T& value) { json_form(value); };
 template <typename Actual, typename T>
 concept Is = std::same_as<std::remove_const_t<Actual>, T>;
 
+// For a json_fields() that must put its struct together once the fields have been read.
+template <typename Reference>
+inline constexpr bool k_is_read = !std::is_const_v<std::remove_reference_t<Reference>>;
+
 namespace detail {
 
 template <typename T, template <typename...> typename Template>

@@ -128,7 +128,7 @@ Result<ExitCode> bisect(BisectArguments arguments, Console& console) {
                    : "the device has a runtime of its own, so only the compiler varies");
   }
   const auto workspace =
-    TRY(Workspace::open("bisect", arguments.shared.work, locations_in({spec}), *cache, console));
+    TRY(Workspace::open(RecordKind::bisect, arguments.shared.work, locations_in({spec}), *cache, console));
   Record& record = workspace->record();
   record.revision = find_revision(arguments.shared.work.revision, "", settings.versions.back());
   TRY(bisect_case(workspace->env(), spec, settings, record, workspace->sink()));

@@ -20,7 +20,7 @@ Result<ExitCode> build_bundle(const std::string& name, const RunOptions& options
   const Toolchain toolchain = TRY(find_toolchain(
     options.toolchain, plan.iree, {.compiler = needs_of(plan.cases).compiler}, *cache, console));
   const auto workspace =
-    TRY(Workspace::open("build", options.work, locations_in(plan.cases), *cache, console));
+    TRY(Workspace::open(RecordKind::build, options.work, locations_in(plan.cases), *cache, console));
   describe_run(workspace->record(), plan, toolchain, options.work);
 
   std::vector<CaseRun> trials = trials_of(plan, toolchain);

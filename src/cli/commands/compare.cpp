@@ -32,7 +32,8 @@ Result<ExitCode> compare_stored(const CompareOptions& options, Store& cache, Con
   std::ranges::transform(options.subjects, inputs.begin(), [](const fs::path& path) {
     return absolute_path(is_folder(path) ? path / k_record_file : path).string();
   });
-  const auto workspace = TRY(Workspace::open("compare", options.shared.work, inputs, cache, console));
+  const auto workspace =
+    TRY(Workspace::open(RecordKind::compare, options.shared.work, inputs, cache, console));
   const Settings& settings = workspace->env().settings;
   Record compared =
     TRY(compare_records(base, head, metrics_of(options), {settings.threshold, settings.margin}));
@@ -85,11 +86,11 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
   std::ranges::transform(pairs, ids.begin(), &CasePair::id);
   base.cases.clear();
   head.cases.clear();
-  std::vector<Pairing> pairings;
+  std::vector<PairedTrials> pairings;
   const auto bases = static_cast<std::size_t>(
     std::ranges::count_if(pairs, [](const CasePair& pair) { return pair.base.has_value(); }));
   for (CasePair& pair : pairs) {
-    Pairing& pairing = pairings.emplace_back();
+    PairedTrials& pairing = pairings.emplace_back();
     if (pair.base) {
       pairing.base = base.cases.size();
       base.cases.push_back(std::move(*pair.base));
@@ -104,10 +105,10 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
   const Toolchain head_tools = TRY(toolchain_of(head, shared.toolchain, options.head, cache, console));
   Strings inputs = locations_in(base.cases);
   append(inputs, locations_in(head.cases));
-  const auto workspace = TRY(Workspace::open("compare", shared.work, inputs, cache, console));
+  const auto workspace = TRY(Workspace::open(RecordKind::compare, shared.work, inputs, cache, console));
   Record& record = workspace->record();
   describe_run(record, head, head_tools, shared.work);
-  record.toolchains["base"] = toolchain_record(base, base_tools);
+  record.toolchains.base = toolchain_record(base, base_tools);
   record.fail_on_inconclusive = options.fail_on_inconclusive;
   settings.toolchains = record.toolchains;
 

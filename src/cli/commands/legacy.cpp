@@ -185,7 +185,7 @@ Result<> write_output(const std::string& file, std::string_view text, Console& c
 
 ExitCode report_failures(std::vector<CaseResult> cases, const fs::path& logs, Console& console) {
   for (const CaseResult& result : cases) {
-    if (const auto& failure = result.failure) {
+    if (const auto& failure = result.failure()) {
       const std::string log = failure->log && !logs.empty()
                                 ? "\nthe tool's output is in " + display_path(logs / *failure->log)
                                 : "";

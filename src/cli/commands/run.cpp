@@ -67,16 +67,16 @@ std::vector<CaseRun> trials_of(const Plan& plan, const Toolchain& toolchain) {
 
 ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain) {
   ToolchainRecord record = toolchain_record_of(toolchain);
-  if (plan.built && plan.built->toolchains.contains("head") &&
-      !plan.built->toolchains.at("head").version.empty()) {
-    record.version = plan.built->toolchains.at("head").version;
-    record.commit = plan.built->toolchains.at("head").commit;
+  if (const auto builder = plan.built ? plan.built->toolchains.head : std::nullopt;
+      builder && !builder->version.empty()) {
+    record.version = builder->version;
+    record.commit = builder->commit;
   }
   return record;
 }
 
 void describe_run(Record& record, const Plan& plan, const Toolchain& toolchain, const WorkOptions& options) {
-  const ToolchainRecord& head = record.toolchains["head"] = toolchain_record(plan, toolchain);
+  const ToolchainRecord& head = record.toolchains.head.emplace(toolchain_record(plan, toolchain));
   record.shard = plan.shard;
   record.revision = plan.built && options.revision.empty()
                       ? plan.built->revision
@@ -92,7 +92,8 @@ Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& ca
   work.history = options.no_store ? "" : history;
   const Toolchain toolchain =
     TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
-  const auto workspace = TRY(Workspace::open("run", work, locations_in(plan.cases), cache, console));
+  const auto workspace =
+    TRY(Workspace::open(RecordKind::run, work, locations_in(plan.cases), cache, console));
   describe_run(workspace->record(), plan, toolchain, work);
   std::vector<CaseRun> trials = trials_of(plan, toolchain);
   Strings ids(plan.cases.size());

@@ -176,7 +176,7 @@ Result<ExitCode> test(TestArguments arguments, Console& console) {
     return bad_input("the results would land inside {}; name another folder with --out",
                      display_path(inputs.folder));
   }
-  const auto workspace = TRY(Workspace::open("test", shared.work, {}, *cache, console));
+  const auto workspace = TRY(Workspace::open(RecordKind::test, shared.work, {}, *cache, console));
   describe_run(workspace->record(), plan, toolchain, shared.work);
   workspace->record().warnings = warnings;
   Strings ids(cases.size());

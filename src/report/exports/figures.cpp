@@ -38,11 +38,11 @@ std::string render_record_csv(const Record& record) {
                              "verdict", "ratio", "ratio_low", "ratio_high", "measured_on", "failure"}};
   for (const CaseResult& result : record.cases) {
     const auto add_row = [&](Strings cells) {
-      cells.insert(cells.begin(), {result.id, result.machine, std::string(name_of(result.outcome)),
+      cells.insert(cells.begin(), {result.id, result.machine, std::string(name_of(result.outcome())),
                                    std::string(name_of(result.verification.status))});
       cells.resize(rows.front().size());
       cells[cells.size() - 2] = result.measured_on.value_or("");
-      cells.back() = result.failure.value_or(Failure()).signature;
+      cells.back() = result.failure() != nullptr ? result.failure()->signature : "";
       rows.push_back(std::move(cells));
     };
     const std::vector<Figure> figures = figures_of(result);
@@ -51,8 +51,8 @@ std::string render_record_csv(const Record& record) {
                     number(figure.value)};
       cells.push_back(figure.interval ? number(figure.interval->low) : "");
       cells.push_back(figure.interval ? number(figure.interval->high) : "");
-      if (const auto one = std::ranges::find(result.comparisons, figure.metric, &Comparison::metric);
-          one != result.comparisons.end()) {
+      if (const auto one = std::ranges::find(result.compared().metrics, figure.metric, &Comparison::metric);
+          one != result.compared().metrics.end()) {
         append(cells,
                {std::string(name_of(one->verdict)), number(one->ratio), number(one->low), number(one->high)});
       }

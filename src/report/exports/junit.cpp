@@ -15,7 +15,7 @@ struct Element {
 
 std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
   Strings parts;
-  for (const Comparison& comparison : result.comparisons) {
+  for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.gated && comparison.verdict == verdict) {
       parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_ratio(comparison.ratio)));
     }
@@ -24,20 +24,20 @@ std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
 }
 
 Element element_of(const CaseResult& result, bool fail_on_inconclusive) {
-  const Failure failure = result.failure.value_or(Failure());
+  const Failure failure = result.failure() != nullptr ? *result.failure() : Failure(); // only for its texts
   const std::string kind(name_of(failure.kind));
-  if (result.outcome == Outcome::fail || result.outcome == Outcome::error) {
-    return {result.outcome == Outcome::fail ? "failure" : "error", kind, failure.message};
+  if (result.outcome() == Outcome::fail || result.outcome() == Outcome::error) {
+    return {result.outcome() == Outcome::fail ? "failure" : "error", kind, failure.message};
   }
-  if (result.outcome == Outcome::xpass) {
+  if (result.outcome() == Outcome::xpass) {
     return {"failure", "xpass", "passed unexpectedly"};
   }
-  if (result.outcome == Outcome::xfail || result.outcome == Outcome::skip) {
+  if (result.outcome() == Outcome::xfail || result.outcome() == Outcome::skip) {
     return {"skipped", "",
-            fmt::format("{}: {}", name_of(result.outcome), result.reason.value_or(failure.signature))};
+            fmt::format("{}: {}", name_of(result.outcome()), result.reason.value_or(failure.signature))};
   }
-  if (result.base && result.base->outcome == Outcome::error) {
-    return {"error", "base", result.base->failure.value_or(Failure()).message};
+  if (result.base() && result.base()->outcome() == Outcome::error) {
+    return {"error", "base", result.base()->failure()->message};
   }
   for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive}) {
     if (has_gated(result, verdict)) {
@@ -49,7 +49,7 @@ Element element_of(const CaseResult& result, bool fail_on_inconclusive) {
   if (result.measured_on) {
     return {"skipped", "", "its device is missing; it passed on the fallback " + *result.measured_on};
   }
-  return result.outcome == Outcome::flaky
+  return result.outcome() == Outcome::flaky
            ? Element{"flakyFailure", kind,
                      fmt::format("failed {} of {} times\n{}", result.failed_attempts, result.attempts,
                                  failure.message)}
@@ -66,8 +66,8 @@ std::string render_junit(const Record& record) {
     ++counts[element.tag];
     ++counts["test"];
     time += result.elapsed;
-    cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)",
-                         escape_markup(record.command), escape_markup(result.id), result.elapsed.count());
+    cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", name_of(record.command),
+                         escape_markup(result.id), result.elapsed.count());
     if (!element.tag.empty()) {
       const std::string details =
         element.tag == "skipped" ? "" : fmt::format("{}\n\n{}", element.message, join(result.commands, "\n"));

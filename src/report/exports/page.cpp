@@ -28,7 +28,7 @@ std::string interval_plot(const Ranking& ranking) {
   std::vector<std::pair<const CaseResult*, Comparison>> rows;
   double reach = std::log(1.05);
   for (const CaseResult* result : ranking.cases) {
-    for (const Comparison& one : result->comparisons) {
+    for (const Comparison& one : result->compared().metrics) {
       if (one.gated && one.low > 0 && one.high && std::isfinite(*one.high) && rows.size() < k_most_rows) {
         rows.emplace_back(result, one);
         reach = std::max({reach, -std::log(one.low.value_or(1)), std::log(*one.high)});
@@ -54,7 +54,7 @@ std::string interval_plot(const Ranking& ranking) {
 
 std::string kernel_bars(const CaseResult& result) {
   constexpr std::size_t k_most_kernels = 10;
-  std::vector<KernelChange> changes = result.kernel_changes;
+  std::vector<KernelChange> changes = result.compared().kernel_changes;
   std::ranges::stable_sort(changes, std::greater(),
                            [](const KernelChange& change) { return std::chrono::abs(change.delta); });
   changes.resize(std::min(changes.size(), k_most_kernels));
@@ -84,9 +84,10 @@ std::string section(std::string_view title, std::string_view html) {
 
 std::string byline(const Record& record) {
   Strings tools;
-  for (const auto& [side, toolchain] : record.toolchains) {
-    append(tools,
-           has(tools, describe_toolchain(toolchain)) ? Strings{} : Strings{describe_toolchain(toolchain)});
+  for (const auto& toolchain : {record.toolchains.base, record.toolchains.head}) {
+    if (toolchain && !has(tools, describe_toolchain(*toolchain))) {
+      tools.push_back(describe_toolchain(*toolchain));
+    }
   }
   Strings parts{join(tools, " → "),
                 record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20),
@@ -100,7 +101,7 @@ std::string byline(const Record& record) {
 std::string render_page(const Record& record) {
   const Ranking ranking = worst_first(record);
   const Report report =
-    record.command == "test" ? report_of(record) : report_of(record, ranking, ranking.cases.size());
+    record.command == RecordKind::test ? report_of(record) : report_of(record, ranking, ranking.cases.size());
   std::string bars;
   for (const CaseResult* result :
        std::span(ranking.cases).first(std::min(ranking.cases.size(), k_most_rows))) {
@@ -125,7 +126,7 @@ std::string render_page(const Record& record) {
 {4}{5}{6}{7}</body>
 </html>
 )",
-    escape_markup(record.command), report_style().front().content, render_html({report.totals}),
+    name_of(record.command), report_style().front().content, render_html({report.totals}),
     escape_markup(byline(record)), section("Needs attention", render_html(report.problems)),
     section("Results", interval_plot(ranking) + render_html(report.overview)),
     section("Kernels: base above, head below", bars), section("Details", render_html(report.details)));

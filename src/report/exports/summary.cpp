@@ -14,27 +14,27 @@ namespace {
 enum class Urgency : std::uint8_t { failure, slower, unexpected_pass, unmeasured, doubtful, changed, none };
 
 Urgency urgency_of(const CaseResult& result) {
-  if (result.outcome == Outcome::fail) {
+  if (result.outcome() == Outcome::fail) {
     return Urgency::failure;
   }
   if (has_gated(result, Verdict::slower)) {
     return Urgency::slower;
   }
-  if (result.outcome == Outcome::xpass) {
+  if (result.outcome() == Outcome::xpass) {
     return Urgency::unexpected_pass;
   }
-  if (result.outcome == Outcome::error || (result.base && result.base->outcome == Outcome::error)) {
+  if (result.outcome() == Outcome::error || (result.base() && result.base()->outcome() == Outcome::error)) {
     return Urgency::unmeasured;
   }
-  if (result.outcome == Outcome::flaky || result.measured_on || has_gated(result, Verdict::inconclusive)) {
+  if (result.outcome() == Outcome::flaky || result.measured_on || has_gated(result, Verdict::inconclusive)) {
     return Urgency::doubtful;
   }
-  return has_changed(result) ? Urgency::changed : Urgency::none;
+  return has_changed(result.compared().metrics) ? Urgency::changed : Urgency::none;
 }
 
 double worst_ratio(const CaseResult& result) {
   double worst = 0;
-  for (const Comparison& comparison : result.comparisons) {
+  for (const Comparison& comparison : result.compared().metrics) {
     worst = comparison.gated ? std::max(worst, comparison.ratio) : worst;
   }
   return worst;
@@ -54,9 +54,11 @@ Document how_to_go_on(const Record& record, const Ranking& ranking) {
     }
   }
   if (!ranking.cases.empty()) {
-    Strings words{"paceline", record.command};
+    Strings words{"paceline", std::string(name_of(record.command))};
     append(words, record.arguments);
-    append(words, record.bisect ? Strings{} : Strings{"--filter=" + ranking.cases.front()->id});
+    if (!record.bisect) {
+      words.push_back("--filter=" + ranking.cases.front()->id);
+    }
     append(document, {line_of("To run one case again:"), Quote{shorten(shell_line(words), 1000)}});
   }
   return document;
@@ -70,13 +72,19 @@ std::string annotation_text(std::string_view text, bool is_property) {
 } // namespace
 
 Report report_of(const Record& record) {
-  if (record.bisect) {
-    return bisect_report(record);
-  }
-  if (record.command == "compare") {
+
+  switch (record.command) {
+  case RecordKind::compare:
     return compare_report(record);
+  case RecordKind::test:
+    return test_report(record);
+  case RecordKind::bisect:
+    return bisect_report(record);
+  case RecordKind::run:
+  case RecordKind::build:
+    break;
   }
-  return record.command == "test" ? test_report(record) : run_report(record);
+  return run_report(record);
 }
 
 Report report_of(const Record& record, const Ranking& ranking, std::size_t count) {
@@ -111,15 +119,15 @@ std::string render_summary(const Record& record) {
   const Ranking ranking = worst_first(record);
   const Report whole = report_of(record);
   // A report of conformance tests is a summary already.
-  const bool is_cut = ranking.cases.size() > k_rows && record.command != "test";
-  const Report worst = record.command == "test" ? whole : report_of(record, ranking, k_rows);
-  Document document{Heading{"paceline " + record.command}, whole.totals};
-  append(document, record.command == "test" ? worst.problems : worst.overview);
+  const bool is_cut = ranking.cases.size() > k_rows && record.command != RecordKind::test;
+  const Report worst = record.command == RecordKind::test ? whole : report_of(record, ranking, k_rows);
+  Document document{Heading{fmt::format("paceline {}", name_of(record.command))}, whole.totals};
+  append(document, record.command == RecordKind::test ? worst.problems : worst.overview);
   if (is_cut) {
     document.emplace_back(
       line_of(fmt::format("and {}", count_of(ranking.cases.size() - k_rows, "more case"))));
   }
-  append(document, record.command == "test" ? worst.overview : worst.problems);
+  append(document, record.command == RecordKind::test ? worst.overview : worst.problems);
   if (const auto noteworthy = std::ranges::count_if(
         ranking.cases, [](const CaseResult* result) { return urgency_of(*result) != Urgency::none; });
       noteworthy > 0) {
@@ -143,7 +151,8 @@ std::string render_annotations(const Record& record) {
   const Ranking ranking = worst_first(record);
   std::string commands;
   for (const CaseResult* result : std::span(ranking.cases).first(std::min(ranking.count, k_most))) {
-    const auto failure = result->failure || !result->base ? result->failure : result->base->failure;
+    const Failure* const failure =
+      result->failure() || !result->base() ? result->failure() : result->base()->failure();
     std::string message = failure ? failure->message : "passed unexpectedly";
     if (urgency_of(*result) == Urgency::slower) {
       message = "slower: " + format_ratio(worst_ratio(*result));

@@ -8,9 +8,21 @@
 namespace paceline {
 namespace {
 
+Tone tone_of(Mark mark) {
+  switch (mark) {
+  case Mark::good:
+    return Tone::good;
+  case Mark::bad:
+    return Tone::bad;
+  case Mark::skipped:
+    break;
+  }
+  return Tone::caution;
+}
+
 Table steps_table(const Bisection& bisection) {
   using enum Align;
-  constexpr std::array k_tones{Tone::good, Tone::bad, Tone::caution}; // by Mark
+
   Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
@@ -22,12 +34,12 @@ Table steps_table(const Bisection& bisection) {
     }
   }
   for (const BisectStep& step : bisection.steps) {
-    Span mark{std::string(name_of(step.mark)), k_tones[static_cast<std::size_t>(step.mark)]};
+    Span mark{std::string(name_of(step.mark)), tone_of(step.mark)};
     if (bisection.scan && step.mark != Mark::skipped) {
       mark = step.comparison ? verdict_span(*step.comparison)
                              : Span{step.mark == Mark::good ? "works" : "fails", mark.tone};
     }
-    const bool is_identical = step.comparison && step.comparison->base == 0 && step.comparison->head == 0;
+    const bool is_identical = step.comparison && step.comparison->basis == Basis::identical;
     table.rows.push_back({{step.version},
                           mark,
                           {values[step.version]},

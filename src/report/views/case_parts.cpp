@@ -33,6 +33,23 @@ private:
   std::vector<std::pair<std::string, std::vector<T>>> m_groups;
 };
 
+Tone tone_of(Outcome outcome) {
+  switch (outcome) {
+  case Outcome::pass:
+    return Tone::good;
+  case Outcome::xfail:
+  case Outcome::skip:
+    return Tone::muted;
+  case Outcome::flaky:
+    return Tone::caution;
+  case Outcome::fail:
+  case Outcome::xpass:
+  case Outcome::error:
+    break;
+  }
+  return Tone::bad;
+}
+
 Strings warnings_of(const CaseResult& result) {
   Strings warnings = result.warnings;
   for (const std::string& diagnostic : result.compile ? result.compile->diagnostics : Strings{}) {
@@ -75,9 +92,7 @@ std::string list_ids(const Strings& ids) {
 }
 
 Span outcome_span(Outcome outcome) {
-  using enum Tone;
-  constexpr std::array k_tones{good, bad, muted, bad, caution, muted, bad}; // by Outcome
-  return {std::string(name_of(outcome)), k_tones[static_cast<std::size_t>(outcome)]};
+  return {std::string(name_of(outcome)), tone_of(outcome)};
 }
 
 Span verification_span(const CaseResult& result) {
@@ -184,26 +199,25 @@ void add_warnings(Document& document, const std::vector<const CaseResult*>& resu
 void add_failures(Document& document, const std::vector<const CaseResult*>& results) {
   Groups<const CaseResult*> by_signature;
   for (const CaseResult* result : results) {
-    if (result->outcome == Outcome::xpass) {
+    if (result->outcome() == Outcome::xpass) {
       document.emplace_back(Heading{fmt::format("{}: passed unexpectedly", result->id), Tone::bad});
       document.emplace_back(
         line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
-    } else if (result->failure && result->outcome != Outcome::xfail) {
-      by_signature.add(fmt::format("{} {}", name_of(result->failure->stage), result->failure->signature),
+    } else if (result->failure() && result->outcome() != Outcome::xfail) {
+      by_signature.add(fmt::format("{} {}", name_of(result->failure()->stage), result->failure()->signature),
                        result);
     }
   }
   for (const auto& [signature, group] : by_signature) {
     Strings ids(group.size());
     std::ranges::transform(group, ids.begin(), &CaseResult::id);
-    const Failure failure = group.front()->failure.value_or(Failure{});
+    const Failure& failure = *group.front()->failure();
     document.emplace_back(Heading{
       fmt::format("{}: {} in the {} stage", list_ids(ids), name_of(failure.kind), name_of(failure.stage)),
       Tone::bad});
     std::set<std::string> shown;
     for (const CaseResult* result : group) {
-      if (shown.size() < k_messages_shown &&
-          shown.insert(result->failure.value_or(Failure()).message).second) {
+      if (shown.size() < k_messages_shown && shown.insert(result->failure()->message).second) {
         add_failure_details(document, *result);
       }
     }
@@ -211,11 +225,11 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
 }
 
 void add_failure_details(Document& document, const CaseResult& result) {
-  if (result.failure) {
-    document.emplace_back(Quote{result.failure->message});
+  if (result.failure()) {
+    document.emplace_back(Quote{result.failure()->message});
   }
-  if (result.failure && result.failure->log) {
-    document.emplace_back(line_of("the tool's output is in " + *result.failure->log, Tone::muted));
+  if (result.failure() && result.failure()->log) {
+    document.emplace_back(line_of("the tool's output is in " + *result.failure()->log, Tone::muted));
   }
   document.emplace_back(Commands{result.commands});
   if (result.repro) {
@@ -248,8 +262,9 @@ Line totals_line(const std::vector<Span>& states, bool complete) {
 Line outcome_totals(const Record& record) {
   std::vector<Span> states(record.cases.size());
   std::ranges::transform(record.cases, states.begin(), [](const CaseResult& result) {
-    return result.measured_on ? Span{fmt::format("{} ON A FALLBACK", name_of(result.outcome)), Tone::caution}
-                              : outcome_span(result.outcome);
+    return result.measured_on
+             ? Span{fmt::format("{} ON A FALLBACK", name_of(result.outcome())), Tone::caution}
+             : outcome_span(result.outcome());
   });
   return totals_line(states, record.complete);
 }

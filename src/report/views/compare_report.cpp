@@ -14,11 +14,30 @@ namespace {
 
 constexpr std::size_t k_changes_shown = 8;
 
+struct VerdictLook {
+  Tone tone = Tone::plain;
+  int rank = 0; // the worst has the lowest
+};
+
+VerdictLook look_of(Verdict verdict) {
+  switch (verdict) {
+  case Verdict::slower:
+    return {Tone::bad, 0};
+  case Verdict::inconclusive:
+    return {Tone::caution, 1};
+  case Verdict::faster:
+    return {Tone::good, 2};
+  case Verdict::same:
+    break;
+  }
+  return {Tone::plain, 3};
+}
+
 std::string describe_interval(const Comparison& comparison) {
   if (is_exact(comparison.metric)) {
     return "exact";
   }
-  if (comparison.interleaved && comparison.pairs == 0) {
+  if (comparison.basis == Basis::identical) {
     return "identical";
   }
   return comparison.low && comparison.high
@@ -44,31 +63,31 @@ std::vector<Span> comparison_row(const CaseResult& result, const Comparison& com
 
 // For a case that has no verdict.
 Span state_of(const CaseResult& result) {
-  if (!result.base) {
-    const bool is_removed = result.reason == k_removed;
-    return result.failure ? Span{"added, and fails", Tone::bad}
-                          : Span{is_removed ? "removed" : "added", Tone::muted};
+  if (!result.base()) {
+    const bool is_removed = result.compared().pairing == Pairing::removed;
+    return result.failure() ? Span{"added, and fails", Tone::bad}
+                            : Span{is_removed ? "removed" : "added", Tone::muted};
   }
-  if (result.outcome == Outcome::fail) {
+  if (result.outcome() == Outcome::fail) {
     const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
-    return {result.base->failure ? "both fail" : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
+    return {result.base()->failure() ? "both fail" : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
             Tone::bad};
   }
-  if (result.outcome == Outcome::pass && result.base->outcome != Outcome::pass) {
-    return {fmt::format("only head {}", result.base->outcome == Outcome::fail ? "works" : "ran"),
+  if (result.outcome() == Outcome::pass && result.base()->outcome() != Outcome::pass) {
+    return {fmt::format("only head {}", result.base()->outcome() == Outcome::fail ? "works" : "ran"),
             Tone::caution};
   }
-  return outcome_span(result.outcome);
+  return outcome_span(result.outcome());
 }
 
 bool is_compared(const CaseResult& result) {
-  return (result.outcome == Outcome::pass || result.outcome == Outcome::flaky) && result.base &&
-         (!result.base->failure || result.base->latency) && result.base->outcome != Outcome::skip;
+  return (result.outcome() == Outcome::pass || result.outcome() == Outcome::flaky) && result.base() &&
+         (!result.base()->failure() || result.base()->latency) && result.base()->outcome() != Outcome::skip;
 }
 
 void add_rows(Table& table, const CaseResult& result) {
   const std::size_t rows_before = table.rows.size();
-  for (const Comparison& comparison : result.comparisons) {
+  for (const Comparison& comparison : result.compared().metrics) {
     if ((is_compared(result) && (comparison.gated || comparison.verdict != Verdict::same)) ||
         (comparison.gated && comparison.verdict == Verdict::slower)) {
       table.rows.push_back(comparison_row(result, comparison, table.rows.size() == rows_before));
@@ -81,8 +100,8 @@ void add_rows(Table& table, const CaseResult& result) {
 
 bool is_explained(const CaseResult& result) {
   constexpr double k_nearly_all = 0.9;
-  return result.explanation && !result.explanation->flags.empty() &&
-         result.explanation->restored.value_or(1) >= k_nearly_all;
+  return result.compared().explanation && !result.compared().explanation->flags.empty() &&
+         result.compared().explanation->restored.value_or(1) >= k_nearly_all;
 }
 
 void add_differences(Document& document, const Record& record) {
@@ -90,15 +109,15 @@ void add_differences(Document& document, const Record& record) {
   std::size_t most = 0;
   std::size_t paired = 0;
   for (const CaseResult& result : record.cases) {
-    for (const SetupChange& change : result.differences) {
+    for (const SetupChange& change : result.compared().differences) {
       ids_by_change[{change.what, change.base, change.head}].push_back(result.id);
     }
     // The cores that a case uses are an effect as often as a cause.
-    const auto effects = std::ranges::count(result.differences, "cores used", &SetupChange::what);
+    const auto effects = std::ranges::count(result.compared().differences, "cores used", &SetupChange::what);
     if (!is_explained(result)) {
-      most = std::max(most, result.differences.size() - static_cast<std::size_t>(effects));
+      most = std::max(most, result.compared().differences.size() - static_cast<std::size_t>(effects));
     }
-    paired += result.base ? 1U : 0U;
+    paired += result.base() ? 1U : 0U;
   }
   Table table{{{""}, {"base"}, {"head"}, {"in"}}};
   for (const auto& [change, ids] : ids_by_change) {
@@ -118,13 +137,13 @@ void add_differences(Document& document, const Record& record) {
 }
 
 void add_inconclusive(Document& document, const CaseResult& result) {
-  for (const Comparison& comparison : result.comparisons) {
+  for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.verdict == Verdict::inconclusive && comparison.low && comparison.high) {
       document.emplace_back(
         line_of(fmt::format("{}: only a change in {} of more than about {} would have shown{}", result.id,
                             name_of(comparison.metric),
                             format_percent(std::sqrt(*comparison.high / *comparison.low) - 1),
-                            comparison.interleaved ? "; a larger --budget sees more" : ""),
+                            comparison.basis != Basis::stored ? "; a larger --budget sees more" : ""),
                 Tone::caution));
     }
   }
@@ -134,12 +153,13 @@ Line verdict_totals(const Record& record) {
   std::vector<Span> states;
   for (const CaseResult& result : record.cases) {
     // The worst of a case's verdicts stands for it.
-    constexpr std::array k_rank{0, 2, 3, 1}; // by Verdict
-    const auto worst = std::ranges::min_element(result.comparisons, {}, [&](const Comparison& comparison) {
-      return std::pair(!comparison.gated, k_rank[static_cast<std::size_t>(comparison.verdict)]);
-    });
-    states.push_back(is_compared(result) && worst != result.comparisons.end() ? verdict_span(*worst)
-                                                                              : state_of(result));
+
+    const auto worst =
+      std::ranges::min_element(result.compared().metrics, {}, [&](const Comparison& comparison) {
+        return std::pair(!comparison.gated, look_of(comparison.verdict).rank);
+      });
+    states.push_back(is_compared(result) && worst != result.compared().metrics.end() ? verdict_span(*worst)
+                                                                                     : state_of(result));
     states.back().text += result.measured_on ? " ON A FALLBACK" : "";
   }
   return totals_line(states, record.complete);
@@ -161,33 +181,34 @@ std::string format_ratio(double ratio) {
 }
 
 Span verdict_span(const Comparison& comparison) {
-  using enum Tone;
-  constexpr std::array k_tones{bad, good, plain, caution}; // by Verdict
+
   std::string word(name_of(comparison.verdict));
-  if (quantity_of(comparison.metric) != Quantity::time && comparison.verdict <= Verdict::faster) {
+  if (quantity_of(comparison.metric) != Quantity::time &&
+      (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster)) {
     word = comparison.verdict == Verdict::slower ? "larger" : "smaller";
   }
-  return {word, comparison.gated ? k_tones[static_cast<std::size_t>(comparison.verdict)] : muted};
+  return {word, comparison.gated ? look_of(comparison.verdict).tone : Tone::muted};
 }
 
 void add_kernel_changes(Document& document, const CaseResult& result) {
-  if (result.kernel_changes.empty() || !result.base) {
+  if (result.compared().kernel_changes.empty() || !result.base()) {
     return;
   }
-  const auto before = result.base->profile.value_or(Profile()).call;
+  const auto before = result.base()->profile.value_or(Profile()).call;
   const auto after = result.profile.value_or(Profile()).call;
   const auto whole = before && after ? std::optional(*after - *before) : std::nullopt;
-  const double explained = result.kernel_share.value_or(0);
+  const double explained = result.compared().kernel_share.value_or(0);
   const std::string share =
-    result.kernel_share
+    result.compared().kernel_share
       ? fmt::format("kernels explain {} of the change in a profiled call",
                     explained >= 1 ? "all" : fmt::format("{:.0f}%", 100 * std::max(explained, 0.0)))
       : "kernels in a profiled call";
   append(document, {Heading{fmt::format("{}: {}", result.id, share)},
-                    changes_table(result.kernel_changes, whole, "kernel", k_changes_shown)});
-  if (result.kernel_changes.size() > 1) {
-    append(document, {Heading{result.id + ": by tag"},
-                      changes_table(changes_by_tag(result.base->kernels, result.kernels, {}), whole, "tag")});
+                    changes_table(result.compared().kernel_changes, whole, "kernel", k_changes_shown)});
+  if (result.compared().kernel_changes.size() > 1) {
+    append(document,
+           {Heading{result.id + ": by tag"},
+            changes_table(changes_by_tag(result.base()->kernels, result.kernels, {}), whole, "tag")});
   }
 }
 
@@ -210,8 +231,8 @@ Report compare_report(const Record& record) {
     add_explanation(document, result);
     add_rows(table, result);
     results.push_back(&result);
-    if (result.base) {
-      bases.push_back(*result.base);
+    if (result.base()) {
+      bases.push_back(*result.base());
       bases.back().id += " (base)";
       results.push_back(&bases.back());
     }

@@ -13,13 +13,13 @@ std::string whole_percent(double fraction) {
 
 Line finding_of(const CaseResult& result, const Explanation& explanation) {
   if (explanation.flags.empty()) {
-    return line_of(result.failure ? "No flag that was tried cures it."
-                                  : "No flag that was tried restores half of the loss.",
+    return line_of(result.failure() ? "No flag that was tried cures it."
+                                    : "No flag that was tried restores half of the loss.",
                    Tone::caution);
   }
   return {{{explanation.undo ? "Undoing " : ""},
            {join(explanation.flags, " "), Tone::good},
-           {result.failure
+           {result.failure()
               ? " cures it"
               : fmt::format(" restores {} of the loss", whole_percent(explanation.restored.value_or(0)))}}};
 }
@@ -27,10 +27,10 @@ Line finding_of(const CaseResult& result, const Explanation& explanation) {
 } // namespace
 
 void add_explanation(Document& document, const CaseResult& result) {
-  if (!result.explanation) {
+  if (!result.compared().explanation) {
     return;
   }
-  const Explanation& explanation = *result.explanation;
+  const Explanation& explanation = *result.compared().explanation;
   Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
   for (const Experiment& experiment : explanation.tried) {
     table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
@@ -38,13 +38,14 @@ void add_explanation(Document& document, const CaseResult& result) {
                           {shorten(experiment.reason, 160), Tone::muted}});
   }
   append(document, {Heading{result.id + ": why"}, std::move(table)});
-  if (explanation.cause == "unknown" && explanation.flags.empty()) {
+  if (explanation.cause == Culprit::unknown && explanation.flags.empty()) {
     document.emplace_back(line_of(
       "Neither module loads on the other side's runtime, so compiler and runtime cannot be told apart."));
-  } else if (!explanation.cause.empty() && explanation.cause != "unknown") {
-    document.emplace_back(line_of(explanation.cause == "both"
-                                    ? "Both the compiler and the runtime contribute."
-                                    : fmt::format("Of the toolchain, it is the {}.", explanation.cause)));
+  } else if (explanation.cause == Culprit::both) {
+    document.emplace_back(line_of("Both the compiler and the runtime contribute."));
+  } else if (explanation.cause == Culprit::compiler || explanation.cause == Culprit::runtime) {
+    document.emplace_back(
+      line_of(fmt::format("Of the toolchain, it is the {}.", name_of(explanation.cause))));
   }
   document.emplace_back(finding_of(result, explanation));
   if (result.repro) {
@@ -54,15 +55,17 @@ void add_explanation(Document& document, const CaseResult& result) {
 }
 
 std::string render_issue(const Record& record, const CaseResult& result) {
-  Record own{.command = "compare", .complete = true, .cases = {result}};
+  Record own{.command = RecordKind::compare, .complete = true, .cases = {result}};
   own.cases.front().repro.reset();
-  const auto first = std::ranges::find(result.comparisons, Verdict::slower, &Comparison::verdict);
-  std::string title = fmt::format("{}: {}", result.id,
-                                  first != result.comparisons.end() && !result.failure
-                                    ? fmt::format("{} {}", name_of(first->metric), format_ratio(first->ratio))
-                                    : result.failure.value_or(Failure()).signature);
-  if (const auto compiler = std::ranges::find(result.differences, "compiler", &SetupChange::what);
-      compiler != result.differences.end()) {
+  const auto first = std::ranges::find(result.compared().metrics, Verdict::slower, &Comparison::verdict);
+  std::string title = result.id + ": ";
+  if (const Failure* const failure = result.failure()) {
+    title += failure->signature;
+  } else if (first != result.compared().metrics.end()) {
+    title += fmt::format("{} {}", name_of(first->metric), format_ratio(first->ratio));
+  }
+  if (const auto compiler = std::ranges::find(result.compared().differences, "compiler", &SetupChange::what);
+      compiler != result.compared().differences.end()) {
     title += fmt::format(" from {} to {}", compiler->base, compiler->head);
   }
   Document document{Heading{title}};
@@ -76,7 +79,7 @@ std::string render_issue(const Record& record, const CaseResult& result) {
                   "head with stock IREE tools:"),
           Quote{"./repro.sh"}, line_of("Head is compiled with:"), Quote{shell_line(result.setup.flags)},
           line_of(fmt::format("It ran on {}, on {}.", result.setup.driver, result.machine))});
-  if (result.explanation && result.explanation->kernel_benchmark) {
+  if (result.compared().explanation && result.compared().explanation->kernel_benchmark) {
     document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));
   }
   for (const BisectChange& change : record.bisect.value_or(Bisection()).changes) {

@@ -64,7 +64,7 @@ std::vector<Span> case_row(const CaseResult& result) {
   return {
     result.measured_on ? Span{fmt::format("{} ON {}", result.id, *result.measured_on), Tone::caution}
                        : Span{result.id},
-    outcome_span(result.outcome),
+    outcome_span(result.outcome()),
     verification_span(result),
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
     {result.latency ? describe_spread(*result.latency) : ""},
@@ -114,9 +114,9 @@ Report run_report(const Record& record) {
     }
   }
   Document overview;
-  if (const auto head = record.toolchains.find("head"); head != record.toolchains.end() && !results.empty()) {
+  if (const auto& head = record.toolchains.head; head && !results.empty()) {
     overview = {
-      line_of(fmt::format("{} on {}", describe_toolchain(head->second), join(machines, "; ")), Tone::strong),
+      line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
       std::move(table)};
   }
   return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview),
@@ -126,7 +126,7 @@ Report run_report(const Record& record) {
 std::string render_commands(const Record& record) {
   std::string script;
   for (const CaseResult& result : record.cases) {
-    for (const CaseResult* side : {result.base.get(), &result}) {
+    for (const CaseResult* side : {result.base(), &result}) {
       if (side != nullptr && !side->commands.empty()) {
         script += fmt::format("{}# {}{}\n{}\n", script.empty() ? "" : "\n",
                               replace_all(printable(side->id), "\n", " "), side != &result ? " (base)" : "",

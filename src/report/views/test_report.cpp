@@ -1,5 +1,6 @@
 #include "report/views/test_report.hpp"
 
+#include "base/files.hpp"
 #include "record/outcome.hpp"
 #include "report/views/case_parts.hpp"
 
@@ -30,8 +31,8 @@ std::string describe_failure(const Failure& failure) {
 std::vector<Results> by_signature(const Record& record, const std::vector<Outcome>& outcomes) {
   std::map<std::pair<std::string, std::string>, Results> groups;
   for (const CaseResult& result : record.cases) {
-    if (result.failure && has(outcomes, result.outcome)) {
-      groups[{test_state(result).text, result.failure->signature}].push_back(&result);
+    if (result.failure() && has(outcomes, result.outcome())) {
+      groups[{test_state(result).text, result.failure()->signature}].push_back(&result);
     }
   }
   std::vector<Results> sorted;
@@ -49,7 +50,7 @@ void add_expected_failures(Document& document, const Record& record) {
   const std::vector<Results> groups = by_signature(record, {Outcome::xfail});
   Table table{{{"cases", Align::right}, {"how"}, {"signature"}, {"smallest", Align::left, true}}};
   for (const Results& group : std::span(groups).first(std::min(groups.size(), k_groups_shown))) {
-    const Failure failure = group.front()->failure.value_or(Failure());
+    const Failure& failure = *group.front()->failure();
     table.rows.push_back({{std::to_string(group.size())},
                           {describe_failure(failure)},
                           {shorten(failure.signature, 110)},
@@ -66,7 +67,8 @@ void add_expected_failures(Document& document, const Record& record) {
 void add_ids(Document& document, const Results& results) {
   constexpr std::size_t k_cases_listed = 10;
   for (const CaseResult* result : std::span(results).first(std::min(results.size(), k_cases_listed))) {
-    const bool has_rate = result->attempts > 1 && (result->outcome == Outcome::flaky || result->attempts > 2);
+    const bool has_rate =
+      result->attempts > 1 && (result->outcome() == Outcome::flaky || result->attempts > 2);
     document.emplace_back(Line{
       {{result->id},
        {has_rate ? fmt::format("  failed {} of {} times", result->failed_attempts, result->attempts) : "",
@@ -80,7 +82,7 @@ void add_ids(Document& document, const Results& results) {
 void add_steady_cases(Document& document, const Record& record) {
   std::map<std::size_t, std::size_t> counts; // by attempts
   for (const CaseResult& result : record.cases) {
-    if (result.outcome == Outcome::pass && result.attempts > 1 &&
+    if (result.outcome() == Outcome::pass && result.attempts > 1 &&
         !result.conformance.value_or(Conformance()).compile_only) {
       ++counts[result.attempts];
     }
@@ -95,9 +97,10 @@ void add_changed_signatures(Document& document, const Record& record) {
   Table table{{{"case"}, {""}, {"signature"}}};
   for (const CaseResult& result : record.cases) {
     const auto was = result.conformance.value_or(Conformance()).expected_signature;
-    if (result.outcome == Outcome::xfail && result.failure && was && *was != result.failure->signature) {
+    if (result.outcome() == Outcome::xfail && result.failure() && was &&
+        *was != result.failure()->signature) {
       table.rows.push_back({{result.id}, {"was", Tone::muted}, {*was}});
-      table.rows.push_back({{}, {"now", Tone::muted}, {result.failure->signature}});
+      table.rows.push_back({{}, {"now", Tone::muted}, {result.failure()->signature}});
     }
   }
   if (!table.rows.empty()) {
@@ -109,8 +112,8 @@ void add_changed_signatures(Document& document, const Record& record) {
 void add_group(Document& document, const Results& group) {
   const CaseResult& smallest = *group.front();
   const Span state = test_state(smallest);
-  const Failure failure = smallest.failure.value_or(Failure());
-  const std::string how = state.text == describe_failure(failure) || smallest.outcome == Outcome::error
+  const Failure& failure = *smallest.failure();
+  const std::string how = state.text == describe_failure(failure) || smallest.outcome() == Outcome::error
                             ? state.text
                             : fmt::format("{}, {}", state.text, describe_failure(failure));
   document.emplace_back(
@@ -122,15 +125,15 @@ void add_group(Document& document, const Results& group) {
 } // namespace
 
 Span test_state(const CaseResult& result) {
-  if (result.outcome == Outcome::xpass) {
+  if (result.outcome() == Outcome::xpass) {
     return {"unexpected pass", Tone::bad};
   }
-  if (result.outcome != Outcome::fail || !result.failure) {
-    return outcome_span(result.outcome);
+  if (result.outcome() != Outcome::fail || !result.failure()) {
+    return outcome_span(result.outcome());
   }
   const bool was_expected_elsewhere =
-    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure);
-  return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure), Tone::bad};
+    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure());
+  return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure()), Tone::bad};
 }
 
 Report test_report(const Record& record) {
@@ -142,9 +145,13 @@ Report test_report(const Record& record) {
   Results warned;
   std::vector<Span> states;
   for (const CaseResult& result : record.cases) {
-    append(passed, result.outcome == Outcome::xpass ? Results{&result} : Results{});
+    if (result.outcome() == Outcome::xpass) {
+      passed.push_back(&result);
+    }
     // A config without a CPU makes the compiler warn of that in every case.
-    append(warned, result.warnings.empty() ? Results{} : Results{&result});
+    if (!result.warnings.empty()) {
+      warned.push_back(&result);
+    }
     if (const Span state = test_state(result); state.tone == Tone::bad) {
       states.push_back(state);
     }

@@ -46,7 +46,7 @@ public:
   Result<> write(bool benchmarks) {
     TRY(make_folder(m_folder));
     TRY(add_compile());
-    const auto& failure = m_trial.result.failure;
+    const Failure* const failure = m_trial.result.failure();
     if ((!failure || failure->stage > Stage::compile) && !m_trial.module.file.empty()) {
       TRY(add_runs(benchmarks || (failure && failure->stage >= Stage::measure)));
     }
@@ -232,7 +232,7 @@ Result<std::string> write_pair_repro(Env& env, const CaseRun& base, const CaseRu
 
 void write_repro(Env& env, const CaseRun& trial, CaseResult& result, const CaseRun* base) {
   const bool has_failed =
-    result.outcome == Outcome::fail && result.failure && result.failure->stage != Stage::fetch;
+    result.outcome() == Outcome::fail && result.failure() && result.failure()->stage != Stage::fetch;
   if (trial.interrupted || !(has_failed || has_gated(result, Verdict::slower))) {
     return;
   }

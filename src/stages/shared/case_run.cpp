@@ -20,7 +20,7 @@ CaseRun::CaseRun(Case planned, Toolchain tools) : spec(std::move(planned)), tool
   result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark).words();
   result.setup.import_flags = spec.flags.import;
   if (spec.skip) {
-    result.outcome = Outcome::skip;
+    result.status = CaseSkipped{};
     result.reason = spec.skip;
   }
 }
@@ -73,9 +73,9 @@ bool attempt(Env& env, CaseRun& trial, const std::function<Result<>()>& stages) 
   if (done.error().kind == ErrorKind::bad_input) {
     done = at(trial.spec.model.place, std::move(done));
   }
-  set_failure(trial.result, trial.stage, done.error());
-  if (trial.result.failure && !trial.tool_output.empty()) {
-    trial.result.failure->log = save_log(env.out, trial);
+  trial.result.status = failed_with(trial.stage, done.error());
+  if (trial.result.failure() && !trial.tool_output.empty()) {
+    trial.result.failure()->log = save_log(env.out, trial);
   }
   return false;
 }

@@ -2,6 +2,7 @@
 
 #include "iree/toolchain.hpp"
 #include "iree/vmfb.hpp"
+#include "plan/case.hpp"
 #include "record/record.hpp"
 #include "stages/shared/env.hpp"
 
@@ -41,7 +42,7 @@ struct CaseRun {
   std::string tool_output;    // of the process that failed, if one did
   bool interrupted = false;
 
-  bool alive() const { return result.outcome == Outcome::pass; }
+  bool alive() const { return result.outcome() == Outcome::pass; }
 
   // For its logs, traces and the like.
   std::string file_stem() const;

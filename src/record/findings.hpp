@@ -1,0 +1,129 @@
+#pragma once
+
+// What the stages find out about one case.
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "plan/metric.hpp"
+#include "plan/stage.hpp"
+#include "stats/series.hpp"
+
+#include <map>
+
+namespace paceline {
+
+enum class VerificationStatus : std::uint8_t { match, mismatch, unchecked };
+
+constexpr auto enum_names(VerificationStatus /*tag*/) {
+  return std::array{"match", "mismatch", "unchecked"};
+}
+
+struct Verification {
+  VerificationStatus status = VerificationStatus::unchecked;
+  std::optional<double> max_abs_error;
+  std::optional<std::string> reference; // what the outputs were compared with
+};
+
+// A cached compile reports the time and memory of the compile that filled the cache.
+struct Compilation {
+  bool cached = false;
+  std::optional<Seconds> time; // nothing for a module that came ready-made
+  std::optional<std::uint64_t> peak_rss_bytes;
+  std::uint64_t module_bytes = 0;
+  std::map<std::string, std::uint64_t> module_parts;
+  std::optional<std::uint64_t> dispatch_count;
+  Strings diagnostics;
+};
+
+// A median over fresh processes, with its 95% interval if there are enough of them.
+struct Estimate {
+  Duration median{};
+  std::optional<Duration> low;
+  std::optional<Duration> high;
+  std::vector<Duration> samples;
+};
+
+// How latency was measured, and under what conditions.
+struct Measurement {
+  std::uint64_t warmup_calls = 0; // in each process
+  std::uint64_t timed_calls = 0;
+  double cores_used = 0;
+  std::optional<std::uint64_t> peak_device_bytes;
+  double other_load = 0; // cores that other work kept busy meanwhile
+};
+
+enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };
+
+constexpr auto enum_names(ProfileStatus /*tag*/) {
+  return std::array{"complete", "partial", "unavailable", "failed"};
+}
+
+// The run that the kernel times come from. Its times are instrumented, and not to be compared with latency.
+struct Profile {
+  ProfileStatus status = ProfileStatus::unavailable;
+  std::string source; // the capture's format
+  std::string reason; // unless it is complete
+  std::optional<Duration> call;
+  std::optional<Duration> outside_kernels;
+  std::uint64_t lost_events = 0;
+};
+
+// A capture for Tracy's own viewer.
+struct FullTrace {
+  ProfileStatus status = ProfileStatus::failed;
+  std::optional<std::string> file; // below the output folder
+  std::string reason;              // for a failure
+};
+
+// What one kind of instrumentation costs, against plain runs in between.
+struct TraceCost {
+  std::string source; // the capture's format
+  double ratio = 1;   // of the time of one call, with the capture and without
+  std::optional<double> low;
+  std::optional<double> high;
+  std::uint64_t rounds = 0;
+  Seconds added{}; // to the job by one capture, reading it included
+  std::uint64_t bytes = 0;
+};
+
+// Another runtime's time for the same model, inputs and threads: a rough figure from one process.
+struct Yardstick {
+  std::string runtime;
+  std::string version;
+  Duration median{};
+  std::uint64_t threads = 0;
+};
+
+struct LimitResult {
+  Metric metric = Metric::latency;
+  double bound = 0;
+  std::optional<double> value;
+  LimitStatus status = LimitStatus::undecided;
+  bool from_history = false;
+  std::vector<double> repeats; // of a suspect; `value` stays the first measurement
+};
+
+// What was run. Two results are comparable when these agree.
+struct Setup {
+  std::string function;
+  Strings inputs; // as the user would write them
+  std::string driver;
+  Strings flags;
+  Strings run_flags;
+  Strings import_flags;
+  std::string source_sha256;
+  std::string module_sha256;
+  std::string inputs_sha256; // covers parameters too
+  std::string runtime_sha256;
+  std::string compiler_sha256;
+};
+
+// What a conformance config says of a case, and how far the case was taken.
+struct Conformance {
+  std::vector<Stage> expected_stages;            // at which it is listed to fail
+  std::optional<std::string> expected_signature; // that it failed with when it was listed
+  bool compile_only = false;
+  std::uint64_t bytes = 0; // of its source and data
+};
+
+} // namespace paceline
