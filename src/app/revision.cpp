@@ -1,6 +1,7 @@
 #include "app/revision.hpp"
 
 #include "base/process/process.hpp"
+#include "iree/git.hpp"
 #include "iree/releases.hpp"
 
 #include <ctime>
@@ -9,10 +10,7 @@ namespace paceline {
 namespace {
 
 std::string ask_git(const fs::path& folder, const Strings& arguments) {
-  Command command{.argv = {"git", "-C", folder.string()}, .limits = {10s}};
-  append(command.argv, arguments);
-  const auto answer = run_process(command);
-  return answer && answer->succeeded() ? std::string(trim(answer->out)) : "";
+  return git(folder, arguments, 10s).value_or(""); // a model need not be in a repository
 }
 
 std::optional<Revision> commit_named(const std::string& name, const fs::path& folder) {

@@ -140,6 +140,15 @@ std::string join_numbers(const std::vector<int>& numbers, std::string_view separ
   return join(words, separator);
 }
 
+std::string labelled_value(std::string_view text, std::string_view label) {
+  for (const std::string_view line : split_lines(text)) {
+    if (const auto parts = split_once(line, ":"); parts && trim(parts->first) == label) {
+      return std::string(trim(parts->second));
+    }
+  }
+  return {};
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   const std::string_view plural = noun.ends_with("s") || noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);

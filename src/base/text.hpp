@@ -41,6 +41,9 @@ std::string join_numbers(const std::vector<int>& numbers, std::string_view separ
 std::optional<std::pair<std::string_view, std::string_view>> split_once(std::string_view text,
                                                                         std::string_view separator);
 
+// What follows the colon in the first line with this label, as in /proc/cpuinfo. Empty if there is none.
+std::string labelled_value(std::string_view text, std::string_view label);
+
 // The whole of `text` as a number.
 template <typename T>
 std::optional<T> parse_number(std::string_view text) {

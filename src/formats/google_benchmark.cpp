@@ -1,9 +1,8 @@
 #include "formats/google_benchmark.hpp"
 
+#include "iree/benchmark_json.hpp"
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
-
-#include <cmath>
 
 namespace paceline {
 namespace {
@@ -14,29 +13,26 @@ struct Rows {
   std::map<std::string, double> aggregates;
 };
 
-Result<> add_row(Rows& rows, const Json& row) {
-  if (row["error_occurred"].is_true()) { // its time is 0
-    rows.result.status = failed_with(Stage::measure, {ErrorKind::error, row["error_message"].text()});
-    return {};
-  }
-  if (row["skipped"].is_true()) {
+void add_row(Rows& rows, const BenchmarkRow& row) {
+  switch (row.kind) {
+  case BenchmarkRow::Kind::repetition:
+    if (row.real_ns > 0) {
+      rows.repetitions.push_back(row.real_ns);
+    }
+    break;
+  case BenchmarkRow::Kind::aggregate:
+    rows.aggregates[row.detail] = row.real_ns;
+    break;
+  case BenchmarkRow::Kind::failed:
+    rows.result.status = failed_with(Stage::measure, {ErrorKind::error, row.detail});
+    break;
+  case BenchmarkRow::Kind::skipped:
     rows.result.status = CaseSkipped{};
-    rows.result.reason = row["skip_message"].text();
-    return {};
+    rows.result.reason = row.detail;
+    break;
+  case BenchmarkRow::Kind::other:
+    break;
   }
-  const std::string unit = row["time_unit"].is_null() ? "ns" : row["time_unit"].text();
-  const double time =
-    row["real_time"].number().value_or(-1) * to_ns(TRY(at(rows.result.id, parse_duration("1" + unit))));
-  const bool is_aggregate = row["run_type"].text() == "aggregate";
-  if (!std::isfinite(time) || time < 0 || (time == 0 && !is_aggregate)) {
-    return bad_input("{} has a row without a time", printable(rows.result.id));
-  }
-  if (is_aggregate) {
-    rows.aggregates[row["aggregate_name"].text()] = time;
-  } else {
-    rows.repetitions.push_back(time);
-  }
-  return {};
 }
 
 CaseResult result_of(Rows rows) {
@@ -64,19 +60,17 @@ Result<Record> record_of_google_benchmark(const Json& json) {
   const Json& context = json["context"];
   std::map<std::string, Rows> by_name;
   Strings names;
-  for (const Json& row : json["benchmarks"].items()) {
-    // A fit of the complexity has no time, and a coefficient of variation has a fraction in its place.
-    if (row["real_time"].is_null() || row["aggregate_name"].text() == "cv" ||
-        row["aggregate_unit"].text() == "percentage") {
+  for (const BenchmarkRow& row : TRY(benchmark_rows(json))) {
+    if (row.kind == BenchmarkRow::Kind::other) {
       continue;
     }
-    const std::string name = row[row["run_name"].is_null() ? "name" : "run_name"].text();
+    const std::string& name = row.benchmark;
     const auto [rows, is_new] =
       by_name.try_emplace(name, Rows{{.id = name, .machine = context["host_name"].text()}});
     if (is_new) {
       names.push_back(name);
     }
-    TRY(add_row(rows->second, row));
+    add_row(rows->second, row);
   }
   if (names.empty()) {
     return bad_input("it holds no benchmark");

@@ -4,16 +4,10 @@
 #include "base/hash.hpp"
 #include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/git.hpp"
 
 namespace paceline {
 namespace {
-
-Result<std::string> git(const fs::path& folder, const Strings& arguments) {
-  Command command{
-    .argv = {"git", "-C", folder.string()}, .limits = {30min}, .capture_limit = std::size_t{64} << 20U};
-  append(command.argv, arguments);
-  return std::string(trim(TRY(run_checked(command, "git", ErrorKind::bad_input)).out));
-}
 
 Result<std::string> commit_named(const fs::path& repository, const std::string& name) {
   return at(fmt::format("{} is no commit of {}", name, display_path(repository)),

@@ -1,6 +1,7 @@
 #include "legacy/results.hpp"
 
 #include "base/process/architecture.hpp"
+#include "base/process/host.hpp"
 #include "legacy/packing.hpp"
 #include "stats/order.hpp"
 
@@ -9,16 +10,6 @@
 
 namespace paceline {
 namespace {
-
-// What follows the colon in the first line that starts with `label`.
-std::string labelled(std::string_view text, std::string_view label) {
-  for (const std::string_view line : split_lines(text)) {
-    if (const auto parts = split_once(line, ":"); parts && trim(parts->first) == label) {
-      return std::string(trim(parts->second));
-    }
-  }
-  return {};
-}
 
 Strings words_of(std::string_view text, std::string_view separators) {
   const auto words = split_words(text, separators);
@@ -29,18 +20,17 @@ std::string gpu_name(std::string_view id) {
   const std::vector<fs::path> gpus = list_folder("/proc/driver/nvidia/gpus");
   const std::size_t index = parse_number<std::size_t>(id).value_or(gpus.size());
   const std::string name =
-    index < gpus.size() ? labelled(read_file(gpus[index] / "information").value_or(""), "Model") : "";
+    index < gpus.size() ? labelled_value(read_file(gpus[index] / "information").value_or(""), "Model") : "";
   return name.empty() ? "Unknown" : join(words_of(name, " -()/."), "-");
 }
 
 Json device_info(const LegacyHost& host) {
-  const std::string cpus = read_file("/proc/cpuinfo").value_or("");
-  const std::string features = labelled(cpus, "flags") + labelled(cpus, "Features"); // x86, Arm
+
   return Json::Object{{"platform_type", "Linux"},
                       {"model", host.model},
                       {"cpu_abi", host_architecture()},
                       {"cpu_uarch", host.cpu_uarch},
-                      {"cpu_features", json_list(words_of(features, " "))},
+                      {"cpu_features", json_list(cpu_features())},
                       {"gpu_name", gpu_name(host.gpu_id)}};
 }
 
@@ -68,7 +58,7 @@ Json times(const std::vector<double>& values) {
 
 // From "HOST_LOCAL: 16B peak / 32B allocated / 32B freed / 0B live".
 Json memory(std::string_view statistics, std::string_view heap) {
-  const Strings words = words_of(labelled(statistics, heap), " B/");
+  const Strings words = words_of(labelled_value(statistics, heap), " B/");
   Json::Object fields;
   for (const char* name : {"peak", "allocated", "freed", "live"}) {
     const auto word = std::ranges::find(words, name);

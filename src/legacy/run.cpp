@@ -53,7 +53,7 @@ Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, do
     result.real_ns.push_back(repetition.real_ns);
     result.cpu_ns.push_back(repetition.cpu_ns);
   }
-  result.report = TRY(parse_json(replace_all(process.out, ": NaN", ": null")));
+  result.report = TRY(parse_benchmark_report(process.out));
   return result;
 }
 

@@ -18,12 +18,7 @@ std::string setting(const fs::path& file) {
 
 std::string cpu_field(std::string_view name) {
   static const std::string cpuinfo = read_start("/proc/cpuinfo", 16384).value_or("");
-  for (const std::string_view line : split_lines(cpuinfo)) {
-    if (const auto field = split_once(line, ":"); field && trim(field->first) == name) {
-      return std::string(trim(field->second));
-    }
-  }
-  return {};
+  return labelled_value(cpuinfo, name);
 }
 
 std::string cpu_model() {
@@ -74,6 +69,12 @@ std::string cpu_identity() {
     "\n");
 }
 
+Strings cpu_features() {
+  const std::string features = cpu_field("flags") + cpu_field("Features"); // x86, Arm
+  const auto words = split_words(features);
+  return {words.begin(), words.end()};
+}
+
 Strings noise_sources() {
   const fs::path cpus = "/sys/devices/system/cpu";
   Strings found;
@@ -89,7 +90,7 @@ Strings noise_sources() {
   if (setting(cpus / "smt/active") == "1") {
     found.emplace_back("cores run two threads each (SMT); give a device `cores` that are not siblings");
   }
-  if (has(split_words(cpu_field("flags")), "hypervisor")) {
+  if (has(cpu_features(), "hypervisor")) {
     found.emplace_back(
       "this is a virtual machine, whose neighbours take turns on its cores; expect a few percent of noise");
   }

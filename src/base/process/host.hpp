@@ -18,6 +18,7 @@ int chosen_core();
 std::string host_label();
 // The CPU's model and features: all that "compile for this host" depends on.
 std::string cpu_identity();
+Strings cpu_features();
 // One sentence, with its cure, for each setting or condition that makes timings on this host noisy.
 Strings noise_sources();
 
