@@ -1,20 +1,10 @@
 #pragma once
 
-#include "base/process/process.hpp"
+#include "device/transport.hpp"
 
 #include <memory>
 
 namespace paceline {
-
-// The way to a device.
-struct Transport {
-  Strings wrapper; // a command that runs its arguments; "{dir}" stands for the folder that it must share
-  Environment env;
-  std::vector<int> cores;
-  Strings ssh; // its options, and last the destination; empty for this host
-
-  bool operator==(const Transport&) const = default;
-};
 
 // A command for a device. Its paths are the device's: they come from put() and output_path().
 struct Job {
@@ -44,7 +34,7 @@ public:
   virtual std::string shell_command(const Job& job) const = 0;
 };
 
-// `shared_folder` is where files are gathered for a wrapper that cannot see the host's.
-std::unique_ptr<Device> open_device(const Transport& transport, const fs::path& shared_folder);
+// Tests put a stand-in in the place of a device through this.
+using DeviceOpener = std::function<std::unique_ptr<Device>(const Transport&)>;
 
 } // namespace paceline

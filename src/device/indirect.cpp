@@ -3,13 +3,6 @@
 #include <csignal>
 namespace paceline {
 
-Transport with_shared_folder(Transport transport, const std::string& folder) {
-  for (std::string& word : transport.wrapper) {
-    word = replace_all(word, "{dir}", folder);
-  }
-  return transport;
-}
-
 std::string whole_seconds(Duration duration) {
   return std::to_string(std::chrono::ceil<std::chrono::seconds>(duration).count());
 }

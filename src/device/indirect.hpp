@@ -6,9 +6,6 @@ namespace paceline {
 
 // What the ways to a device through another program have in common.
 
-// With `folder` in place of the wrapper's "{dir}".
-Transport with_shared_folder(Transport transport, const std::string& folder);
-
 // For timeout(1), rounded up.
 std::string whole_seconds(Duration duration);
 

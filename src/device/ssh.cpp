@@ -1,6 +1,7 @@
 #include "device/ssh.hpp"
 
 #include "device/indirect.hpp"
+#include "device/local.hpp"
 #include "device/ssh_connection.hpp"
 
 #include <csignal>
@@ -20,7 +21,7 @@ exit "$code")";
 class SshDevice : public Device {
 public:
   explicit SshDevice(Transport transport)
-    : m_transport(std::move(transport)), m_connection(SshConnection::to(m_transport.ssh)) {}
+    : m_transport(std::move(transport)), m_connection(SshConnection::to(m_transport.address)) {}
 
   Result<std::string> put(const fs::path& file) override {
     m_home = TRY(m_connection.home());
@@ -53,16 +54,14 @@ public:
   }
 
   std::string shell_command(const Job& job) const override {
-    return fmt::format("ssh {} {}", shell_line(m_transport.ssh), shell_quote(remote_command(job)));
+    return fmt::format("ssh {} {}", shell_line(m_transport.address), shell_quote(remote_command(job)));
   }
 
 private:
   // There, the way to the device is a local one.
   std::string remote_command(const Job& job) const {
-    Transport local = with_shared_folder(m_transport, m_home);
-    local.ssh.clear();
-    const bool is_container = local.wrapper != m_transport.wrapper;
-    return open_device(local, {})->shell_command(is_container ? with_inner_deadline(job) : job);
+    return local_shell_command(from_its_machine(m_transport, m_home),
+                               is_container(m_transport) ? with_inner_deadline(job) : job);
   }
 
   Result<> bring_back(const std::string& name, const fs::path& file) {
@@ -80,6 +79,19 @@ private:
 };
 
 } // namespace
+
+Result<> check_ssh_address(const Strings& address) {
+  if (address.empty() || address.back().empty() || address.back().starts_with('-') ||
+      contains(address.back(), " ")) {
+    return bad_input(
+      R"(must be "user@host", or a list that ends with that, as in ["-p", "2222", "user@host"])");
+  }
+  return {};
+}
+
+std::string ssh_destination(const Strings& address) {
+  return address.back();
+}
 
 std::unique_ptr<Device> open_ssh_device(const Transport& transport) {
   return std::make_unique<SshDevice>(transport);

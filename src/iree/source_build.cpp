@@ -2,7 +2,7 @@
 
 #include "base/file_lock.hpp"
 #include "base/hash.hpp"
-#include "base/process/host.hpp"
+#include "device/machine.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/git.hpp"
 
@@ -45,7 +45,7 @@ Result<fs::path> build_commit(const SourceBuild& build, const std::string& commi
     const Fd lock = TRY(lock_file(source, LockMode::exclusive));
     TRY(git(source, {"checkout", "--quiet", "--force", "--detach", hash}));
     progress.note(fmt::format("building {} in {}", commit, source.string()));
-    const Fd shared_host = TRY(share_host(progress));
+    const SharedLease lease = TRY(Machine::this_host().share(progress));
     TRY(run_checked({.argv = {"sh", "-c", replace_all(build.command, "{out}", "\"$PACELINE_OUT\"")},
                      .folder = source,
                      .env = {{"PACELINE_OUT", draft.string()}},

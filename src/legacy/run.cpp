@@ -73,7 +73,7 @@ Result<> save_capture(Env& env, CaseRun& trial, const ModuleRunner& plain, const
 Result<> measure_and_capture(Env& env, CaseRun& trial, const LegacyRun& run,
                              const LegacyRunSettings& settings, std::vector<LegacyResult>& results) {
   ModuleRunner runner = TRY(ModuleRunner::open(env, trial));
-  const Fd reserved_host = TRY(reserve_host(env.progress));
+  const ExclusiveLease lease = TRY(Machine::this_host().reserve(env.progress));
   trial.stage = Stage::measure;
   results.push_back(TRY(measure_once(runner, run, settings.min_seconds)));
   return settings.capture ? at("its capture", save_capture(env, trial, runner, results.back())) : Result<>();

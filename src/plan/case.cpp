@@ -1,5 +1,8 @@
 #include "plan/case.hpp"
 
+#include "base/process/architecture.hpp"
+#include "device/machine.hpp"
+
 namespace paceline {
 
 std::string Case::id() const {
@@ -13,6 +16,11 @@ bool passes_filters(const Strings& globs, std::string_view id) {
 
 std::string_view driver_name(const DeviceSpec& device) {
   return std::string_view(device.driver).substr(0, device.driver.find_first_of(":?"));
+}
+
+bool has_foreign_cpu(const DeviceSpec& device) {
+  return !Machine(device.transport).is_this_host() ||
+         (!device.arch.empty() && device.arch != host_architecture());
 }
 
 bool is_cpu(const DeviceSpec& device) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/device.hpp"
+#include "device/transport.hpp"
 #include "plan/metric.hpp"
 #include "plan/model.hpp"
 #include "plan/stage.hpp"
@@ -79,5 +79,7 @@ bool passes_filters(const Strings& globs, std::string_view id);
 // "local-task" for "local-task://0".
 std::string_view driver_name(const DeviceSpec& device);
 bool is_cpu(const DeviceSpec& device);
+// Whether code that is compiled for this host's CPU may not run there.
+bool has_foreign_cpu(const DeviceSpec& device);
 
 } // namespace paceline

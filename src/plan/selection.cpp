@@ -120,9 +120,9 @@ private:
     // Flags from the command line are what is being tested, except those that decide the function's types.
     ReferenceBuild build{compile_flags(spec.model, target, type_flags_among(m_extra.compile)), spec.device};
     const bool is_for_host = flag_meaning_host(build.flags).has_value();
-    const bool is_elsewhere = !spec.device.transport.ssh.empty() || !spec.device.arch.empty();
-    if (targets_cpu(build.flags) &&
-        (!is_cpu(spec.device) || (is_for_host && is_elsewhere) || !admits(spec.device.targets, target))) {
+
+    if (targets_cpu(build.flags) && (!is_cpu(spec.device) || (is_for_host && has_foreign_cpu(spec.device)) ||
+                                     !admits(spec.device.targets, target))) {
       build.device = DeviceSpec{};
     }
     return build;

@@ -1,5 +1,7 @@
 #include "plan/suite_file.hpp"
 
+#include "device/machine.hpp"
+#include "device/remote.hpp"
 #include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
@@ -82,13 +84,18 @@ Result<Strings> read_command(const TomlValue& value) {
   return value.texts();
 }
 
-Result<Strings> read_ssh(const TomlValue& value) {
-  Strings words = TRY(value.texts());
-  if (words.empty() || words.back().empty() || words.back().starts_with('-') || contains(words.back(), " ")) {
-    return value.error(
-      R"(must be "user@host", or a list that ends with that, as in ["-p", "2222", "user@host"])");
+Result<> read_address(const TomlValue& table, Transport& transport) {
+  for (const RemoteTransport& remote : remote_transports()) {
+    if (const TomlValue* value = table.find(remote.key)) {
+      if (transport.kind != TransportKind::local) {
+        return value->error("is a second way to the same device; keep one");
+      }
+      transport.kind = remote.kind;
+      transport.address = TRY(value->texts());
+      TRY(value->check(remote.check_address(transport.address)));
+    }
   }
-  return words;
+  return {};
 }
 
 Result<double> read_bound(Metric metric, const TomlValue& value) {
@@ -203,9 +210,13 @@ private:
   }
 
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
-    TRY(table.expect_keys({"driver", "targets", "cores", "run_flags", "benchmark_flags", "env", "wrapper",
-                           "runtime", "traced_runtime", "kernel_zone", "ssh", "arch", "expect", "before",
-                           "after", "fallback"}));
+    Strings keys{"driver", "targets", "cores",   "run_flags",      "benchmark_flags",
+                 "env",    "wrapper", "runtime", "traced_runtime", "kernel_zone",
+                 "arch",   "expect",  "before",  "after",          "fallback"};
+    for (const RemoteTransport& remote : remote_transports()) {
+      keys.emplace_back(remote.key);
+    }
+    TRY(table.expect_keys(keys));
     TRY(read(table, "driver", device.driver, &TomlValue::text));
     if (device.driver.empty()) {
       return table.error("has an empty `driver`; name one, such as local-task, or leave the key out");
@@ -217,17 +228,17 @@ private:
     TRY(read(table, "runtime", device.runtime, toolchain()));
     TRY(read(table, "traced_runtime", device.traced_runtime, location()));
     TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
-    TRY(read(table, "ssh", device.transport.ssh, read_ssh));
+    TRY(read_address(table, device.transport));
     TRY(read(table, "arch", device.arch, &TomlValue::text));
     TRY(read(table, "expect", device.expect, &TomlValue::text));
     TRY(read(table, "before", device.before, read_command));
     TRY(read(table, "after", device.after, read_command));
     device.flags = TRY(read_flags(table));
-    // These run in another folder, where the suite's files would not be found. Behind ssh, paths
-    // are the other machine's, and stay as they are.
-    for (Strings* command : device.transport.ssh.empty()
+    // These run in another folder, where the suite's files would not be found. On another machine, paths
+    // are that machine's, and stay as they are.
+    for (Strings* command : Machine(device.transport).is_this_host()
                               ? std::vector{&device.transport.wrapper, &device.before, &device.after}
-                              : std::vector{&device.transport.ssh}) {
+                              : std::vector{&device.transport.address}) {
       for (std::string& word : *command) {
         if (word.find_first_of("./") != std::string::npos && is_file(m_suite.folder / word)) {
           word = resolve_location(word, m_suite.folder);

@@ -2,6 +2,7 @@
 
 #include "base/json/fields.hpp"
 #include "base/json/json5.hpp"
+#include "device/remote.hpp"
 #include "record/record_json.hpp"
 
 namespace paceline {
@@ -68,7 +69,16 @@ void json_fields(auto& field, Is<DeviceSpec> auto& device) {
   field("wrapper", device.transport.wrapper);
   field("env", device.transport.env);
   field("cores", device.transport.cores);
-  field("ssh", device.transport.ssh);
+  for (const RemoteTransport& remote : remote_transports()) {
+    Strings address = device.transport.kind == remote.kind ? device.transport.address : Strings();
+    field(remote.key, address);
+    if constexpr (k_is_read<decltype(device)>) {
+      if (!address.empty()) {
+        device.transport.kind = remote.kind;
+        device.transport.address = std::move(address);
+      }
+    }
+  }
   field("arch", device.arch);
   field("expect", device.expect);
   field("before", device.before);

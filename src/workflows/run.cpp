@@ -19,14 +19,14 @@ namespace {
 Result<> verify_and_measure(Env& env, CaseRun& trial, std::size_t gates) {
   ModuleRunner runner = TRY(ModuleRunner::open(env, trial));
   {
-    const Fd shared_host = TRY(share_machine(env, trial.spec.device));
+    const SharedLease lease = TRY(Machine(trial.spec.device.transport).share(env.progress));
     TRY(verify(env, trial, runner));
   }
   if (is_sanitized_build(runner.runtime().benchmark_module)) {
     trial.warn("its runtime is built with a sanitizer, so it is not timed");
     return {};
   }
-  const Fd reserved_host = TRY(reserve_machine(env, trial.spec.device));
+  const ExclusiveLease lease = TRY(Machine(trial.spec.device.transport).reserve(env.progress));
   const auto meter = TRY(Meter::open(env, trial, std::move(runner)));
   Result<> measured = measure(env, trial, *meter, gates);
   if (trial.result.latency) {
@@ -80,8 +80,8 @@ void run_cases(Env& env, std::vector<CaseRun>& trials, std::size_t gates, const 
   prepare_all(env, trials);
   std::map<std::string, std::vector<CaseRun*>> by_machine;
   for (CaseRun& trial : trials) {
-    if (const Strings& ssh = trial.spec.device.transport.ssh; trial.alive()) {
-      by_machine[ssh.empty() ? "" : ssh.back()].push_back(&trial);
+    if (trial.alive()) {
+      by_machine[Machine(trial.spec.device.transport).id()].push_back(&trial);
     } else {
       finish(trial);
     }

@@ -30,14 +30,6 @@ std::string cpu_model() {
   return fmt::format("{} part {}", static_cast<const char*>(system.machine), cpu_field("CPU part"));
 }
 
-Result<Fd> lock_host(LockMode mode, Progress& progress) {
-  // A fixed place, because processes with different caches and TMPDIRs still share the cores.
-  const auto on_wait = [&] { progress.note("waiting for another paceline process on this host"); };
-  // Whoever waits holds the gate, so that a stream of compiles cannot starve a measurement.
-  const Fd gate = TRY(lock_file("/tmp/paceline-gate.lock", LockMode::exclusive, on_wait));
-  return lock_file("/tmp/paceline-host.lock", mode, on_wait);
-}
-
 } // namespace
 
 std::size_t usable_cores() {
@@ -126,14 +118,6 @@ Result<int> free_loopback_port() {
     return fail(ErrorKind::unavailable, "no loopback port is free");
   }
   return ntohs(address.sin_port);
-}
-
-Result<Fd> share_host(Progress& progress) {
-  return lock_host(LockMode::shared, progress);
-}
-
-Result<Fd> reserve_host(Progress& progress) {
-  return lock_host(LockMode::exclusive, progress);
 }
 
 } // namespace paceline

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "base/file_lock.hpp"
-#include "base/progress.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -28,9 +26,5 @@ Duration host_busy_time();
 // Whether a child can be given a network namespace of its own.
 bool can_isolate_network();
 Result<int> free_loopback_port();
-
-// Heavy work shares the host and a measurement has it alone, across all paceline processes.
-Result<Fd> share_host(Progress& progress);
-Result<Fd> reserve_host(Progress& progress);
 
 } // namespace paceline

@@ -51,7 +51,7 @@ Result<> run_conformance_case(Env& env, CaseRun& trial, bool is_strict) {
   trial.call = {.function = model.function, .inputs = model.inputs};
   TRY(check_device(env, trial));
   ModuleRunner runner = TRY(ModuleRunner::open_unchecked(env, trial));
-  const Fd shared_host = TRY(share_machine(env, trial.spec.device));
+  const SharedLease lease = TRY(Machine(trial.spec.device.transport).share(env.progress));
   Result<> stock = run_stock(runner, trial);
   if (stock) {
     if (!model.expected.empty()) {

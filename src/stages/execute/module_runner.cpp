@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/process/host.hpp"
+#include "device/remote.hpp"
 #include "diagnose/diagnose.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "iree/flags/runtime_flags.hpp"
@@ -91,7 +92,7 @@ Result<ModuleRunner> ModuleRunner::open(Env& env, CaseRun& trial, const Module& 
                                         const DeviceSpec& device, const Flags& flags) {
   const Runtime runtime = TRY(env.devices->runtime_for(trial, device));
   if (const auto& cores = device.transport.cores;
-      device.transport.ssh.empty() && !cores.empty() &&
+      Machine(device.transport).is_this_host() && !cores.empty() &&
       std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
     return fail(ErrorKind::unsupported,
                 "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
@@ -119,7 +120,7 @@ Result<ModuleRunner::Tool> ModuleRunner::probe(RuntimeTool tool, const fs::path&
                                                const Transport& transport) {
   Tool probed{.program = TRY(m_device->put(program))};
   Strings key = transport.wrapper;
-  append(key, transport.ssh);
+  append(key, transport.address);
   key.push_back(program.string());
   const std::scoped_lock lock(m_env->probed_mutex);
   if (!m_env->probed.contains(key)) {

@@ -38,7 +38,7 @@ public:
   fs::path output_on_host(std::string_view name) const { return m_folder / name; }
 
   const ToolAbilities& abilities(RuntimeTool tool) const { return this->tool(tool).abilities; }
-  bool is_remote() const { return !m_trial->spec.device.transport.ssh.empty(); }
+  bool is_remote() const { return !Machine(m_trial->spec.device.transport).is_this_host(); }
   const Runtime& runtime() const { return m_runtime; }
   // On the device. Empty unless the benchmark tool is built with Tracy.
   const std::string& capture_tool() const { return m_capture_tool; }

@@ -7,7 +7,7 @@ namespace paceline {
 bool Contender::verify() {
   return attempt(m_env, m_trial, [&]() -> Result<> {
     ModuleRunner& runner = m_runner.emplace(TRY(ModuleRunner::open(m_env, m_trial)));
-    const Fd shared_host = TRY(share_machine(m_env, m_trial.spec.device));
+    const SharedLease lease = TRY(Machine(m_trial.spec.device.transport).share(m_env.progress));
     m_outputs = TRY(paceline::verify(m_env, m_trial, runner, true));
     return {};
   });
@@ -47,7 +47,7 @@ bool Contender::is_identical_to(const Contender& other, Metric metric) const {
 
 bool Contender::alone_on_host(const std::function<Result<>()>& work) {
   return attempt(m_env, m_trial, [&]() -> Result<> {
-    const Fd reserved_host = TRY(reserve_machine(m_env, m_trial.spec.device));
+    const ExclusiveLease lease = TRY(Machine(m_trial.spec.device.transport).reserve(m_env.progress));
     return work();
   });
 }

@@ -129,7 +129,7 @@ void Meter::record_latency() {
   const Schedule& schedule = m_calibration.schedule;
   // Behind a wrapper the work may be done by a process that is not ours, and would count as someone else's.
   const bool can_tell = m_elapsed >= k_shortest_look && m_trial->spec.device.transport.wrapper.empty() &&
-                        m_trial->spec.device.transport.ssh.empty();
+                        Machine(m_trial->spec.device.transport).is_this_host();
   const double other_load = can_tell ? std::max(0.0, to_ns(m_others_busy) / to_ns(m_elapsed)) : 0;
   m_trial->result.latency = estimate_of(m_latencies);
   m_trial->result.measurement = {schedule.warmup * schedule.calls, schedule.timed * schedule.calls,

@@ -123,7 +123,7 @@ private:
 
   Result<Json> fill_entry(const fs::path& draft, const std::string& key) {
     const TempFolder work = TRY(m_env.artifacts.scratch());
-    const Fd shared_host = TRY(share_host(m_env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(m_env.progress));
     const ProcessResult process = TRY(run_in(work.path()));
     if (TRY(cache_key()) != key) {
       return fail(ErrorKind::unavailable,

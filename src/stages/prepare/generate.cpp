@@ -60,7 +60,7 @@ Result<fs::path> generate(Env& env, CaseRun& trial, const Generator& generator) 
                                         get_env("PATH").value_or(""));
     }
     env.progress.note(fmt::format("generating {} with: {}", model.name, shell_line(generator.command)));
-    const Fd shared_host = TRY(share_host(env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(env.progress));
     const ProcessResult process = TRY(run_process(command));
     if (!process.succeeded()) {
       return trial.failed_process(shell_line(command.argv), process,

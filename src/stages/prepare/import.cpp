@@ -94,7 +94,7 @@ Result<> import_onnx(Env& env, CaseRun& trial) {
                     .env = {{"PYTHONPATH", python_path}, {"PYTHONDONTWRITEBYTECODE", "1"}},
                     .limits = env.settings.compile_limits()};
     append(command.argv, arguments);
-    const Fd shared_host = TRY(share_host(env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(env.progress));
     const ProcessResult process = TRY(run_process(command));
     if (!process.succeeded()) {
       return trial.failed_process(shell_command(python), process,

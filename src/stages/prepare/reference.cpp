@@ -29,7 +29,7 @@ Result<ProcessResult> run_script(Env& env, CaseRun& trial, const fs::path& folde
                   .folder = folder,
                   .limits = env.settings.compile_limits()};
   append(command.argv, task);
-  if (trial.spec.device.transport.wrapper.empty() && trial.spec.device.transport.ssh.empty()) {
+  if (trial.spec.device.transport.wrapper.empty() && Machine(trial.spec.device.transport).is_this_host()) {
     command.cores = trial.spec.device.transport.cores;
   }
   ProcessResult process = TRY(run_process(command));
@@ -65,7 +65,7 @@ Result<> expect_onnxruntime_outputs(Env& env, CaseRun& trial) {
   const auto output_name = [](std::size_t index) { return fmt::format("output{}.npy", index); };
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const TempFolder work = TRY(env.artifacts.scratch());
-    const Fd shared_host = TRY(share_host(env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(env.progress));
     TRY(run_script(env, trial, work.path(), {"outputs"}));
     for (std::size_t i = 0; i < trial.call.result_count; ++i) {
       TRY(move_file(work / output_name(i), draft / output_name(i)));
@@ -88,7 +88,7 @@ Result<> expect_onnxruntime_outputs(Env& env, CaseRun& trial) {
 
 Result<> time_onnxruntime(Env& env, CaseRun& trial) {
   if (!trial.spec.model.reference.onnxruntime || trial.onnx_file.empty() ||
-      !trial.spec.device.transport.ssh.empty()) {
+      !Machine(trial.spec.device.transport).is_this_host()) {
     return {};
   }
   const std::uint64_t threads = threads_of(trial.spec);

@@ -12,7 +12,7 @@ Result<std::string> write_kernel_benchmark(Env& env, const CaseRun& trial, const
   CaseRun dumping(trial.spec, trial.toolchain);
   dumping.spec.flags.compile.append(flags_to_dump_kernel_benchmarks(dumps.path()));
   {
-    const Fd shared_host = TRY(share_host(env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(env.progress));
     TRY(compile_again(env, dumping));
   }
   for (const fs::path& file : list_folder(dumps.path())) {

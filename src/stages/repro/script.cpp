@@ -1,5 +1,6 @@
 #include "stages/repro/script.hpp"
 
+#include "device/local.hpp"
 #include "iree/compiler_tools.hpp"
 #include "iree/runtime_tools.hpp"
 #include "mlir/declaration.hpp"
@@ -110,12 +111,11 @@ private:
     for (std::size_t i = 0; i < made.size(); ++i) {
       call.inputs.push_back(to_string(model.inputs[i].names_file() ? model.inputs[i] : made[i]));
     }
-    if (!m_spec.device.transport.ssh.empty()) {
+    if (!Machine(m_spec.device.transport).is_this_host()) {
       m_lines.push_back(commented("#", fmt::format("copy the files to {}, and run the rest there",
-                                                   m_spec.device.transport.ssh.back())));
-      m_spec.device.transport.ssh.clear();
+                                                   Machine(m_spec.device.transport).id())));
     }
-    const auto device = open_device(m_spec.device.transport, store.mounted_folder());
+    const auto device = open_local_device(m_spec.device.transport, store.mounted_folder());
     for (const auto& [tool, flags] :
          {std::pair("iree-run-module", m_spec.flags.run),
           {"iree-benchmark-module", merge_flags(m_spec.flags.run, m_spec.flags.benchmark)}}) {

@@ -4,6 +4,7 @@
 #include "base/hash.hpp"
 #include "base/process/architecture.hpp"
 #include "base/process/host.hpp"
+#include "device/remote.hpp"
 #include "diagnose/diagnose.hpp"
 #include "iree/device_list.hpp"
 #include "iree/flags/compiler_flags.hpp"
@@ -13,32 +14,8 @@
 namespace paceline {
 namespace {
 
-constexpr const char* k_describe_machine = R"sh(
-echo "arch: $(uname -m)"
-echo "cores: $(grep -c ^processor /proc/cpuinfo)"
-echo "governor: $(cat /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor 2>/dev/null)"
-echo "driver: $(cat /sys/module/nvidia/version /sys/module/amdgpu/version 2>/dev/null)"
-sed -n 's/^model name[^:]*:/cpu:/p; s/^Model[^:]*:/cpu:/p' /proc/cpuinfo | head -n 1)sh";
-
-DeviceIdentity parse_machine(std::string_view text) {
-  std::map<std::string_view, std::string> facts;
-  for (const std::string_view line : split_lines(text)) {
-    if (const auto fact = split_once(line, ":")) {
-      facts[fact->first] = printable(trim(fact->second));
-    }
-  }
-  const std::string cpu = facts["cpu"].empty() ? facts["arch"] : facts["cpu"];
-  return {cpu,
-          cpu,
-          parse_number<std::uint64_t>(facts["cores"]).value_or(0),
-          facts["arch"],
-          facts["governor"],
-          facts["driver"]};
-}
-
 Result<> check_not_for_this_host(const Case& spec) {
-  const bool is_foreign = !spec.device.transport.ssh.empty() ||
-                          (!spec.device.arch.empty() && spec.device.arch != host_architecture());
+  const bool is_foreign = has_foreign_cpu(spec.device);
   const auto for_host = flag_meaning_host(spec.flags.compile);
   if (is_foreign && for_host && spec.target != k_prebuilt) {
     return bad_input("the target {} has {}, which means this machine and not the device {}; give it a target "
@@ -49,14 +26,9 @@ Result<> check_not_for_this_host(const Case& spec) {
   return {};
 }
 
-Result<Fd> lock_machine(const DeviceSpec& device, LockMode mode) {
-  return lock_file(
-    fmt::format("/tmp/paceline-machine-{}.lock", hash_text(device.transport.ssh.back()).substr(0, 16)), mode);
-}
-
 // Past the wrapper, which may run nothing but IREE's tools.
 Result<ProcessResult> run_on_machine(const DeviceSpec& device, const Strings& argv, bool is_cleanup = false) {
-  return open_device({.env = device.transport.env, .ssh = device.transport.ssh}, {})
+  return open_device(past_wrapper(device.transport), {})
     ->run({.argv = argv, .limits = {10min}, .is_cleanup = is_cleanup});
 }
 
@@ -69,8 +41,7 @@ Result<DeviceIdentity> make_ready(const DeviceSpec& device) {
                   diagnose(process, ToolFamily::other, device.before.front()).message);
     }
   }
-  DeviceIdentity machine =
-    parse_machine(TRY(run_on_machine(device, {"/bin/sh", "-c", k_describe_machine})).out);
+  DeviceIdentity machine = TRY(describe_machine(*open_device(past_wrapper(device.transport), {})));
   if (!device.arch.empty() && device.arch != machine.arch) {
     machine.name = fmt::format("{} emulated on {}", device.arch, machine.cpu);
     machine.arch = device.arch;
@@ -189,7 +160,7 @@ Result<> check_device(Env& env, CaseRun& trial) {
   const DeviceIdentity& identity = trial.result.device.emplace(facts.identity);
   trial.result.machine = env.settings.machine;
   if (!env.settings.machine_is_given && !identity.name.empty() &&
-      (identity.name != identity.cpu || !device.transport.ssh.empty())) {
+      (identity.name != identity.cpu || !Machine(device.transport).is_this_host())) {
     trial.result.machine =
       is_cpu(device) ? fmt::format("{}, {}", identity.name, count_of(identity.cores, "core")) : identity.name;
   }
@@ -224,15 +195,6 @@ bool fall_back(CaseRun& trial, std::string_view why) {
                          other.spec.device.name, why));
   trial = std::move(other);
   return true;
-}
-
-Result<Fd> reserve_machine(Env& env, const DeviceSpec& device) {
-  return device.transport.ssh.empty() ? reserve_host(env.progress)
-                                      : lock_machine(device, LockMode::exclusive);
-}
-
-Result<Fd> share_machine(Env& env, const DeviceSpec& device) {
-  return device.transport.ssh.empty() ? share_host(env.progress) : lock_machine(device, LockMode::shared);
 }
 
 } // namespace paceline

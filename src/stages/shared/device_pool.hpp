@@ -49,8 +49,4 @@ Result<> check_device(Env& env, CaseRun& trial);
 // Starts the trial over as its fallback, under its own id. False if it has none.
 bool fall_back(CaseRun& trial, std::string_view why);
 
-// A measurement has its machine alone among the paceline processes of this host.
-Result<Fd> reserve_machine(Env& env, const DeviceSpec& device);
-Result<Fd> share_machine(Env& env, const DeviceSpec& device);
-
 } // namespace paceline

@@ -2,6 +2,7 @@
 
 #include "base/progress.hpp"
 #include "cache/store.hpp"
+#include "device/machine.hpp"
 #include "iree/runtime_tools.hpp"
 #include "stages/shared/output_folder.hpp"
 

@@ -1,11 +1,27 @@
-#include "device/device.hpp"
+#include "device/local.hpp"
 
 #include "base/hash.hpp"
 #include "device/indirect.hpp"
-#include "device/ssh.hpp"
 
 namespace paceline {
 namespace {
+
+Command command_for(const Transport& transport, const Job& job) {
+  Command command{
+    .argv = transport.wrapper,
+    .folder = job.folder,
+    .env = job.env,
+    .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
+    .limits = job.limits,
+    .cores = job.core ? std::vector{*job.core} : transport.cores,
+    .private_network = job.private_network,
+    .is_cleanup = job.is_cleanup,
+    .capture_limit = job.capture_limit,
+  };
+  append(command.argv, job.argv);
+  command.env.insert(transport.env.begin(), transport.env.end());
+  return command;
+}
 
 // This host, directly or through a wrapper that sees its files, such as taskset or qemu.
 class LocalDevice : public Device {
@@ -14,45 +30,10 @@ public:
 
   Result<std::string> put(const fs::path& file) override { return file.string(); }
   std::string output_path(std::string_view name) const override { return std::string(name); }
-  Result<ProcessResult> run(const Job& job) override { return run_process(command_for(job)); }
-
-  std::string shell_command(const Job& job) const override {
-    const Command command = command_for(job);
-    Strings words;
-    for (const auto& [name, value] : command.env) {
-      words.push_back(fmt::format("{}={}", name, value));
-    }
-    if (!words.empty()) {
-      words.insert(words.begin(), "env");
-    }
-    if (!command.cores.empty()) {
-      append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
-    }
-    if (command.private_network) {
-      append(words, {"unshare", "-Urn", "sh", "-c", R"(ip link set lo up && exec "$@")", "sh"});
-    }
-    append(words, command.argv);
-    return shell_line(words);
-  }
+  Result<ProcessResult> run(const Job& job) override { return run_process(command_for(m_transport, job)); }
+  std::string shell_command(const Job& job) const override { return local_shell_command(m_transport, job); }
 
 private:
-  Command command_for(const Job& job) const {
-    Command command{
-      .argv = m_transport.wrapper,
-      .folder = job.folder,
-      .env = job.env,
-      .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
-      .limits = job.limits,
-      .cores = job.core ? std::vector{*job.core} : m_transport.cores,
-      .private_network = job.private_network,
-      .is_cleanup = job.is_cleanup,
-      .capture_limit = job.capture_limit,
-    };
-    append(command.argv, job.argv);
-    command.env.insert(m_transport.env.begin(), m_transport.env.end());
-    return command;
-  }
-
   Transport m_transport;
 };
 
@@ -98,15 +79,31 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> open_device(const Transport& transport, const fs::path& shared_folder) {
-  if (!transport.ssh.empty()) {
-    return open_ssh_device(transport);
+std::unique_ptr<Device> open_local_device(const Transport& transport, const fs::path& shared_folder) {
+  if (is_container(transport)) {
+    return std::make_unique<MountedDevice>(from_its_machine(transport, shared_folder.string()),
+                                           shared_folder);
   }
-  const Transport filled = with_shared_folder(transport, shared_folder.string());
-  if (filled == transport) {
-    return std::make_unique<LocalDevice>(transport);
+  return std::make_unique<LocalDevice>(transport);
+}
+
+std::string local_shell_command(const Transport& transport, const Job& job) {
+  const Command command = command_for(transport, job);
+  Strings words;
+  if (!command.env.empty()) {
+    words.emplace_back("env");
   }
-  return std::make_unique<MountedDevice>(filled, shared_folder);
+  for (const auto& [name, value] : command.env) {
+    words.push_back(fmt::format("{}={}", name, value));
+  }
+  if (!command.cores.empty()) {
+    append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
+  }
+  if (command.private_network) {
+    append(words, {"unshare", "-Urn", "sh", "-c", R"(ip link set lo up && exec "$@")", "sh"});
+  }
+  append(words, command.argv);
+  return shell_line(words);
 }
 
 } // namespace paceline

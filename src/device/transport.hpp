@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/process/process.hpp"
+
+namespace paceline {
+
+// How the device's machine is reached. Each kind but the first has a row in remote.cpp.
+enum class TransportKind : std::uint8_t { local, ssh };
+
+// The way to a device.
+struct Transport {
+  TransportKind kind = TransportKind::local;
+  Strings address; // of another machine, in the words of its kind
+  Strings
+    wrapper; // a command there that runs its arguments; "{dir}" stands for the folder that it must share
+  Environment env;
+  std::vector<int> cores;
+
+  bool operator==(const Transport&) const = default;
+};
+
+// Whether the tools are plain children of ours: on this host, and behind no wrapper.
+bool is_direct(const Transport& transport);
+// Whether its wrapper sees only the folder "{dir}".
+bool is_container(const Transport& transport);
+
+// To the machine itself, for what is no tool of IREE's.
+Transport past_wrapper(const Transport& transport);
+// The rest of the way, once one is on the machine and shares `folder` with a container.
+Transport from_its_machine(const Transport& transport, const std::string& folder);
+
+} // namespace paceline
