@@ -1,6 +1,7 @@
 #pragma once
 
-#include "workflows/run.hpp"
+#include "stages/shared/env.hpp"
+#include "workflows/result_sink.hpp"
 
 namespace paceline {
 

@@ -114,6 +114,10 @@ std::vector<fs::path> files_below(const fs::path& folder) {
   return files;
 }
 
+std::vector<fs::path> files_at(const fs::path& path) {
+  return is_file(path) ? std::vector{path} : files_below(path);
+}
+
 bool is_below(const fs::path& path, const fs::path& folder) {
   return (path.string() + "/").starts_with(folder.string() + "/");
 }

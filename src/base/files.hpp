@@ -25,6 +25,7 @@ bool is_read_only(const fs::path& path);                     // false if it is m
 std::uint64_t size_of(const fs::path& file);                 // 0 if it is missing
 std::vector<fs::path> list_folder(const fs::path& folder);   // sorted
 std::vector<fs::path> files_below(const fs::path& folder);   // sorted, at any depth, through links
+std::vector<fs::path> files_at(const fs::path& path);        // that file, or those below that folder
 bool is_below(const fs::path& path, const fs::path& folder); // by their names
 void remove_tree(const fs::path& path);
 fs::path absolute_path(const fs::path& path, const fs::path& base = {});

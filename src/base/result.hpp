@@ -36,8 +36,9 @@ constexpr auto enum_names(ErrorKind /*tag*/) {
 
 struct Error {
   ErrorKind kind = ErrorKind::error;
-  std::string message;   // for a person: the place, the cause and the cure
-  std::string signature; // for grouping equal failures of a tool; empty for our own errors
+  std::string message;     // for a person: the place, the cause and the cure
+  std::string signature;   // for grouping equal failures of a tool; empty for our own errors
+  std::string tool_output; // the command that failed and all that it printed, if one did
 };
 
 // tl::expected lacks [[nodiscard]], so a dropped error would compile in silence.
@@ -50,7 +51,7 @@ using Failed = tl::unexpected<Error>;
 
 template <typename... Args>
 Failed fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
-  return Failed(Error{kind, fmt::format(format, std::forward<Args>(args)...), {}});
+  return Failed(Error{kind, fmt::format(format, std::forward<Args>(args)...)});
 }
 
 template <typename... Args>

@@ -8,7 +8,7 @@
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
 #include "record/record_json.hpp"
-#include "workflows/run.hpp"
+#include "stages/frontends/frontend.hpp"
 
 namespace paceline {
 namespace {
@@ -19,8 +19,9 @@ Result<Model> settings_of(SubjectOptions& options) {
                  .inputs = options.inputs,
                  .parameters = options.parameters,
                  .expected = options.expected,
-                 .reference = options.reference == "onnxruntime" ? Reference{.onnxruntime = true}
-                                                                 : Reference{options.reference},
+                 .reference = frontend_with_runtime(options.reference) != nullptr
+                                ? Reference{.runtime = options.reference}
+                                : Reference{options.reference},
                  .tolerance = options.tolerance};
   TRY(check_tolerance(settings.tolerance));
   TRY(adopt_run_flags(settings, options.flags.run, {}));
@@ -62,7 +63,7 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
 }
 
 bool is_model(std::string_view subject) {
-  return has(Strings{".mlir", ".mlirbc", ".onnx", ".vmfb"}, file_name_of(subject).extension().string());
+  return has(model_endings(), file_name_of(subject).extension().string());
 }
 
 // For one model, --target and --device say what to use rather than what to select.
@@ -92,10 +93,17 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
     return bad_input("there is no {}; name a model or a suite, or try `paceline demo`", file.string());
   }
   if (to_lower(file.extension().string()) != ".toml") {
-    return bad_input("{} is neither a suite (.toml), a bundle nor a model (.mlir, .mlirbc, .onnx, .vmfb)",
-                     subject);
+    return bad_input("{} is neither a suite (.toml), a bundle nor a model ({})", subject,
+                     join(model_endings(), ", "));
   }
-  return read_suite(file);
+  Suite suite = TRY(read_suite(file));
+  for (const Model& model : suite.models) {
+    if (!model.reference.runtime.empty()) {
+      const Frontend& frontend = *TRY(reference_frontend(model.reference));
+      TRY(at(model.place, at(model.name, check_reads(frontend, model.source))));
+    }
+  }
+  return suite;
 }
 
 // One side of a comparison may be given a target that none of the suite's cases has.
@@ -164,7 +172,7 @@ Result<Model> model_named(const std::string& subject) {
     return model;
   }
   if (!is_model(subject)) {
-    return bad_input("{} is not a model (.mlir, .mlirbc, .onnx, .vmfb)", subject);
+    return bad_input("{} is not a model ({})", subject, join(model_endings(), ", "));
   }
   Model model{.name = file_name_of(subject).stem().string(), .source = resolve_location(subject, {})};
   // Nearly every file on the hub is called model.onnx.

@@ -103,7 +103,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
   workspace->m_env = std::make_unique<Env>(cache, artifacts, *workspace->m_out, console, settings);
-  workspace->m_env->devices = std::make_shared<DevicePool>(*workspace->m_env);
+
   return workspace;
 }
 

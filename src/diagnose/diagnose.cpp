@@ -75,14 +75,14 @@ std::string_view crash_advice(ToolFamily family, int signal_number) {
   return "";
 }
 
-Cause find_cause(const ProcessResult& process, ToolFamily family) {
+Cause find_cause(const ProcessResult& process, ToolFamily family, std::span<const Marker> own_markers) {
   if (auto cause = cause_from_ending(process)) {
     return *cause;
   }
   const std::string err = printable(process.err);
   const std::string both = err + "\n" + printable(process.out);
   const bool has_status = family == ToolFamily::runtime && find_status(process);
-  for (const auto markers : {machine_markers(), markers_of(family)}) {
+  for (const auto markers : {machine_markers(), own_markers}) {
     for (const Marker& marker : markers) {
       if (contains(both, marker.text)) {
         return {marker.kind,
@@ -103,10 +103,9 @@ Cause find_cause(const ProcessResult& process, ToolFamily family) {
   return {ErrorKind::error, headline(process, family, err), ""};
 }
 
-} // namespace
-
-Error diagnose(const ProcessResult& process, ToolFamily family, std::string_view tool) {
-  const Cause cause = find_cause(process, family);
+Error error_of(const ProcessResult& process, ToolFamily family, std::span<const Marker> markers,
+               std::string_view tool) {
+  const Cause cause = find_cause(process, family, markers);
   // A leak replaces the exit code of a run that had failed already, and that failure matters more.
   if (const auto findings = find_sanitizer_reports(process.err);
       !findings.empty() && !cause_from_ending(process)) {
@@ -131,6 +130,22 @@ Error diagnose(const ProcessResult& process, ToolFamily family, std::string_view
     message.append("\n").append(cause.advice);
   }
   return {cause.kind, message, signature_of(process)};
+}
+
+} // namespace
+
+Error diagnose(const ProcessResult& process, ToolFamily family, std::string_view tool) {
+  return error_of(process, family, markers_of(family), tool);
+}
+
+Error diagnose(const ProcessResult& process, std::span<const Marker> markers, std::string_view tool) {
+  return error_of(process, ToolFamily::other, markers, tool);
+}
+
+Failed with_output(Error error, std::string_view command, const ProcessResult& process) {
+  error.tool_output =
+    fmt::format("$ {}\n{}{}[{}]\n", command, process.out, process.err, describe_ending(process));
+  return Failed(std::move(error));
 }
 
 Result<ProcessResult> run_checked(const Command& command, std::string_view tool, ErrorKind kind) {

@@ -99,14 +99,6 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"Failed to match any benchmarks", bad_input, "nothing was measured; name a function"},
 });
 
-constexpr auto k_importer = std::to_array<Marker>({
-  {"DecodeError: ", bad_input,
-   "the source is not a whole ONNX model; if it is a Git LFS pointer, run `git lfs pull`"},
-  {"does not have an ir_version", bad_input, "the source is not a whole ONNX model"},
-  {"error: unrecognized arguments", bad_input, "correct `import_flags`"},
-  {"INVALID_ARGUMENT : ", bad_input, "ONNX Runtime refuses these inputs"},
-});
-
 } // namespace
 
 std::span<const Marker> machine_markers() {
@@ -119,8 +111,7 @@ std::span<const Marker> markers_of(ToolFamily family) {
     return k_compiler;
   case ToolFamily::runtime:
     return k_runtime;
-  case ToolFamily::importer:
-    return k_importer;
+
   case ToolFamily::other:
     break;
   }

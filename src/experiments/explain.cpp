@@ -4,6 +4,7 @@
 #include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 #include "experiments/variant.hpp"
+#include "stages/prepare/prepare.hpp"
 #include "stages/repro/kernel_benchmark.hpp"
 
 #include <deque>
@@ -42,17 +43,19 @@ std::vector<Disagreement> disagreements(const Flags& base, const Flags& head) {
 
 class Explainer {
 public:
-  Explainer(Env& env, Contender& base, Contender& head, const Loss& loss)
-    : m_env(env), m_base(base), m_head(head), m_loss(loss) {}
+  Explainer(Contender& base, Contender& head, const Loss& loss)
+    : m_env(head.run().env()), m_base(base), m_head(head), m_loss(loss) {}
 
   Explanation explain(const FlagList& extra_switches) {
     m_explanation.cause = blame_toolchain();
     undo_differing_flags();
-    if (m_best.restored < k_most && !is_compiled(m_head.trial().spec.model)) {
+    if (m_best.restored < k_most && !is_compiled(m_head.run().spec().model)) {
       try_switches(extra_switches);
     }
-    if (const auto restored = m_best.restored >= k_least ? m_best.variant->confirm() : std::nullopt;
-        restored >= k_least) {
+    if (m_best.restored < k_least) {
+      return std::move(m_explanation);
+    }
+    if (const auto restored = m_best.variant->confirm(); restored >= k_least) {
       m_explanation.flags = m_best.flags;
       m_explanation.undo = m_best.undo;
       m_explanation.restored = restored;
@@ -68,9 +71,11 @@ private:
     double restored = 0;
   };
 
-  Variant& add_variant(std::string change) {
-    return m_variants.emplace_back(m_env, m_base, m_head, m_loss, std::move(change));
+  Variant& add_variant(const Change& change) {
+    return m_variants.emplace_back(m_base, m_head, m_loss, change);
   }
+
+  const Flags& head_flags() const { return m_head.run().spec().flags; }
 
   std::optional<double> screen(Variant& variant) {
     const Experiment& experiment = m_explanation.tried.emplace_back(variant.screen());
@@ -85,20 +90,23 @@ private:
   // A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
   // none.
   Culprit blame_toolchain() {
-    const CaseRun& base = m_base.trial();
-    const CaseRun& head = m_head.trial();
-    const bool compiler_differs = base.result.setup.compiler_sha256 != head.result.setup.compiler_sha256;
-    const bool runtime_differs = base.result.setup.runtime_sha256 != head.result.setup.runtime_sha256;
-    if (compiler_differs && (head.module.file.empty() || !runtime_differs)) {
+    const Setup of_base = m_base.run().setup();
+    const Setup of_head = m_head.run().setup();
+    const bool compiler_differs = of_base.compiler_sha256 != of_head.compiler_sha256;
+    const bool runtime_differs = of_base.runtime_sha256 != of_head.runtime_sha256;
+    const bool head_compiles = !m_head.run().prepared.module.file.empty();
+    if (compiler_differs && (!head_compiles || !runtime_differs)) {
       return Culprit::compiler;
     }
-    if (head.module.file.empty() || !compiler_differs) {
-      return runtime_differs && !head.module.file.empty() ? Culprit::runtime : Culprit::none;
+    if (!head_compiles || !compiler_differs) {
+      return runtime_differs && head_compiles ? Culprit::runtime : Culprit::none;
     }
+    const Toolchain& base = m_base.run().toolchain();
+    const Toolchain& head = m_head.run().toolchain();
     for (const bool swaps_runtime : {true, false}) {
-      Variant& variant = add_variant(swaps_runtime ? "base's runtime" : "base's compiler");
-      variant.toolchain() = swaps_runtime ? Toolchain{head.toolchain.compiler, base.toolchain.runtime}
-                                          : Toolchain{base.toolchain.compiler, head.toolchain.runtime};
+      Variant& variant =
+        add_variant(swaps_runtime ? Change{"base's runtime", head_flags(), {head.compiler, base.runtime}}
+                                  : Change{"base's compiler", head_flags(), {base.compiler, head.runtime}});
       variant.build();
       if (const auto restored = share_restored(variant)) {
         const Culprit culprit = (*restored > k_most) == swaps_runtime ? Culprit::runtime : Culprit::compiler;
@@ -111,20 +119,23 @@ private:
   // A variant that fails just as head does restores nothing.
   std::optional<double> share_restored(Variant& variant) {
     const std::optional<double> restored = screen(variant);
-    const auto& ours = variant.trial().result.failure();
-    const auto& heads = m_head.trial().result.failure();
-    return ours && heads && ours->signature == heads->signature ? 0 : restored;
+    const CaseFailed* const ours = variant.run().failed();
+    const CaseFailed* const heads = m_head.run().failed();
+    return ours != nullptr && heads != nullptr && ours->failure.signature == heads->failure.signature
+             ? 0
+             : restored;
   }
 
   Candidate undoing(const std::vector<Disagreement>& subset) {
     Candidate candidate{.flags = Strings(subset.size()), .undo = true};
     std::ranges::transform(subset, candidate.flags.begin(), &Disagreement::spelling);
-    candidate.variant = &add_variant("undoing " + join(candidate.flags, " "));
+    Flags flags = head_flags();
     for (const Disagreement& one : subset) {
-      FlagList& flags = candidate.variant->flags().*one.list;
-      flags.take(one.name);
-      flags.append((m_base.trial().spec.flags.*one.list).named(one.name));
+      (flags.*one.list).take(one.name);
+      (flags.*one.list).append((m_base.run().spec().flags.*one.list).named(one.name));
     }
+    candidate.variant =
+      &add_variant({"undoing " + join(candidate.flags, " "), flags, m_head.run().toolchain()});
     candidate.variant->build();
     candidate.restored = screen(*candidate.variant).value_or(0);
     return candidate;
@@ -132,7 +143,7 @@ private:
 
   // Each alone. Failing that, all of them, and then without each one that turns out not to be needed.
   void undo_differing_flags() {
-    std::vector<Disagreement> needed = disagreements(m_base.trial().spec.flags, m_head.trial().spec.flags);
+    std::vector<Disagreement> needed = disagreements(m_base.run().spec().flags, m_head.run().spec().flags);
     for (std::size_t i = 0; i < needed.size() && m_best.restored < k_most && interrupt_signal() == 0; ++i) {
       consider(undoing({needed[i]}));
     }
@@ -154,10 +165,8 @@ private:
 
   void consider(const Candidate& candidate) {
     constexpr double k_worth_another_flag = 0.1;
-    if (candidate.restored >
-        m_best.restored + (m_best.variant != nullptr && candidate.flags.size() > m_best.flags.size()
-                             ? k_worth_another_flag
-                             : 0)) {
+    const bool is_longer = m_best.variant != nullptr && candidate.flags.size() > m_best.flags.size();
+    if (candidate.restored > m_best.restored + (is_longer ? k_worth_another_flag : 0)) {
       m_best = candidate;
     }
   }
@@ -170,16 +179,18 @@ private:
          next < additions.size() && m_best.restored < k_most && interrupt_signal() == 0;) {
       std::vector<Candidate> batch;
       for (; next < additions.size() && batch.size() < m_env.settings.jobs; ++next) {
-        Variant& variant = add_variant(join(additions[next], " "));
-        variant.flags().compile = merge_flags(variant.flags().compile, FlagList(additions[next]));
+        const Flags flags = merge_flags(head_flags(), {.compile = FlagList(additions[next])});
+        Variant& variant = add_variant({join(additions[next], " "), flags, m_head.run().toolchain()});
         batch.push_back({&variant, additions[next]});
       }
       parallel_for(batch.size(), batch.size(), [&](std::size_t index) { batch[index].variant->build(); });
       for (std::size_t i = 0; i < batch.size() && m_best.restored < k_most; ++i) {
         batch[i].restored = screen(*batch[i].variant).value_or(0);
         consider(batch[i]);
-        append(known,
-               batch[i].variant->trial().result.outcome() == Outcome::error ? Strings{} : batch[i].flags);
+        if (const CaseFailed* const failed = batch[i].variant->run().failed();
+            failed == nullptr || failed->kind != CaseFailed::Kind::error) {
+          append(known, batch[i].flags);
+        }
       }
     }
     return known;
@@ -193,7 +204,7 @@ private:
     }
     std::vector<Strings> additions;
     for (const Flag& flag : switches) {
-      if (!m_head.trial().spec.flags.compile.contains(flag)) {
+      if (!m_head.run().spec().flags.compile.contains(flag)) {
         additions.push_back({flag.text()});
       }
     }
@@ -219,29 +230,31 @@ private:
 
 } // namespace
 
-void explain(Env& env, Contender& base, Contender& head, CaseResult& result,
-             const ExplainSettings& settings) {
+void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings) {
   const auto slower = std::ranges::find_if(result.compared().metrics, [](const Comparison& one) {
     return one.gated && one.verdict == Verdict::slower;
   });
   const bool has_failed = result.outcome() == Outcome::fail && result.failure() &&
                           result.failure()->stage >= Stage::compile &&
                           result.failure()->stage <= Stage::verify;
-  if (!settings.enabled || !base.trial().alive() ||
-      (!has_failed && slower == result.compared().metrics.end()) || (!has_failed && !head.trial().alive())) {
+  if (!settings.enabled || !base.run().is_alive() ||
+      (!has_failed && slower == result.compared().metrics.end()) || (!has_failed && !head.run().is_alive())) {
     return;
   }
   const Loss loss = has_failed ? Loss() : Loss{slower->metric, slower->ratio};
-  Explanation explanation = Explainer(env, base, head, loss).explain(settings.extra_switches);
+  Explanation explanation = Explainer(base, head, loss).explain(settings.extra_switches);
   if (result.repro && !result.compared().kernel_changes.empty() &&
       !result.compared().kernel_changes.front().head.empty()) {
-    const auto file = write_kernel_benchmark(
-      env, head.trial(), result.compared().kernel_changes.front().head.front(), *result.repro);
-    explanation.kernel_benchmark = file ? std::optional(*file) : std::nullopt;
-    append(result.warnings,
-           file ? Strings{} : Strings{"there is no standalone benchmark: " + file.error().message});
+    const CaseRun& run = head.run();
+    const std::string& kernel = result.compared().kernel_changes.front().head.front();
+    if (const auto file = write_kernel_benchmark(compile_request_of(run), kernel, run.spec().device,
+                                                 *result.repro, run.env())) {
+      explanation.kernel_benchmark = *file;
+    } else {
+      result.warnings.push_back("there is no standalone benchmark: " + file.error().message);
+    }
   }
-  if (interrupt_signal() == 0) {
+  if (interrupt_signal() == 0 && result.comparison) {
     result.comparison->explanation = std::move(explanation);
   }
 }

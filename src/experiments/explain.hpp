@@ -12,6 +12,6 @@ struct ExplainSettings {
 // If `result` shows that head is slower than a base that works, or fails, looks for what takes head back: the
 // other half of the toolchain, flags in which they differ, or a known switch. `base` must still have its
 // outputs.
-void explain(Env& env, Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings);
+void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings);
 
 } // namespace paceline

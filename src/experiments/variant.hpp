@@ -15,33 +15,37 @@ struct Loss {
   double restored_by(double variant_ratio) const { return (1 - variant_ratio) / (1 - (1 / ratio)); }
 };
 
+// What a variant has in place of head's own.
+struct Change {
+  std::string description;
+  Flags flags;
+  Toolchain toolchain;
+};
+
 class Variant {
 public:
-  Variant(Env& env, Contender& base, Contender& head, const Loss& loss, std::string change);
+  Variant(Contender& base, Contender& head, const Loss& loss, const Change& change);
 
-  // Change these, and then call build(), which is safe to do for several variants at once.
-  Flags& flags() { return m_trial.spec.flags; }
-  Toolchain& toolchain() { return m_trial.toolchain; }
-  bool build();
+  // It is safe to build several variants at once.
+  void build();
 
   // Verifies it, and takes as few pairs as tell whether it restores half of the loss.
   const Experiment& screen();
   // With fresh pairs. Nothing unless it is shown to be better than head.
   std::optional<double> confirm();
 
-  const CaseRun& trial() const { return m_trial; }
+  const CaseRun& run() const { return m_run; }
 
 private:
-  PairedSampler duel_with_head();
+  PairedSampler pairs_with_head();
 
-  Env& m_env;
   Contender& m_base;
   Contender& m_head;
   Loss m_loss;
-  CaseRun m_trial;
-  Contender m_side;
+  CaseRun m_run;
+  Contender m_contender{m_run};
   Experiment m_experiment;
-  std::uint64_t m_duels = 0;
+  std::uint64_t m_samplings = 0;
 };
 
 } // namespace paceline

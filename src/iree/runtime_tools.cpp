@@ -2,26 +2,6 @@
 
 namespace paceline {
 
-std::string parameters_argument(const std::string& scope, const std::string& file) {
-  // The tools split at the first '=', even one that is part of the path.
-  return scope.empty() && !contains(file, "=") ? file : scope + "=" + file;
-}
-
-Strings call_flags(const CallArguments& call) {
-  Strings flags;
-  const auto add = [&](std::string_view name, const Strings& values) {
-    for (const std::string& value : values) {
-      flags.push_back(fmt::format("--{}={}", name, value));
-    }
-  };
-  add("device", call.driver.empty() ? Strings{} : Strings{call.driver});
-  add("module", call.modules);
-  add("parameters", call.parameters);
-  add("function", call.function.empty() ? Strings{} : Strings{call.function});
-  add("input", call.inputs);
-  return flags;
-}
-
 ToolAbilities parse_help(const ProcessResult& help) {
   ToolAbilities abilities;
   for (std::string_view line : split_lines(help.out)) {

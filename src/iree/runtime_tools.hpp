@@ -1,6 +1,6 @@
 #pragma once
 
-// The command lines of iree-run-module and iree-benchmark-module, and what they print.
+// What iree-run-module and iree-benchmark-module print.
 
 #include "base/process/process.hpp"
 #include "tensor/tensor.hpp"
@@ -9,24 +9,17 @@
 
 namespace paceline {
 
-// What both tools need in order to call a function. Paths are those of the device.
-struct CallArguments {
-  std::string driver;
-  Strings modules; // the main one last
-  Strings parameters;
-  std::string function;
-  Strings inputs;
-};
-
-std::string parameters_argument(const std::string& scope, const std::string& file);
-Strings call_flags(const CallArguments& call);
-
 // What a tool can do, going by its --help. Version numbers say too little about a source build.
 struct ToolAbilities {
   std::set<std::string, std::less<>> flags;
 
   bool knows(std::string_view flag_name) const { return flags.contains(flag_name); }
   bool has_native_profile() const { return knows("device_profiling_output"); }
+};
+
+struct RuntimeAbilities {
+  ToolAbilities run_module;
+  ToolAbilities benchmark_module;
 };
 
 ToolAbilities parse_help(const ProcessResult& help);

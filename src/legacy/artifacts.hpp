@@ -8,9 +8,14 @@ namespace paceline {
 // Whether the suite leaves open something that an old config must say, and that only the stages find out.
 bool needs_preparing(const Case& spec);
 
-// Prepares the trials, and copies their sources and modules to `folder` under the old names, unless that is
-// empty. Returns their cases with the function and the types of the inputs filled in.
-Result<std::vector<Case>> build_legacy_artifacts(Env& env, std::vector<CaseRun>& trials, LegacyKind kind,
-                                                 const fs::path& folder);
+struct LegacyArtifacts {
+  std::vector<Case> cases; // those that did not fail, with the function and the types of the inputs filled in
+  std::vector<CaseResult> results;
+};
+
+// Prepares the cases, and copies their sources and modules to `folder` under the old names, unless that is
+// empty.
+Result<LegacyArtifacts> build_legacy_artifacts(const std::vector<Case>& cases, const Toolchain& toolchain,
+                                               LegacyKind kind, const fs::path& folder, Env& env);
 
 } // namespace paceline

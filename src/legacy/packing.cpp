@@ -8,14 +8,14 @@ namespace {
 
 constexpr const char* k_default_input = "8d4a034e-944d-4725-8402-d6f6e61be93c";
 
-struct Importer {
+struct PackedImporter {
   const char* id;
   const char* name;
   const char* dialect;
   const char* source_type;
 };
 
-Importer importer_of(const Case& spec) {
+PackedImporter importer_of(const Case& spec) {
   if (spec.flags.compile.value("iree-input-type").value_or("").starts_with("stablehlo")) {
     return {"8b2df698-f3ba-4207-8696-6c909776eac4", "stablehlo", "STABLEHLO", "EXPORTED_STABLEHLO_MLIR"};
   }
@@ -47,7 +47,7 @@ struct ModuleNames {
 };
 
 ModuleNames module_names(const Case& spec, LegacyKind kind) {
-  const Importer importer = importer_of(spec);
+  const PackedImporter importer = importer_of(spec);
   const char* const target = legacy_target_of(spec)->name;
   ModuleNames names{.model_id = leaf_id("model", spec.model.name), .compile_tags = {spec.target}};
   names.imported_id = composite_id({names.model_id, importer.id});
@@ -155,7 +155,7 @@ void LegacyPacker::add(std::string_view type, const std::string& id, Json::Objec
 void LegacyPacker::add_module(const Case& spec, LegacyKind kind) {
   const ModuleNames names = module_names(spec, kind);
   const std::string name = legacy_module_name(spec, kind);
-  const Importer importer = importer_of(spec);
+  const PackedImporter importer = importer_of(spec);
   const LegacyTarget& target = *legacy_target_of(spec);
   m_folders.insert(legacy_module_folder(name));
   add("iree_module_generation_configs", names.id,

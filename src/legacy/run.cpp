@@ -3,19 +3,24 @@
 #include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
+#include "diagnose/diagnose.hpp"
 #include "legacy/selection.hpp"
+#include "stages/execute/verify.hpp"
 #include "stages/measure/capture.hpp"
+#include "stages/measure/measure.hpp"
 #include "stages/prepare/prepare.hpp"
 
 namespace paceline {
 namespace {
 
 Result<Strings> list_drivers(Env& env, const Toolchain& toolchain) {
-  CaseRun trial({}, toolchain);
-  ModuleRunner runner = TRY(ModuleRunner::open_unchecked(env, trial));
-  Job job = runner.job(RuntimeTool::run_module, {});
-  job.argv = {job.argv.front(), "--list_drivers"}; // there is no module to call
-  return parse_driver_list(TRY(runner.run(RuntimeTool::run_module, job)).out);
+  const DeviceSpec here;
+  const Runtime runtime = TRY(env.devices.runtime_for(here, toolchain));
+  TRY(env.devices.abilities_of(runtime.run_module, here.transport)); // which refuses a build with Tracy
+  const Command list{.argv = {runtime.run_module.string(), "--list_drivers"},
+                     .limits = env.settings.run_limits()};
+  return parse_driver_list(
+    TRY(run_checked(list, runtime.run_module.filename().string(), ErrorKind::unavailable)).out);
 }
 
 Result<> drop_unsupported(Env& env, const Toolchain& toolchain, const fs::path& tools,
@@ -40,7 +45,8 @@ Result<> drop_unsupported(Env& env, const Toolchain& toolchain, const fs::path& 
   return {};
 }
 
-Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, double min_seconds) {
+Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, double min_seconds,
+                                  const ExclusiveLease& /*lease*/) {
   const std::string length =
     min_seconds > 0 ? fmt::format("--benchmark_min_time={:f}s", min_seconds)
                     : fmt::format("--benchmark_repetitions={}", run.loader == "VMVX_MODULE" ? 3 : 10);
@@ -57,26 +63,32 @@ Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, do
   return result;
 }
 
-Result<> save_capture(Env& env, CaseRun& trial, const ModuleRunner& plain, const LegacyResult& result) {
+Result<> save_capture(const ModuleRunner& plain, const LegacyResult& result, const ExclusiveLease& lease) {
   constexpr std::size_t k_longest_name = 240;
-  ModuleRunner runner = TRY(ModuleRunner::open_traced(env, trial, plain, trial.module));
+  ModuleRunner runner = TRY(plain.traced());
   const Duration call = from_ns(result.real_ns.front() * static_cast<double>(plain.batch_size()));
-  const CapturedRun captured = TRY(capture_traced(env, runner, {.timed = 3}, call, {}));
+  const CapturedRun captured = TRY(capture_traced(runner, {.timed = 3}, call, {}, lease));
   const std::string& name = result.run.name;
-  const bool can_name_file = name.size() <= k_longest_name && name.find_first_of("/\n") == std::string::npos;
+  const bool can_name_file =
+    name.size() <= k_longest_name && !contains(name, "/") && !has_control_character(name);
   const std::string file =
-    fmt::format("{}/{}.tracy", k_legacy_captures, can_name_file ? name : trial.file_stem());
-  return move_file(captured.file, TRY(env.out.claim(file)));
+    fmt::format("{}/{}.tracy", k_legacy_captures, can_name_file ? name : plain.log().file_stem);
+  return move_file(captured.file, TRY(plain.env().out.claim(file)));
 }
 
 // A capture that fails does not cost the times.
-Result<> measure_and_capture(Env& env, CaseRun& trial, const LegacyRun& run,
-                             const LegacyRunSettings& settings, std::vector<LegacyResult>& results) {
-  ModuleRunner runner = TRY(ModuleRunner::open(env, trial));
-  const ExclusiveLease lease = TRY(Machine::this_host().reserve(env.progress));
-  trial.stage = Stage::measure;
-  results.push_back(TRY(measure_once(runner, run, settings.min_seconds)));
-  return settings.capture ? at("its capture", save_capture(env, trial, runner, results.back())) : Result<>();
+Result<> measure_and_capture(CaseRun& run, const LegacyRun& benchmark, const LegacyRunSettings& settings,
+                             std::vector<LegacyResult>& results) {
+  TRY(prepare(run));
+  ModuleRunner runner = TRY(open_runner(run));
+  const ExclusiveLease lease = TRY(reserve_machine(run));
+  results.push_back(TRY(
+    run.step(Stage::measure, [&] { return measure_once(runner, benchmark, settings.min_seconds, lease); })));
+  if (!settings.capture) {
+    return {};
+  }
+  return run.step(Stage::measure,
+                  [&] { return at("its capture", save_capture(runner, results.back(), lease)); });
 }
 
 } // namespace
@@ -84,25 +96,23 @@ Result<> measure_and_capture(Env& env, CaseRun& trial, const LegacyRun& run,
 Result<LegacyFindings> run_legacy(Env& env, const Toolchain& toolchain, std::vector<LegacyRun> runs,
                                   const LegacyRunSettings& settings) {
   TRY(drop_unsupported(env, toolchain, settings.tools, runs));
-  std::vector<CaseRun> trials;
-  trials.reserve(runs.size());
+  std::vector<Case> cases;
+  cases.reserve(runs.size());
   for (const LegacyRun& run : runs) {
-    Case spec = TRY(case_of(run, settings.artifacts, settings.gpu_id));
-    trials.emplace_back(std::move(spec), toolchain);
+    cases.push_back(TRY(case_of(run, settings.artifacts, settings.gpu_id)));
   }
   LegacyFindings findings;
   env.progress.begin("measuring", runs.size());
   for (std::size_t i = 0; i < runs.size() && interrupt_signal() == 0; ++i) {
-    CaseRun& trial = trials[i];
-    env.progress.working_on(trial.result.id);
-    prepare(env, trial);
-    attempt(env, trial, [&] { return measure_and_capture(env, trial, runs[i], settings, findings.results); });
-    if (trial.interrupted) {
+    CaseRun run(env, {cases[i], toolchain});
+    env.progress.working_on(run.id());
+    ignore_error(measure_and_capture(run, runs[i], settings, findings.results));
+    if (run.was_interrupted()) {
       break;
     }
-    findings.cases.push_back(trial.result);
-    env.progress.step_done(fmt::format("{}: {}", trial.result.id, name_of(trial.result.outcome())));
-    if (!trial.alive() && !settings.keep_going) {
+    const CaseResult& result = findings.cases.emplace_back(run.result());
+    env.progress.step_done(fmt::format("{}: {}", result.id, name_of(result.outcome())));
+    if (!run.is_alive() && !settings.keep_going) {
       break;
     }
   }

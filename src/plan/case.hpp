@@ -73,6 +73,9 @@ struct Case {
   std::string id() const;
 };
 
+// The limits that are decided by statistics, and so share the run's one chance of a false alarm. At least 1.
+std::size_t count_gates(const std::vector<Case>& cases);
+
 // Whether a case's id matches one of the globs, or there are none.
 bool passes_filters(const Strings& globs, std::string_view id);
 

@@ -19,12 +19,12 @@ std::string resolve_location(std::string_view location, const fs::path& base) {
            : absolute_path(location, base).string();
 }
 
-bool is_compiled(const Model& model) {
-  return file_name_of(model.source).extension() == ".vmfb";
+bool is_module(std::string_view location) {
+  return file_name_of(location).extension() == ".vmfb";
 }
 
-bool is_onnx(const Model& model) {
-  return file_name_of(model.source).extension() == ".onnx";
+bool is_compiled(const Model& model) {
+  return is_module(model.source);
 }
 
 Result<>

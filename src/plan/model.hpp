@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "iree/flags/flag_list.hpp"
+#include "iree/parameters.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/value.hpp"
 
@@ -15,19 +16,13 @@ bool is_url(std::string_view location);
 fs::path file_name_of(std::string_view location);
 std::string resolve_location(std::string_view location, const fs::path& base);
 
-struct Parameters {
-  std::string scope; // may be empty
-  std::string location;
-
-  bool operator==(const Parameters&) const = default;
-};
-
 // Where the right outputs come from, when they are not given.
 struct Reference {
   std::string target;
-  bool onnxruntime = false;
+  std::string runtime; // that of a frontend, which is checked when the plan is loaded
+  std::string place;   // "FILE:LINE" of that name in a suite
 
-  bool is_set() const { return onnxruntime || !target.empty(); }
+  bool is_set() const { return !runtime.empty() || !target.empty(); }
 };
 
 // A command that makes a model's source.
@@ -54,8 +49,8 @@ struct Model {
   Flags flags;
 };
 
+bool is_module(std::string_view location);
 bool is_compiled(const Model& model);
-bool is_onnx(const Model& model);
 
 // Visits every location that a model names, with a word for its role, until `visit` fails.
 Result<>

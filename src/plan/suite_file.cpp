@@ -271,9 +271,11 @@ private:
     }
     Reference reference;
     TRY(read(table, "target", reference.target, name_among("target", names_in(all_targets(m_suite)))));
-    std::string runtime;
-    TRY(read(table, "runtime", runtime, name_among("runtime", {"onnxruntime"})));
-    reference.onnxruntime = !runtime.empty();
+    TRY(read(table, "runtime", reference.runtime, &TomlValue::text));
+    reference.place = table.children.front().place;
+    if (!reference.is_set()) {
+      return table.error("has an empty `runtime`; name one");
+    }
     return reference;
   }
 
@@ -331,9 +333,7 @@ private:
     TRY(read(table, "tolerance", model.tolerance, read_tolerance));
     model.flags = TRY(read_flags(table));
     TRY(table.check(adopt_run_flags(model, model.flags.run, m_suite.folder)));
-    if (model.reference.onnxruntime && !is_onnx(model)) {
-      return table.error("ONNX Runtime can be the reference only for an .onnx source");
-    }
+
     if (!model.expected.empty() && table.find("reference") != nullptr) {
       return table.error("has both `expected` and `reference`; keep one");
     }

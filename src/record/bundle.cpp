@@ -34,7 +34,16 @@ void json_fields(auto& field, Is<Parameters> auto& parameters) {
 
 void json_fields(auto& field, Is<Reference> auto& reference) {
   field("target", reference.target);
-  field("onnxruntime", reference.onnxruntime);
+  // The first runtime has a key of its own, and the others are named.
+  constexpr const char* k_first_runtime = "onnxruntime";
+  bool is_first_runtime = reference.runtime == k_first_runtime;
+  field(k_first_runtime, is_first_runtime);
+  if constexpr (k_is_read<decltype(reference)>) {
+    reference.runtime = is_first_runtime ? k_first_runtime : "";
+  }
+  if (!is_first_runtime && (k_is_read<decltype(reference)> || !reference.runtime.empty())) {
+    field("runtime", reference.runtime);
+  }
 }
 
 void json_fields(auto& field, Is<Tolerance> auto& tolerance) {

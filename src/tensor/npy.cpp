@@ -2,7 +2,6 @@
 
 #include "base/bytes.hpp"
 #include "base/text.hpp"
-#include "record/reading.hpp"
 
 namespace paceline {
 namespace {

@@ -16,145 +16,114 @@
 namespace paceline {
 namespace {
 
+std::string headline_of(const CaseFailed& failed) {
+  return shorten(first_line(failed.failure.message), 200);
+}
+
 // Builds and runs the case on each version, once it is asked for.
 class Versions {
 public:
-  Versions(Env& env, const Case& spec, const BisectSettings& settings)
-    : m_env(env), m_spec(spec), m_settings(settings) {}
+  Versions(const BisectRequest& request, Env& env) : m_request(request), m_env(env) {}
 
-  Contender& side(std::size_t version) {
-    auto& entry = m_entries[version];
-    if (!entry) {
-      m_env.progress.working_on(m_settings.versions[version]);
-      entry = std::make_unique<Entry>(m_env, m_spec);
-      set_up(*entry, version);
-      m_env.progress.step_done(fmt::format(
-        "{}: {}", entry->trial.label, entry->trial.alive() ? "built, and runs" : headline(entry->trial)));
+  Contender& contender(std::size_t version) {
+    if (!m_tried.contains(version)) {
+      set_up(version);
     }
-    return entry->side;
+    return m_tried.at(version).contender;
+  }
+
+  Contender& contender(const std::string& name) {
+    const Strings& names = m_request.versions;
+    return contender(static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()));
   }
 
   VersionState state_of(std::size_t version) {
     using enum VersionState::Kind;
-    const CaseRun& trial = side(version).trial();
-    if (!trial.result.failure()) {
+    const CaseFailed* const failed = contender(version).run().failed();
+    if (failed == nullptr) {
       return {};
     }
-    const Failure& failure = *trial.result.failure();
+    const Failure& failure = failed->failure;
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
-    return {trial.result.outcome() == Outcome::error ? unusable : kind,
-            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline(trial)};
+    return {failed->kind == CaseFailed::Kind::error ? unusable : kind,
+            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline_of(*failed)};
   }
 
-  std::optional<std::pair<Sampler, Sampler>> samplers_of(std::size_t base, std::size_t head, Metric metric) {
+  bool are_identical(std::size_t base, std::size_t head) {
+    return contender(base).is_identical_to(contender(head), metric()) && !is_exact(metric());
+  }
 
-    return Contender::align(side(base), side(head), metric)
-             ? std::optional(std::pair(side(base).sampler(metric), side(head).sampler(metric)))
-             : std::nullopt;
+  std::optional<std::pair<Sampler, Sampler>> samplers_of(std::size_t base, std::size_t head) {
+    if (!Contender::align(contender(base), contender(head), metric())) {
+      return std::nullopt;
+    }
+    return std::pair(contender(base).sampler(metric()), contender(head).sampler(metric()));
   }
 
 private:
-  struct Entry {
-    Entry(Env& env, const Case& spec) : trial(spec, {}), side(env, trial) {}
+  struct Tried {
+    Tried(Env& env, CaseStart start) : run(env, std::move(start)) {}
 
-    CaseRun trial;
-    Contender side;
+    CaseRun run;
+    Contender contender{run};
   };
 
-  static std::string headline(const CaseRun& trial) {
-    const std::string message = trial.result.failure() ? trial.result.failure()->message : "";
-    return shorten(first_line(message), 200);
-  }
+  Metric metric() const { return m_request.settings.metric.value_or(Metric::latency); }
 
-  void set_up(Entry& entry, std::size_t version) {
-    CaseRun& trial = entry.trial;
-    trial.label = m_settings.versions[version];
-    attempt(m_env, trial, [&]() -> Result<> {
-      trial.toolchain = TRY(m_settings.toolchain_of(version));
-      return {};
-    });
-    // Where the model does not say what is right, the first version that works does.
-    if (prepare(m_env, trial) && entry.side.verify() &&
-        trial.result.verification.status == VerificationStatus::unchecked) {
+  void set_up(std::size_t version) {
+    const std::string& name = m_request.versions[version];
+    m_env.progress.working_on(name);
+    const Result<Toolchain> toolchain = m_request.spec.skip ? Toolchain() : m_request.toolchain_of(name);
+    const CaseStart start{
+      .spec = m_request.spec, .toolchain = toolchain.value_or(Toolchain()), .label = name};
+    auto& [run, contender] = m_tried.try_emplace(version, m_env, start).first->second;
+    if (!toolchain) {
+      run.fail_in(Stage::fetch, toolchain.error());
+    }
+    // Without expected outputs, those of the first version that works are the reference.
+    if (prepare(run) && contender.verify() &&
+        run.checked.verification.status == VerificationStatus::unchecked) {
       if (m_first_working != nullptr) {
-        entry.side.check_against(*m_first_working, m_first_working->trial().label);
+        contender.check_against(*m_first_working, m_first_working->run().label());
       } else {
-        m_first_working = &entry.side;
+        m_first_working = &contender;
       }
     }
+    m_env.progress.step_done(
+      fmt::format("{}: {}", name, run.failed() != nullptr ? headline_of(*run.failed()) : "built, and runs"));
   }
 
+  const BisectRequest& m_request;
   Env& m_env;
-  const Case& m_spec;
-  const BisectSettings& m_settings;
-  std::map<std::size_t, std::unique_ptr<Entry>> m_entries;
+  std::map<std::size_t, Tried> m_tried;
   const Contender* m_first_working = nullptr;
 };
 
 // Comparisons may be taken over only from a search for the same thing on this host.
-std::string memory_key(const Env& env, const Case& spec, const BisectSettings& settings, const Setup& first) {
-  const Settings& chosen = env.settings;
+std::string memory_key(const BisectRequest& request, const Settings& chosen, const Setup& first) {
+  const std::optional<Metric>& metric = request.settings.metric;
   return Hasher()
     .field("bisect 1")
-    .field(case_to_json(spec).dump())
-    .fields(settings.versions)
+    .field(case_to_json(request.spec).dump())
+    .fields(request.versions)
     .fields(
       {first.source_sha256, first.inputs_sha256, first.compiler_sha256, first.runtime_sha256, cpu_identity()})
-    .field(fmt::format("{} {} {}", settings.metric ? name_of(*settings.metric) : "", chosen.threshold,
-                       chosen.margin))
+    .field(fmt::format("{} {} {}", metric ? name_of(*metric) : "", chosen.threshold, chosen.margin))
     .finish();
 }
 
-CaseResult describe_change(Env& env, Contender& before, Contender& after, const BisectChange& change,
-                           const BisectStep& step, const BisectSettings& settings) {
-  CaseRun& head = after.trial();
-  CaseRun& base = before.trial();
-  const bool is_timed = step.comparison && base.alive() && head.alive();
-  if (is_timed && head.spec.trace != TraceLevel::off && Contender::align(before, after, Metric::latency)) {
-    Contender::record_kernels(before, after);
-  }
-  before.record_latency();
-  after.record_latency();
-  CaseResult result = head.result;
-  result.id = change.case_id;
-  std::vector<Comparison> measured;
-  if (step.comparison && !is_exact(step.comparison->metric)) {
-    measured = {*step.comparison};
-  }
-  attach_base(result, base.result, measured,
-              {toolchain_record_of(base.toolchain), toolchain_record_of(head.toolchain)},
-              settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
-  attach_kernel_changes(result);
-  write_repro(env, head, result, &base);
-  explain(env, before, after, result, settings.explain);
-  return result;
-}
-
-} // namespace
-
-Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings, Record& record,
-                     const ResultSink& sink) {
-  const std::size_t count = settings.versions.size();
-  env.progress.begin(settings.scan ? "scanning" : "bisecting",
-                     settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
-  Versions versions(env, spec, settings);
-  const std::string key = memory_key(env, spec, settings, versions.side(0).trial().result.setup);
+// It keeps its decisions in the cache under `key`, and starts from those that are there.
+Bisection search_versions(const BisectRequest& request, Versions& versions, const std::string& key,
+                          Env& env) {
   Search search{
-    .versions = settings.versions,
-    .metric = settings.metric,
+    .versions = request.versions,
+    .metric = request.settings.metric,
     .rule = {env.settings.threshold, env.settings.margin},
     .budget = env.settings.budget,
     .seed = env.settings.seed,
-    .state_of = [&](std::size_t version) { return versions.state_of(version); },
-    .are_identical =
-      [&](std::size_t base, std::size_t head) {
-        const Metric metric = settings.metric.value_or(Metric::latency);
-        return versions.side(base).is_identical_to(versions.side(head), metric) && !is_exact(metric);
-      },
-    .samplers_of =
-      [&](std::size_t base, std::size_t head) {
-        return versions.samplers_of(base, head, settings.metric.value_or(Metric::latency));
-      },
+    .state_of = std::bind_front(&Versions::state_of, &versions),
+    .are_identical = std::bind_front(&Versions::are_identical, &versions),
+    .samplers_of = std::bind_front(&Versions::samplers_of, &versions),
   };
   if (const auto earlier = env.cache.find(Section::notes, key)) {
     search.decided = comparisons_from_json(earlier->facts).value_or(search.decided);
@@ -165,42 +134,91 @@ Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings,
     ignore_error(env.cache.make(
       Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.decided); }));
   };
+  return request.settings.scan ? scan_versions(search) : bisect_versions(search);
+}
 
-  Bisection& found = record.bisect.emplace(settings.scan ? scan_versions(search) : bisect_versions(search));
+// Without a change to show, a version that could not be measured leaves the question open.
+Result<> check_answered(const Bisection& found, Versions& versions) {
+  const bool has_too_few =
+    std::ranges::count(found.steps, Mark::skipped, &BisectStep::mark) + 2 > std::ssize(found.steps);
+  for (const BisectStep& step : found.steps) {
+    const CaseFailed* const failed = versions.contender(step.version).run().failed();
+    if (failed == nullptr) {
+      continue;
+    }
+    const Failure& failure = failed->failure;
+    if ((has_too_few && step.mark == Mark::skipped) ||
+        (found.changes.empty() && failure.stage == Stage::measure)) {
+      return fail(failure.kind == ErrorKind::bad_input ? failure.kind : ErrorKind::unavailable,
+                  "{} cannot be tried: {}", step.version, failure.message);
+    }
+  }
+  return {};
+}
+
+Toolchains toolchains_of(const Contender& base, const Contender& head) {
+  return {toolchain_record_of(base.run().toolchain()), toolchain_record_of(head.run().toolchain())};
+}
+
+std::optional<std::string> commits_url(const Contender& before, const Contender& after) {
+  const std::string first = toolchain_record_of(before.run().toolchain()).commit;
+  const std::string last = toolchain_record_of(after.run().toolchain()).commit;
+  if (first.empty() || last.empty() || first == last) {
+    return std::nullopt;
+  }
+  return fmt::format("https://github.com/iree-org/iree/compare/{}...{}", first.substr(0, 12),
+                     last.substr(0, 12));
+}
+
+CaseResult describe_change(Contender& before, Contender& after, const BisectChange& change,
+                           const BisectStep& step, const BisectSettings& settings) {
+  const CaseRun& head = after.run();
+  const CaseRun& base = before.run();
+  const bool is_timed = step.comparison && base.is_alive() && head.is_alive();
+  if (is_timed && head.spec().trace != TraceLevel::off && Contender::align(before, after, Metric::latency)) {
+    Contender::measure_kernels(before, after);
+  }
+  before.keep_times();
+  after.keep_times();
+  CaseResult result = head.result();
+  result.id = change.case_id;
+  std::vector<Comparison> measured;
+  if (step.comparison && !is_exact(step.comparison->metric)) {
+    measured = {*step.comparison};
+  }
+  attach_base(result, base.result(), measured, toolchains_of(before, after),
+              settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
+  attach_kernel_changes(result);
+  write_repro(head, result, &base);
+  explain(before, after, result, settings.explain);
+  return result;
+}
+
+} // namespace
+
+Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, const ResultSink& sink) {
+  const BisectSettings& settings = request.settings;
+  const std::size_t count = request.versions.size();
+  env.progress.begin(settings.scan ? "scanning" : "bisecting",
+                     settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
+  Versions versions(request, env);
+  Contender& oldest = versions.contender(request.versions.front());
+  const std::string key = memory_key(request, env.settings, oldest.run().setup());
+  Bisection& found = record.bisect.emplace(search_versions(request, versions, key, env));
   if (interrupt_signal() != 0) {
     found.changes.clear(); // what the interrupt cut short would pass for a skipped version
     return {};
   }
-  const auto side_named = [&](const std::string& version) -> Contender& {
-    return versions.side(
-      static_cast<std::size_t>(std::ranges::find(settings.versions, version) - settings.versions.begin()));
-  };
-  for (const BisectStep& step : found.steps) {
-    // Without a change to show, a version that could not be measured leaves the question open.
-    const auto failure = side_named(step.version).trial().result.failure();
-    const bool is_needed =
-      std::ranges::count(found.steps, Mark::skipped, &BisectStep::mark) + 2 > std::ssize(found.steps) &&
-      step.mark == Mark::skipped;
-    if (failure && (is_needed || (found.changes.empty() && failure->stage == Stage::measure))) {
-      return fail(failure->kind == ErrorKind::bad_input ? failure->kind : ErrorKind::unavailable,
-                  "{} cannot be tried: {}", step.version, failure->message);
-    }
-  }
-  record.toolchains = {toolchain_record_of(versions.side(0).trial().toolchain),
-                       toolchain_record_of(versions.side(count - 1).trial().toolchain)};
+  TRY(check_answered(found, versions));
+  record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
   for (std::size_t position = 0; BisectChange & change : found.changes) {
-    Contender& before = side_named(change.before);
-    Contender& after = side_named(change.after);
-    const std::string first = toolchain_record_of(before.trial().toolchain).commit;
-    const std::string last = toolchain_record_of(after.trial().toolchain).commit;
-    if (!first.empty() && !last.empty() && first != last) {
-      change.commits_url = fmt::format("https://github.com/iree-org/iree/compare/{}...{}",
-                                       first.substr(0, 12), last.substr(0, 12));
-    }
-    change.case_id = settings.scan ? fmt::format("{}@{}", spec.id(), change.after) : spec.id();
-    CaseResult result =
-      describe_change(env, before, after, change,
-                      *std::ranges::find(found.steps, change.after, &BisectStep::version), settings);
+    Contender& before = versions.contender(change.before);
+    Contender& after = versions.contender(change.after);
+    change.commits_url = commits_url(before, after);
+    change.case_id =
+      settings.scan ? fmt::format("{}@{}", request.spec.id(), change.after) : request.spec.id();
+    const BisectStep& step = *std::ranges::find(found.steps, change.after, &BisectStep::version);
+    CaseResult result = describe_change(before, after, change, step, settings);
     if (interrupt_signal() != 0) {
       return {};
     }

@@ -1,20 +1,24 @@
 #pragma once
 
 #include "experiments/explain.hpp"
-#include "workflows/run.hpp"
+#include "workflows/result_sink.hpp"
 
 namespace paceline {
 
 struct BisectSettings {
-  Strings versions; // oldest first
-  std::function<Result<Toolchain>(std::size_t version)> toolchain_of;
-  std::optional<Metric> metric;
+  std::optional<Metric> metric; // nothing if only failures count
   bool scan = false;
   ExplainSettings explain;
 };
 
+struct BisectRequest {
+  Case spec;
+  Strings versions; // oldest first
+  std::function<Result<Toolchain>(const std::string& version)> toolchain_of;
+  BisectSettings settings;
+};
+
 // Fills in the record's bisection and toolchains, and gives the sink a comparison for each change.
-Result<> bisect_case(Env& env, const Case& spec, const BisectSettings& settings, Record& record,
-                     const ResultSink& sink);
+Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, const ResultSink& sink);
 
 } // namespace paceline

@@ -1,7 +1,7 @@
 #include "workflows/build.hpp"
 
 #include "base/interrupt.hpp"
-#include "iree/compiler_tools.hpp"
+#include "iree/invocation.hpp"
 #include "record/outcome.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
@@ -20,56 +20,51 @@ Result<> pack(Env& env, std::string& location) {
   return {};
 }
 
-Result<> pack_case(Env& env, const CaseRun& trial, Case& spec) {
-  spec.model.source = trial.module.file.string();
+// The case with all that was found out or made in place of what was planned.
+Result<Case> packed_case(Case spec, const PreparedCase& made, Env& env) {
+  Model& model = spec.model;
+  model.source = made.module.file.string();
+  model.function = made.call.function;
+  model.inputs = made.call.given_inputs;
+  model.parameters = made.call.parameters;
+  model.modules = made.call.modules;
+  model.expected = made.expected.values;
   TRY(for_each_location(
-    spec.model, [&](std::string_view /*role*/, std::string& location) { return pack(env, location); }));
-  if (spec.reference_build && trial.reference_module) {
-    spec.reference_build->module = trial.reference_module->file.string();
+    model, [&](std::string_view /*role*/, std::string& location) { return pack(env, location); }));
+  if (spec.reference_build && made.reference_module) {
+    spec.reference_build->module = made.reference_module->file.string();
     TRY(pack(env, spec.reference_build->module));
   }
-  return {};
+  return spec;
+}
+
+Case without_files(Case spec) {
+  spec.model = {.name = spec.model.name, .source = k_module_name};
+  spec.reference_build.reset();
+  return spec;
 }
 
 } // namespace
 
-std::vector<Case> build_cases(Env& env, std::vector<CaseRun>& trials, const ResultSink& sink) {
-  prepare_all(env, trials, Devices::ignore);
+std::vector<Case> build_cases(BuildRequest request, Env& env, const ResultSink& sink) {
+  std::vector<CaseRun> runs = start_runs(std::move(request.cases), env);
+  prepare_all(runs, env, Devices::ignore);
   std::vector<Case> cases;
-  for (CaseRun& trial : trials) {
+  for (CaseRun& run : runs) {
     if (interrupt_signal() != 0) {
       break;
     }
-    Case spec = trial.spec;
-    if (!attempt(env, trial, [&] { return pack_case(env, trial, spec); })) {
-      spec.model = {.name = spec.model.name, .source = k_module_name};
-      spec.reference_build.reset();
-      if (spec.xfail && trial.result.failure()) {
-        apply_expectation(trial.result, *spec.xfail);
-      }
+    const Case& spec = run.spec();
+    const Result<Case> packed = run.step(Stage::verify, [&] { return packed_case(spec, run.prepared, env); });
+    CaseResult result = run.result();
+    if (spec.xfail && run.failed() != nullptr) {
+      apply_expectation(result, *spec.xfail);
     }
-    write_repro(env, trial, trial.result);
-    sink(cases.size(), trial.result);
-    cases.push_back(std::move(spec));
+    write_repro(run, result);
+    sink(cases.size(), std::move(result));
+    cases.push_back(packed ? *packed : without_files(spec));
   }
   return cases;
-}
-
-CaseRun resume_built(Case spec, Toolchain toolchain, const CaseResult& built) {
-  CaseRun trial(std::move(spec), std::move(toolchain));
-  CaseResult& result = trial.result;
-  result.status = built.status;
-  result.compile = built.compile;
-  result.setup.flags = built.setup.flags;
-  result.setup.source_sha256 = built.setup.source_sha256;
-  result.setup.compiler_sha256 = built.setup.compiler_sha256;
-  if (result.failure()) {
-    result.failure()->log.reset(); // it is in the bundle, not in this run's folder
-  }
-  if (result.compile) {
-    result.compile->cached = true; // this run did not compile it
-  }
-  return trial;
 }
 
 } // namespace paceline

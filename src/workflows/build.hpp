@@ -1,14 +1,16 @@
 #pragma once
 
-#include "workflows/run.hpp"
+#include "stages/shared/case_run.hpp"
+#include "workflows/result_sink.hpp"
 
 namespace paceline {
 
-// Compiles the trials and copies all that they need into the output folder. Returns their cases as a bundle
-// holds them. A case that fails stays in, so that running the bundle reports it.
-std::vector<Case> build_cases(Env& env, std::vector<CaseRun>& trials, const ResultSink& sink);
+struct BuildRequest {
+  std::vector<CaseStart> cases;
+};
 
-// A trial that goes on from where the build of its bundle left off.
-CaseRun resume_built(Case spec, Toolchain toolchain, const CaseResult& built);
+// Compiles the cases and copies all that they need into the output folder. Returns them as a bundle holds
+// them. A case that fails stays in, so that running the bundle reports it.
+std::vector<Case> build_cases(BuildRequest request, Env& env, const ResultSink& sink);
 
 } // namespace paceline

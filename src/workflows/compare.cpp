@@ -1,11 +1,9 @@
 #include "workflows/compare.hpp"
 
-#include "base/enum.hpp"
 #include "base/interrupt.hpp"
+#include "plan/pairing.hpp"
 #include "record/comparison.hpp"
 #include "record/outcome.hpp"
-#include "record/reading.hpp"
-#include "stages/measure/contender.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
 
@@ -14,72 +12,93 @@
 namespace paceline {
 namespace {
 
-void conclude(Env& env, const CaseRun& head, CaseResult& result, const CaseRun* base) {
-  if (const auto& xfail = head.spec.xfail;
+void conclude(const CaseRun& head, CaseResult& result, const CaseRun* base) {
+  if (const auto& xfail = head.spec().xfail;
       xfail && xfail->stage != Stage::limit) { // limits are not checked here
     apply_expectation(result, *xfail);
   }
   mark_if_flaky(result);
-  write_repro(env, head, result, base);
+  write_repro(head, result, base);
+}
+
+// All the comparisons that take samples share one chance of a false alarm.
+VerdictRule verdict_rule(const CompareRequest& request, const Settings& settings) {
+  const auto sampled =
+    static_cast<std::size_t>(std::ranges::count_if(request.settings.metrics, std::not_fn(is_exact)));
+  return {settings.threshold, settings.margin, std::max<std::size_t>(request.paired * sampled, 1)};
 }
 
 // One case, from verifying both sides to its last pair.
-class Match {
+class Contest {
 public:
-  Match(Env& env, CaseRun& base, CaseRun& head, const CompareSettings& settings)
-    : m_env(env), m_settings(settings), m_base(env, base), m_head(env, head) {}
+  Contest(std::size_t position, CaseRun& base, CaseRun& head, const CompareRequest& request)
+    : m_position(position), m_request(request), m_base(base), m_head(head) {}
 
-  const std::string& id() const { return m_head.trial().result.id; }
+  std::size_t position() const { return m_position; }
+  const std::string& id() const { return m_head.run().id(); }
 
   void start() {
-    attempt(m_env, m_head.trial(), [&]() -> Result<> {
-      if (m_base.trial().result.measured_on.has_value() != m_head.trial().result.measured_on.has_value()) {
-        return fail(ErrorKind::unsupported,
-                    "only one side has its device, and a fallback cannot be compared with that");
-      }
-      return {};
-    });
+    if (m_base.run().is_on_fallback() != m_head.run().is_on_fallback()) {
+      m_head.run().fail_in(Stage::run,
+                           {ErrorKind::unsupported,
+                            "only one side has its device, and a fallback cannot be compared with that"});
+    }
     const bool base_works = m_base.verify();
     const bool both_work = m_head.verify() && base_works && m_head.check_against(m_base, "base");
-    if (!m_settings.explain.enabled) {
+    if (!m_request.settings.explain.enabled) {
       m_base.drop_outputs();
     }
     m_head.drop_outputs();
-    for (const Metric metric : m_settings.metrics) {
+    for (const Metric metric : m_request.settings.metrics) {
       if (both_work && !is_exact(metric)) {
         add_metric(metric);
       }
     }
   }
 
-  // Plays a pair of the first metric that is undecided. False if there is none.
+  // Of the first metric that is undecided. False if there is none.
   bool take_pair() {
-    const auto open =
-      std::ranges::find_if_not(m_duels, &PairedSampler::is_over, &std::pair<Metric, PairedSampler>::second);
-    return open != m_duels.end() && open->second.take_pair();
+    for (auto& [metric, pairs] : m_samplers) {
+      if (!pairs.is_over()) {
+        return pairs.take_pair();
+      }
+    }
+    return false;
   }
 
   // Nothing after an interrupt.
   std::optional<CaseResult> finish() {
-    CaseRun& base = m_base.trial();
-    CaseRun& head = m_head.trial();
-    record_verdicts();
-    if (base.interrupted || head.interrupted) {
+    const CaseRun& base = m_base.run();
+    const CaseRun& head = m_head.run();
+    for (const auto& [metric, pairs] : m_samplers) {
+      if (pairs.is_over()) { // or else a side failed
+        m_verdicts.push_back(comparison_of(pairs, metric));
+      }
+    }
+    if (base.is_alive() && head.is_alive()) {
+      m_base.keep_times();
+      m_head.keep_times();
+      if (has_changed(m_verdicts) && head.spec().trace != TraceLevel::off) {
+        Contender::measure_kernels(m_base, m_head);
+      }
+    }
+    if (base.was_interrupted() || head.was_interrupted()) {
       return std::nullopt;
     }
-    CaseResult result = head.result;
-    result.elapsed += base.result.elapsed;
-    attach_base(result, base.result, m_measured, m_settings.toolchains, m_settings.metrics);
+    CaseResult result = head.result();
+    CaseResult of_base = base.result();
+    result.elapsed += of_base.elapsed;
+    attach_base(result, std::move(of_base), m_verdicts, m_request.toolchains, m_request.settings.metrics);
     attach_kernel_changes(result);
-    conclude(m_env, head, result, &base);
-    explain(m_env, m_base, m_head, result, m_settings.explain);
+    conclude(head, result, &base);
+    explain(m_base, m_head, result, m_request.settings.explain);
     return result;
   }
 
 private:
   void add_metric(Metric metric) {
-    if (!m_settings.always_measure && m_head.is_identical_to(m_base, metric)) {
-      m_measured.push_back(
+    if (!m_request.settings.always_measure && m_head.is_identical_to(m_base, metric)) {
+      m_verdicts.push_back(
         {.metric = metric, .basis = Basis::identical, .verdict = Verdict::same, .low = 1, .high = 1});
       return;
     }
@@ -87,104 +106,114 @@ private:
       return;
     }
     if (metric == Metric::latency && m_head.is_instrumented()) {
-      m_head.trial().warn(
+      m_head.run().log.warn(
         "both runtimes have console tracing, so kernel time is compared in place of latency");
       metric = Metric::kernel_time;
     }
-    const Settings& settings = m_env.settings;
+    const Settings& settings = m_head.run().env().settings;
     // The flips of one case do not depend on which others are selected.
-    const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_duels.size();
-    m_duels.emplace_back(metric, PairedSampler(m_base.sampler(metric), m_head.sampler(metric),
-                                               {settings.threshold, settings.margin, m_settings.comparisons},
-                                               settings.budget, seed));
+    const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_samplers.size();
+    m_samplers.emplace_back(metric, PairedSampler(m_base.sampler(metric), m_head.sampler(metric),
+                                                  verdict_rule(m_request, settings), settings.budget, seed));
   }
 
-  void record_verdicts() {
-    CaseResult& result = m_head.trial().result;
-    for (const auto& [metric, duel] : m_duels) {
-      if (!duel.is_over()) { // a side failed
-        continue;
-      }
-      m_measured.push_back(comparison_of(duel, metric));
-      if (metric == Metric::kernel_time) {
-        m_base.trial().result.kernel_time = estimate_of(duel.base_samples());
-        result.kernel_time = estimate_of(duel.head_samples());
-      }
-    }
-    if (!m_base.trial().alive() || !m_head.trial().alive()) {
-      return;
-    }
-    m_base.record_latency();
-    m_head.record_latency();
-    if (has_changed(m_measured) && m_head.trial().spec.trace != TraceLevel::off) {
-      Contender::record_kernels(m_base, m_head);
-    }
-  }
-
-  Env& m_env;
-  const CompareSettings& m_settings;
+  std::size_t m_position;
+  const CompareRequest& m_request;
   Contender m_base;
   Contender m_head;
-  std::vector<std::pair<Metric, PairedSampler>> m_duels;
-  std::vector<Comparison> m_measured;
+  std::vector<std::pair<Metric, PairedSampler>> m_samplers;
+  std::vector<Comparison> m_verdicts;
 };
 
-std::optional<CaseResult> result_of_unpaired(Env& env, CaseRun& trial, bool is_head) {
-  if (!is_head) {
-    return removed_case(trial.result.id);
+// Nothing after an interrupt.
+std::optional<CaseResult> result_of_added(CaseRun& head) {
+  Contender(head).verify();
+  if (head.was_interrupted()) {
+    return std::nullopt;
   }
-  Contender(env, trial).verify();
-  conclude(env, trial, trial.result, nullptr);
-  mark_added(trial.result);
-  return trial.interrupted ? std::nullopt : std::optional(trial.result);
+  CaseResult result = head.result();
+  conclude(head, result, nullptr);
+  mark_added(result);
+  return result;
 }
 
 std::string verdict_summary(const CaseResult& result) {
-  const bool is_compared = result.outcome() == Outcome::pass && !result.compared().metrics.empty() &&
-                           result.compared().metrics.front().gated;
+  const std::vector<Comparison>& metrics = result.compared().metrics;
+  const bool is_compared = result.outcome() == Outcome::pass && !metrics.empty() && metrics.front().gated;
   return fmt::format("{}: {}", result.id,
-                     is_compared ? name_of(result.compared().metrics.front().verdict)
-                                 : name_of(result.outcome()));
+                     is_compared ? name_of(metrics.front().verdict) : name_of(result.outcome()));
+}
+
+struct PairedRuns {
+  std::vector<CaseRun> runs;
+  std::vector<Partners> partners; // for each case of the request, its places among the runs
+};
+
+// A case that head no longer has is not run at all.
+PairedRuns start_pairs(const CompareRequest& request, Env& env) {
+  PairedRuns started;
+  const auto start_one = [&](CaseStart start, const char* label) {
+    start.label = label;
+    CaseRun& run = started.runs.emplace_back(env, std::move(start));
+    if (request.toolchains_differ && !run.spec().device.runtime.empty()) {
+      run.log.warn("its device has a runtime of its own, so only the compiler varies");
+    }
+    return started.runs.size() - 1;
+  };
+  for (const auto& [base, head] : request.cases) {
+    Partners& partners = started.partners.emplace_back();
+    if (base && head) {
+      partners.base = start_one(*base, "base");
+    }
+    if (head) {
+      partners.head = start_one(*head, "");
+    }
+  }
+  return started;
 }
 
 } // namespace
 
-void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<PairedTrials>& pairings,
-                   const CompareSettings& settings, const ResultSink& sink) {
+void compare_cases(const CompareRequest& request, Env& env, const ResultSink& sink) {
+  PairedRuns started = start_pairs(request, env);
+  std::vector<CaseRun>& runs = started.runs;
+  prepare_all(runs, env);
+
   const auto finish = [&](std::size_t position, std::optional<CaseResult> result) {
     env.progress.step_done(result ? verdict_summary(*result) : "");
     if (result) {
       sink(position, std::move(*result));
     }
   };
-  for (const PairedTrials& pairing : pairings) {
-    if (pairing.base && !pairing.head) {
-      trials[*pairing.base].result.status = CaseSkipped{};
+  std::list<Contest> open;
+  const auto begin = [&](std::size_t position) {
+    const auto [base, head] = started.partners[position];
+    if (head) {
+      env.progress.working_on(runs[*head].id());
     }
-  }
-  prepare_all(env, trials);
+    if (base && head) {
+      open.emplace_back(position, runs[*base], runs[*head], request).start();
+    } else if (head) {
+      finish(position, result_of_added(runs[*head]));
+    } else if (const auto& removed = request.cases[position].base) {
+      finish(position, removed_case(removed->spec.id()));
+    }
+  };
 
   // Taking turns spreads a bad spell of the host over many cases. Each holds scratch folders, so not all take
   // part at once.
   constexpr std::size_t k_most_at_once = 64;
-  env.progress.begin("comparing", pairings.size());
-  std::list<std::pair<std::size_t, Match>> playing;
-  for (std::size_t next = 0; (next < pairings.size() || !playing.empty()) && interrupt_signal() == 0;) {
-    if (next < pairings.size() && playing.size() < k_most_at_once) {
-      const auto [base, head] = pairings[next];
-      env.progress.working_on(trials[head.value_or(base.value_or(0))].result.id);
-      if (base && head) {
-        playing.emplace_back(next, Match(env, trials[*base], trials[*head], settings)).second.start();
-      } else {
-        finish(next, result_of_unpaired(env, trials[head.value_or(base.value_or(0))], head.has_value()));
-      }
-      ++next;
-    } else if (auto& [position, match] = playing.front(); match.take_pair()) {
-      playing.splice(playing.end(), playing, playing.begin());
+  const std::size_t count = request.cases.size();
+  env.progress.begin("comparing", count);
+  for (std::size_t next = 0; (next < count || !open.empty()) && interrupt_signal() == 0;) {
+    if (next < count && open.size() < k_most_at_once) {
+      begin(next++);
+    } else if (Contest& contest = open.front(); contest.take_pair()) {
+      open.splice(open.end(), open, open.begin());
     } else {
-      env.progress.working_on(match.id());
-      finish(position, match.finish());
-      playing.pop_front();
+      env.progress.working_on(contest.id());
+      finish(contest.position(), contest.finish());
+      open.pop_front();
     }
   }
 }

@@ -1,26 +1,31 @@
 #pragma once
 
 #include "experiments/explain.hpp"
-#include "workflows/run.hpp"
+#include "workflows/result_sink.hpp"
 
 namespace paceline {
 
 struct CompareSettings {
-  std::vector<Metric> metrics{Metric::latency}; // those that can be findings
+  std::vector<Metric> metrics; // those that can be findings
   bool always_measure = false;
   ExplainSettings explain;
-  std::size_t comparisons = 1; // that take samples, over all shards
+};
+
+// One is missing for a case that was added or removed.
+struct StartPair {
+  std::optional<CaseStart> base;
+  std::optional<CaseStart> head;
+};
+
+struct CompareRequest {
+  std::vector<StartPair> cases;
+  CompareSettings settings;
+  std::size_t paired = 1; // the cases that both sides have, over all shards
   Toolchains toolchains;
+  bool toolchains_differ = false;
 };
 
-// Positions among the trials. One is missing for a case that was added or removed.
-struct PairedTrials {
-  std::optional<std::size_t> base;
-  std::optional<std::size_t> head;
-};
-
-// Compiles and verifies all the trials, and then measures the pairs in turns until each is decided.
-void compare_cases(Env& env, std::vector<CaseRun>& trials, const std::vector<PairedTrials>& pairings,
-                   const CompareSettings& settings, const ResultSink& sink);
+// Compiles and verifies both sides of all the cases, and then measures them in turns until each is decided.
+void compare_cases(const CompareRequest& request, Env& env, const ResultSink& sink);
 
 } // namespace paceline

@@ -1,52 +1,51 @@
 #include "workflows/run.hpp"
 
-#include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
 #include "stages/execute/verify.hpp"
 #include "stages/measure/measure.hpp"
-#include "stages/measure/trace_cost.hpp"
 #include "stages/prepare/prepare.hpp"
-#include "stages/prepare/reference.hpp"
 #include "stages/repro/repro.hpp"
-#include "stages/shared/device_pool.hpp"
+#include "workflows/history_limits.hpp"
 
 namespace paceline {
 namespace {
 
-Result<> verify_and_measure(Env& env, CaseRun& trial, std::size_t gates) {
-  ModuleRunner runner = TRY(ModuleRunner::open(env, trial));
-  {
-    const SharedLease lease = TRY(Machine(trial.spec.device.transport).share(env.progress));
-    TRY(verify(env, trial, runner));
-  }
+Result<> verify_and_measure(CaseRun& run, const std::optional<Limit>& from_history, std::size_t gates) {
+  ModuleRunner runner = TRY(open_runner(run));
+  TRY(verify(run, runner));
   if (is_sanitized_build(runner.runtime().benchmark_module)) {
-    trial.warn("its runtime is built with a sanitizer, so it is not timed");
+    run.log.warn("its runtime is built with a sanitizer, so it is not timed");
     return {};
   }
-  const ExclusiveLease lease = TRY(Machine(trial.spec.device.transport).reserve(env.progress));
-  const auto meter = TRY(Meter::open(env, trial, std::move(runner)));
-  Result<> measured = measure(env, trial, *meter, gates);
-  if (trial.result.latency) {
-    TRY(time_onnxruntime(env, trial));
-    if (env.settings.trace_cost) {
-      TRY(measure_trace_cost(env, trial, *meter));
-    }
+  std::vector<Limit> limits = run.spec().limits;
+  if (from_history) {
+    limits.push_back(*from_history);
   }
-  return measured;
+  const ExclusiveLease lease = TRY(reserve_machine(run));
+  const auto meter = TRY(open_meter(run, std::move(runner), lease));
+  return measure(run, *meter, limits, gates, lease);
 }
 
 // That a device lacks a feature shows only when the module is loaded.
-void run_or_fall_back(Env& env, CaseRun& trial, std::size_t gates) {
-  const auto work = [&] { return verify_and_measure(env, trial, gates); };
-  attempt(env, trial, work);
-  if (const auto failure = trial.result.failure(); failure && failure->kind == ErrorKind::unsupported &&
-                                                   fall_back(trial, std::string(failure->message)) &&
-                                                   prepare(env, trial)) {
-    attempt(env, trial, work);
+void run_or_fall_back(CaseRun& run, const std::optional<Limit>& from_history, std::size_t gates) {
+  const Result<> done = verify_and_measure(run, from_history, gates);
+  if (!done && done.error().kind == ErrorKind::unsupported && run.fall_back(done.error().message) &&
+      prepare(run)) {
+    ignore_error(verify_and_measure(run, std::nullopt, gates));
   }
+}
+
+CaseResult final_result(const CaseRun& run) {
+  CaseResult result = run.result();
+  if (const Case& spec = run.spec(); spec.xfail && !spec.skip) {
+    apply_expectation(result, *spec.xfail);
+  }
+  mark_if_flaky(result);
+  write_repro(run, result);
+  return result;
 }
 
 std::string summary_of(const CaseResult& result) {
@@ -56,46 +55,43 @@ std::string summary_of(const CaseResult& result) {
 
 } // namespace
 
-std::size_t count_gates(const std::vector<Case>& cases) {
-  std::size_t gates = 0;
-  for (const Case& spec : cases) {
-    gates +=
-      static_cast<std::size_t>(std::ranges::count_if(spec.limits, std::not_fn(is_exact), &Limit::metric));
+void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
+  std::vector<CaseRun> runs = start_runs(std::move(request.cases), env);
+  std::vector<std::optional<Limit>> from_history(runs.size());
+  if (request.history) {
+    from_history = limits_from_history(*request.history, runs);
   }
-  return std::max<std::size_t>(gates, 1);
-}
+  std::size_t gates = request.gates;
+  for (const std::optional<Limit>& limit : from_history) {
+    gates += limit ? request.shards : 0;
+  }
+  prepare_all(runs, env);
 
-void run_cases(Env& env, std::vector<CaseRun>& trials, std::size_t gates, const ResultSink& sink) {
-  const auto finish = [&](CaseRun& trial) {
-    if (trial.spec.xfail && !trial.spec.skip) {
-      apply_expectation(trial.result, *trial.spec.xfail);
-    }
-    mark_if_flaky(trial.result);
-    write_repro(env, trial, trial.result);
-    if (!trial.interrupted) {
-      sink(static_cast<std::size_t>(&trial - trials.data()), trial.result);
-    }
-  };
-
-  prepare_all(env, trials);
-  std::map<std::string, std::vector<CaseRun*>> by_machine;
-  for (CaseRun& trial : trials) {
-    if (trial.alive()) {
-      by_machine[Machine(trial.spec.device.transport).id()].push_back(&trial);
-    } else {
-      finish(trial);
+  std::map<std::string, std::vector<std::size_t>> by_machine;
+  for (std::size_t position = 0; position < runs.size(); ++position) {
+    if (const CaseRun& run = runs[position]; run.is_alive()) {
+      by_machine[Machine(run.spec().device.transport).id()].push_back(position);
+    } else if (!run.was_interrupted()) {
+      sink(position, final_result(run));
     }
   }
-  env.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(trials, &CaseRun::alive)));
+  env.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(runs, &CaseRun::is_alive)));
   parallel_for(by_machine.size(), by_machine.size(), [&](std::size_t index) {
-    for (CaseRun* trial : std::next(by_machine.begin(), static_cast<std::ptrdiff_t>(index))->second) {
+    for (const std::size_t position :
+         std::next(by_machine.begin(), static_cast<std::ptrdiff_t>(index))->second) {
       if (interrupt_signal() != 0) {
         return;
       }
-      env.progress.working_on(trial->result.id);
-      run_or_fall_back(env, *trial, gates);
-      finish(*trial);
-      env.progress.step_done(trial->interrupted ? "" : summary_of(trial->result));
+      CaseRun& run = runs[position];
+      env.progress.working_on(run.id());
+      run_or_fall_back(run, from_history[position], gates);
+      if (run.was_interrupted()) {
+        return;
+      }
+      CaseResult result = final_result(run);
+      const std::string summary = summary_of(result);
+      sink(position, std::move(result));
+      env.progress.step_done(summary);
     }
   });
 }

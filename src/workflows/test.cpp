@@ -35,60 +35,69 @@ Conformance conformance_of(const TestCase& test, const TestSettings& settings) {
   return conformance;
 }
 
-Result<fs::path> dump_folder(Env& env, const CaseRun& trial) {
-  fs::path folder = TRY(env.out.claim("dumps/" + trial.file_stem()));
-  TRY(make_folder(folder));
-  return folder;
-}
-
-// Fills in the trial's model and flags. Paths in flags start from the case's folder, where upstream runs its
-// tools.
-Result<> load(Env& env, CaseRun& trial, const TestCase& test, const TestSettings& settings) {
-  Case& spec = trial.spec;
-  spec.model = TRY(read_conformance_case(test.folder));
-  const std::string config_file = test.config->file.string();
-  // Cases run side by side, so threads within a compile only cost. The module is the same.
-  const FlagList compile_flags = merge_flags(
-    flags_for_one_thread(), TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder))));
-  for (const Flag& flag : compile_flags) {
-    if (is_dump_flag(flag) &&
-        contains(flag.value(), test.folder.string())) { // nothing may be written among the cases
-      spec.flags.compile.append(flag.with_value(
-        replace_all(flag.value(), test.folder.string(), TRY(dump_folder(env, trial)).string())));
+// Nothing may be written among the cases, so dumps go to the output folder.
+Result<FlagList> with_dumps_moved(const FlagList& flags, const TestCase& test, OutputFolder& out) {
+  FlagList moved;
+  for (const Flag& flag : flags) {
+    if (is_dump_flag(flag) && contains(flag.value(), test.folder.string())) {
+      const fs::path folder = TRY(out.claim("dumps/" + file_stem_of(test.id())));
+      TRY(make_folder(folder));
+      moved.append(flag.with_value(replace_all(flag.value(), test.folder.string(), folder.string())));
     } else {
-      spec.flags.compile.append(flag);
+      moved.append(flag);
     }
   }
+  return moved;
+}
+
+// Paths in flags start from the case's folder, where upstream runs its tools.
+Result<Case> load_case(const TestCase& test, const TestSettings& settings, OutputFolder& out) {
+  Case spec{.device = settings.device, .own_id = test.id()};
+  spec.model = TRY(read_conformance_case(test.folder));
+  const std::string config_file = test.config->file.string();
+  const FlagList compile_flags = TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder)));
+  // Cases run side by side, so threads within a compile only cost. The module is the same.
+  spec.flags.compile = TRY(with_dumps_moved(merge_flags(flags_for_one_thread(), compile_flags), test, out));
   spec.flags.run = merge_flags(TRY(at(config_file, resolve_flags(test.config->run_flags, test.folder))),
                                spec.model.flags.run);
   if (settings.flags.run.value("device")) {
     spec.flags.run.take("device");
   }
-  spec.flags = merge_flags(merge_flags(spec.flags, spec.device.flags), settings.flags);
-  const bool has_one_device =
-    std::ranges::count(spec.flags.run, "device", &Flag::name) == 1; // several stay among the flags
-  spec.device.driver = has_one_device ? spec.flags.run.take("device").value_or("") : "";
-  trial.result.setup = {
-    .driver = spec.device.driver, .flags = spec.flags.compile.words(), .run_flags = spec.flags.run.words()};
-  return {};
+  spec.flags = merge_flags(merge_flags(spec.flags, {.run = spec.device.flags.run}), settings.flags);
+  spec.device.driver.clear();
+  if (std::ranges::count(spec.flags.run, "device", &Flag::name) == 1) { // several stay among the flags
+    spec.device.driver = spec.flags.run.take("device").value_or("");
+  }
+  return spec;
 }
 
-CaseRun try_once(Env& env, const TestCase& test, const Toolchain& toolchain, const TestSettings& settings) {
-  CaseRun trial({.device = settings.device, .own_id = test.id()}, toolchain);
+struct Attempt {
+  CaseRun run;
+  CaseResult result;
+};
+
+Attempt try_once(const TestCase& test, const TestRequest& request, Env& env) {
+  const TestSettings& settings = request.settings;
+  const Result<Case> spec = load_case(test, settings, env.out);
+  CaseRun run(env, {spec.value_or(Case{.device = settings.device, .own_id = test.id()}), request.toolchain});
+  if (!spec) {
+    run.fail_in(Stage::fetch, spec.error());
+  }
   Conformance conformance = conformance_of(test, settings);
-  attempt(env, trial, [&]() -> Result<> {
-    TRY(load(env, trial, test, settings));
-    TRY(compile_conformance_case(env, trial));
-    return conformance.compile_only ? Result<>() : run_conformance_case(env, trial, settings.strict);
-  });
-  for (const fs::path& file : trial.alive() ? std::vector<fs::path>() : list_folder(test.folder)) {
-    conformance.bytes += size_of(file);
+  if (compile_conformance_case(run) && !conformance.compile_only) {
+    ignore_error(run_conformance_case(run, settings.judges));
   }
+  if (!run.is_alive()) {
+    for (const fs::path& file : list_folder(test.folder)) {
+      conformance.bytes += size_of(file);
+    }
+  }
+  CaseResult result = run.result();
   if (!conformance.expected_stages.empty()) {
-    apply_expectation(trial.result, conformance.expected_stages);
+    apply_expectation(result, conformance.expected_stages);
   }
-  trial.result.conformance = std::move(conformance);
-  return trial;
+  result.conformance = std::move(conformance);
+  return {std::move(run), std::move(result)};
 }
 
 // Of several attempts, the gravest is shown.
@@ -96,41 +105,51 @@ std::tuple<bool, bool, bool> gravity_of(const CaseResult& result) {
   return {result.outcome() == Outcome::error, result.outcome() == Outcome::fail, result.failure() != nullptr};
 }
 
+void note_other_failure(CaseResult& shown, const CaseResult& other) {
+  if (shown.failure() == nullptr || other.failure() == nullptr ||
+      shown.failure()->signature == other.failure()->signature) {
+    return;
+  }
+  if (const std::string warning = "another attempt failed in another way: " + other.failure()->signature;
+      !has(shown.warnings, warning)) {
+    shown.warnings.push_back(warning);
+  }
+}
+
 // Nothing after an interrupt.
-std::optional<CaseResult> run_test(Env& env, const TestCase& test, const Toolchain& toolchain,
-                                   const TestSettings& settings) {
+std::optional<CaseResult> run_test(const TestCase& test, const TestRequest& request, Env& env) {
   if (test.config->lists(test.name, CaseList::skip_compile)) {
     return CaseResult{
       .id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))};
   }
-  CaseRun shown = try_once(env, test, toolchain, settings);
+  Attempt shown = try_once(test, request, env);
   std::uint64_t attempts = 1;
-  std::uint64_t failures = shown.result.failure() ? 1 : 0;
+  std::uint64_t failures = shown.run.is_alive() ? 0 : 1;
   bool varies = false;
   Seconds elapsed = shown.result.elapsed;
-  const auto wants_retry = [&] {
-    return shown.result.outcome() == Outcome::fail && !varies && attempts <= settings.retries;
+  const auto wants_another = [&] {
+    const Outcome outcome = shown.result.outcome();
+    const bool wants_retry = outcome == Outcome::fail && !varies && attempts <= request.settings.retries;
+    return !shown.run.was_interrupted() && outcome != Outcome::error &&
+           (attempts < request.settings.repeat || wants_retry);
   };
-  for (; !shown.interrupted && shown.result.outcome() != Outcome::error &&
-         (attempts < settings.repeat || wants_retry());
-       ++attempts) {
-    CaseRun again = try_once(env, test, toolchain, settings);
+  for (; wants_another(); ++attempts) {
+    Attempt again = try_once(test, request, env);
     elapsed += again.result.elapsed;
-    failures += again.result.failure() ? 1U : 0U;
+    failures += again.run.is_alive() ? 0U : 1U;
     varies = varies || again.result.outcome() != shown.result.outcome();
-    if (again.interrupted || gravity_of(again.result) > gravity_of(shown.result)) {
+    if (again.run.was_interrupted() || gravity_of(again.result) > gravity_of(shown.result)) {
       shown = std::move(again);
-    } else if (again.result.failure() && shown.result.failure() &&
-               again.result.failure()->signature != shown.result.failure()->signature) {
-      shown.warn("another attempt failed in another way: " + again.result.failure()->signature);
+    } else {
+      note_other_failure(shown.result, again.result);
     }
   }
-  if (shown.interrupted) {
+  if (shown.run.was_interrupted()) {
     return std::nullopt;
   }
   CaseResult& result = shown.result;
   result.elapsed = elapsed;
-  write_repro(env, shown, result);
+  write_repro(shown.run, result);
   if (attempts > 1) {
     result.attempts = attempts;
     result.failed_attempts = failures;
@@ -169,8 +188,10 @@ public:
 private:
   std::set<std::string>& of(const ConformanceConfig& config) {
     const auto [names, is_new] = m_by_config.try_emplace(config.file.string());
-    if (const auto entry =
-          is_new ? m_cache.find(Section::notes, hash_text(config.file.string())) : std::nullopt) {
+    if (!is_new) {
+      return names->second;
+    }
+    if (const auto entry = m_cache.find(Section::notes, hash_text(config.file.string()))) {
       std::ranges::transform(entry->facts.items(), std::inserter(names->second, names->second.end()),
                              &Json::text);
     }
@@ -184,8 +205,8 @@ private:
 
 } // namespace
 
-void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& toolchain,
-               const TestSettings& settings, const ResultSink& sink) {
+void run_tests(const TestRequest& request, Env& env, const ResultSink& sink) {
+  const std::vector<TestCase>& cases = request.cases;
   LastFailures last_failures(env.cache);
   std::vector<std::size_t> order(cases.size());
   std::iota(order.begin(), order.end(), 0);
@@ -197,7 +218,7 @@ void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& to
   parallel_for(order.size(), env.settings.jobs, [&](std::size_t step) {
     const TestCase& test = cases[order[step]];
     env.progress.working_on(test.id());
-    std::optional<CaseResult> result = run_test(env, test, toolchain, settings);
+    std::optional<CaseResult> result = run_test(test, request, env);
     if (!result) {
       return;
     }

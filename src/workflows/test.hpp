@@ -1,7 +1,8 @@
 #pragma once
 
 #include "formats/conformance_config.hpp"
-#include "workflows/run.hpp"
+#include "stages/execute/conformance.hpp"
+#include "workflows/result_sink.hpp"
 
 namespace paceline {
 
@@ -20,13 +21,18 @@ struct TestSettings {
   Flags flags;       // on top of the configs'
   bool ignore_xfails = false;
   bool skip_all_runs = false;
-  bool strict = false;
+  Judges judges = Judges::stock_tool;
   std::uint64_t retries = 1;
   std::uint64_t repeat = 1;
 };
 
+struct TestRequest {
+  std::vector<TestCase> cases;
+  Toolchain toolchain;
+  TestSettings settings;
+};
+
 // Runs the cases in parallel, starting with those that failed last time.
-void run_tests(Env& env, const std::vector<TestCase>& cases, const Toolchain& toolchain,
-               const TestSettings& settings, const ResultSink& sink);
+void run_tests(const TestRequest& request, Env& env, const ResultSink& sink);
 
 } // namespace paceline

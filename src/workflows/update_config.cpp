@@ -6,7 +6,7 @@ namespace paceline {
 namespace {
 
 // Nothing for a new failure, unless those are accepted.
-std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, bool accepts_new_failures) {
+std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, NewFailures new_failures) {
   const bool expected_compile_failure = lists.erase(CaseList::compile_failures) > 0;
   if (!result.failure()) {
     if (result.conformance && !result.conformance->compile_only) {
@@ -22,13 +22,15 @@ std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, bo
   }
   // Getting further than before is progress. Failing earlier is a new failure.
   lists.insert(compiles ? CaseList::run_failures : CaseList::compile_failures);
-  return accepts_new_failures || (compiles && expected_compile_failure) ? std::optional(lists) : std::nullopt;
+  return new_failures == NewFailures::accepted || (compiles && expected_compile_failure)
+           ? std::optional(lists)
+           : std::nullopt;
 }
 
 } // namespace
 
 Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<TestCase>& cases,
-                                 const Record& record, bool accepts_new_failures) {
+                                 const Record& record, NewFailures new_failures) {
   std::map<std::string, std::string> names; // by id
   for (const TestCase& test : cases) {
     if (test.config->file == config_file) {
@@ -46,14 +48,16 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
     const std::string& name = names[result.id];
     const bool is_hang = result.failure() && result.failure()->kind == ErrorKind::timeout;
     if (result.outcome() == Outcome::xpass || result.outcome() == Outcome::fail) {
-      const auto lists = lists_for(result, config.listed[name], accepts_new_failures);
+      const auto lists = lists_for(result, config.listed[name], new_failures);
       if (!lists) {
         update.left_out.push_back(name);
         continue;
       }
       wanted[name] = *lists;
       signatures.erase(name);
-      append(update.hangs, is_hang ? Strings{name} : Strings{});
+      if (is_hang) {
+        update.hangs.push_back(name);
+      }
     }
     if (result.failure() && !is_hang &&
         (result.outcome() == Outcome::xfail || result.outcome() == Outcome::fail)) {

@@ -16,9 +16,11 @@ struct ConfigUpdate {
   Strings left_out;            // new failures that were not accepted
 };
 
+enum class NewFailures : std::uint8_t { left_out, accepted };
+
 // What makes a config agree with the results of its cases. It reads the config again, which may have changed
 // since.
 Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<TestCase>& cases,
-                                 const Record& record, bool accepts_new_failures);
+                                 const Record& record, NewFailures new_failures);
 
 } // namespace paceline

@@ -8,7 +8,6 @@
 #include "formats/stored_results.hpp"
 #include "formats/torch_models.hpp"
 #include "iree/benchmark_json.hpp"
-#include "iree/compiler_tools.hpp"
 #include "iree/device_list.hpp"
 #include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
@@ -21,6 +20,7 @@
 #include "plan/suite_file.hpp"
 #include "record/bundle.hpp"
 #include "report/render.hpp"
+#include "stages/frontends/onnx.hpp"
 #include "tensor/npy.hpp"
 #include "trace/kernel_name.hpp"
 
@@ -118,7 +118,7 @@ Result<> module(std::string_view bytes) {
 
 Result<> source(std::string_view text) {
   const fs::path file = as_file("model.mlir", text);
-  TRY(external_data_of(file));
+  TRY(onnx_external_data(file));
   for (const std::string& function : TRY(public_functions(file))) {
     example_inputs(parse_arguments(TRY(find_declaration(file, function)).value_or("")));
   }

@@ -1,4 +1,4 @@
-#include "stages/measure/measure.hpp"
+#include "stages/measure/limits.hpp"
 #include "support.hpp"
 
 #include <cmath>

@@ -108,14 +108,14 @@ Result<ExitCode> bisect(BisectArguments arguments, Console& console) {
   arguments.build.repository = absolute_path(arguments.repository);
   const Case spec = TRY(case_of(arguments, console));
   const auto cache = TRY(open_cache(arguments.shared.work.cache_dir, console));
-  BisectSettings& settings = arguments.settings;
-  settings.versions = TRY(versions_of(arguments, *cache));
+  BisectRequest request{.spec = spec, .settings = arguments.settings};
+  BisectSettings& settings = request.settings;
+  request.versions = TRY(versions_of(arguments, *cache));
   // A conformance case takes microseconds, which change with every release and matter to no one.
   if (!settings.metric && !is_conformance_case(arguments.subject)) {
     settings.metric = Metric::latency;
   }
-  settings.toolchain_of = [&](std::size_t index) -> Result<Toolchain> {
-    const std::string& version = settings.versions[index];
+  request.toolchain_of = [&](const std::string& version) -> Result<Toolchain> {
     ToolchainOptions options = arguments.shared.toolchain;
     options.iree = arguments.build.command.empty()
                      ? version
@@ -130,8 +130,8 @@ Result<ExitCode> bisect(BisectArguments arguments, Console& console) {
   const auto workspace =
     TRY(Workspace::open(RecordKind::bisect, arguments.shared.work, locations_in({spec}), *cache, console));
   Record& record = workspace->record();
-  record.revision = find_revision(arguments.shared.work.revision, "", settings.versions.back());
-  TRY(bisect_case(workspace->env(), spec, settings, record, workspace->sink()));
+  record.revision = find_revision(arguments.shared.work.revision, "", request.versions.back());
+  TRY(bisect_case(request, workspace->env(), record, workspace->sink()));
   return workspace->finish(record.cases.size() + (interrupt_signal() != 0 ? 1 : 0));
 }
 

@@ -23,11 +23,10 @@ Result<ExitCode> build_bundle(const std::string& name, const RunOptions& options
     TRY(Workspace::open(RecordKind::build, options.work, locations_in(plan.cases), *cache, console));
   describe_run(workspace->record(), plan, toolchain, options.work);
 
-  std::vector<CaseRun> trials = trials_of(plan, toolchain);
   Bundle bundle{.cpu = hash_text(cpu_identity()),
                 .presets = plan.presets,
-                .cases = build_cases(workspace->env(), trials, workspace->sink())};
-  const ExitCode code = TRY(workspace->finish(trials.size()));
+                .cases = build_cases({starts_of(plan, toolchain)}, workspace->env(), workspace->sink())};
+  const ExitCode code = TRY(workspace->finish(plan.cases.size()));
   // Written last and only when whole, since this file is what makes the folder a bundle.
   if (bundle.built = workspace->record(); bundle.built.complete) {
     TRY(workspace->env().out.write(k_bundle_file, bundle_to_json(bundle)));

@@ -76,28 +76,15 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
     return fail(ErrorKind::nothing_selected, "the two sides have no case in common; for two targets or "
                                              "devices, name both, as in --base-target O0 --head-target O3");
   }
-  CompareSettings settings{
-    .metrics = metrics_of(options), .always_measure = options.always_measure, .explain = options.explain};
-  settings.comparisons = std::max<std::size_t>(
-    paired * static_cast<std::size_t>(std::ranges::count_if(settings.metrics, std::not_fn(is_exact))), 1);
   head.shard = TRY(keep_shard(pairs, shared.subject));
-
-  Strings ids(pairs.size());
-  std::ranges::transform(pairs, ids.begin(), &CasePair::id);
   base.cases.clear();
   head.cases.clear();
-  std::vector<PairedTrials> pairings;
-  const auto bases = static_cast<std::size_t>(
-    std::ranges::count_if(pairs, [](const CasePair& pair) { return pair.base.has_value(); }));
-  for (CasePair& pair : pairs) {
-    PairedTrials& pairing = pairings.emplace_back();
+  for (const CasePair& pair : pairs) {
     if (pair.base) {
-      pairing.base = base.cases.size();
-      base.cases.push_back(std::move(*pair.base));
+      base.cases.push_back(*pair.base);
     }
     if (pair.head) {
-      pairing.head = bases + head.cases.size();
-      head.cases.push_back(std::move(*pair.head));
+      head.cases.push_back(*pair.head);
     }
   }
 
@@ -110,19 +97,27 @@ Result<ExitCode> compare_live(const CompareOptions& options, Store& cache, Conso
   describe_run(record, head, head_tools, shared.work);
   record.toolchains.base = toolchain_record(base, base_tools);
   record.fail_on_inconclusive = options.fail_on_inconclusive;
-  settings.toolchains = record.toolchains;
-
-  std::vector<CaseRun> trials = trials_of(base, base_tools);
-  std::ranges::for_each(trials, [](CaseRun& trial) { trial.label = "base"; });
-  append(trials, trials_of(head, head_tools));
-  for (CaseRun& trial : trials) {
-    if (!trial.spec.device.runtime.empty() && options.base.toolchain != options.head.toolchain) {
-      trial.warn("its device has a runtime of its own, so only the compiler varies");
+  CompareRequest request{.settings = {metrics_of(options), options.always_measure, options.explain},
+                         .paired = paired,
+                         .toolchains = record.toolchains,
+                         .toolchains_differ = options.base.toolchain != options.head.toolchain};
+  const std::vector<CaseStart> bases = starts_of(base, base_tools);
+  const std::vector<CaseStart> heads = starts_of(head, head_tools);
+  auto next_base = bases.begin();
+  auto next_head = heads.begin();
+  Strings ids;
+  for (const CasePair& pair : pairs) {
+    StartPair& starts = request.cases.emplace_back();
+    if (pair.base) {
+      starts.base = *next_base++;
     }
+    if (pair.head) {
+      starts.head = *next_head++;
+    }
+    ids.push_back(pair.id());
   }
-  TRY(workspace->run(
-    ids, [&] { compare_cases(workspace->env(), trials, pairings, settings, workspace->sink()); }));
-  return workspace->finish(pairings.size());
+  TRY(workspace->run(ids, [&] { compare_cases(request, workspace->env(), workspace->sink()); }));
+  return workspace->finish(ids.size());
 }
 
 OptionGroup side_options(const std::string& name, SideOptions& side) {

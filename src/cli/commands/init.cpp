@@ -4,6 +4,7 @@
 #include "cli/subject.hpp"
 #include "formats/torch_models.hpp"
 #include "mlir/declaration.hpp"
+#include "stages/frontends/frontend.hpp"
 
 namespace paceline {
 namespace {
@@ -58,8 +59,8 @@ Result<std::string> model_table(const Model& model, const fs::path& folder) {
     table += fmt::format("function = {}\n", json_string(model.function));
   }
   table += TRY(inputs_line(model));
-  if (is_onnx(model)) {
-    return table + "reference = { runtime = \"onnxruntime\" }\n";
+  if (const Frontend* const frontend = frontend_for(model.source)) {
+    return table + fmt::format("reference = {{ runtime = {} }}\n", json_string(frontend->runtime));
   }
   return table + "# parameters = [\"model=weights.irpa\"]\n"
                  "# expected = [\"@output.npy\"] # or reference = { target = \"O0\" }; without either, "

@@ -59,19 +59,10 @@ Result<ExitCode> build_plan(Plan& plan, const ExportArguments& arguments, Legacy
   const TempFolder scratch = TRY(cache->scratch());
   const auto out = TRY(OutputFolder::open(scratch.path(), {}));
   Env env(*cache, *cache, *out, console, arguments.work.settings);
-  env.devices = std::make_shared<DevicePool>(env);
-  std::vector<CaseRun> trials = trials_of(plan, toolchain);
   const fs::path folder = arguments.artifacts.empty() ? fs::path() : absolute_path(arguments.artifacts);
-  const std::vector<Case> built = TRY(build_legacy_artifacts(env, trials, kind, folder));
-  plan.cases.clear();
-  std::vector<CaseResult> results;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    results.push_back(trials[i].result);
-    if (trials[i].alive()) {
-      plan.cases.push_back(built[i]);
-    }
-  }
-  return report_failures(std::move(results), {}, console);
+  LegacyArtifacts built = TRY(build_legacy_artifacts(plan.cases, toolchain, kind, folder, env));
+  plan.cases = std::move(built.cases);
+  return report_failures(std::move(built.results), {}, console);
 }
 
 Result<ExitCode> export_config(const ExportArguments& arguments, LegacyKind kind, Console& console) {

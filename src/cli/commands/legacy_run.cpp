@@ -88,7 +88,6 @@ Result<ExitCode> run_config(const LegacyRunArguments& arguments, Console& consol
   const fs::path lasting = lasting_folder(arguments);
   const auto out = TRY(OutputFolder::open(lasting.empty() ? scratch.path() : lasting, {}));
   Env env(*cache, *cache, *out, console, arguments.work.settings);
-  env.devices = std::make_shared<DevicePool>(env);
 
   const LegacyRunSettings settings{.artifacts = resolve_location(arguments.artifacts, absolute_path(".")),
                                    .tools = arguments.tools,

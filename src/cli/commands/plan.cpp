@@ -29,7 +29,7 @@ std::string expectation_of(const Case& spec) {
 
 std::string check_of(const Model& model) {
   if (model.reference.is_set()) {
-    return model.reference.onnxruntime ? "onnxruntime" : "target " + model.reference.target;
+    return model.reference.target.empty() ? model.reference.runtime : "target " + model.reference.target;
   }
   return model.expected.empty() ? "nothing" : "expected values";
 }

@@ -12,57 +12,31 @@ namespace paceline {
 
 namespace {
 
-// Returns how many trials got one.
-Result<std::size_t> add_limits_from(const fs::path& file, Env& env, std::vector<CaseRun>& trials) {
-  Timeline timeline;
-  if (is_file(file)) {
-    Database history = TRY(open_history(file, IfMissing::fail));
-    timeline = TRY(read_timeline(history, {}));
+// A history that is not there yet is an empty one.
+Result<Timeline> timeline_in(const fs::path& file) {
+  if (!is_file(file)) {
+    return Timeline();
   }
-  std::map<std::pair<std::string, std::string>, std::vector<double>> earlier;
-  for (const CaseHistory& history : timeline.cases) {
-    earlier[{history.name, history.machine}] = runs_since_accepted(history, Metric::latency);
-  }
-  std::size_t count = 0;
-  for (CaseRun& trial : trials) {
-    // The machine is the device's.
-    if (!attempt(env, trial, [&] { return check_device(env, trial); }) || trial.result.measured_on) {
-      continue;
-    }
-    const std::string& machine = trial.result.machine;
-    const std::vector<double>& runs = earlier[{trial.result.id, machine}];
-    if (const auto limit = limit_from(runs)) {
-      trial.spec.limits.push_back({Metric::latency, *limit, true});
-      ++count;
-    } else {
-      const auto elsewhere = std::ranges::find_if(timeline.cases, [&](const CaseHistory& history) {
-        return history.name == trial.result.id && history.machine != machine;
-      });
-      trial.warn(fmt::format("too little history for a limit: {} of {} runs on {}{}", runs.size(),
-                             k_fewest_runs_for_limit, machine,
-                             elsewhere != timeline.cases.end()
-                               ? fmt::format("; those on {} do not count", elsewhere->machine)
-                               : ""));
-    }
-  }
-  return count;
+  Database history = TRY(open_history(file, IfMissing::fail));
+  return read_timeline(history, {});
 }
 
 } // namespace
 
-std::vector<CaseRun> trials_of(const Plan& plan, const Toolchain& toolchain) {
+std::vector<CaseStart> starts_of(const Plan& plan, const Toolchain& toolchain) {
   std::map<std::string, const CaseResult*> built;
   for (std::size_t i = 0; plan.built && i < plan.built->cases.size(); ++i) {
     built[plan.built->cases[i].id] = &plan.built->cases[i];
   }
-  std::vector<CaseRun> trials;
-  trials.reserve(plan.cases.size());
+  std::vector<CaseStart> starts;
+  starts.reserve(plan.cases.size());
   for (const Case& spec : plan.cases) {
-    const auto earlier = built.find(spec.id());
-    trials.push_back(earlier != built.end() ? resume_built(spec, toolchain, *earlier->second)
-                                            : CaseRun(spec, toolchain));
+    CaseStart& start = starts.emplace_back(CaseStart{spec, toolchain});
+    if (const auto earlier = built.find(spec.id()); earlier != built.end()) {
+      start.built = *earlier->second;
+    }
   }
-  return trials;
+  return starts;
 }
 
 ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain) {
@@ -95,16 +69,16 @@ Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& ca
   const auto workspace =
     TRY(Workspace::open(RecordKind::run, work, locations_in(plan.cases), cache, console));
   describe_run(workspace->record(), plan, toolchain, work);
-  std::vector<CaseRun> trials = trials_of(plan, toolchain);
+  RunRequest request{.cases = starts_of(plan, toolchain),
+                     .gates = plan.gates,
+                     .shards = plan.shard.value_or(ShardRecord()).count};
+  if (options.against_history && work.slurm_shards == 0) {
+    request.history = TRY(timeline_in(history));
+  }
   Strings ids(plan.cases.size());
   std::ranges::transform(plan.cases, ids.begin(), &Case::id);
-  std::size_t gates = plan.gates;
-  if (options.against_history && work.slurm_shards == 0) {
-    gates +=
-      TRY(add_limits_from(history, workspace->env(), trials)) * plan.shard.value_or(ShardRecord()).count;
-  }
-  TRY(workspace->run(ids, [&] { run_cases(workspace->env(), trials, gates, workspace->sink()); }));
-  return workspace->finish(trials.size());
+  TRY(workspace->run(ids, [&] { run_cases(std::move(request), workspace->env(), workspace->sink()); }));
+  return workspace->finish(ids.size());
 }
 
 Subcommand run_command() {

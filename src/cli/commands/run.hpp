@@ -3,6 +3,7 @@
 #include "cli/options/toolchain_options.hpp"
 #include "cli/subject.hpp"
 #include "cli/workspace.hpp"
+#include "stages/shared/case_run.hpp"
 
 namespace paceline {
 
@@ -14,7 +15,8 @@ struct RunOptions {
   bool no_store = false;
 };
 
-std::vector<CaseRun> trials_of(const Plan& plan, const Toolchain& toolchain);
+// Those of a bundle go on from where its build left off.
+std::vector<CaseStart> starts_of(const Plan& plan, const Toolchain& toolchain);
 
 // A bundle's compiler is the one that built it.
 ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain);

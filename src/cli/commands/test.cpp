@@ -112,7 +112,9 @@ Result<> update_configs(const TestArguments& arguments, const Inputs& inputs,
   for (const ConformanceConfig& config : inputs.configs) {
     const Fd lock =
       TRY(lock_file(config.file.parent_path(), LockMode::exclusive)); // shards may finish together
-    const ConfigUpdate update = TRY(plan_update(config.file, cases, record, arguments.accept_new_failures));
+    const ConfigUpdate update =
+      TRY(plan_update(config.file, cases, record,
+                      arguments.accept_new_failures ? NewFailures::accepted : NewFailures::left_out));
     for (const FileEdit& edit : update.edits) {
       if (!arguments.diff) {
         std::error_code ignored;
@@ -137,7 +139,7 @@ Result<> update_configs(const TestArguments& arguments, const Inputs& inputs,
 
 Result<ExitCode> test(TestArguments arguments, Console& console) {
   const bool updates = arguments.update_config || arguments.diff;
-  if (updates && (arguments.settings.ignore_xfails || arguments.settings.strict)) {
+  if (updates && (arguments.settings.ignore_xfails || arguments.settings.judges != Judges::stock_tool)) {
     return bad_input("a config cannot be updated with --ignore-xfails or --strict, whose outcomes are not "
                      "those of the upstream harness");
   }
@@ -182,7 +184,7 @@ Result<ExitCode> test(TestArguments arguments, Console& console) {
   Strings ids(cases.size());
   std::ranges::transform(cases, ids.begin(), &TestCase::id);
   TRY(workspace->run(
-    ids, [&] { run_tests(workspace->env(), cases, toolchain, arguments.settings, workspace->sink()); }));
+    ids, [&] { run_tests({cases, toolchain, arguments.settings}, workspace->env(), workspace->sink()); }));
   const ExitCode code = TRY(workspace->finish(cases.size()));
   if (updates && interrupt_signal() == 0) {
     TRY(update_configs(arguments, inputs, cases, workspace->record(), console));
@@ -210,7 +212,8 @@ Subcommand test_command() {
            add_text(arguments->configs), Repeat::many},
           {"--ignore-xfails", "", "Expect every case to pass", set_true(settings.ignore_xfails)},
           {"--skip-all-runs", "", "Only compile", set_true(settings.skip_all_runs)},
-          {"--strict", "", "Outputs must also pass paceline's own comparer", set_true(settings.strict)},
+          {"--strict", "", "Outputs must also pass paceline's own comparer",
+           set_to(settings.judges, Judges::stock_tool_and_paceline)},
           {"--timeout", "TIME", "Sets both --compile-timeout and --run-timeout",
            set_parsed(arguments->timeout, parse_positive_duration)},
           {"--retries", "N", "Reruns of an unexpected failure (default: 1)",

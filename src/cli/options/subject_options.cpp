@@ -2,6 +2,7 @@
 
 #include "iree/flags/flag_files.hpp"
 #include "plan/model_settings.hpp"
+#include "stages/frontends/frontend.hpp"
 
 namespace paceline {
 namespace {
@@ -34,7 +35,8 @@ OptionGroup model_options(SubjectOptions& options) {
        add_value(options.inputs, parse_input), Repeat::many},
       {"--expected", "VALUE", "One for each result: a literal, @y.npy or (ignored)",
        add_value(options.expected, parse_expected), Repeat::many},
-      {"--reference", "TARGET", "Expect the outputs of another target, such as O0, or of onnxruntime",
+      {"--reference", "TARGET",
+       "Expect the outputs of another target, such as O0, or of " + join(reference_runtimes(), ", "),
        set_text(options.reference)},
       {"--parameters", "[SCOPE=]FILE", "A parameter file, such as model=weights.irpa", add_parameters,
        Repeat::many},

@@ -149,7 +149,7 @@ std::vector<fs::path> files_read_by(const FlagList& flags) {
     }
     for (const fs::path piece : possible_paths(flag)) {
       if (piece.is_absolute() && piece.has_relative_path()) {
-        append(files, is_file(piece) ? std::vector{piece} : files_below(piece));
+        append(files, files_at(piece));
       }
     }
   }

@@ -87,8 +87,12 @@ FlagList plugin_flags_among(const FlagList& flags) {
   return flags.named("executable_plugin");
 }
 
-Result<RunFlags> sort_run_flags(const Flags& flags, const ToolAbilities& run_module,
-                                const ToolAbilities& benchmark_module) {
+RunFlags unsorted_run_flags(const Flags& flags) {
+  return {flags.run, merge_flags(flags.run, flags.benchmark)};
+}
+
+Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities) {
+  const auto& [run_module, benchmark_module] = abilities;
   RunFlags sorted;
   for (const Flag& flag : flags.run) {
     TRY(check_not_ours(flag));

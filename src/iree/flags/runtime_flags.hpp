@@ -24,7 +24,8 @@ struct RunFlags {
 
 // Hands each of the user's runtime flags to the tools that know it. The benchmark tool takes any flag in
 // silence, so one that is misspelt, or that would falsify the result, is refused here.
-Result<RunFlags> sort_run_flags(const Flags& flags, const ToolAbilities& run_module,
-                                const ToolAbilities& benchmark_module);
+Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities);
+// For tools that have not been asked what they know.
+RunFlags unsorted_run_flags(const Flags& flags);
 
 } // namespace paceline

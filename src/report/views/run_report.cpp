@@ -58,6 +58,17 @@ void add_trace_cost(Document& document, const CaseResult& result) {
   }
 }
 
+// The runtimes that the cases were timed against.
+std::string yardstick_title(const Record& record) {
+  Strings runtimes;
+  for (const CaseResult& result : record.cases) {
+    if (result.yardstick && !has(runtimes, result.yardstick->runtime)) {
+      runtimes.push_back(result.yardstick->runtime);
+    }
+  }
+  return join(runtimes, " or ");
+}
+
 std::vector<Span> case_row(const CaseResult& result) {
   const auto& measurement = result.measurement;
   const auto& compile = result.compile;
@@ -91,7 +102,7 @@ Report run_report(const Record& record) {
                {"95% interval"},
                {"kernel time", right},
                {"limits"},
-               {"onnxruntime", right},
+               {yardstick_title(record), right},
                {"cores", right, true},
                {"memory", right, true},
                {"compile", right, true},

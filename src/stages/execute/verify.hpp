@@ -1,21 +1,23 @@
 #pragma once
 
-#include "stages/execute/module_runner.hpp"
+// The order of the steps that call a prepared case once and check what it gives.
+
+#include "stages/execute/outputs.hpp"
+#include "stages/shared/case_run.hpp"
 
 namespace paceline {
 
-// One for each result of the function; nothing for one that was not wanted or is not a tensor.
-using Outputs = std::vector<std::optional<Tensor>>;
+Result<ModuleRunner> open_runner(CaseRun& run);
 
-// Calls the function once, and brings back the results that are `wanted`.
-Result<Outputs> produce_outputs(ModuleRunner& runner, CaseRun& trial, const std::vector<bool>& wanted);
+// What to bring back of a case whose model does not say what its outputs must be.
+enum class UncheckedOutputs : std::uint8_t { drop, keep };
 
-// Compares where both have a tensor, and records the verdict. `reference` names where `expected` came from.
-Result<> check_outputs(CaseRun& trial, const Outputs& actual, const Outputs& expected,
-                       std::string_view reference);
+// Checks the results against whatever the model says they must be, and returns those that it checked.
+Result<Outputs> verify(CaseRun& run, ModuleRunner& runner,
+                       UncheckedOutputs unchecked = UncheckedOutputs::drop);
 
-// Calls the function once, and checks its results against whatever the model says they must be.
-// Returns those that it checked. If it checks none, it returns all if `wants_outputs`, and else none.
-Result<Outputs> verify(Env& env, CaseRun& trial, ModuleRunner& runner, bool wants_outputs = false);
+OutputRule output_rule_of(const CaseRun& run, std::string reference);
+// Keeps the verdict. A mismatch ends the case.
+Result<> accept_check(CaseRun& run, OutputCheck check);
 
 } // namespace paceline

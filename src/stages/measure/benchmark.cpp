@@ -64,7 +64,8 @@ Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule) {
                     {k_report_name});
 }
 
-Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule) {
+Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
+                                   const ExclusiveLease& /*lease*/) {
   BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
   const std::string report = read_file(runner.output_on_host(k_report_name)).value_or("");
   // The tool exits 0 both when it matches no benchmark and when it cannot write.
@@ -81,14 +82,14 @@ Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const S
   return run;
 }
 
-Result<Calibration> calibrate(ModuleRunner& runner) {
+Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease) {
   Calibration calibration;
   // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {
     const Schedule schedule = calibration.schedule;
     Job job = benchmark_job(runner, schedule);
     job.argv.emplace_back("--print_statistics");
-    const BenchmarkRun run = TRY(run_benchmark(runner, job, schedule));
+    const BenchmarkRun run = TRY(run_benchmark(runner, job, schedule, lease));
     calibration.call = from_ns(run.median_ns() * static_cast<double>(runner.batch_size()));
     const Duration working =
       calibration.call * static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));

@@ -29,7 +29,8 @@ struct BenchmarkRun {
 };
 
 Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule);
-Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule);
+Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
+                                   const ExclusiveLease& lease);
 
 struct Calibration {
   Schedule schedule;
@@ -38,6 +39,6 @@ struct Calibration {
   bool prints_zones = false; // the runtime has console tracing, so its times are no latency
 };
 
-Result<Calibration> calibrate(ModuleRunner& runner);
+Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease);
 
 } // namespace paceline

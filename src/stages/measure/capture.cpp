@@ -36,30 +36,30 @@ Result<CapturedRun> read_output(ModuleRunner& runner, BenchmarkRun benchmark, co
   return CapturedRun{std::move(benchmark), std::move(capture), file};
 }
 
-Result<CapturedRun> capture_tracy(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
-                                  const ReadOptions& options) {
+Result<CapturedRun> capture_tracy(ModuleRunner& runner, const Schedule& schedule, Duration call,
+                                  const ReadOptions& options, const ExclusiveLease& lease) {
   constexpr std::int64_t k_worst_slowdown = 50;
   const auto calls = static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
   TracyCapture capture{runner.capture_tool(), runner.output_on_device(k_trace_name),
                        60s + (call * calls * k_worst_slowdown)};
   // Another machine is never trusted to do without the namespace.
-  if (!runner.is_remote() && !can_isolate_network()) {
-    env.progress.warn(
+  if (runner.machine().is_this_host() && !can_isolate_network()) {
+    runner.env().progress.warn(
       "this system forbids network namespaces, so Tracy listens on a free loopback port while it records");
     capture.open_port = TRY(free_loopback_port());
   }
   Job job = with_tracy_capture(counted_job(runner, schedule), capture);
   job.outputs.emplace_back(k_trace_name);
-  return read_output(runner, TRY(run_benchmark(runner, job, schedule)), k_trace_name, options);
+  return read_output(runner, TRY(run_benchmark(runner, job, schedule, lease)), k_trace_name, options);
 }
 
 // The flood is kept in memory and reaches no log.
 Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedule,
-                                    const ReadOptions& options) {
+                                    const ReadOptions& options, const ExclusiveLease& lease) {
   constexpr std::size_t k_largest_flood = std::size_t{256} << 20U;
   Job job = counted_job(runner, schedule);
   job.capture_limit = k_largest_flood;
-  BenchmarkRun benchmark = TRY(run_benchmark(runner, job, schedule));
+  BenchmarkRun benchmark = TRY(run_benchmark(runner, job, schedule, lease));
   const std::string flood = std::move(benchmark.process.err);
   ByteSource source(flood);
   Capture capture = TRY(as_ours(read_capture(source, options)));
@@ -71,22 +71,23 @@ Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedu
 
 } // namespace
 
-Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, std::string_view mode,
-                                     bool flush_often) {
+Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
+                                     const ExclusiveLease& lease) {
+  const std::string mode = profiling_mode_of(driver_name(runner.device())).value_or("");
   Job job = counted_job(runner, schedule);
   append(job.argv, {fmt::format("--device_profiling_mode={}", mode),
                     "--device_profiling_output=" + runner.output_on_device(k_profile_name)});
-  if (flush_often) {
+  if (flushing == Flushing::often) {
     job.argv.emplace_back("--device_profiling_flush_interval_ms=1");
   }
   job.outputs.emplace_back(k_profile_name);
-  return read_output(runner, TRY(run_benchmark(runner, job, schedule)), k_profile_name, {});
+  return read_output(runner, TRY(run_benchmark(runner, job, schedule, lease)), k_profile_name, {});
 }
 
-Result<CapturedRun> capture_traced(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
-                                   const ReadOptions& options) {
-  return runner.capture_tool().empty() ? capture_console(runner, schedule, options)
-                                       : capture_tracy(env, runner, schedule, call, options);
+Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, Duration call,
+                                   const ReadOptions& options, const ExclusiveLease& lease) {
+  return runner.capture_tool().empty() ? capture_console(runner, schedule, options, lease)
+                                       : capture_tracy(runner, schedule, call, options, lease);
 }
 
 } // namespace paceline

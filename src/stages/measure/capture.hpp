@@ -13,13 +13,15 @@ struct CapturedRun {
   fs::path file; // on this host until the runner's next job; empty for console output
 };
 
-// With `flush_often`, a call of any length fits the runtime's buffer, but the marks between calls are lost.
-Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, std::string_view mode,
-                                     bool flush_often = false);
+// If it flushes often, a call of any length fits the runtime's buffer, but the marks between calls are lost.
+enum class Flushing : std::uint8_t { at_the_end, often };
+
+Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
+                                     const ExclusiveLease& lease);
 
 // `runner` has a traced runtime, of Tracy or of the console provider. `call` is about how long one call
 // takes.
-Result<CapturedRun> capture_traced(Env& env, ModuleRunner& runner, const Schedule& schedule, Duration call,
-                                   const ReadOptions& options);
+Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, Duration call,
+                                   const ReadOptions& options, const ExclusiveLease& lease);
 
 } // namespace paceline

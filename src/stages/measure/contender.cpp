@@ -1,105 +1,110 @@
 #include "stages/measure/contender.hpp"
 
-#include "stages/shared/device_pool.hpp"
+#include "stages/measure/measure.hpp"
 
 namespace paceline {
+namespace {
 
-bool Contender::verify() {
-  return attempt(m_env, m_trial, [&]() -> Result<> {
-    ModuleRunner& runner = m_runner.emplace(TRY(ModuleRunner::open(m_env, m_trial)));
-    const SharedLease lease = TRY(Machine(m_trial.spec.device.transport).share(m_env.progress));
-    m_outputs = TRY(paceline::verify(m_env, m_trial, runner, true));
-    return {};
-  });
+bool compile_alike(const CaseRun& one, const CaseRun& other) {
+  const auto what_counts = [](const Setup& setup) {
+    return std::tuple(setup.compiler_sha256, setup.source_sha256, setup.flags, setup.module_sha256);
+  };
+  return what_counts(one.setup()) == what_counts(other.setup());
 }
 
-bool Contender::check_against(const Contender& base, std::string_view name) {
-  return attempt(m_env, m_trial, [&]() -> Result<> {
-    if (base.m_trial.result.setup.inputs_sha256 != m_trial.result.setup.inputs_sha256) {
-      m_trial.warn(fmt::format(
-        "its inputs or parameters differ from those of {}, so the outputs are not compared", name));
-      return {};
-    }
-    Verification& verification = m_trial.result.verification;
-    const std::optional<std::string> earlier = verification.reference;
-    TRY(check_outputs(m_trial, m_outputs, base.m_outputs, name));
-    if (earlier && earlier != verification.reference) {
-      verification.reference = fmt::format("{} and {}", *earlier, name);
-    }
-    return {};
-  });
+bool run_alike(const CaseRun& one, const CaseRun& other) {
+  const auto what_counts = [](const CaseRun& run) {
+    const Case& spec = run.spec();
+    const PreparedCase& made = run.prepared;
+    return std::tuple(made.module.sha256, made.call.function, made.call.sha256, run.runtime_sha256,
+                      merge_flags(spec.flags.run, spec.flags.benchmark), spec.device.driver,
+                      spec.device.transport, spec.device.kernel_zone);
+  };
+  return what_counts(one) == what_counts(other);
+}
+
+} // namespace
+
+Result<> Contender::call_once() {
+  ModuleRunner& runner = m_runner.emplace(TRY(open_runner(m_run)));
+  m_outputs = TRY(paceline::verify(m_run, runner, UncheckedOutputs::keep));
+  return {};
+}
+
+bool Contender::verify() {
+  return call_once().has_value();
+}
+
+bool Contender::check_against(const Contender& base, const std::string& name) {
+  if (!m_run.is_alive()) {
+    return false;
+  }
+  if (base.m_run.prepared.call.sha256 != m_run.prepared.call.sha256) {
+    m_run.log.warn(
+      fmt::format("its inputs or parameters differ from those of {}, so the outputs are not compared", name));
+    return true;
+  }
+  const Verification earlier = m_run.checked.verification;
+  OutputCheck check = check_outputs(m_outputs, base.m_outputs, output_rule_of(m_run, name), earlier);
+  if (auto& reference = check.checked.verification.reference;
+      !check.mismatch && earlier.reference && earlier.reference != reference) {
+    reference = fmt::format("{} and {}", *earlier.reference, name);
+  }
+  return accept_check(m_run, std::move(check)).has_value();
 }
 
 bool Contender::is_identical_to(const Contender& other, Metric metric) const {
-  const auto what_compiles = [](const CaseRun& trial) {
-    const Setup& setup = trial.result.setup;
-    return std::tie(setup.compiler_sha256, setup.source_sha256, setup.flags, setup.module_sha256);
-  };
-  const auto what_runs = [](const CaseRun& trial) {
-    const Setup& setup = trial.result.setup;
-    return std::tie(setup.module_sha256, setup.runtime_sha256, setup.run_flags, setup.function,
-                    setup.inputs_sha256, setup.driver, trial.spec.device.transport,
-                    trial.spec.device.kernel_zone);
-  };
-  return phase_of(metric) == Phase::compile ? what_compiles(m_trial) == what_compiles(other.m_trial)
-                                            : what_runs(m_trial) == what_runs(other.m_trial);
+  return phase_of(metric) == Phase::compile ? compile_alike(m_run, other.m_run)
+                                            : run_alike(m_run, other.m_run);
 }
 
-bool Contender::alone_on_host(const std::function<Result<>()>& work) {
-  return attempt(m_env, m_trial, [&]() -> Result<> {
-    const ExclusiveLease lease = TRY(Machine(m_trial.spec.device.transport).reserve(m_env.progress));
-    return work();
-  });
+Result<> Contender::calibrate() {
+  const ExclusiveLease lease = TRY(reserve_machine(m_run));
+  if (auto runner = std::exchange(m_runner, std::nullopt)) {
+    m_meter = TRY(open_meter(m_run, std::move(*runner), lease));
+  }
+  return {};
 }
 
 bool Contender::align(Contender& base, Contender& head, Metric metric) {
-  const auto calibrate = [](Contender& side) {
-    return side.alone_on_host([&]() -> Result<> {
-      if (side.m_runner) {
-        side.m_meter = TRY(Meter::open(side.m_env, side.m_trial, std::move(*side.m_runner)));
-        side.m_runner.reset();
-      }
-      return {};
-    });
-  };
-  return calibrate(base) && calibrate(head) && attempt(head.m_env, head.m_trial, [&] {
-           return Meter::align(*base.m_meter, *head.m_meter, metric);
-         });
+  return base.calibrate() && head.calibrate() &&
+         head.m_run.step(Stage::measure, [&] { return Meter::align(*base.m_meter, *head.m_meter, metric); });
+}
+
+Result<Sample> Contender::sample(Metric metric) {
+  const ExclusiveLease lease = TRY(reserve_machine(m_run));
+  return m_run.step(Stage::measure, [&] { return m_meter->sample(metric, lease); });
 }
 
 Sampler Contender::sampler(Metric metric) {
   return [this, metric] {
-    std::optional<Sample> sample;
-    alone_on_host([&]() -> Result<> {
-      // An exact value is free, but a duel that can never be decided must still run out of budget.
-      sample =
-        is_exact(metric) ? Sample{TRY(exact_value(m_trial, metric)), 10ms} : TRY(m_meter->sample(metric));
-      return {};
-    });
-    return sample;
+    const Result<Sample> taken = sample(metric);
+    return taken ? std::optional(*taken) : std::nullopt;
   };
 }
 
-void Contender::record_latency() {
+void Contender::keep_times() {
   if (m_meter) {
-    m_meter->record_latency();
+    m_run.measured.latency = m_meter->latency();
+    m_run.measured.kernel_time = m_meter->kernel_time();
   }
 }
 
-void Contender::record_kernels(Contender& base, Contender& head) {
+Result<> Contender::alone(Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&)) {
+  const ExclusiveLease lease = TRY(reserve_machine(m_run));
+  return work(m_run, *m_meter, lease);
+}
+
+void Contender::measure_kernels(Contender& base, Contender& head) {
   // One process differs from the next by as much as a small regression, so a quick model gets several.
   constexpr int k_most_rounds = 15;
   const auto deadline = Clock::now() + 500ms;
   for (int round = 0; round < k_most_rounds && Clock::now() < deadline; ++round) {
-    for (Contender* side : {&base, &head}) {
-      side->alone_on_host([&] { return side->m_meter->record_kernels(); });
-    }
+    ignore_error(base.alone(paceline::measure_kernels));
+    ignore_error(head.alone(paceline::measure_kernels));
   }
-  for (Contender* side : {&base, &head}) {
-    if (side->m_trial.spec.trace == TraceLevel::full) {
-      side->alone_on_host([&] { return side->m_meter->record_full_trace(); });
-    }
-  }
+  ignore_error(base.alone(keep_full_trace));
+  ignore_error(head.alone(keep_full_trace));
 }
 
 } // namespace paceline

@@ -5,18 +5,19 @@
 
 namespace paceline {
 
-// A prepared trial as one side of comparisons. Each step charges its failure to the trial, and says whether
-// that is still alive.
+// A prepared case as one side of comparisons. A step that fails ends its case, and says so with false.
 class Contender {
 public:
-  Contender(Env& env, CaseRun& trial) : m_env(env), m_trial(trial) {}
+  explicit Contender(CaseRun& run) : m_run(run) {}
+  Contender(const Contender&) = delete; // its samplers refer to it
+  Contender& operator=(const Contender&) = delete;
 
-  CaseRun& trial() const { return m_trial; }
+  CaseRun& run() const { return m_run; }
 
   // Calls the function once and checks its outputs, which it keeps for check_against().
   bool verify();
   // The outputs stay unchecked, with a warning, if the two sides are given different inputs.
-  bool check_against(const Contender& base, std::string_view name);
+  bool check_against(const Contender& base, const std::string& name);
   void drop_outputs() { m_outputs.clear(); }
 
   // Whether measuring could only show noise.
@@ -27,15 +28,18 @@ public:
   // The rest need that to have been done.
   bool is_instrumented() const { return m_meter->is_instrumented(); }
   Sampler sampler(Metric metric); // of any metric
-  void record_latency();
+  // Gives the run the times that have been sampled so far.
+  void keep_times();
   // Profiles both sides in turns.
-  static void record_kernels(Contender& base, Contender& head);
+  static void measure_kernels(Contender& base, Contender& head);
 
 private:
-  bool alone_on_host(const std::function<Result<>()>& work);
+  Result<> call_once();
+  Result<> calibrate();
+  Result<Sample> sample(Metric metric);
+  Result<> alone(Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&));
 
-  Env& m_env;
-  CaseRun& m_trial;
+  CaseRun& m_run;
   std::optional<ModuleRunner> m_runner; // until the meter takes it
   std::unique_ptr<Meter> m_meter;
   Outputs m_outputs;

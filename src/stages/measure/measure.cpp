@@ -1,118 +1,114 @@
 #include "stages/measure/measure.hpp"
 
-#include "base/enum.hpp"
 #include "base/interrupt.hpp"
-#include "record/reading.hpp"
-#include "stats/steps.hpp"
+#include "stages/frontends/reference.hpp"
+#include "stages/measure/limits.hpp"
+#include "stages/measure/trace_cost.hpp"
+#include "stages/prepare/prepare.hpp"
 
 namespace paceline {
 namespace {
 
-struct Series {
-  Metric metric = Metric::latency;
-  std::vector<double> samples;
-};
-
-bool is_answered(const StoppingRule& rule, std::span<const double> samples) {
-  const auto interval = median_interval(samples);
-  return interval && (!rule.width || interval->high - interval->low <= *rule.width * median(samples)) &&
-         (!rule.limit || decide_limit(samples, *rule.limit, rule.gates) != LimitStatus::undecided);
+// It is timed on this host, so it says nothing about another machine. A failure is only a warning.
+Result<std::optional<Yardstick>> yardstick_for(const CaseRun& run, const ExclusiveLease& lease,
+                                               CaseLog& log) {
+  const Frontend* const frontend = frontend_with_runtime(run.spec().model.reference.runtime);
+  if (frontend == nullptr || is_compiled(run.spec().model) || !lease.machine().is_this_host()) {
+    return std::nullopt;
+  }
+  const auto yardstick =
+    time_reference(*frontend, run.prepared.model.source, run.prepared.call, run.spec(), lease, run.env());
+  TRY(check_interrupt());
+  if (!yardstick) {
+    log.warn("there is no yardstick: " + yardstick.error().message);
+    return std::nullopt;
+  }
+  return std::optional(*yardstick);
 }
 
-Result<LimitResult> check_limit(Env& env, CaseRun& trial, Meter& meter, const Limit& limit, std::size_t gates,
-                                const Series& measured) {
-  if (is_exact(limit.metric)) {
-    const double value = TRY(exact_value(trial, limit.metric));
-    return LimitResult{limit.metric, limit.bound, value,
-                       value > limit.bound ? LimitStatus::exceeded : LimitStatus::within};
-  }
-  const StoppingRule rule{.budget = env.settings.budget, .limit = limit.bound, .gates = gates};
-  const std::vector<double> samples = limit.metric == measured.metric
-                                        ? measured.samples
-                                        : TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
-  if (limit.metric == Metric::kernel_time) {
-    trial.result.kernel_time = estimate_of(samples);
-  }
-  LimitResult result{limit.metric, limit.bound, median(samples), decide_limit(samples, limit.bound, gates),
-                     limit.from_history};
-  while (limit.from_history && result.status == LimitStatus::exceeded &&
-         result.repeats.size() < k_repeats_of_suspect) {
-    TRY(sleep_for(1s)); // for whatever disturbed it to pass
-    const std::vector<double> again = TRY(take_samples(rule, [&] { return meter.sample(limit.metric); }));
-    result.repeats.push_back(median(again));
-    result.status = decide_limit(again, limit.bound, gates);
-  }
-  return result;
-}
-
-Result<> fail_if_exceeded(const std::vector<LimitResult>& limits) {
-  Strings complaints;
-  Strings metrics;
-  for (const LimitResult& limit : limits) {
-    if (limit.status == LimitStatus::exceeded) {
-      metrics.emplace_back(name_of(limit.metric));
-      complaints.push_back(fmt::format(
-        "{} is {}, over the limit of {}{}", name_of(limit.metric),
-        format_metric(limit.metric, limit.value.value_or(0)), format_metric(limit.metric, limit.bound),
-        limit.from_history
-          ? " from its history, and so were two repeats; if that is meant, see `paceline history accept`"
-          : ""));
+// Returns the last error, so that a limit that cannot be measured does not keep the others from being
+// decided.
+Result<std::optional<Error>> check_limits(CaseRun& run, Meter& meter, const std::vector<Limit>& limits,
+                                          std::size_t gates,
+                                          const std::map<Metric, std::vector<double>>& taken,
+                                          const ExclusiveLease& lease) {
+  std::optional<Error> unchecked;
+  for (const Limit& limit : limits) {
+    const StoppingRule rule{.budget = run.env().settings.budget, .limit = limit.bound, .gates = gates};
+    const auto samples = taken.contains(limit.metric) ? taken.at(limit.metric) : std::vector<double>();
+    if (const auto checked = check_limit(limit, samples, rule, meter, lease)) {
+      run.measured.limits.push_back(*checked);
+    } else {
+      unchecked = checked.error();
     }
   }
-  if (complaints.empty()) {
-    return {};
-  }
-  return Failed(Error{ErrorKind::exceeded, join(complaints, "\n"), "exceeded: " + join(metrics, ", ")});
+  TRY(check_interrupt());
+  return unchecked;
 }
 
 } // namespace
 
-Result<std::vector<double>> take_samples(const StoppingRule& rule,
-                                         const std::function<Result<Sample>()>& sample) {
-  const std::size_t fewest = rule.limit ? samples_to_exceed(rule.gates) : k_fewest_samples;
-  std::vector<double> samples;
-  Duration spent{};
-  while (!is_answered(rule, samples) && (spent < rule.budget || samples.size() < fewest)) {
-    const Sample taken = TRY(sample());
-    samples.push_back(taken.value);
-    spent += taken.cost;
-  }
-  return samples;
+Result<ExclusiveLease> reserve_machine(CaseRun& run) {
+  return run.step(Stage::measure,
+                  [&] { return Machine(run.spec().device.transport).reserve(run.env().progress); });
 }
 
-Result<> measure(Env& env, CaseRun& trial, Meter& meter, std::size_t gates) {
-  const std::vector<Limit>& limits = trial.spec.limits;
+Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, const ExclusiveLease& lease) {
+  const ModuleOrigin origin{compile_request_of(run), run.compilation().value_or(Compilation())};
+  return run.step(Stage::measure, [&] { return Meter::open(std::move(runner), origin, lease); });
+}
+
+Result<> measure_kernels(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
+  run.measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile(lease); }));
+  return {};
+}
+
+Result<> keep_full_trace(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
+  if (run.spec().trace == TraceLevel::full) {
+    run.measured.trace = TRY(run.step(
+      Stage::measure, [&] { return meter.full_trace(run.prepared.debug_module, run.trace_name(), lease); }));
+  }
+  return {};
+}
+
+Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, std::size_t gates,
+                 const ExclusiveLease& lease) {
+  const Settings& settings = run.env().settings;
+  Measured& measured = run.measured;
   const Metric main = meter.is_instrumented() ? Metric::kernel_time : Metric::latency;
-  StoppingRule rule{.budget = env.settings.budget, .width = env.settings.margin, .gates = gates};
+  StoppingRule rule{.budget = settings.budget, .width = settings.margin, .gates = gates};
   if (const auto limit = std::ranges::find(limits, main, &Limit::metric); limit != limits.end()) {
     rule.limit = limit->bound;
   }
-  const Series series{main, TRY(take_samples(rule, [&] { return meter.sample(main); }))};
-  meter.record_latency();
+  const auto sample = [&] { return meter.sample(main, lease); };
+  const std::vector<double> samples =
+    TRY(run.step(Stage::measure, [&] { return take_samples(rule, sample); }));
+  measured.latency = meter.latency();
   if (meter.is_instrumented()) {
-    trial.result.kernel_time = estimate_of(series.samples);
-    trial.warn("its runtime has console tracing, so it has a kernel time but no latency");
+    run.log.warn("its runtime has console tracing, so it has a kernel time but no latency");
   }
-  if (trial.spec.trace != TraceLevel::off) {
-    TRY(meter.record_kernels());
+  if (run.spec().trace != TraceLevel::off) {
+    TRY(measure_kernels(run, meter, lease));
   }
-  if (trial.spec.trace == TraceLevel::full) {
-    TRY(meter.record_full_trace());
+  TRY(keep_full_trace(run, meter, lease));
+  const std::optional<Error> unchecked = TRY(run.step(
+    Stage::measure, [&] { return check_limits(run, meter, limits, gates, {{main, samples}}, lease); }));
+  measured.kernel_time = meter.kernel_time();
+  if (measured.latency) {
+    measured.yardstick = TRY(run.step(Stage::measure, [&] { return yardstick_for(run, lease, run.log); }));
   }
-  trial.tool_output.clear(); // of a failed profile, which is not what the case may yet fail of
-  Result<> all_checked;
-  for (const Limit& limit : limits) {
-    if (const auto checked = check_limit(env, trial, meter, limit, gates, series)) {
-      trial.result.limits.push_back(*checked);
-    } else {
-      all_checked = Failed(checked.error());
-    }
+  if (measured.latency && settings.trace_cost) {
+    measured.trace_costs =
+      TRY(run.step(Stage::measure, [&] { return measure_trace_cost(meter, settings, lease); }));
   }
-  TRY(check_interrupt());
   // A limit that is exceeded is a finding, even if another could not be measured.
-  trial.stage = Stage::limit;
-  TRY(fail_if_exceeded(trial.result.limits));
-  return all_checked;
+  if (const auto complaint = complaint_about(measured.limits)) {
+    return run.fail_in(Stage::limit, *complaint);
+  }
+  if (unchecked) {
+    return run.fail_in(Stage::measure, *unchecked);
+  }
+  return {};
 }
 
 } // namespace paceline

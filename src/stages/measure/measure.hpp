@@ -1,22 +1,23 @@
 #pragma once
 
+// The order of the steps that measure a case that has been verified.
+
 #include "stages/measure/meter.hpp"
+#include "stages/shared/case_run.hpp"
 
 namespace paceline {
 
-// When to stop sampling one metric.
-struct StoppingRule {
-  Duration budget{};
-  std::optional<double> width; // go on until the interval is at most this wide, relative to the median
-  std::optional<double> limit; // and until this is decided
-  std::size_t gates = 1;       // the limits in the whole run
-};
+// Waits until the case has its device's machine alone.
+Result<ExclusiveLease> reserve_machine(CaseRun& run);
 
-// The budget never cuts a series so short that it could say nothing.
-Result<std::vector<double>> take_samples(const StoppingRule& rule,
-                                         const std::function<Result<Sample>()>& sample);
+Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, const ExclusiveLease& lease);
 
-// Measures latency, lists the kernels and decides the case's limits. The caller must have reserved the host.
-Result<> measure(Env& env, CaseRun& trial, Meter& meter, std::size_t gates);
+Result<> measure_kernels(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
+// It does nothing unless the case asks for one.
+Result<> keep_full_trace(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
+
+// Measures latency, lists the kernels and decides the `limits`. `gates` counts those of the whole run.
+Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, std::size_t gates,
+                 const ExclusiveLease& lease);
 
 } // namespace paceline

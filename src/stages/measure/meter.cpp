@@ -4,7 +4,6 @@
 #include "base/process/host.hpp"
 #include "iree/sanitize.hpp"
 #include "record/reading.hpp"
-#include "stages/prepare/compile.hpp"
 
 #include <ctime>
 
@@ -24,19 +23,23 @@ bool is_one_free_thread(const DeviceSpec& device) {
   return device.driver == "local-sync" && device.transport == Transport{.env = device.transport.env};
 }
 
+// An exact value is free, but pairs that can never be decided must still run out of budget.
+Sample exact_sample(std::uint64_t value) {
+  return {static_cast<double>(value), 10ms};
+}
+
 } // namespace
 
-Meter::Meter(Env& env, CaseRun& trial, ModuleRunner runner, const Calibration& calibration)
-  : m_env(&env),
-    m_trial(&trial),
-    m_runner(std::move(runner)),
+Meter::Meter(ModuleRunner runner, ModuleOrigin origin, const Calibration& calibration)
+  : m_runner(std::move(runner)),
+    m_origin(std::move(origin)),
     m_calibration(calibration),
-    m_profiler(env, trial, m_runner, calibration) {}
+    m_profiler(m_runner, calibration) {}
 
-Result<std::unique_ptr<Meter>> Meter::open(Env& env, CaseRun& trial, ModuleRunner runner) {
-  trial.stage = Stage::measure;
-  const Calibration calibration = TRY(calibrate(runner));
-  return std::unique_ptr<Meter>(new Meter(env, trial, std::move(runner), calibration));
+Result<std::unique_ptr<Meter>> Meter::open(ModuleRunner runner, ModuleOrigin origin,
+                                           const ExclusiveLease& lease) {
+  const Calibration calibration = TRY(calibrate(runner, lease));
+  return std::unique_ptr<Meter>(new Meter(std::move(runner), std::move(origin), calibration));
 }
 
 Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
@@ -61,7 +64,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
   }
   // Cores differ in speed from moment to moment, by their clocks and their neighbours. On one core, both
   // processes of a pair meet the same conditions.
-  if (is_one_free_thread(base.m_trial->spec.device) && is_one_free_thread(head.m_trial->spec.device)) {
+  if (is_one_free_thread(base.m_runner.device()) && is_one_free_thread(head.m_runner.device())) {
     base.m_core = head.m_core = chosen_core();
   }
   base.m_profiles.clear();
@@ -78,20 +81,44 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
   return {};
 }
 
-Result<Sample> Meter::sample(Metric metric) {
-  m_trial->stage = Stage::measure;
-  if (metric == Metric::latency) {
-    return sample_latency();
+Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
+  const Compilation& compilation = m_origin.compilation;
+  switch (metric) {
+  case Metric::latency:
+    return sample_latency(lease);
+  case Metric::kernel_time:
+    return sample_kernel_time(lease);
+  case Metric::compile_time: {
+    const ProcessResult process = TRY(compile_again(lease));
+    return Sample{to_ns(process.wall), process.wall};
   }
-  if (metric == Metric::kernel_time) {
-    return sample_kernel_time();
+  case Metric::compile_memory: {
+    const ProcessResult process = TRY(compile_again(lease));
+    return Sample{static_cast<double>(process.peak_rss), process.wall};
   }
-  const ProcessResult process = TRY(compile_again(*m_env, *m_trial));
-  return Sample{metric == Metric::compile_time ? to_ns(process.wall) : static_cast<double>(process.peak_rss),
-                process.wall};
+  case Metric::module_size:
+    return exact_sample(compilation.module_bytes);
+  case Metric::dispatch_count:
+    if (compilation.dispatch_count) {
+      return exact_sample(*compilation.dispatch_count);
+    }
+    break;
+  }
+  return bad_input("only the compiler knows a module's {}; name the model's source, not its module",
+                   replace_all(name_of(metric), "_", " "));
 }
 
-Result<Sample> Meter::sample_latency() {
+// The compiler runs on this host, wherever the device is.
+Result<ProcessResult> Meter::compile_again(const ExclusiveLease& lease) {
+  Env& env = m_runner.env();
+  if (lease.machine().is_this_host()) {
+    return measure_compile(m_origin.request, lease, env);
+  }
+  const ExclusiveLease host = TRY(Machine::this_host().reserve(env.progress));
+  return measure_compile(m_origin.request, host, env);
+}
+
+Result<Sample> Meter::sample_latency(const ExclusiveLease& lease) {
   if (is_instrumented()) {
     return bad_input("this runtime has console tracing, which slows it, so it cannot give a latency; use "
                      "kernel_time, or a plain build");
@@ -101,7 +128,7 @@ Result<Sample> Meter::sample_latency() {
   const Schedule& schedule = m_calibration.schedule;
   Job job = benchmark_job(m_runner, schedule);
   job.core = m_core;
-  const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule));
+  const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule, lease));
   const Duration cost = Clock::now() - started;
   m_elapsed += cost;
   m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
@@ -110,8 +137,8 @@ Result<Sample> Meter::sample_latency() {
   return Sample{m_latencies.back(), cost};
 }
 
-Result<Sample> Meter::sample_kernel_time() {
-  const KernelProfile profiled = TRY(m_profiler.profile());
+Result<Sample> Meter::sample_kernel_time(const ExclusiveLease& lease) {
+  const KernelProfile profiled = TRY(m_profiler.profile(lease));
   if (profiled.profile.status != ProfileStatus::complete) {
     return fail(ErrorKind::unavailable, "kernel time cannot be measured: {}", profiled.profile.reason);
   }
@@ -119,62 +146,54 @@ Result<Sample> Meter::sample_kernel_time() {
   for (const KernelTime& kernel : profiled.kernels) {
     sample.value += to_ns(kernel.time);
   }
+  m_kernel_times.push_back(sample.value);
   return sample;
 }
 
-void Meter::record_latency() {
+std::optional<Latency> Meter::latency() {
   if (m_latencies.empty()) {
-    return;
+    return std::nullopt;
   }
   const Schedule& schedule = m_calibration.schedule;
   // Behind a wrapper the work may be done by a process that is not ours, and would count as someone else's.
-  const bool can_tell = m_elapsed >= k_shortest_look && m_trial->spec.device.transport.wrapper.empty() &&
-                        Machine(m_trial->spec.device.transport).is_this_host();
+  const bool can_tell = m_elapsed >= k_shortest_look && is_direct(m_runner.device().transport);
   const double other_load = can_tell ? std::max(0.0, to_ns(m_others_busy) / to_ns(m_elapsed)) : 0;
-  m_trial->result.latency = estimate_of(m_latencies);
-  m_trial->result.measurement = {schedule.warmup * schedule.calls, schedule.timed * schedule.calls,
-                                 median(m_cores_used), m_calibration.peak_device_bytes, other_load};
   if (other_load > k_busy_share * static_cast<double>(online_cores())) {
-    m_trial->warn(fmt::format("the host was busy: other work used {:.1f} of {} during the measurement",
-                              other_load, count_of(online_cores(), "core")));
+    m_runner.log().warn(fmt::format("the host was busy: other work used {:.1f} of {} during the measurement",
+                                    other_load, count_of(online_cores(), "core")));
   }
+  return Latency{estimate_of(m_latencies),
+                 {.warmup_calls = schedule.warmup * schedule.calls,
+                  .timed_calls = schedule.timed * schedule.calls,
+                  .cores_used = median(m_cores_used),
+                  .peak_device_bytes = m_calibration.peak_device_bytes,
+                  .other_load = other_load}};
 }
 
-Result<> Meter::record_kernels() {
-  auto profiled = m_profiler.profile();
-  if (!profiled && profiled.error().kind == ErrorKind::interrupted) {
-    return Failed(profiled.error());
-  }
-  CaseResult& result = m_trial->result;
+std::optional<Estimate> Meter::kernel_time() const {
+  return m_kernel_times.empty() ? std::nullopt : std::optional(estimate_of(m_kernel_times));
+}
+
+Result<KernelProfile> Meter::profile(const ExclusiveLease& lease) {
+  auto profiled = m_profiler.profile(lease);
   if (profiled) {
     m_profiles.push_back(std::move(*profiled));
     std::ranges::sort(m_profiles, {}, [](const KernelProfile& one) { return one.profile.call; });
-    const KernelProfile& typical = m_profiles[(m_profiles.size() - 1) / 2];
-    result.profile = typical.profile;
-    result.kernels = typical.kernels;
+  } else if (profiled.error().kind == ErrorKind::interrupted) {
+    return profiled;
   } else if (m_profiles.empty()) {
-    result.profile = Profile{.status = ProfileStatus::failed, .reason = profiled.error().message};
+    return KernelProfile{{.status = ProfileStatus::failed, .reason = profiled.error().message}};
   }
-  return {};
+  return m_profiles[(m_profiles.size() - 1) / 2];
 }
 
-Result<> Meter::record_full_trace() {
-  const Result<std::string> file = m_profiler.save_full_trace();
-  m_trial->result.trace =
-    file ? FullTrace{ProfileStatus::complete, *file} : FullTrace{.reason = file.error().message};
-  return check_interrupt();
-}
-
-Result<double> exact_value(const CaseRun& trial, Metric metric) {
-  const Compilation& compilation = trial.module.compilation;
-  if (metric == Metric::module_size) {
-    return static_cast<double>(compilation.module_bytes);
-  }
-  if (!compilation.dispatch_count) {
-    return bad_input(
-      "only the compiler knows a module's dispatch count; name the model's source, not its module");
-  }
-  return static_cast<double>(*compilation.dispatch_count);
+Result<FullTrace> Meter::full_trace(const std::optional<Module>& debug_module, const std::string& name,
+                                    const ExclusiveLease& lease) {
+  const std::string file = name + ".tracy";
+  const Result<> saved =
+    m_profiler.save_full_trace(debug_module ? debug_module->file : fs::path(), file, lease);
+  TRY(check_interrupt());
+  return saved ? FullTrace{ProfileStatus::complete, file} : FullTrace{.reason = saved.error().message};
 }
 
 } // namespace paceline

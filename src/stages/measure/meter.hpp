@@ -1,15 +1,25 @@
 #pragma once
 
 #include "stages/measure/profile.hpp"
+#include "stages/prepare/compile.hpp"
 #include "stats/paired_sampler.hpp"
 
 namespace paceline {
 
-// Takes samples of a trial's metrics, each from a fresh process. The caller must have reserved the host.
+// How a module came to be, for the metrics of compiling.
+struct ModuleOrigin {
+  CompileRequest request;
+  Compilation compilation;
+};
+
+// Takes samples of a case's metrics, each from a fresh process. Every `lease` is on the device's machine.
 class Meter {
 public:
   // Calibrates.
-  static Result<std::unique_ptr<Meter>> open(Env& env, CaseRun& trial, ModuleRunner runner);
+  static Result<std::unique_ptr<Meter>> open(ModuleRunner runner, ModuleOrigin origin,
+                                             const ExclusiveLease& lease);
+  Meter(const Meter&) = delete; // its profiler refers to its runner
+  Meter& operator=(const Meter&) = delete;
 
   // A runtime with console tracing can time kernels, but gives no latency.
   bool is_instrumented() const { return m_calibration.prints_zones; }
@@ -19,35 +29,37 @@ public:
   // Makes two meters measure in the same way, so that their samples can be compared.
   static Result<> align(Meter& base, Meter& head, Metric metric);
 
-  // Not for the metrics that exact_value() gives.
-  Result<Sample> sample(Metric metric);
+  Result<Sample> sample(Metric metric, const ExclusiveLease& lease);
 
-  // Writes the latency so far to the trial's result, with the conditions under which it was taken.
-  void record_latency();
-  // Write the kernel table there, and a full trace. A capture that fails costs only itself. Each further
-  // table is a candidate, and the one with the median time is kept.
-  Result<> record_kernels();
-  Result<> record_full_trace();
+  // From the samples so far, if there are any. A busy host gets a warning.
+  std::optional<Latency> latency();
+  std::optional<Estimate> kernel_time() const;
+
+  // A capture that fails costs only itself, so these two fail only at an interrupt. Each further profile is a
+  // candidate, and the one with the median time is returned.
+  Result<KernelProfile> profile(const ExclusiveLease& lease);
+  // `name` is below the output folder, and has no ending.
+  Result<FullTrace> full_trace(const std::optional<Module>& debug_module, const std::string& name,
+                               const ExclusiveLease& lease);
 
 private:
-  Meter(Env& env, CaseRun& trial, ModuleRunner runner, const Calibration& calibration);
+  Meter(ModuleRunner runner, ModuleOrigin origin, const Calibration& calibration);
 
-  Result<Sample> sample_latency();
-  Result<Sample> sample_kernel_time();
+  Result<Sample> sample_latency(const ExclusiveLease& lease);
+  Result<Sample> sample_kernel_time(const ExclusiveLease& lease);
+  Result<ProcessResult> compile_again(const ExclusiveLease& lease);
 
-  Env* m_env;
-  CaseRun* m_trial;
   ModuleRunner m_runner;
+  ModuleOrigin m_origin;
   Calibration m_calibration;
   std::optional<int> m_core;
   Profiler m_profiler;
   std::vector<KernelProfile> m_profiles;
   std::vector<double> m_latencies;
+  std::vector<double> m_kernel_times;
   std::vector<double> m_cores_used;
   Duration m_elapsed{};
   Duration m_others_busy{};
 };
-
-Result<double> exact_value(const CaseRun& trial, Metric metric);
 
 } // namespace paceline

@@ -40,12 +40,8 @@ TypicalCalls typical_calls(const std::vector<Repetition>& timed, std::uint64_t f
 
 } // namespace
 
-Profiler::Profiler(Env& env, CaseRun& trial, ModuleRunner& plain, const Calibration& calibration)
-  : m_env(env),
-    m_trial(trial),
-    m_plain(plain),
-    m_calibration(calibration),
-    m_schedule(profile_schedule(calibration)) {}
+Profiler::Profiler(ModuleRunner& plain, const Calibration& calibration)
+  : m_plain(plain), m_calibration(calibration), m_schedule(profile_schedule(calibration)) {}
 
 void Profiler::use_schedule(const Schedule& plain) {
   m_calibration.schedule = plain;
@@ -53,8 +49,7 @@ void Profiler::use_schedule(const Schedule& plain) {
 }
 
 bool Profiler::has_native() const {
-  return m_plain.abilities(RuntimeTool::benchmark_module).has_native_profile() &&
-         profiling_mode_of(driver_name(m_trial.spec.device));
+  return m_plain.has_native_profile() && profiling_mode_of(driver_name(m_plain.device()));
 }
 
 bool Profiler::has_traced() const {
@@ -65,33 +60,32 @@ std::optional<CaptureFormat> Profiler::route() const {
   if (m_calibration.prints_zones) {
     return CaptureFormat::console;
   }
-  if (has_native() && m_trial.spec.device.kernel_zone.empty() && !(m_prefers_traced && has_traced())) {
+  if (has_native() && m_plain.device().kernel_zone.empty() && !(m_prefers_traced && has_traced())) {
     return CaptureFormat::ireeprof;
   }
   return has_traced() ? std::optional(CaptureFormat::tracy) : std::nullopt;
 }
 
-Result<CapturedRun> Profiler::run_native(bool flush_often) {
-  return capture_natively(m_plain, m_schedule,
-                          profiling_mode_of(driver_name(m_trial.spec.device)).value_or(""), flush_often);
+Result<CapturedRun> Profiler::run_native(const ExclusiveLease& lease) {
+  return capture_natively(m_plain, m_schedule, Flushing::at_the_end, lease);
 }
 
-Result<CapturedRun> Profiler::run_traced() {
+Result<CapturedRun> Profiler::run_traced(const ExclusiveLease& lease) {
   if (!m_traced && !m_calibration.prints_zones) {
-    m_traced = TRY(ModuleRunner::open_traced(m_env, m_trial, m_plain, m_trial.module));
+    m_traced = TRY(m_plain.traced());
   }
-  return capture_traced(m_env, m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
-                        {.kernel_zone = m_trial.spec.device.kernel_zone});
+  return capture_traced(m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
+                        {.kernel_zone = m_plain.device().kernel_zone}, lease);
 }
 
-KernelProfile Profiler::summarise(const CapturedRun& run, bool has_marks) const {
+KernelProfile Profiler::summarise(const CapturedRun& run, Marks marks) const {
   const Capture& capture = run.capture;
   KernelProfile result{.profile = {ProfileStatus::complete, std::string(name_of(capture.format))},
                        .cost = run.benchmark.process.wall};
   Profile& profile = result.profile;
   profile.lost_events = capture.lost_events + capture.unfinished_events;
   if (capture.dispatches.empty()) {
-    const std::string& zone = m_trial.spec.device.kernel_zone;
+    const std::string& zone = m_plain.device().kernel_zone;
     profile.status = ProfileStatus::unavailable;
     profile.reason =
       zone.empty() ? "the capture holds no kernel: the model runs none, or the driver needs a `kernel_zone`"
@@ -102,7 +96,7 @@ KernelProfile Profiler::summarise(const CapturedRun& run, bool has_marks) const 
   // Without marks between the calls, all of them count, the warm-up too.
   const TypicalCalls typical = typical_calls(run.benchmark.timed, m_schedule.warmup);
   const std::uint64_t all_calls = m_schedule.warmup + m_schedule.timed;
-  has_marks = has_marks && capture.iterations.size() == all_calls;
+  const bool has_marks = marks == Marks::kept && capture.iterations.size() == all_calls;
   const KernelTable table = kernel_table(
     capture, has_marks ? [&](std::uint32_t iteration) { return typical.iterations.contains(iteration); }
                        : IterationFilter());
@@ -123,42 +117,38 @@ KernelProfile Profiler::summarise(const CapturedRun& run, bool has_marks) const 
   return result;
 }
 
-Result<KernelProfile> Profiler::profile() {
+Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
+  if (!route()) {
+    return KernelProfile{
+      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
+  }
   if (route() != CaptureFormat::ireeprof) {
-    return profile_traced();
+    return summarise(TRY(run_traced(lease)), Marks::kept);
   }
-  const CapturedRun run = TRY(run_native());
+  const CapturedRun run = TRY(run_native(lease));
   if (run.capture.lost_events == 0) {
-    return summarise(run, true);
+    return summarise(run, Marks::kept);
   }
-  KernelProfile again = summarise(TRY(run_native(true)), false); // one call outgrew the runtime's buffer
+  // One call outgrew the runtime's buffer.
+  KernelProfile again =
+    summarise(TRY(capture_natively(m_plain, m_schedule, Flushing::often, lease)), Marks::lost);
   again.cost += run.benchmark.process.wall;
   return again;
 }
 
-Result<KernelProfile> Profiler::profile_traced() {
-  if (!has_traced()) {
-    return KernelProfile{
-      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
-  }
-  return summarise(TRY(run_traced()), true);
-}
-
-Result<std::string> Profiler::save_full_trace() {
+Result<> Profiler::save_full_trace(const fs::path& module, const std::string& name,
+                                   const ExclusiveLease& lease) {
   if (m_plain.runtime().traced_benchmark_module.empty()) {
     return fail(ErrorKind::unavailable,
                 "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
-  ModuleRunner runner =
-    TRY(ModuleRunner::open_traced(m_env, m_trial, m_plain, m_trial.debug_module.value_or(m_trial.module)));
-  const CapturedRun run = TRY(capture_traced(m_env, runner, m_schedule, m_calibration.call, {}));
+  ModuleRunner runner = TRY(m_plain.traced(module));
+  const CapturedRun run = TRY(capture_traced(runner, m_schedule, m_calibration.call, {}, lease));
   if (run.file.empty()) {
     return fail(ErrorKind::unavailable,
                 "the traced runtime prints to the console, and is not built with Tracy");
   }
-  std::string name = m_trial.trace_name() + ".tracy";
-  TRY(move_file(run.file, TRY(m_env.out.claim(name))));
-  return name;
+  return move_file(run.file, TRY(m_plain.env().out.claim(name)));
 }
 
 } // namespace paceline

@@ -4,17 +4,11 @@
 
 namespace paceline {
 
-struct KernelProfile {
-  Profile profile;
-  std::vector<KernelTime> kernels; // slowest first
-  Duration cost{};                 // of the processes that it took
-};
-
-// The ways to time a trial's kernels. Each call is a short run of its own.
+// The ways to time a case's kernels. Each call is a short run of its own.
 class Profiler {
 public:
   // `plain` runs the uninstrumented tools, and must outlive this.
-  Profiler(Env& env, CaseRun& trial, ModuleRunner& plain, const Calibration& calibration);
+  Profiler(ModuleRunner& plain, const Calibration& calibration);
 
   bool has_native() const;
   bool has_traced() const;
@@ -22,24 +16,24 @@ public:
   std::optional<CaptureFormat> route() const;
 
   // Fails only if the run does. Without a route, the profile says why there is none.
-  Result<KernelProfile> profile();
+  Result<KernelProfile> profile(const ExclusiveLease& lease);
   // Passes over the native profile, so as to be comparable with a runtime that has none.
   void prefer_traced() { m_prefers_traced = true; }
 
-  Result<CapturedRun> run_native(bool flush_often = false);
-  Result<CapturedRun> run_traced();
+  Result<CapturedRun> run_native(const ExclusiveLease& lease);
+  Result<CapturedRun> run_traced(const ExclusiveLease& lease);
   void use_schedule(const Schedule& plain);
   const Schedule& schedule() const { return m_schedule; }
 
-  // Keeps a capture for Tracy's own viewer in the output folder, and returns its name there.
-  Result<std::string> save_full_trace();
+  // Keeps a capture for Tracy's own viewer as `name` in the output folder. `module` may replace the case's
+  // own.
+  Result<> save_full_trace(const fs::path& module, const std::string& name, const ExclusiveLease& lease);
 
 private:
-  Result<KernelProfile> profile_traced();
-  KernelProfile summarise(const CapturedRun& run, bool has_marks) const;
+  enum class Marks : std::uint8_t { kept, lost }; // between the calls
 
-  Env& m_env;
-  CaseRun& m_trial;
+  KernelProfile summarise(const CapturedRun& run, Marks marks) const;
+
   ModuleRunner& m_plain;
   std::optional<ModuleRunner> m_traced;
   Calibration m_calibration;

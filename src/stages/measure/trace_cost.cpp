@@ -43,22 +43,24 @@ TraceCost cost_of(const Way& way, const Way& plain) {
 
 } // namespace
 
-Result<> measure_trace_cost(Env& env, CaseRun& trial, Meter& meter) {
+Result<std::vector<TraceCost>> measure_trace_cost(Meter& meter, const Settings& settings,
+                                                  const ExclusiveLease& lease) {
   Profiler& profiler = meter.profiler();
   const Schedule& schedule = profiler.schedule();
   std::vector<Way> ways;
   ways.push_back({[&]() -> Result<CapturedRun> {
-    return CapturedRun{TRY(run_benchmark(meter.runner(), benchmark_job(meter.runner(), schedule), schedule))};
+    return CapturedRun{
+      TRY(run_benchmark(meter.runner(), benchmark_job(meter.runner(), schedule), schedule, lease))};
   }});
   if (profiler.has_native()) {
-    ways.push_back({[&] { return profiler.run_native(); }});
+    ways.push_back({[&] { return profiler.run_native(lease); }});
   }
   if (profiler.has_traced()) {
-    ways.push_back({[&] { return profiler.run_traced(); }});
+    ways.push_back({[&] { return profiler.run_traced(lease); }});
   }
 
-  Random random(env.settings.seed);
-  const auto deadline = Clock::now() + env.settings.budget;
+  Random random(settings.seed);
+  const auto deadline = Clock::now() + settings.budget;
   for (std::size_t round = 0; ways.size() > 1 && (round < k_fewest_samples || Clock::now() < deadline);
        ++round) {
     std::vector<Way*> waiting(ways.size());
@@ -66,15 +68,17 @@ Result<> measure_trace_cost(Env& env, CaseRun& trial, Meter& meter) {
     for (; !waiting.empty(); waiting.pop_back()) {
       std::swap(waiting.back(), waiting[random.next() % waiting.size()]);
       if (const Result<> ran = run_once(*waiting.back()); !ran) {
-        trial.warn("the cost of tracing is unknown: " + ran.error().message);
-        return check_interrupt();
+        TRY(check_interrupt());
+        meter.runner().log().warn("the cost of tracing is unknown: " + ran.error().message);
+        return std::vector<TraceCost>();
       }
     }
   }
+  std::vector<TraceCost> costs;
   for (const Way& way : std::span(ways).subspan(1)) {
-    trial.result.trace_costs.push_back(cost_of(way, ways.front()));
+    costs.push_back(cost_of(way, ways.front()));
   }
-  return {};
+  return costs;
 }
 
 } // namespace paceline

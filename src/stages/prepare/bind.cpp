@@ -9,16 +9,17 @@
 namespace paceline {
 namespace {
 
-Result<ExportedFunction> choose_function(const Model& model, const std::vector<ExportedFunction>& functions) {
+Result<ExportedFunction> choose_function(const Model& model, const fs::path& source,
+                                         const std::vector<ExportedFunction>& functions) {
   const Strings names = names_in(functions);
   if (functions.empty()) {
-    return bad_input("{} has no public function to call", display_path(model.source));
+    return bad_input("{} has no public function to call", display_path(source));
   }
   if (model.function.empty()) {
     if (functions.size() == 1) {
       return functions.front();
     }
-    return bad_input("{} has {} functions; add {}", display_path(model.source), functions.size(),
+    return bad_input("{} has {} functions; add {}", display_path(source), functions.size(),
                      model.place.empty() ? "--function=" + join(names, " or --function=")
                                          : fmt::format("function = \"{}\"", join(names, "\" or \"")));
   }
@@ -29,13 +30,14 @@ Result<ExportedFunction> choose_function(const Model& model, const std::vector<E
 }
 
 // Modules imported from torch or ONNX declare their tensors only in the source.
-Result<std::vector<Argument>> arguments_of(const CaseRun& trial, const ExportedFunction& function) {
+Result<std::vector<Argument>> arguments_of(const Case& spec, const fs::path& source,
+                                           const ExportedFunction& function) {
   std::vector<Argument> slots = parse_arguments(function.declaration);
-  if (function.declaration.empty() && !is_compiled(trial.spec.model)) {
-    slots = parse_arguments(TRY(find_declaration(trial.spec.model.source, function.name)).value_or(""));
+  if (function.declaration.empty() && !is_compiled(spec.model)) {
+    slots = parse_arguments(TRY(find_declaration(source, function.name)).value_or(""));
 
     for (Argument& slot : slots) {
-      if (slot.type.element.name == "f64" && !keeps_f64(trial.spec.flags.compile)) {
+      if (slot.type.element.name == "f64" && !keeps_f64(spec.flags.compile)) {
         slot.type.element = element_type_named("f32").value_or(slot.type.element);
       }
     }
@@ -113,16 +115,17 @@ Result<> check_inputs(const Model& model, const Call& call, const std::vector<Ar
   }
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (const std::string problem = misfit(call.inputs[i], slots[i]); !problem.empty()) {
-      const bool from_file = model.inputs.size() == slots.size() && model.inputs[i].names_file();
+      const bool from_file = call.given_inputs.size() == slots.size() && call.given_inputs[i].names_file();
       return bad_input("input {} of {}{} {}", i + 1, call.function,
-                       from_file ? fmt::format(" ({})", display_path(model.inputs[i].body)) : "", problem);
+                       from_file ? fmt::format(" ({})", display_path(call.given_inputs[i].body)) : "",
+                       problem);
     }
   }
   return {};
 }
 
 // Input values are part of what is measured: the same shapes with other values can take other time.
-Result<std::string> hash_inputs(Store& store, const Model& model, const Call& call) {
+Result<std::string> hash_inputs(Store& store, const Call& call) {
   Hasher hasher;
   for (Value input : call.inputs) {
     if (input.names_file()) {
@@ -130,57 +133,64 @@ Result<std::string> hash_inputs(Store& store, const Model& model, const Call& ca
     }
     hasher.field(to_string(input));
   }
-  for (const Parameters& parameters : model.parameters) {
+  for (const Parameters& parameters : call.parameters) {
     hasher.field(parameters.scope).field(TRY(store.digest(parameters.location)));
   }
-  for (const std::string& module : model.modules) {
+  for (const std::string& module : call.modules) {
     hasher.field(TRY(store.digest(module)));
   }
   return hasher.finish();
 }
 
-} // namespace
-
-Result<> bind(Env& env, CaseRun& trial) {
-  trial.stage = Stage::run;
-  Model& model = trial.spec.model;
-  const ExportedFunction function = TRY(choose_function(model, trial.module.functions));
-  const std::vector<Argument> slots = TRY(arguments_of(trial, function));
-  const std::vector<Value> inputs =
-    model.inputs.empty() ? TRY(make_inputs(model, function, slots)) : model.inputs;
-
-  Setup& setup = trial.result.setup;
-  setup.function = function.name;
-  setup.inputs.clear();
-  for (const Value& input : inputs) {
-    setup.inputs.push_back(shorten(to_string(input), 200));
-  }
+// A suite's author knows its defaults, and would see them once for every case.
+void note_choices(const Model& model, const Call& call, Progress& progress) {
   Strings chosen;
   if (model.function.empty()) {
-    chosen.push_back(fmt::format("the only function, {}", function.name));
+    chosen.push_back(fmt::format("the only function, {}", call.function));
   }
-  if (model.inputs.empty() && !inputs.empty()) {
-    chosen.push_back("the inputs " + join(setup.inputs, ", "));
+  if (model.inputs.empty() && !call.given_inputs.empty()) {
+    Strings inputs(call.given_inputs.size());
+    std::ranges::transform(call.given_inputs, inputs.begin(), describe_input);
+    chosen.push_back("the inputs " + join(inputs, ", "));
   }
-  // A suite's author knows its defaults, and would see them once for every case.
   if (!chosen.empty() && model.place.empty()) {
-    env.progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
+    progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
   }
+}
 
-  model.function = function.name;
-  model.inputs = inputs;
-  trial.call = {function.name, function.result_count, TRY(settle_values(env.artifacts, inputs))};
-  TRY(check_inputs(model, trial.call, slots));
-  setup.inputs_sha256 = TRY(hash_inputs(env.cache, model, trial.call));
+} // namespace
 
-  trial.stage = Stage::verify;
-  model.expected = TRY(settle_values(env.artifacts, model.expected));
-  if (!model.expected.empty() && model.expected.size() != function.result_count) {
+Result<Call> bind(const Case& spec, const LocalModel& local, const ImportedSource& source,
+                  const Module& module, Env& env) {
+  const Model& model = spec.model;
+  const ExportedFunction function = TRY(choose_function(model, source.file, module.functions));
+  const std::vector<Argument> slots = TRY(arguments_of(spec, source.file, function));
+  Call call{.function = function.name,
+            .result_count = function.result_count,
+            .given_inputs = local.inputs,
+            .parameters = local.parameters,
+            .modules = local.modules};
+  if (local.inputs.empty()) {
+    call.given_inputs = TRY(make_inputs(model, function, slots));
+  }
+  if (source.weights) {
+    call.parameters.push_back(*source.weights);
+  }
+  note_choices(model, call, env.progress);
+  call.inputs = TRY(settle_values(env.artifacts, call.given_inputs));
+  TRY(check_inputs(model, call, slots));
+  call.sha256 = TRY(hash_inputs(env.cache, call));
+  return call;
+}
+
+Result<Expectation> bind_expected(const Model& model, const LocalModel& local, const Call& call, Env& env) {
+  std::vector<Value> values = TRY(settle_values(env.artifacts, local.expected));
+  if (!values.empty() && values.size() != call.result_count) {
     return bad_input("{} returns {}, but {} has {}; give one for each, with (ignored) for any not to check",
-                     function.name, count_of(function.result_count, "result"),
-                     setting_name(model, "expected", "--expected"), model.expected.size());
+                     call.function, count_of(call.result_count, "result"),
+                     setting_name(model, "expected", "--expected"), values.size());
   }
-  return {};
+  return Expectation{std::move(values)};
 }
 
 } // namespace paceline

@@ -1,20 +1,35 @@
 #pragma once
 
-#include "stages/shared/case_run.hpp"
+#include "stages/shared/case_log.hpp"
+#include "stages/shared/env.hpp"
+#include "stages/shared/products.hpp"
 
 namespace paceline {
 
 // Counting a module's dispatches adds a pass to its compile.
 enum class Dispatches : std::uint8_t { counted, uncounted };
 
-// Gives the trial its module, and that of its reference target, from the cache if they are there.
-Result<> compile(Env& env, CaseRun& trial, Dispatches dispatches = Dispatches::counted);
+// Whose fault it is if the compiler cannot parse the source.
+enum class BadSource : std::uint8_t { users_mistake, finding };
 
-// For a full trace, builds a module whose kernels point to their source, and keeps that source in the output
-// folder. If that fails, the trace is made of the plain module.
-Result<> compile_for_trace(Env& env, CaseRun& trial);
+struct CompileRequest {
+  std::optional<Compiler> compiler;
+  fs::path source;
+  FlagList flags;
+  std::string label; // names the folder in which the recorded command works
+  Dispatches dispatches = Dispatches::counted;
+  BadSource bad_source = BadSource::users_mistake;
+};
 
-// Compiles once more, past the cache, to see what that costs.
-Result<ProcessResult> compile_again(Env& env, CaseRun& trial);
+// From the cache, if the module is there.
+Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log);
+
+// A module that came ready-made.
+Result<Module> load_module(const fs::path& file, Store& store);
+
+// Both go past the cache and keep no module: one to see what a compile costs, the other for what its flags
+// dump.
+Result<ProcessResult> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env);
+Result<> compile_for_dumps(const CompileRequest& request, Env& env);
 
 } // namespace paceline

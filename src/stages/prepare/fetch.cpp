@@ -1,7 +1,7 @@
 #include "stages/prepare/fetch.hpp"
 
 #include "base/hash.hpp"
-#include "iree/compiler_tools.hpp"
+#include "stages/frontends/frontend.hpp"
 #include "stages/prepare/download.hpp"
 #include "stages/prepare/generate.hpp"
 
@@ -26,11 +26,13 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
                    near ? did_you_mean(*near) : "; correct the path");
 }
 
-// ONNX finds a model's weights by name, beside it, and refuses links. So they are copied into one folder.
-Result<fs::path> with_external_data(Env& env, const std::string& url, const fs::path& model) {
+// An importer finds a model's weights by name, beside it, and may refuse links. So they are copied into one
+// folder.
+Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::string& url,
+                                 const fs::path& model) {
   std::map<std::string, fs::path> files;
   const std::string folder_url = url.substr(0, url.rfind('/', url.find_first_of("?#")) + 1);
-  for (const std::string& name : TRY(external_data_of(model))) {
+  for (const std::string& name : TRY(companion_names(frontend, model))) {
     files[name] = TRY(download(env, folder_url + percent_encoded(name), "", TRY(env.cache.digest(model))));
   }
   if (files.empty()) {
@@ -56,11 +58,9 @@ Result<fs::path> with_external_data(Env& env, const std::string& url, const fs::
 
 } // namespace
 
-Result<> fetch(Env& env, CaseRun& trial) {
-  trial.stage = Stage::fetch;
-  Model& model = trial.spec.model;
-  const std::string named_source = model.source;
-  const fs::path generated = model.generator ? TRY(generate(env, trial, *model.generator)) : fs::path();
+Result<LocalModel> fetch(const Model& planned, Env& env) {
+  const fs::path generated = planned.generator ? TRY(generate(*planned.generator, planned, env)) : fs::path();
+  Model model = planned;
   TRY(for_each_location(model, [&](std::string_view role, std::string& location) -> Result<> {
     if (is_url(location)) {
       location = TRY(download(env, location, &location == &model.source ? model.sha256 : "")).string();
@@ -70,14 +70,13 @@ Result<> fetch(Env& env, CaseRun& trial) {
     return check_exists(role, location);
   }));
   TRY(check_sha256(env.cache, model.source, display_path(model.source), model.sha256));
-  if (std::string& sha256 = trial.result.setup.source_sha256;
-      sha256.empty()) { // a bundle knows the real source's
-    sha256 = TRY(env.cache.digest(model.source));
+  LocalModel local = local_model_of(model);
+  local.sha256 = TRY(env.cache.digest(local.source));
+  if (const Frontend* const frontend = frontend_for(planned.source);
+      frontend != nullptr && is_url(planned.source)) {
+    local.source = TRY(with_companions(*frontend, env, planned.source, local.source));
   }
-  if (is_url(named_source) && is_onnx(model)) {
-    model.source = TRY(with_external_data(env, named_source, model.source)).string();
-  }
-  return {};
+  return local;
 }
 
 } // namespace paceline

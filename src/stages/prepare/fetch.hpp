@@ -1,10 +1,11 @@
 #pragma once
 
-#include "stages/shared/case_run.hpp"
+#include "stages/shared/env.hpp"
+#include "stages/shared/products.hpp"
 
 namespace paceline {
 
-// Downloads and generates what the model names, so that all its locations are files on this host.
-Result<> fetch(Env& env, CaseRun& trial);
+// Downloads and generates what the model names.
+Result<LocalModel> fetch(const Model& planned, Env& env);
 
 } // namespace paceline

@@ -15,7 +15,7 @@ Result<std::string> cache_key(Store& store, const Generator& generator, const fs
     if (!is_file(path) && !is_folder(path)) {
       return bad_input("the generator depends on {}, which does not exist", display_path(path));
     }
-    append(files, is_file(path) ? std::vector{path} : files_below(path));
+    append(files, files_at(path));
   }
   // Forgetting to list the script itself would be too easy a way to get a stale model.
   for (const std::string& word : generator.command) {
@@ -46,8 +46,7 @@ Strings generator_command(const Generator& generator, const fs::path& folder, co
   return argv;
 }
 
-Result<fs::path> generate(Env& env, CaseRun& trial, const Generator& generator) {
-  const Model& model = trial.spec.model;
+Result<fs::path> generate(const Generator& generator, const Model& model, Env& env) {
   const fs::path output = file_name_of(model.source);
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     // Bytecode files among the sources would change what the generator depends on.
@@ -63,15 +62,13 @@ Result<fs::path> generate(Env& env, CaseRun& trial, const Generator& generator) 
     const SharedLease lease = TRY(Machine::this_host().share(env.progress));
     const ProcessResult process = TRY(run_process(command));
     if (!process.succeeded()) {
-      return trial.failed_process(shell_line(command.argv), process,
-                                  diagnose(process, ToolFamily::other, "the generator"));
+      return with_output(diagnose(process, ToolFamily::other, "the generator"), shell_line(command.argv),
+                         process);
     }
     if (!is_file(draft / output)) {
-      return trial.failed_process(
-        shell_line(command.argv), process,
-        {ErrorKind::error,
-         fmt::format("the generator succeeded but wrote no {}; it must write the file {{out}}",
-                     output.string())});
+      const std::string message = fmt::format(
+        "the generator succeeded but wrote no {}; it must write the file {{out}}", output.string());
+      return with_output({ErrorKind::error, message}, shell_line(command.argv), process);
     }
     TRY(check_sha256(env.cache, draft / output, output.string(), model.sha256));
     return Json();

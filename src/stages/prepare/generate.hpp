@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/shared/case_run.hpp"
+#include "stages/shared/env.hpp"
 
 namespace paceline {
 
@@ -9,6 +9,6 @@ Strings generator_command(const Generator& generator, const fs::path& folder, co
 
 // The folder that the generator filled. It runs only if its command, its packages or what it depends on
 // changed.
-Result<fs::path> generate(Env& env, CaseRun& trial, const Generator& generator);
+Result<fs::path> generate(const Generator& generator, const Model& model, Env& env);
 
 } // namespace paceline

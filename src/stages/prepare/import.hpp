@@ -1,13 +1,13 @@
 #pragma once
 
-#include "stages/shared/case_run.hpp"
+#include "stages/shared/case_log.hpp"
+#include "stages/shared/env.hpp"
+#include "stages/shared/products.hpp"
 
 namespace paceline {
 
-// If the model's source is ONNX, replaces it with the MLIR that IREE's importer makes of it.
-Result<> import_onnx(Env& env, CaseRun& trial);
-
-// A hash of an ONNX model, with the weights that it keeps in other files.
-Result<std::string> onnx_digest(Store& store, const fs::path& onnx_file);
+// The MLIR that the source's frontend makes of it. A source without a frontend is passed on as it is.
+Result<ImportedSource> import_source(const fs::path& source, const Case& spec, const Toolchain& toolchain,
+                                     Env& env, CaseLog& log);
 
 } // namespace paceline

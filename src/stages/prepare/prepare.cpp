@@ -1,41 +1,119 @@
 #include "stages/prepare/prepare.hpp"
 
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "stages/frontends/reference.hpp"
 #include "stages/prepare/bind.hpp"
-#include "stages/prepare/compile.hpp"
 #include "stages/prepare/fetch.hpp"
 #include "stages/prepare/import.hpp"
-#include "stages/prepare/reference.hpp"
-#include "stages/shared/device_pool.hpp"
+#include "stages/shared/placement.hpp"
 
 namespace paceline {
+namespace {
 
-bool prepare(Env& env, CaseRun& trial, Devices devices) {
-  return attempt(env, trial, [&]() -> Result<> {
-    if (devices == Devices::check) {
-      TRY(check_device(env, trial));
-    }
-    TRY(fetch(env, trial));
-    TRY(import_onnx(env, trial));
-    TRY(compile(env, trial));
-    TRY(bind(env, trial));
-    TRY(compile_for_trace(env, trial));
-    return expect_onnxruntime_outputs(env, trial);
-  });
+Result<Module> main_module(const CompileRequest& request, const Model& model, Env& env, CaseLog& log) {
+  return is_compiled(model) ? load_module(request.source, env.cache) : compile(request, env, log);
 }
 
-void prepare_all(Env& env, std::vector<CaseRun>& trials, Devices devices) {
-  env.progress.begin("compiling", trials.size());
-  parallel_for(trials.size(), env.settings.jobs, [&](std::size_t index) {
-    CaseRun& trial = trials[index];
-    env.progress.working_on(trial.result.id);
-    prepare(env, trial, devices);
-    const Compilation& compilation = trial.module.compilation;
-    env.progress.step_done(
-      compilation.time && !compilation.cached
-        ? fmt::format("{}: compiled in {}", trial.result.id,
-                      format_duration(std::chrono::duration_cast<Duration>(*compilation.time)))
-        : "");
+Result<Module> reference_module(CompileRequest request, const Model& model, const ReferenceBuild& build,
+                                Env& env, CaseLog& log) {
+  if (!build.module.empty()) {
+    return load_module(build.module, env.cache);
+  }
+  request.flags = build.flags;
+  request.label = fmt::format("{}/{}", model.name, model.reference.target);
+  return at(fmt::format("the reference target {}", model.reference.target), compile(request, env, log));
+}
+
+// Its kernels point to their source, which is kept in `sources`. Without it, the plain module is traced.
+Result<std::optional<Module>> debug_module(CompileRequest request, const std::string& sources, Env& env,
+                                           CaseLog& log) {
+  request.flags = merge_flags(request.flags, flags_to_dump_kernel_sources(TRY(env.out.claim(sources))));
+  Result<Module> module = compile(request, env, log);
+  TRY(check_interrupt());
+  if (!module) {
+    log.warn("the trace has no kernel sources: " + module.error().message);
+    return std::nullopt;
+  }
+  return std::optional(std::move(*module));
+}
+
+Result<Expectation> expectation_of(const Model& model, const LocalModel& local, const Call& call, Env& env) {
+  Expectation given = TRY(bind_expected(model, local, call, env));
+  if (model.reference.runtime.empty()) {
+    return given;
+  }
+  const Frontend& frontend = *TRY(reference_frontend(model.reference));
+  if (is_compiled(model) && !given.values.empty()) { // a bundle has that runtime's outputs, and not its model
+    given.origin = frontend.runtime_title;
+    return given;
+  }
+  TRY(check_reads(frontend, model.source));
+  return reference_outputs(frontend, local.source, call, env);
+}
+
+std::string compile_summary(const CaseRun& run) {
+  const Compilation& compilation = run.prepared.module.compilation;
+  if (!compilation.time || compilation.cached) {
+    return {};
+  }
+  return fmt::format("{}: compiled in {}", run.id(),
+                     format_duration(std::chrono::duration_cast<Duration>(*compilation.time)));
+}
+
+} // namespace
+
+CompileRequest compile_request_of(const CaseRun& run) {
+  const Case& spec = run.spec();
+  return {.compiler = run.toolchain().compiler,
+          .source = run.prepared.source.file,
+          .flags = spec.flags.compile,
+          .label = spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, spec.target) : spec.own_id};
+}
+
+Result<> prepare(CaseRun& run, Devices devices) {
+  if (devices == Devices::check) {
+    TRY(place_on_device(run));
+  }
+  PreparedCase& made = run.prepared;
+  made.model = TRY(run.step(Stage::fetch, [&] { return fetch(run.spec().model, run.env()); }));
+  made.source = TRY(run.step(Stage::import, [&] {
+    return import_source(made.model.source, run.spec(), run.toolchain(), run.env(), run.log);
+  }));
+  return prepare_from_source(run);
+}
+
+Result<> prepare_from_source(CaseRun& run) {
+  Env& env = run.env();
+  const Case& spec = run.spec();
+  PreparedCase& made = run.prepared;
+  CompileRequest request = compile_request_of(run);
+  made.module = TRY(run.step(Stage::compile, [&] { return main_module(request, spec.model, env, run.log); }));
+  if (spec.reference_build) {
+    const ReferenceBuild& build = *spec.reference_build;
+    made.reference_module = TRY(
+      run.step(Stage::verify, [&] { return reference_module(request, spec.model, build, env, run.log); }));
+  }
+  made.call =
+    TRY(run.step(Stage::run, [&] { return bind(spec, made.model, made.source, made.module, env); }));
+  made.expected =
+    TRY(run.step(Stage::verify, [&] { return expectation_of(spec.model, made.model, made.call, env); }));
+  if (spec.trace == TraceLevel::full && !is_compiled(spec.model)) {
+    request.label = run.id() + "/debug";
+    made.debug_module = TRY(run.step(
+      Stage::compile, [&] { return debug_module(request, run.trace_name() + ".sources", env, run.log); }));
+  }
+  return {};
+}
+
+void prepare_all(std::vector<CaseRun>& runs, Env& env, Devices devices) {
+  env.progress.begin("compiling", runs.size());
+  parallel_for(runs.size(), env.settings.jobs, [&](std::size_t index) {
+    CaseRun& run = runs[index];
+    env.progress.working_on(run.id());
+    ignore_error(prepare(run, devices));
+    env.progress.step_done(compile_summary(run));
   });
 }
 

@@ -1,11 +1,11 @@
 #include "stages/repro/repro.hpp"
 
 #include "base/process/host.hpp"
-#include "iree/compiler_tools.hpp"
-#include "iree/flags/flag_files.hpp"
+#include "device/local.hpp"
 #include "iree/releases.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
+#include "stages/repro/stock_build.hpp"
 
 namespace paceline {
 namespace {
@@ -20,9 +20,8 @@ Result<> write_script(const fs::path& folder, std::string_view comment, const St
   return {};
 }
 
-// For pip. Empty unless the trial's tools are releases.
-Strings wheels_of(const CaseRun& trial) {
-  const Toolchain& tools = trial.toolchain;
+// For pip. Empty unless the tools are releases.
+Strings wheels_of(const Toolchain& tools) {
   Strings wheels;
   for (const auto& [package, version] :
        {std::pair(Package::compiler, tools.compiler ? std::optional(tools.compiler->version) : std::nullopt),
@@ -37,33 +36,52 @@ Strings wheels_of(const CaseRun& trial) {
   return wheels;
 }
 
-// One trial's files, and the commands that use them.
+std::string_view file_stem_for(FileRole role) {
+  switch (role) {
+  case FileRole::module:
+    return "module";
+  case FileRole::parameters:
+    return "parameters";
+  case FileRole::input:
+    return "input";
+  case FileRole::expected:
+    return "expected";
+  case FileRole::flag:
+    break;
+  }
+  return "file";
+}
+
+// Whether a script also times a case that gets that far.
+enum class Timing : std::uint8_t { if_it_failed_there, always };
+
+// One run's files, and the commands that use them.
 class Repro {
 public:
-  Repro(const Env& env, const CaseRun& trial, fs::path folder)
-    : m_env(env), m_trial(trial), m_folder(std::move(folder)) {}
+  Repro(const CaseRun& run, fs::path folder) : m_run(run), m_folder(std::move(folder)) {}
 
-  Result<> write(bool benchmarks) {
+  Result<> write(Timing timing) {
     TRY(make_folder(m_folder));
-    TRY(add_compile());
-    const Failure* const failure = m_trial.result.failure();
-    if ((!failure || failure->stage > Stage::compile) && !m_trial.module.file.empty()) {
-      TRY(add_runs(benchmarks || (failure && failure->stage >= Stage::measure)));
+    const std::string module = TRY(add_build());
+    const CaseFailed* const failed = m_run.failed();
+    const Stage reached = failed != nullptr ? failed->failure.stage : Stage::verify;
+    if (reached > Stage::compile && !m_run.prepared.module.file.empty()) {
+      TRY(add_runs(module, reached >= Stage::measure ? Timing::always : timing));
     }
     TRY(write_file(m_folder / "versions.txt", versions()));
-    const Strings wheels = wheels_of(m_trial);
+    const Strings wheels = wheels_of(m_run.toolchain());
     return write_script(
       m_folder,
-      fmt::format("{}{}\nIt uses the IREE tools on PATH{}", m_trial.result.id,
-                  failure ? ": " + failure->message : "",
+      fmt::format("{}{}\nIt uses the IREE tools on PATH{}", m_run.id(),
+                  failed != nullptr ? ": " + failed->failure.message : "",
                   wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " ")),
       m_commands);
   }
 
 private:
   std::string versions() const {
-    const Version compiler = m_trial.toolchain.compiler.value_or(Compiler()).version;
-    const Version runtime = m_trial.toolchain.runtime.value_or(Runtime()).version;
+    const Version compiler = m_run.toolchain().compiler.value_or(Compiler()).version;
+    const Version runtime = m_run.toolchain().runtime.value_or(Runtime()).version;
     return fmt::format("compiler: {} {}\nruntime: {} {}\nhost: {}\n", compiler.number, compiler.commit,
                        runtime.number, runtime.commit, host_label());
   }
@@ -79,165 +97,139 @@ private:
     return name;
   }
 
-  Result<Strings> take_files_of(const FlagList& given) {
-    Strings flags = given.words();
-    for (const fs::path& file : files_read_by(given)) {
-      for (std::string& flag : flags) {
-        if (contains(flag, file.string())) {
-          flag = replace_all(flag, file.string(), TRY(take(file, fmt::format("file{}", m_flag_files++))));
-        }
+  PlaceFile taking() {
+    return [this](const FileUse& use) -> Result<std::string> {
+      if (use.file == m_module) { // the script has it already
+        return m_module.string();
       }
-    }
-    return flags;
+      // Flags of several commands name files, and may name the same.
+      const std::size_t index = use.role == FileRole::flag
+                                  ? m_flag_files.try_emplace(use.file, m_flag_files.size()).first->second
+                                  : use.index;
+      return take(use.file, fmt::format("{}{}", file_stem_for(use.role), index));
+    };
   }
 
-  Result<Strings> take_values(std::vector<Value> values, std::string_view stem) {
-    Strings texts;
-    for (Value& value : values) {
-      if (value.names_file()) {
-        value.body = TRY(take(value.body, fmt::format("{}{}", stem, texts.size())));
-      }
-      texts.push_back(to_string(value));
-    }
-    return texts;
+  // From the MLIR, unless it was the import that failed. Returns the module's name.
+  Result<std::string> add_build() {
+    const PreparedCase& made = m_run.prepared;
+    const fs::path& source = made.source.file.empty() ? made.model.source : made.source.file;
+    const std::string name = TRY(take(source, "model"));
+    Flags flags = m_run.spec().flags;
+    flags.compile = TRY(placed(flags.compile, taking()));
+    const StockBuild build = stock_build(name, size_of(source), flags);
+    append(m_commands, build.commands);
+    return build.module;
   }
 
-  Result<> add_compile() {
-    const Model& model = m_trial.spec.model;
-    const std::string source = TRY(take(model.source, "model"));
-    if (is_compiled(model)) {
-      m_module = source;
-      return {};
+  Result<std::vector<Value>> expected_outputs() {
+    if (m_run.checked.missed.empty()) {
+      return placed(m_run.prepared.expected.values, FileRole::expected, taking());
     }
-    if (is_onnx(model)) {
-      m_commands.push_back("iree-import-onnx " + shell_line(import_arguments(source, size_of(model.source),
-                                                                             m_trial.spec.flags.import)));
-    } else if (source != fixed_source_name(source)) {
-      m_commands.push_back(shell_line({"ln", "-sf", source, fixed_source_name(source)}));
-    }
-    m_commands.push_back(shell_line(
-      compile_command("iree-compile", source, FlagList(TRY(take_files_of(m_trial.spec.flags.compile))))));
-    return {};
-  }
-
-  Result<Strings> expected_outputs() {
-    if (m_trial.missed_outputs.empty()) {
-      return take_values(m_trial.spec.model.expected, "expected");
-    }
-    Strings texts;
-    for (const std::optional<Tensor>& tensor : m_trial.missed_outputs) {
-      const std::string name = fmt::format("expected{}.bin", texts.size());
+    std::vector<Value> values;
+    for (const std::optional<Tensor>& tensor : m_run.checked.missed) {
+      const std::string name = fmt::format("expected{}.bin", values.size());
       if (tensor) {
         TRY(write_file(m_folder / name, tensor->bytes));
       }
-      texts.push_back(
-        to_string(tensor ? Value{ValueForm::raw_file, tensor->type, name} : Value{ValueForm::ignored}));
+      values.push_back(tensor ? Value{ValueForm::raw_file, tensor->type, name} : Value{ValueForm::ignored});
     }
-    return texts;
+    return values;
   }
 
-  Result<Strings> call_words() {
-    const Model& model = m_trial.spec.model;
-    CallArguments call{.driver = m_trial.spec.device.driver,
-                       .function = m_trial.call.function,
-                       .inputs = TRY(take_values(m_trial.call.inputs, "input"))};
-    for (const std::string& module : model.modules) {
-      call.modules.push_back(TRY(take(module, fmt::format("module{}", call.modules.size()))));
-    }
-    call.modules.push_back(m_module);
-    for (const Parameters& parameters : model.parameters) {
-      call.parameters.push_back(parameters_argument(
-        parameters.scope,
-        TRY(take(parameters.location, fmt::format("parameters{}", call.parameters.size())))));
-    }
-    Strings words = call_flags(call);
-    append(words, TRY(take_files_of(m_trial.spec.flags.run)));
-    return words;
+  // With the device's variables and cores, but not behind its wrapper, which may not see this folder.
+  std::string launched(const std::string& program, const Strings& arguments) const {
+    const Transport& transport = m_run.spec().device.transport;
+    const std::string launcher = local_shell_command({.env = transport.env, .cores = transport.cores}, {});
+    return fmt::format("{}{}{} {}", launcher, launcher.empty() ? "" : " ", program, shell_line(arguments));
   }
 
-  Result<> add_runs(bool benchmarks) {
-    const Strings call = TRY(call_words());
-    Strings run = call;
-    for (const std::string& output : TRY(expected_outputs())) {
-      run.push_back("--expected_output=" + output);
-    }
-    if (const auto atol = m_trial.spec.model.tolerance.atol) {
-      run.push_back(fmt::format("--expected_f32_threshold={}", *atol));
+  Result<std::string> run_module_program() {
+    const std::vector<fs::path>& preloaded = m_run.env().settings.preloaded;
+    if (preloaded.empty()) {
+      return std::string(name_of(RuntimeTool::run_module));
     }
     // A wheel's iree-run-module is a Python script, which would be checked too.
-    const auto& preloaded = m_env.settings.preloaded;
-    const std::string tool =
-      preloaded.empty()
-        ? "iree-run-module"
-        : fmt::format(
-            R"sh(tool=$(python3 -c 'import iree._runtime_libs as l; print(l.__path__[0])' 2>/dev/null)/iree-run-module || tool=iree-run-module)sh"
-            "\nLD_PRELOAD={}:./{} \"$tool\"",
-            preloaded.front().filename().string(), TRY(take(preloaded.back(), "keep_loaded")));
+    m_commands.emplace_back(
+      R"sh(tool=$(python3 -c 'import iree._runtime_libs as l; print(l.__path__[0])' 2>/dev/null)/iree-run-module || tool=iree-run-module)sh");
+    const std::string keep_loaded = TRY(take(preloaded.back(), "keep_loaded"));
+    return fmt::format(R"(env LD_PRELOAD={}:./{} "$tool")", preloaded.front().filename().string(),
+                       keep_loaded);
+  }
+
+  Result<> add_runs(const std::string& module, Timing timing) {
+    ModuleCall what = m_run.module_call();
+    what.module = m_module = module;
+    const Invocation invocation = TRY(placed(TRY(invocation_of(what)), taking()));
+    FlagList checks = flags_to_expect(TRY(expected_outputs()));
+    if (const auto atol = m_run.spec().model.tolerance.atol) {
+      checks.append(Flag(fmt::format("--expected_f32_threshold={}", *atol)));
+    }
     for (const auto& [variable, options] : sanitizer_options()) {
       m_commands.push_back(commented("#", fmt::format("It ran with {}={}", variable, options)));
     }
-    if (!m_trial.missed_outputs.empty()) {
+    if (!m_run.checked.missed.empty()) {
       m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "
                               "NaN. If it passes, compare its output by eye.");
     }
-    m_commands.push_back(
-      fmt::format("{} {}{}", tool, shell_line(run),
-                  benchmarks ? " --output_max_element_count=8 >run.txt || cat run.txt" : ""));
-    if (benchmarks) {
-      m_commands.push_back("iree-benchmark-module " +
-                           shell_line(merge_flags(FlagList(call), m_trial.spec.flags.benchmark).words()));
+    const std::string program = TRY(run_module_program());
+    m_commands.push_back(launched(program, runtime_arguments(RuntimeTool::run_module, invocation, checks)));
+    if (timing == Timing::always) {
+      m_commands.back() += " --output_max_element_count=8 >run.txt || cat run.txt";
+      const RuntimeTool tool = RuntimeTool::benchmark_module;
+      m_commands.push_back(launched(std::string(name_of(tool)), runtime_arguments(tool, invocation)));
     }
     return {};
   }
 
-  const Env& m_env;
-  const CaseRun& m_trial;
+  const CaseRun& m_run;
   fs::path m_folder;
-  std::string m_module = k_module_name;
-  std::size_t m_flag_files = 0;
+  fs::path m_module;
+  std::map<fs::path, std::size_t> m_flag_files; // their numbers
   Strings m_commands;
 };
 
-Result<std::string> write_lone_repro(Env& env, const CaseRun& trial) {
-  std::string name = "repro/" + trial.file_stem();
-  TRY(Repro(env, trial, TRY(env.out.claim(name))).write(false));
+Result<std::string> write_lone_repro(const CaseRun& run) {
+  std::string name = "repro/" + run.log.file_stem;
+  TRY(Repro(run, TRY(run.env().out.claim(name))).write(Timing::if_it_failed_there));
   return name;
 }
 
-Result<std::string> write_pair_repro(Env& env, const CaseRun& base, const CaseRun& head) {
-  std::string name = "repro/" + head.file_stem();
-  const fs::path folder = TRY(env.out.claim(name));
+Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
+  std::string name = "repro/" + head.log.file_stem;
+  const fs::path folder = TRY(head.env().out.claim(name));
+  const Timing timing = base.is_alive() && head.is_alive() ? Timing::always : Timing::if_it_failed_there;
+  const bool are_other_releases = wheels_of(base.toolchain()) != wheels_of(head.toolchain());
   Strings commands;
-  for (const auto& [side, variable, trial] :
+  for (const auto& [side, variable, run] :
        {std::tuple("base", "BASE_BIN", &base), {"head", "HEAD_BIN", &head}}) {
-    TRY(Repro(env, *trial, folder / side).write(base.alive() && head.alive()));
-    if (const Strings wheels = wheels_of(*trial); !wheels.empty() && wheels_of(base) != wheels_of(head)) {
+    TRY(Repro(*run, folder / side).write(timing));
+    if (const Strings wheels = wheels_of(run->toolchain()); !wheels.empty() && are_other_releases) {
       commands.push_back(fmt::format(
         R"([ -n "${0}" ] || {{ {0}=$PWD/{1}/venv/bin; python3 -m venv {1}/venv; {1}/venv/bin/pip install -q {2}; }})",
         variable, side, join(wheels, " ")));
     }
     commands.push_back(fmt::format(R"(echo "== {1}"; PATH=${{{0}:+${0}:}}$PATH sh {1}/repro.sh{2})", variable,
-                                   side, trial == &base ? " || true" : ""));
+                                   side, run == &base ? " || true" : ""));
   }
   TRY(write_script(folder,
                    fmt::format("{}: base, and then head.\nBASE_BIN and HEAD_BIN name folders with each "
                                "side's IREE tools. Without them, two different\n"
                                "releases are installed with pip, and otherwise PATH is used.",
-                               head.result.id),
+                               head.id()),
                    commands));
   return name;
 }
 
 } // namespace
 
-void write_repro(Env& env, const CaseRun& trial, CaseResult& result, const CaseRun* base) {
-  const bool has_failed =
-    result.outcome() == Outcome::fail && result.failure() && result.failure()->stage != Stage::fetch;
-  if (trial.interrupted || !(has_failed || has_gated(result, Verdict::slower))) {
+void write_repro(const CaseRun& run, CaseResult& result, const CaseRun* base) {
+  const bool has_failed = result.outcome() == Outcome::fail && result.failure()->stage != Stage::fetch;
+  if (run.was_interrupted() || !(has_failed || has_gated(result, Verdict::slower))) {
     return;
   }
   const auto name =
-    base != nullptr && base->alive() ? write_pair_repro(env, *base, trial) : write_lone_repro(env, trial);
+    base != nullptr && base->is_alive() ? write_pair_repro(*base, run) : write_lone_repro(run);
   if (name) {
     result.repro = *name;
   } else {

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "stages/shared/case_run.hpp"
-#include "stages/shared/env.hpp"
 
 namespace paceline {
 
 // If `result` is an unexpected failure, or slower than `base`, writes a folder below repro/ with all that the
 // case reads and a repro.sh that needs only stock IREE tools, and names it in the result. If that fails, it
 // only warns.
-void write_repro(Env& env, const CaseRun& trial, CaseResult& result, const CaseRun* base = nullptr);
+void write_repro(const CaseRun& run, CaseResult& result, const CaseRun* base = nullptr);
 
 } // namespace paceline

@@ -1,11 +1,12 @@
 #include "stages/repro/script.hpp"
 
 #include "device/local.hpp"
-#include "iree/compiler_tools.hpp"
-#include "iree/runtime_tools.hpp"
+#include "device/machine.hpp"
 #include "mlir/declaration.hpp"
 #include "stages/prepare/download.hpp"
 #include "stages/prepare/generate.hpp"
+#include "stages/repro/stock_build.hpp"
+#include "stages/shared/products.hpp"
 #include "stages/shared/values.hpp"
 
 namespace paceline {
@@ -79,50 +80,45 @@ private:
 
   void compile() {
     Model& model = m_spec.model;
-    if (is_compiled(model)) {
-      return;
+    const std::uint64_t bytes = fs::path(model.source).is_absolute() ? size_of(model.source) : 0;
+    const StockBuild build = stock_build(model.source, bytes, m_spec.flags);
+    for (const std::string& command : build.commands) {
+      add(command);
     }
-    if (is_onnx(model)) {
-      const Strings arguments = import_arguments(
-        model.source, fs::path(model.source).is_absolute() ? size_of(model.source) : 0, m_spec.flags.import);
-      add("iree-import-onnx " + shell_line(arguments));
-      if (has(arguments, "--externalize-params")) {
-        model.parameters.push_back({"model", k_imported_parameters_name});
+    if (build.weights) {
+      model.parameters.push_back(*build.weights);
+    }
+    model.source = build.module;
+  }
+
+  // Files need not exist yet, so they stay out of the settling, and only keep their positions.
+  Result<std::vector<Value>> settled_inputs(Store& store) const {
+    const std::vector<Value>& given = m_spec.model.inputs;
+    std::vector<Value> inputs = given;
+    std::ranges::replace_if(inputs, &Value::names_file, Value{.form = ValueForm::null});
+    inputs = TRY(settle_values(store, inputs));
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (given[i].names_file()) {
+        inputs[i] = given[i];
       }
-    } else if (fs::path(model.source).lexically_normal() != fixed_source_name(model.source)) {
-      add(shell_line({"ln", "-sf", model.source, fixed_source_name(model.source)}));
     }
-    add(shell_line(compile_command("iree-compile", model.source, m_spec.flags.compile)));
-    model.source = k_module_name;
+    return inputs;
   }
 
   Result<> run(Store& store) {
     const Model& model = m_spec.model;
-    CallArguments call{.driver = m_spec.device.driver, .modules = model.modules, .function = model.function};
-    call.modules.push_back(model.source);
-    std::ranges::transform(model.parameters, std::back_inserter(call.parameters),
-                           [](const Parameters& parameters) {
-                             return parameters_argument(parameters.scope, parameters.location);
-                           });
-    // Files need not exist yet, so they stay out of the settling, and only keep their positions.
-    std::vector<Value> made = model.inputs;
-    std::ranges::replace_if(made, &Value::names_file, Value{.form = ValueForm::null});
-    made = TRY(settle_values(store, made));
-    for (std::size_t i = 0; i < made.size(); ++i) {
-      call.inputs.push_back(to_string(model.inputs[i].names_file() ? model.inputs[i] : made[i]));
+    Call call{.function = model.function, .parameters = model.parameters, .modules = model.modules};
+    call.inputs = TRY(settled_inputs(store));
+    const Invocation invocation = TRY(invocation_of({m_spec.device, m_spec.flags, model.source, call}));
+    if (const Machine machine(m_spec.device.transport); !machine.is_this_host()) {
+      m_lines.push_back(
+        commented("#", fmt::format("copy the files to {}, and run the rest there", machine.id())));
     }
-    if (!Machine(m_spec.device.transport).is_this_host()) {
-      m_lines.push_back(commented("#", fmt::format("copy the files to {}, and run the rest there",
-                                                   Machine(m_spec.device.transport).id())));
-    }
-    const auto device = open_local_device(m_spec.device.transport, store.mounted_folder());
-    for (const auto& [tool, flags] :
-         {std::pair("iree-run-module", m_spec.flags.run),
-          {"iree-benchmark-module", merge_flags(m_spec.flags.run, m_spec.flags.benchmark)}}) {
-      Job job{.argv = {tool}};
-      append(job.argv, call_flags(call));
-      append(job.argv, flags.words());
-      add(device->shell_command(job));
+    const Transport transport = from_its_machine(m_spec.device.transport, store.mounted_folder().string());
+    for (const RuntimeTool tool : {RuntimeTool::run_module, RuntimeTool::benchmark_module}) {
+      Job job{.argv = {std::string(name_of(tool))}};
+      append(job.argv, runtime_arguments(tool, invocation));
+      add(local_shell_command(transport, job));
     }
     return {};
   }

@@ -1,83 +1,142 @@
 #include "stages/shared/case_run.hpp"
 
-#include "base/hash.hpp"
 #include "record/outcome.hpp"
 
 namespace paceline {
-namespace {
 
-std::optional<std::string> save_log(OutputFolder& out, const CaseRun& trial) {
-  const std::string name = fmt::format("logs/{}.log", trial.file_stem());
-  return out.write(name, trial.tool_output) ? std::optional(name) : std::nullopt;
-}
-
-} // namespace
-
-CaseRun::CaseRun(Case planned, Toolchain tools) : spec(std::move(planned)), toolchain(std::move(tools)) {
-  result.id = spec.id();
-  result.setup.driver = spec.device.driver;
-  result.setup.flags = is_compiled(spec.model) ? Strings{} : spec.flags.compile.words();
-  result.setup.run_flags = merge_flags(spec.flags.run, spec.flags.benchmark).words();
-  result.setup.import_flags = spec.flags.import;
-  if (spec.skip) {
-    result.status = CaseSkipped{};
-    result.reason = spec.skip;
+CaseRun::CaseRun(Env& env, CaseStart start)
+  : m_env(&env), m_start(std::move(start)), m_id(m_start.spec.id()) {
+  log.file_stem = file_stem_of(m_id, label());
+  if (auto& built = m_start.built) {
+    if (Failure* const failure = built->failure()) {
+      failure->log.reset(); // it is in the bundle, not in this run's folder
+    }
+    if (built->compile) {
+      built->compile->cached = true; // this run did not compile it
+    }
+    m_status = built->status;
+  } else if (spec().skip) {
+    m_status = CaseSkipped{};
   }
 }
 
-std::string CaseRun::file_stem() const {
-  constexpr std::size_t k_longest_stem = 200;
-  const std::string stem =
-    safe_file_name(label.empty() ? result.id : fmt::format("{}/{}", result.id, replace_all(label, ".", "_")));
-  return stem.size() > k_longest_stem ? hash_text(stem) : stem;
-}
-
-void CaseRun::log_command(std::string command) {
-  if (!has(result.commands, command)) {
-    result.commands.push_back(std::move(command));
-  }
-}
-
-void CaseRun::warn(std::string warning) {
-  if (!has(result.warnings, warning)) {
-    result.warnings.push_back(std::move(warning));
-  }
-}
-
-Failed CaseRun::failed_process(std::string_view command, const ProcessResult& process, Error error) {
-  tool_output = fmt::format("$ {}\n{}{}[{}]\n", command, process.out, process.err, describe_ending(process));
-  return Failed(std::move(error));
-}
-
-bool attempt(Env& env, CaseRun& trial, const std::function<Result<>()>& stages) {
-  if (!trial.alive()) {
-    return false;
-  }
-  if (trial.result.machine.empty()) {
-    trial.result.machine = env.settings.machine;
-  }
-  trial.tool_output.clear();
-  const auto started = Clock::now();
-  Result<> done = stages();
-  trial.result.elapsed += Clock::now() - started;
-  if (done) {
-    return true;
-  }
+void CaseRun::end_with(Stage stage, Error error) {
   // A generator inherits the token, and may well print its environment when it fails.
   if (const auto token = get_env("HF_TOKEN")) {
-    for (std::string* text : {&done.error().message, &done.error().signature, &trial.tool_output}) {
+    for (std::string* text : {&error.message, &error.signature, &error.tool_output}) {
       *text = replace_all(*text, *token, "***");
     }
   }
-  trial.interrupted = done.error().kind == ErrorKind::interrupted;
-  if (done.error().kind == ErrorKind::bad_input) {
-    done = at(trial.spec.model.place, std::move(done));
+  if (const std::string& place = spec().model.place; error.kind == ErrorKind::bad_input && !place.empty()) {
+    error.message = fmt::format("{}: {}", place, error.message);
   }
-  trial.result.status = failed_with(trial.stage, done.error());
-  if (trial.result.failure() && !trial.tool_output.empty()) {
-    trial.result.failure()->log = save_log(env.out, trial);
+  m_was_interrupted = error.kind == ErrorKind::interrupted;
+  CaseFailed failed = failed_with(stage, error);
+  if (const std::string name = fmt::format("logs/{}.log", log.file_stem);
+      !error.tool_output.empty() && m_env->out.write(name, error.tool_output)) {
+    failed.failure.log = name;
   }
-  return false;
+  m_status = std::move(failed);
+}
+
+Failed CaseRun::fail_in(Stage stage, const Error& error) {
+  if (is_alive()) {
+    end_with(stage, error);
+  }
+  return Failed(error);
+}
+
+bool CaseRun::fall_back(const std::string& why) {
+  if (!spec().fallback) {
+    return false;
+  }
+  CaseStart start{.spec = *spec().fallback, .toolchain = toolchain(), .label = label()};
+  start.spec.trace = spec().trace;
+  CaseRun other(*m_env, std::move(start));
+  other.m_id = m_id;
+  other.log.file_stem = log.file_stem;
+  other.log.warn(fmt::format("it did NOT run on {}, but on its fallback {}: {}", spec().device.name,
+                             other.spec().device.name, why));
+  *this = std::move(other);
+  return true;
+}
+
+std::optional<Compilation> CaseRun::compilation() const {
+  if (m_start.built && m_start.built->compile) {
+    return m_start.built->compile;
+  }
+  return prepared.module.file.empty() ? std::nullopt : std::optional(prepared.module.compilation);
+}
+
+Setup CaseRun::setup() const {
+  const Flags& flags = spec().flags;
+  Setup setup{.function = prepared.call.function,
+              .driver = spec().device.driver,
+              .run_flags = merge_flags(flags.run, flags.benchmark).words(),
+              .import_flags = flags.import,
+              .source_sha256 = prepared.model.sha256,
+              .module_sha256 = prepared.module.sha256,
+              .inputs_sha256 = prepared.call.sha256,
+              .runtime_sha256 = runtime_sha256};
+  for (const Value& input : prepared.call.given_inputs) {
+    setup.inputs.push_back(describe_input(input));
+  }
+  if (const auto& built = m_start.built) { // a bundle knows what its module came from
+    setup.flags = built->setup.flags;
+    setup.source_sha256 = built->setup.source_sha256;
+    setup.compiler_sha256 = built->setup.compiler_sha256;
+  } else if (!is_compiled(spec().model)) {
+    setup.flags = flags.compile.words();
+    if (const auto& compiler = m_start.toolchain.compiler; compiler && !prepared.module.file.empty()) {
+      setup.compiler_sha256 = compiler->identity;
+    }
+  }
+  return setup;
+}
+
+CaseResult CaseRun::result() const {
+  CaseResult result{.id = m_id,
+                    .machine = m_env->settings.machine,
+                    .commands = log.commands,
+                    .status = m_status,
+                    .reason = spec().skip,
+                    .attempts = 1 + log.retries,
+                    .failed_attempts = log.retries,
+                    .verification = checked.verification,
+                    .compile = compilation(),
+                    .yardstick = measured.yardstick,
+                    .kernel_time = measured.kernel_time,
+                    .trace = measured.trace,
+                    .trace_costs = measured.trace_costs,
+                    .limits = measured.limits,
+                    .setup = setup(),
+                    .warnings = log.warnings,
+                    .elapsed = m_elapsed};
+  if (placement) {
+    result.machine = placement->machine;
+    result.device = placement->device;
+  }
+  if (is_on_fallback()) {
+    result.measured_on = spec().id();
+  }
+  if (measured.latency) {
+    result.latency = measured.latency->estimate;
+    result.measurement = measured.latency->conditions;
+  }
+  if (measured.profile) {
+    result.profile = measured.profile->profile;
+    result.kernels = measured.profile->kernels;
+  }
+  return result;
+}
+
+std::vector<CaseRun> start_runs(std::vector<CaseStart> starts, Env& env) {
+  std::vector<CaseRun> runs;
+  runs.reserve(starts.size());
+  for (CaseStart& start : starts) {
+    runs.emplace_back(env, std::move(start));
+  }
+  return runs;
 }
 
 ToolchainRecord toolchain_record_of(const Toolchain& toolchain) {

@@ -1,62 +1,97 @@
 #pragma once
 
-#include "iree/toolchain.hpp"
-#include "iree/vmfb.hpp"
-#include "plan/case.hpp"
 #include "record/record.hpp"
+#include "stages/shared/case_log.hpp"
 #include "stages/shared/env.hpp"
+#include "stages/shared/products.hpp"
 
 namespace paceline {
 
-struct Module {
-  fs::path file;
-  std::string sha256;
-  std::vector<ExportedFunction> functions;
-  Compilation compilation;
-};
-
-// A function with everything that it needs. Its files are on this host, and no input is left to generate.
-struct Call {
-  std::string function;
-  std::size_t result_count = 0;
-  std::vector<Value> inputs;
-};
-
-// One case on one toolchain, on its way through the stages. Each stage adds to it.
-struct CaseRun {
-  CaseRun(Case planned, Toolchain tools);
-
+// What a run of one case starts from.
+struct CaseStart {
   Case spec;
   Toolchain toolchain;
-  std::string label;  // tells it from other trials of the same case, as "base" does
-  fs::path onnx_file; // the source before it was imported, if it was
-  Module module;
-  std::optional<Module> reference_module;
-  std::optional<Module> debug_module; // for a full trace
-  Call call;
-  std::string expected_from = "the expected values";
-
-  std::vector<std::optional<Tensor>> missed_outputs; // what it should have given, after a mismatch
-  CaseResult result;
-  Stage stage = Stage::fetch; // the one that a failure is charged to
-  std::string tool_output;    // of the process that failed, if one did
-  bool interrupted = false;
-
-  bool alive() const { return result.outcome() == Outcome::pass; }
-
-  // For its logs, traces and the like.
-  std::string file_stem() const;
-  // Below the output folder, without an ending.
-  std::string trace_name() const { return "traces/" + file_stem(); }
-
-  void log_command(std::string command);
-  void warn(std::string warning);
-  // Keeps the output of a process that failed, and passes its error on.
-  Failed failed_process(std::string_view command, const ProcessResult& process, Error error);
+  std::optional<CaseResult> built; // for a case of a bundle: what came of compiling it
+  std::string label;               // tells it from other runs of the same case, as "base" does
 };
 
-// Runs `stages` if the trial is alive, and records their failure. Says whether it is still alive.
-bool attempt(Env& env, CaseRun& trial, const std::function<Result<>()>& stages);
+// Where a case really ran.
+struct Placement {
+  DeviceIdentity device;
+  std::string machine; // its label
+};
+
+// One case on one toolchain, on its way through the stages. Those take and return values. Whoever orders them
+// calls each through step(), keeps here what it returns, and in the end asks for the result.
+class CaseRun {
+public:
+  CaseRun(Env& env, CaseStart start);
+
+  Env& env() const { return *m_env; }
+  const std::string& id() const { return m_id; }
+  const Case& spec() const { return m_start.spec; }
+  const Toolchain& toolchain() const { return m_start.toolchain; }
+  const std::string& label() const { return m_start.label; }
+
+  // Neither skipped nor failed so far.
+  bool is_alive() const { return std::holds_alternative<CasePassed>(m_status); }
+  const CaseFailed* failed() const { return std::get_if<CaseFailed>(&m_status); }
+  bool was_interrupted() const { return m_was_interrupted; }
+
+  // Calls `work`, which returns a Result, unless the case has ended. An error ends the case, with a failure
+  // in `stage`, and is then passed on only so that the caller stops.
+  template <typename Work>
+  std::invoke_result_t<const Work&> step(Stage stage, const Work& work) {
+    if (!is_alive()) {
+      return Failed(Error());
+    }
+    const auto started = Clock::now();
+    auto done = work();
+    m_elapsed += Clock::now() - started;
+    if (!done) {
+      end_with(stage, done.error());
+    }
+    return done;
+  }
+
+  // Ends the case, if it is alive, with an error that needed no work to find.
+  Failed fail_in(Stage stage, const Error& error);
+
+  // Starts over as the case's fallback, under the same id. False if it has none.
+  bool fall_back(const std::string& why);
+  bool is_on_fallback() const { return m_id != spec().id(); }
+
+  // Of a bundle's module, what its compiler reported.
+  std::optional<Compilation> compilation() const;
+  ModuleCall module_call() const {
+    return {spec().device, spec().flags, prepared.module.file, prepared.call};
+  }
+  std::string trace_name() const {
+    return "traces/" + log.file_stem;
+  } // below the output folder, without an ending
+
+  Setup setup() const;
+  CaseResult result() const;
+
+  CaseLog log;
+  std::optional<Placement> placement;
+  PreparedCase prepared;
+  std::string runtime_sha256; // of the tool that times it
+  Checked checked;
+  Measured measured;
+
+private:
+  void end_with(Stage stage, Error error);
+
+  Env* m_env;
+  CaseStart m_start;
+  std::string m_id;
+  CaseStatus m_status;
+  bool m_was_interrupted = false;
+  Seconds m_elapsed{};
+};
+
+std::vector<CaseRun> start_runs(std::vector<CaseStart> starts, Env& env);
 
 ToolchainRecord toolchain_record_of(const Toolchain& toolchain);
 

@@ -1,52 +1,62 @@
 #pragma once
 
-#include "stages/shared/case_run.hpp"
-#include "stages/shared/env.hpp"
+#include "device/machine.hpp"
+#include "iree/runtime_tools.hpp"
+#include "iree/toolchain.hpp"
+#include "plan/case.hpp"
 
 #include <list>
 
 namespace paceline {
 
+struct DeviceFacts {
+  DeviceIdentity identity;
+  std::optional<Error> absence; // why the driver offers no such device
+};
+
 // The devices that a command has used. Each is looked at and made ready once, and its `after` command runs
-// when this goes away.
+// when this goes away. Safe to use from several threads.
 class DevicePool {
 public:
-  explicit DevicePool(Env& env) : m_env(env) {}
+  // `limits` are for asking a runtime what it has.
+  DevicePool(DeviceOpener opener, Store& cache, Progress& progress, ProcessLimits limits)
+    : m_opener(std::move(opener)), m_cache(cache), m_progress(progress), m_limits(limits) {}
   DevicePool(const DevicePool&) = delete;
   DevicePool& operator=(const DevicePool&) = delete;
   ~DevicePool();
 
-  struct Facts {
-    DeviceIdentity identity;
-    std::optional<Error> absence; // why the driver offers no such device
-  };
+  std::unique_ptr<Device> open(const Transport& transport) const { return m_opener(transport); }
 
-  Result<Facts> facts_of(const CaseRun& trial);
-  // The device's own runtime, or the trial's, for the device's architecture.
-  Result<Runtime> runtime_for(const CaseRun& trial, const DeviceSpec& device);
+  // The device's own runtime, or the toolchain's, for the device's architecture.
+  Result<Runtime> runtime_for(const DeviceSpec& device, const Toolchain& toolchain);
+  Result<DeviceFacts> facts_of(const DeviceSpec& device, const Toolchain& toolchain);
+  // What a runtime tool can do there. One that is built with Tracy is refused, and never started.
+  Result<ToolAbilities> abilities_of(const fs::path& program, const Transport& transport);
 
 private:
-  struct Visit {
+  struct KnownDevice {
     DeviceSpec device;
     std::mutex mutex;
     std::optional<Result<DeviceIdentity>> machine; // after `before` has run
-    std::map<fs::path, Result<Facts>> by_runtime;
+    std::map<fs::path, Result<DeviceFacts>> by_runtime;
   };
 
-  Visit& visit(const DeviceSpec& device);
+  KnownDevice& entry_for(const DeviceSpec& device);
   Result<DeviceIdentity> machine_of(const DeviceSpec& device);
-  Result<Facts> ask_driver(const DeviceSpec& device, const Runtime& runtime, DeviceIdentity machine) const;
+  Result<DeviceIdentity> make_ready(const DeviceSpec& device) const;
+  Result<DeviceFacts> ask_driver(const DeviceSpec& device, const Runtime& runtime,
+                                 DeviceIdentity machine) const;
+  Result<ToolAbilities> ask_for_help(const fs::path& program, const Transport& transport) const;
 
-  Env& m_env;
+  DeviceOpener m_opener;
+  Store& m_cache;
+  Progress& m_progress;
+  ProcessLimits m_limits;
   std::mutex m_mutex;
-  std::list<Visit> m_visits;
+  std::list<KnownDevice> m_devices;
+  std::mutex m_abilities_mutex;
+  std::map<std::tuple<std::string, Strings, fs::path>, ToolAbilities>
+    m_abilities; // by machine, wrapper and tool
 };
-
-// Records what the trial's device really is, and holds it to the suite's `expect`. If the device is not
-// there, the trial becomes its fallback, if it has one.
-Result<> check_device(Env& env, CaseRun& trial);
-
-// Starts the trial over as its fallback, under its own id. False if it has none.
-bool fall_back(CaseRun& trial, std::string_view why);
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/shared/env.hpp"
+#include "cache/store.hpp"
 #include "tensor/value.hpp"
 
 namespace paceline {

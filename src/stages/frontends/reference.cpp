@@ -1,0 +1,83 @@
+#include "stages/frontends/reference.hpp"
+
+#include "base/hash.hpp"
+#include "base/process/host.hpp"
+#include "stages/shared/python.hpp"
+#include "stages/shared/values.hpp"
+#include "tensor/npy.hpp"
+
+namespace paceline {
+namespace {
+
+// Puts the script and the call's inputs into `folder`. The command still lacks its task.
+Result<Command> script_command(const Frontend& frontend, const fs::path& source, const Call& call,
+                               const fs::path& folder, Env& env) {
+  for (std::size_t i = 0; const Value& input : call.inputs) {
+    TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
+  }
+  const EmbeddedFile& script = frontend.runtime_script().front();
+  TRY(write_file(folder / script.name, script.content));
+  const fs::path python = TRY(python_with(env, {std::string(frontend.runtime_package)})) / "python";
+  return Command{.argv = {python.string(), std::string(script.name), source.string()},
+                 .folder = folder,
+                 .limits = env.settings.compile_limits()};
+}
+
+Result<ProcessResult> run_script(const Frontend& frontend, const Command& command) {
+  ProcessResult process = TRY(run_process(command));
+  if (!process.succeeded()) {
+    return with_output(diagnose(process, frontend.markers, frontend.runtime_title), shell_line(command.argv),
+                       process);
+  }
+  return process;
+}
+
+std::string output_name(std::size_t index) {
+  return fmt::format("output{}.npy", index);
+}
+
+} // namespace
+
+Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& source, const Call& call,
+                                      Env& env) {
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    const TempFolder work = TRY(env.artifacts.scratch());
+    Command command = TRY(script_command(frontend, source, call, work.path(), env));
+    command.argv.emplace_back("outputs");
+    const SharedLease host = TRY(Machine::this_host().share(env.progress));
+    TRY(run_script(frontend, command));
+    for (std::size_t i = 0; i < call.result_count; ++i) {
+      TRY(move_file(work / output_name(i), draft / output_name(i)));
+    }
+    return Json();
+  };
+  const std::string files = TRY(digest_of_files(env.cache, TRY(files_of_source(frontend, source))));
+  const std::string key =
+    Hasher().field(fmt::format("{} 1", frontend.runtime)).field(files).field(call.sha256).finish();
+  const Entry entry = TRY(env.artifacts.find_or_make(Section::inputs, key, make));
+  Expectation expected{.origin = std::string(frontend.runtime_title)};
+  for (std::size_t i = 0; i < call.result_count; ++i) {
+    expected.values.push_back(
+      {.form = ValueForm::npy_first, .body = (entry.folder / output_name(i)).string()});
+  }
+  return expected;
+}
+
+Result<Yardstick> time_reference(const Frontend& frontend, const fs::path& source, const Call& call,
+                                 const Case& spec, const ExclusiveLease& /*host*/, Env& env) {
+  const Transport& transport = spec.device.transport;
+  const std::uint64_t cores = transport.cores.empty() ? physical_cores() : transport.cores.size();
+  const std::uint64_t threads = worker_count(spec.flags, driver_name(spec.device)).value_or(cores);
+  const TempFolder work = TRY(env.artifacts.scratch());
+  Command command = TRY(script_command(frontend, source, call, work.path(), env));
+  append(command.argv, {"time", std::to_string(threads)});
+  if (is_direct(transport)) {
+    command.cores = transport.cores;
+  }
+  const std::string answer = TRY(run_script(frontend, command)).out;
+  const auto [version, nanoseconds] = split_once(trim(answer), " ").value_or(std::pair("", ""));
+  return Yardstick{std::string(frontend.runtime), std::string(version),
+                   Duration(parse_number<std::int64_t>(nanoseconds).value_or(0)), threads};
+}
+
+} // namespace paceline

@@ -1,0 +1,67 @@
+#include "stages/shared/placement.hpp"
+
+#include "iree/flags/compiler_flags.hpp"
+#include "plan/selection.hpp"
+
+namespace paceline {
+namespace {
+
+Result<> check_not_for_this_host(const Case& spec) {
+  if (const auto for_host = flag_meaning_host(spec.flags.compile);
+      for_host && has_foreign_cpu(spec.device) && spec.target != k_prebuilt) {
+    return bad_input("the target {} has {}, which means this machine and not the device {}; give it a target "
+                     "that names the device's CPU, as in --iree-llvmcpu-target-cpu=x86-64-v3",
+                     spec.target, for_host->text(), spec.device.name);
+  }
+  return {};
+}
+
+std::string machine_label(const DeviceSpec& device, const DeviceIdentity& identity,
+                          const Settings& settings) {
+  const bool is_hosts_cpu = identity.name == identity.cpu && Machine(device.transport).is_this_host();
+  if (settings.machine_is_given || identity.name.empty() || is_hosts_cpu) {
+    return settings.machine;
+  }
+  return is_cpu(device) ? fmt::format("{}, {}", identity.name, count_of(identity.cores, "core"))
+                        : identity.name;
+}
+
+std::optional<Error> objection_to(const DeviceFacts& facts, const Case& spec) {
+  const DeviceSpec& device = spec.device;
+  // Not every driver can list its devices, so without `expect` or `fallback` the run itself has the last
+  // word.
+  if (facts.absence && (spec.fallback || !device.expect.empty())) {
+    return facts.absence;
+  }
+  if (!device.expect.empty() && !glob_match(device.expect, facts.identity.name)) {
+    return Error{ErrorKind::unsupported,
+                 fmt::format("the device {} is '{}', and the suite expects '{}'", device.name,
+                             facts.identity.name, device.expect),
+                 "unexpected device"};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+Result<> place_on_device(CaseRun& run) {
+  Env& env = run.env();
+  const DeviceSpec& device = run.spec().device;
+  TRY(run.step(Stage::compile, [&] { return check_not_for_this_host(run.spec()); }));
+  const DeviceFacts facts =
+    TRY(run.step(Stage::run, [&] { return env.devices.facts_of(device, run.toolchain()); }));
+  run.placement = {facts.identity, machine_label(device, facts.identity, env.settings)};
+  if (const auto objection = objection_to(facts, run.spec())) {
+    if (run.fall_back(objection->message)) {
+      return place_on_device(run);
+    }
+    return run.fail_in(Stage::run, *objection);
+  }
+  if (const std::string& name = facts.identity.name;
+      device.expect.empty() && (contains(name, "llvmpipe") || contains(name, "SwiftShader"))) {
+    run.log.warn(fmt::format("{} is software on the CPU, and no GPU", name));
+  }
+  return {};
+}
+
+} // namespace paceline

@@ -1,0 +1,111 @@
+#pragma once
+
+// What the stages make, and hand to the stages after them.
+
+#include "iree/invocation.hpp"
+#include "iree/vmfb.hpp"
+#include "plan/case.hpp"
+#include "record/findings.hpp"
+#include "trace/kernel_match.hpp"
+
+namespace paceline {
+
+// A model's files, once they are all on this host.
+struct LocalModel {
+  fs::path source;
+  std::string sha256; // of the source
+  std::vector<Value> inputs;
+  std::vector<Value> expected;
+  std::vector<Parameters> parameters;
+  Strings modules;
+};
+
+// For a model whose locations are such files.
+LocalModel local_model_of(const Model& model);
+
+// What the compiler is given: MLIR, or else a module that needs no compiling.
+struct ImportedSource {
+  fs::path file;
+  std::optional<Parameters> weights; // if the importer moved them out
+};
+
+struct Module {
+  fs::path file;
+  std::string sha256;
+  std::vector<ExportedFunction> functions;
+  Compilation compilation;
+};
+
+// A function with everything that it needs. Its files are on this host.
+struct Call {
+  std::string function;
+  std::size_t result_count = 0;
+  std::vector<Value> inputs;       // none is left to generate
+  std::vector<Value> given_inputs; // the same, as the user would write them
+  std::vector<Parameters> parameters;
+  Strings modules;
+  std::string sha256; // of the inputs, the parameters and those modules
+};
+
+// Short enough for a message or a record.
+std::string describe_input(const Value& input);
+
+// What the outputs must be, where that is known before anything runs.
+struct Expectation {
+  std::vector<Value> values;
+  std::string origin = "the expected values";
+};
+
+// A case that failed on the way has only what was made until then, and the rest is empty.
+struct PreparedCase {
+  LocalModel model;
+  ImportedSource source;
+  Module module;
+  std::optional<Module> reference_module;
+  Call call;
+  std::optional<Module> debug_module; // for a full trace
+  Expectation expected;
+};
+
+// One for each result of the function; nothing for one that was not wanted or is not a tensor.
+using Outputs = std::vector<std::optional<Tensor>>;
+
+struct Checked {
+  Verification verification;
+  Outputs missed; // what it should have given, after a mismatch
+};
+
+struct Latency {
+  Estimate estimate;
+  Measurement conditions;
+};
+
+struct KernelProfile {
+  Profile profile;
+  std::vector<KernelTime> kernels; // slowest first
+  Duration cost{};                 // of the processes that it took
+};
+
+struct Measured {
+  std::optional<Latency> latency;
+  std::optional<Estimate> kernel_time;
+  std::optional<KernelProfile> profile;
+  std::optional<FullTrace> trace;
+  std::vector<TraceCost> trace_costs;
+  std::optional<Yardstick> yardstick;
+  std::vector<LimitResult> limits;
+};
+
+// One call of one module on one device.
+struct ModuleCall {
+  DeviceSpec device;
+  Flags flags;
+  fs::path module;
+  Call call;
+};
+
+// With the tools' `abilities`, the flags are checked and each goes only to a tool that knows it.
+Result<Invocation> invocation_of(const ModuleCall& what,
+                                 const std::optional<RuntimeAbilities>& abilities = {});
+
+} // namespace paceline
