@@ -138,14 +138,21 @@ Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const R
     if (!id && attempt == 1) {
       return Failed(id.error());
     }
-    env.progress.note(id ? fmt::format("submitted {} as job {}", count_of(submitted.size(), "shard"), *id)
-                         : id.error().message);
+    if (!id) {
+      env.progress.note(id.error().message);
+      gatherer.give_up(id.error().message);
+      return {};
+    }
+    env.progress.note(fmt::format("submitted {} as job {}", count_of(submitted.size(), "shard"), *id));
     env.progress.begin("on Slurm", submitted.size());
-    const Result<> waited = !id ? Failed(id.error()) : array.wait(submitted, [&](int shard) {
+    const auto on_end = [&](int shard) {
       const bool is_whole = gatherer.take(array.name_of(shard));
-      append(open, is_whole ? std::vector<int>() : std::vector{shard});
+      if (!is_whole) {
+        open.push_back(shard);
+      }
       env.progress.step_done(fmt::format("shard {}/{}: {}", shard, job.shards, is_whole ? "done" : "lost"));
-    });
+    };
+    const Result<> waited = array.wait(submitted, on_end);
     if (!waited) {
       std::ranges::for_each(submitted, [&](int shard) { gatherer.take(array.name_of(shard)); });
       if (waited.error().kind != ErrorKind::interrupted) {

@@ -26,9 +26,6 @@ public:
   void warn(std::string_view message) override;
   void error(std::string_view message);
 
-  // The command's arguments as they were understood: each is a bare word, "--switch" or "--name=value".
-  Strings& arguments() { return m_arguments; }
-
   TextStyle style() const { return m_style; }
   Result<> print(std::string_view text);
   Result<> print(const Document& document) { return print(render_text(document, m_style)); }
@@ -38,7 +35,6 @@ private:
   void draw();
   std::string time_left() const;
 
-  Strings m_arguments;
   TextStyle m_style; // of stdout
   bool m_colour_err;
   bool m_live;

@@ -3,7 +3,6 @@
 #include "base/enum.hpp"
 #include "base/parallel.hpp"
 #include "base/process/host.hpp"
-#include "iree/flags/flag_list.hpp"
 #include "iree/releases.hpp"
 #include "stats/steps.hpp"
 
@@ -13,12 +12,11 @@ namespace paceline {
 namespace {
 
 std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after, const CaseHistory& history,
-                           Metric metric) {
+                           Metric metric, const Strings& left_out) {
   Strings words{"paceline", "bisect"};
-  const Strings of_one_run{"iree",   "compiler", "runtime", "traced-runtime", "trace-cost", "sanitize",
-                           "margin", "budget",   "seed"};
+
   std::ranges::copy_if(history.arguments, std::back_inserter(words), [&](const std::string& word) {
-    return !word.starts_with('-') || !has(of_one_run, Flag(word).name());
+    return !has(left_out, word.substr(0, word.find('=')));
   });
   words.push_back("--filter=" + history.name);
   if (metric != Metric::latency) {
@@ -30,8 +28,8 @@ std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after
   const std::string was = release_of(before);
   const std::string is = release_of(after);
   const bool by_release = !was.empty() && !is.empty() && was != is;
-  append(words,
-         {"--good=" + (by_release ? was : before.revision), "--bad=" + (by_release ? is : after.revision)});
+  words.push_back("--good=" + (by_release ? was : before.revision));
+  words.push_back("--bad=" + (by_release ? is : after.revision));
   if (!by_release) {
     append(words, {"--repo=.", "--build=YOUR_BUILD {out}"});
   } else if (contains(was + is, "rc")) {
@@ -41,7 +39,7 @@ std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after
 }
 
 HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric,
-                          std::span<const SeriesPoint> points, const Step& found) {
+                          std::span<const SeriesPoint> points, const Step& found, const Strings& left_out) {
   constexpr std::size_t k_slack = 2; // where a step is found can move by a point or two as runs come in
   const CaseHistory& history = timeline.cases[case_index];
   HistoryStep step{case_index, metric, points[found.at - 1].moment, points[found.at].moment, found.ratio};
@@ -56,14 +54,15 @@ HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metr
     }
   }
   step.next_command =
-    bisect_command(timeline.moments[step.before], timeline.moments[step.after], history, metric) +
+    bisect_command(timeline.moments[step.before], timeline.moments[step.after], history, metric, left_out) +
     (found.ratio < 1 ? " --scan" : " --explain");
   return step;
 }
 
 } // namespace
 
-std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_t window) {
+std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_t window,
+                                            const Strings& left_out) {
   std::vector<std::vector<HistoryStep>> by_case(timeline.cases.size());
   parallel_for(by_case.size(), usable_cores(), [&](std::size_t index) {
     for (const Metric metric : k_metrics) {
@@ -72,7 +71,7 @@ std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_
       std::vector<double> values(points.size());
       std::ranges::transform(points, values.begin(), &SeriesPoint::value);
       for (const Step& found : find_steps(values)) {
-        by_case[index].push_back(describe_step(timeline, index, metric, points, found));
+        by_case[index].push_back(describe_step(timeline, index, metric, points, found, left_out));
       }
     }
   });

@@ -18,7 +18,9 @@ struct HistoryStep {
 inline constexpr std::size_t k_default_window = 500;
 
 // Among the latest `window` points of each series. Newest first, and within a revision the largest first.
-std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_t window);
+// The commands that they suggest have the options of the run, except those named in `left_out`.
+std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_t window,
+                                            const Strings& left_out);
 
 // The values of single runs since the last accepted level, oldest first.
 std::vector<double> runs_since_accepted(const CaseHistory& history, Metric metric);

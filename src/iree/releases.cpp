@@ -21,7 +21,8 @@ Strings versions_offered(std::string_view pip_errors) {
   return versions;
 }
 
-Result<ProcessResult> run_pip(Package package, const std::string& version, const Strings& options) {
+Result<ProcessResult> run_pip(Package package, const std::string& version, const Strings& options,
+                              const Strings& find_links) {
   if (!find_on_path("python3")) {
     return fail(ErrorKind::unavailable,
                 "installing IREE {} needs python3 with pip; install those, or give --iree a folder", version);
@@ -38,11 +39,14 @@ Result<ProcessResult> run_pip(Package package, const std::string& version, const
                "--only-binary=:all:",
                fmt::format("{}=={}", package_name(package), version)};
   append(argv, options);
-  return run_process({
-    .argv = argv,
-    .env = {{"PIP_REQUIRE_VIRTUALENV", "false"}, {"PIP_USER", "false"}},
-    .limits = {.timeout = k_install_timeout},
-  });
+  Command pip{.argv = argv,
+              .env = {{"PIP_REQUIRE_VIRTUALENV", "false"}, {"PIP_USER", "false"}},
+              .limits = {.timeout = k_install_timeout}};
+  if (!find_links.empty()) {
+    pip.env["PIP_FIND_LINKS"] =
+      fmt::format("{} {}", join(find_links, " "), get_env("PIP_FIND_LINKS").value_or(""));
+  }
+  return run_process(pip);
 }
 
 Failed install_error(Package package, const std::string& version, const ProcessResult& pip) {
@@ -58,8 +62,9 @@ Failed install_error(Package package, const std::string& version, const ProcessR
     package_name(package), version, error.message);
 }
 
-Result<Json> install(Package package, const std::string& version, const std::string& arch,
+Result<Json> install(Package package, const std::string& version, const WheelSource& source,
                      const fs::path& folder, Progress& progress) {
+  const std::string& arch = source.foreign_arch;
   progress.note(fmt::format("installing {} {}{} into the cache", package_name(package), version,
                             arch.empty() ? "" : " for " + arch));
   Strings into_folder{"--target", folder.string()};
@@ -67,13 +72,14 @@ Result<Json> install(Package package, const std::string& version, const std::str
     append(into_folder, {"--platform=manylinux_2_28_" + arch, "--platform=manylinux_2_27_" + arch,
                          "--python-version=3.11"});
   }
-  ProcessResult pip = TRY(run_pip(package, version, into_folder));
+  ProcessResult pip = TRY(run_pip(package, version, into_folder, source.find_links));
   // A patch release of the compiler, such as 3.7.1, may have no runtime of its own and run on that of 3.7.0.
   const std::string unpatched = version.substr(0, version.rfind('.')) + ".0";
   if (!pip.succeeded() && package == Package::runtime && has(versions_offered(pip.err), unpatched) &&
-      TRY(run_pip(Package::compiler, version, {"--dry-run", "--target", folder.string()})).succeeded()) {
+      TRY(run_pip(Package::compiler, version, {"--dry-run", "--target", folder.string()}, source.find_links))
+        .succeeded()) {
     progress.note(fmt::format("release {} has no runtime of its own; using that of {}", version, unpatched));
-    pip = TRY(run_pip(package, unpatched, into_folder));
+    pip = TRY(run_pip(package, unpatched, into_folder, source.find_links));
   }
   if (!pip.succeeded()) {
     return install_error(package, version, pip);
@@ -111,9 +117,10 @@ std::int64_t release_order(std::string_view version) {
 }
 
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
-                                 Progress& progress, const std::string& foreign_arch) {
+                                 Progress& progress, const WheelSource& source) {
+  const std::string& foreign_arch = source.foreign_arch;
   const auto make = [&](const fs::path& folder) {
-    return install(package, version, foreign_arch, folder, progress);
+    return install(package, version, source, folder, progress);
   };
   return TRY(cache.find_or_make(Section::toolchains,
                                 (foreign_arch.empty() ? "" : safe_file_name(foreign_arch) + "-") +
@@ -122,18 +129,18 @@ Result<fs::path> install_release(Package package, const std::string& version, St
     .folder;
 }
 
-Result<Strings> available_releases(bool with_nightlies, Store& cache) {
+Result<Strings> available_releases(const Strings& find_links, Store& cache) {
   // pip lists what it has when it finds no match. Its `index` command is not yet stable.
   const TempFolder unused = TRY(cache.scratch());
-  Strings versions =
-    versions_offered(TRY(run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()})).err);
+  Strings versions = versions_offered(
+    TRY(run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()}, find_links)).err);
   for (const InstalledRelease& release : installed_releases(cache)) {
-    append(versions, has(versions, release.version) || !has(release.packages, Package::compiler)
-                       ? Strings{}
-                       : Strings{release.version});
+    if (has(release.packages, Package::compiler) && !has(versions, release.version)) {
+      versions.push_back(release.version);
+    }
   }
   std::erase_if(versions,
-                [&](const std::string& version) { return !with_nightlies && contains(version, "rc"); });
+                [&](const std::string& version) { return find_links.empty() && contains(version, "rc"); });
   std::ranges::sort(versions, {}, release_order);
   return versions;
 }

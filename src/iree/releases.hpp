@@ -19,12 +19,17 @@ bool is_release(std::string_view spec);
 // A number that grows with each release. A release comes after its candidates.
 std::int64_t release_order(std::string_view version);
 
+struct WheelSource {
+  Strings find_links;       // pages of wheels besides pip's index, as URLs
+  std::string foreign_arch; // empty for this host's
+};
+
 // The folder that holds the wheel's content. pip is run only the first time.
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
-                                 Progress& progress, const std::string& foreign_arch = {});
+                                 Progress& progress, const WheelSource& source = {});
 
-// What pip offers of the compiler, and what is installed; oldest first. Nightlies count only if asked for.
-Result<Strings> available_releases(bool with_nightlies, Store& cache);
+// What pip offers of the compiler, and what is installed; oldest first. Nightlies count only with links.
+Result<Strings> available_releases(const Strings& find_links, Store& cache);
 
 bool is_installed(Package package, std::string_view version, Store& cache);
 

@@ -58,7 +58,7 @@ fs::path behind_shim(const fs::path& found, const WheelLayout& layout) {
 }
 
 Result<fs::path> find_tool(const std::string& spec, const WheelLayout& layout, Store& cache,
-                           Progress& progress) {
+                           Progress& progress, const Strings& find_links) {
   if (spec == k_tools_on_path) {
     if (const auto program = find_on_path(layout.tool)) {
       return behind_shim(*program, layout);
@@ -66,8 +66,9 @@ Result<fs::path> find_tool(const std::string& spec, const WheelLayout& layout, S
     return fail(ErrorKind::unavailable, "{} is not on PATH; name a release or a folder, as in --iree {}",
                 layout.tool, k_tested_release);
   }
-  const fs::path root =
-    is_release(spec) ? TRY(install_release(layout.package, spec, cache, progress)) : absolute_path(spec);
+  const fs::path root = is_release(spec)
+                          ? TRY(install_release(layout.package, spec, cache, progress, {find_links}))
+                          : absolute_path(spec);
   if (!is_folder(root)) {
     return fail(ErrorKind::unavailable, "'{}' is neither a release number, such as {}, nor a folder", spec,
                 k_tested_release);
@@ -155,8 +156,9 @@ std::string default_toolchain_spec() {
   return find_on_path(k_compiler.tool) || find_on_path(k_runtime.tool) ? k_tools_on_path : k_tested_release;
 }
 
-Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& progress) {
-  Compiler compiler{.program = TRY(find_tool(spec, k_compiler, cache, progress))};
+Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& progress,
+                               const Strings& find_links) {
+  Compiler compiler{.program = TRY(find_tool(spec, k_compiler, cache, progress, find_links))};
   compiler.python_packages = packages_of(compiler.program, k_compiler);
   compiler.version = version_in_wheel(compiler.python_packages, k_compiler);
   compiler.traced = compiler.python_packages.empty() && is_traced_build(compiler.program);
@@ -175,15 +177,16 @@ Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& 
   return compiler;
 }
 
-Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress) {
-  Runtime runtime{.run_module = TRY(find_tool(spec, k_runtime, cache, progress))};
+Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress,
+                             const Strings& find_links) {
+  Runtime runtime{.run_module = TRY(find_tool(spec, k_runtime, cache, progress, find_links))};
   const fs::path folder = runtime.run_module.parent_path();
   runtime.benchmark_module = folder / "iree-benchmark-module";
   if (!is_file(runtime.benchmark_module)) {
     // Links and scripts can bring together tools that live apart.
     const WheelLayout layout{k_runtime.package, "iree-benchmark-module", k_runtime.tool_folder,
                              k_runtime.version_file};
-    runtime.benchmark_module = TRY(find_tool(spec, layout, cache, progress));
+    runtime.benchmark_module = TRY(find_tool(spec, layout, cache, progress, find_links));
   }
   runtime.version = version_in_wheel(packages_of(runtime.run_module, k_runtime), k_runtime);
   if (const fs::path traced = folder.parent_path() / "_runtime_libs_tracy";

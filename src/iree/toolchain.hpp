@@ -42,8 +42,10 @@ struct Toolchain {
 std::string default_toolchain_spec();
 
 // `spec` is a release, which is installed on first use, a folder, or k_tools_on_path.
-Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& progress);
-Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress);
+Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& progress,
+                               const Strings& find_links = {});
+Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress,
+                             const Strings& find_links = {});
 
 // Takes the runtime's traced tools from a folder of tools, or from a build tree.
 Result<> use_traced_tools(Runtime& runtime, const fs::path& folder);

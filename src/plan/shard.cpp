@@ -63,4 +63,12 @@ std::vector<std::uint64_t> assign_shards(const Strings& ids, std::uint64_t count
   return shards;
 }
 
+std::string hash_of_split(const Strings& ids, const std::vector<std::uint64_t>& shards) {
+  Hasher split;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    split.field(ids[i]).field(std::to_string(shards[i]));
+  }
+  return split.finish();
+}
+
 } // namespace paceline

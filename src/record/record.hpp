@@ -2,6 +2,7 @@
 
 // What one command found. Every report is a pure function of this.
 
+#include "plan/shard.hpp"
 #include "record/bisection.hpp"
 #include "record/case_result.hpp"
 
@@ -20,12 +21,6 @@ struct Revision {
   std::string id;
   std::int64_t order = 0; // later revisions have larger numbers
   std::string branch;
-};
-
-struct ShardRecord {
-  std::uint64_t index = 1; // from 1
-  std::uint64_t count = 1;
-  std::string selection; // a hash of how the cases were split, which all shards of one run share
 };
 
 struct ToolchainRecord {

@@ -1,4 +1,5 @@
 #include "plan/selection.hpp"
+#include "plan/shard.hpp"
 #include "plan/suite_file.hpp"
 #include "support.hpp"
 
@@ -9,12 +10,6 @@ constexpr std::string_view k_model = "[models.m]\nsource = 'm.mlir'\n";
 
 std::vector<Case> cases_of(std::string_view text, const Selection& selection = {}, const Flags& extra = {}) {
   return must(make_cases(must(parse_suite(text, "/suite/s.toml")), selection, extra));
-}
-
-Strings ids_of(const std::vector<Case>& cases) {
-  Strings ids(cases.size());
-  std::ranges::transform(cases, ids.begin(), &Case::id);
-  return ids;
 }
 
 std::string complaint(std::string_view rest) {

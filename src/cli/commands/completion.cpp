@@ -39,7 +39,9 @@ std::string bash_completion(const Subcommand& program) {
     std::ranges::transform(command->children, std::back_inserter(words), &Subcommand::name);
     for (const Option& option : options_of(*command)) {
       append(words, spellings_of(option));
-      append(valued, option.value.empty() ? Strings{} : spellings_of(option));
+      if (!option.value.empty()) {
+        append(valued, spellings_of(option));
+      }
     }
     paths.push_back(shell_quote(path));
     branches +=

@@ -1,8 +1,12 @@
+#include "app/jobs/compare.hpp"
+#include "app/jobs/run.hpp"
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
-#include "base/process/host.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/commands/compare.hpp"
+#include "cli/options/subject_options.hpp"
+#include "cli/options/toolchain_options.hpp"
+#include "cli/options/work_options.hpp"
+#include "cli/present.hpp"
 #include "cli/starter.hpp"
 
 namespace paceline {
@@ -44,19 +48,24 @@ Result<ExitCode> show_regression(WorkOptions work, Store& cache, Console& consol
     .shared = {.subject = {.flags = {.compile = {flag}}}, .work = std::move(work)},
     .base = {"3.7.0"},
     .head = {"3.8.0"}};
-  const ExitCode code = TRY(compare(options, console));
+  const ExitCode code = TRY(present(TRY(compare_subjects(options, console)), ReportFormat::text, console));
   return code == ExitCode::finding ? ExitCode::ok : code; // finding it is the point
 }
 
 Result<ExitCode> demo(const RunOptions& options, Console& console) {
   const auto cache = TRY(open_cache(options.work.cache_dir, console));
-  Plan plan = TRY(load_plan(TRY(unpack(starter_files(), *cache)).string(), options.subject, console));
-  plan.folder.clear(); // the starter suite belongs to no repository
-  const ExitCode code = TRY(run_plan(plan, options, *cache, console));
+  Subject subject =
+    TRY(load_subject(TRY(unpack(starter_files(), *cache)).string(), options.subject, console));
+  subject.plan.folder.clear(); // the starter suite belongs to no repository
+  const ExitCode code =
+    TRY(present(TRY(run_subject(subject, options, console)), options.work.format, console));
   // Any other format is one record for a program to read.
   const bool goes_on =
     code == ExitCode::ok && options.work.format == ReportFormat::text && interrupt_signal() == 0;
-  return goes_on ? show_regression(options.work, *cache, console) : code;
+  if (!goes_on) {
+    return code;
+  }
+  return show_regression(options.work, *cache, console);
 }
 
 } // namespace
@@ -72,6 +81,7 @@ Subcommand demo_command() {
                measuring_options(options->work), resource_options(options->work),
                output_options(options->work)},
     .run = [options](Console& console) { return demo(*options, console); },
+    .given = &options->work.command_line,
   };
 }
 

@@ -1,8 +1,9 @@
 #include "app/revision.hpp"
+#include "app/subject.hpp"
 #include "base/interrupt.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/subject.hpp"
-#include "cli/workspace.hpp"
+#include "cli/options/work_options.hpp"
+#include "cli/parser/reference.hpp"
 #include "formats/stored_results.hpp"
 #include "history/history_file.hpp"
 #include "plan/suite_file.hpp"
@@ -118,9 +119,13 @@ Result<Timeline> timeline_of(const HistoryArguments& arguments, bool with_kernel
   return timeline;
 }
 
+std::vector<HistoryStep> steps_in(const Timeline& timeline, const HistoryArguments& arguments) {
+  return find_history_steps(timeline, arguments.window, spellings_in(Scope::method, program_command()));
+}
+
 Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
   const Timeline timeline = TRY(timeline_of(arguments, false));
-  std::vector<HistoryStep> found = find_history_steps(timeline, arguments.window);
+  std::vector<HistoryStep> found = steps_in(timeline, arguments);
   TRY(check_interrupt());
   std::erase_if(
     found, [&](const HistoryStep& step) { return arguments.metric.value_or(step.metric) != step.metric; });
@@ -137,7 +142,7 @@ Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
 Result<ExitCode> site(const HistoryArguments& arguments, Console& console) {
   const Timeline timeline = TRY(timeline_of(arguments, true));
   const auto out = TRY(OutputFolder::open(arguments.out, site_file_names()));
-  TRY(write_site(*out, timeline, find_history_steps(timeline, arguments.window)));
+  TRY(write_site(*out, timeline, steps_in(timeline, arguments)));
   TRY(console.print(display_path(out->path() / "index.html") + "\n"));
   return ExitCode::ok;
 }

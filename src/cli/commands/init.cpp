@@ -1,7 +1,7 @@
+#include "app/subject.hpp"
 #include "base/json/json.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/starter.hpp"
-#include "cli/subject.hpp"
 #include "formats/torch_models.hpp"
 #include "mlir/declaration.hpp"
 #include "stages/frontends/frontend.hpp"

@@ -1,6 +1,8 @@
+#include "app/subject.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/subject_options.hpp"
 #include "cli/options/toolchain_options.hpp"
-#include "cli/subject.hpp"
+#include "record/bundle.hpp"
 #include "stages/repro/script.hpp"
 
 namespace paceline {
@@ -157,7 +159,7 @@ Subcommand plan_command() {
         selection_options(arguments->subject),
       },
     .run = [arguments](Console& console) -> Result<ExitCode> {
-      const Plan plan = TRY(load_plan(arguments->name, arguments->subject, console));
+      const Plan plan = TRY(load_subject(arguments->name, arguments->subject, console)).plan;
       TRY(console.print(TRY(render_plan(plan, *arguments, console))));
       return ExitCode::ok;
     },

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
-#include "cli/github.hpp"
-#include "cli/workspace.hpp"
+#include "cli/options/work_options.hpp"
+#include "cli/present.hpp"
 #include "record/merge.hpp"
 #include "record/record_json.hpp"
 
@@ -36,12 +36,12 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
   if (!arguments.out.empty()) {
     TRY(write_report_files(*TRY(OutputFolder::open(arguments.out, report_file_names())), record));
   }
-  TRY(console.print(render(record, arguments.format, console.style())));
+  const fs::path folder = arguments.out.empty() ? fs::path() : absolute_path(arguments.out);
+  const ExitCode code = TRY(present_record(record, folder, arguments.format, console));
   if (arguments.format != ReportFormat::text) {
     std::ranges::for_each(record.warnings, [&](const std::string& warning) { console.warn(warning); });
   }
-  const ExitCode code = exit_code_of(record);
-  tell_github(record, code, arguments.out.empty() ? fs::path() : absolute_path(arguments.out), console);
+
   return code;
 }
 

@@ -1,85 +1,12 @@
-#include "cli/commands/run.hpp"
+#include "app/jobs/run.hpp"
 
-#include "app/revision.hpp"
 #include "cli/commands/commands.hpp"
-#include "history/analysis.hpp"
-#include "history/history_file.hpp"
-#include "stages/shared/device_pool.hpp"
-#include "stats/steps.hpp"
-#include "workflows/build.hpp"
+#include "cli/options/subject_options.hpp"
+#include "cli/options/toolchain_options.hpp"
+#include "cli/options/work_options.hpp"
+#include "cli/present.hpp"
 
 namespace paceline {
-
-namespace {
-
-// A history that is not there yet is an empty one.
-Result<Timeline> timeline_in(const fs::path& file) {
-  if (!is_file(file)) {
-    return Timeline();
-  }
-  Database history = TRY(open_history(file, IfMissing::fail));
-  return read_timeline(history, {});
-}
-
-} // namespace
-
-std::vector<CaseStart> starts_of(const Plan& plan, const Toolchain& toolchain) {
-  std::map<std::string, const CaseResult*> built;
-  for (std::size_t i = 0; plan.built && i < plan.built->cases.size(); ++i) {
-    built[plan.built->cases[i].id] = &plan.built->cases[i];
-  }
-  std::vector<CaseStart> starts;
-  starts.reserve(plan.cases.size());
-  for (const Case& spec : plan.cases) {
-    CaseStart& start = starts.emplace_back(CaseStart{spec, toolchain});
-    if (const auto earlier = built.find(spec.id()); earlier != built.end()) {
-      start.built = *earlier->second;
-    }
-  }
-  return starts;
-}
-
-ToolchainRecord toolchain_record(const Plan& plan, const Toolchain& toolchain) {
-  ToolchainRecord record = toolchain_record_of(toolchain);
-  if (const auto builder = plan.built ? plan.built->toolchains.head : std::nullopt;
-      builder && !builder->version.empty()) {
-    record.version = builder->version;
-    record.commit = builder->commit;
-  }
-  return record;
-}
-
-void describe_run(Record& record, const Plan& plan, const Toolchain& toolchain, const WorkOptions& options) {
-  const ToolchainRecord& head = record.toolchains.head.emplace(toolchain_record(plan, toolchain));
-  record.shard = plan.shard;
-  record.revision = plan.built && options.revision.empty()
-                      ? plan.built->revision
-                      : find_revision(options.revision, plan.folder, head.version);
-}
-
-Result<ExitCode> run_plan(const Plan& plan, const RunOptions& options, Store& cache, Console& console) {
-  WorkOptions work = options.work;
-  const std::string history = work.history.empty() ? plan.history : work.history;
-  if (options.against_history && history.empty()) {
-    return bad_input("--against-history needs --history FILE, or `history` in the suite");
-  }
-  work.history = options.no_store ? "" : history;
-  const Toolchain toolchain =
-    TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), cache, console));
-  const auto workspace =
-    TRY(Workspace::open(RecordKind::run, work, locations_in(plan.cases), cache, console));
-  describe_run(workspace->record(), plan, toolchain, work);
-  RunRequest request{.cases = starts_of(plan, toolchain),
-                     .gates = plan.gates,
-                     .shards = plan.shard.value_or(ShardRecord()).count};
-  if (options.against_history && work.slurm_shards == 0) {
-    request.history = TRY(timeline_in(history));
-  }
-  Strings ids(plan.cases.size());
-  std::ranges::transform(plan.cases, ids.begin(), &Case::id);
-  TRY(workspace->run(ids, [&] { run_cases(std::move(request), workspace->env(), workspace->sink()); }));
-  return workspace->finish(ids.size());
-}
 
 Subcommand run_command() {
   const auto options = std::make_shared<RunOptions>();
@@ -89,9 +16,9 @@ Subcommand run_command() {
     {
       trace_option(options->subject),
       {"--capture-tarball", "FILE", "Pack the full traces, as in traces.tar.gz; implies --trace full",
-       set_text(options->work.capture_tarball)},
+       set_text(options->work.capture_tarball), Repeat::once, Scope::delivery},
       {"--trace-cost", "", "Measure what profiling and tracing cost",
-       set_true(options->work.settings.trace_cost)},
+       set_true(options->work.settings.trace_cost), Repeat::once, Scope::method},
       sanitize_option(options->work),
     }};
   return {
@@ -110,8 +37,9 @@ Subcommand run_command() {
                {"History",
                 {history_option(options->work.history),
                  {"--against-history", "", "Fail a case that is slower than its history allows",
-                  set_true(options->against_history)},
-                 {"--no-store", "", "Do not add this run to the history", set_true(options->no_store)}}},
+                  set_true(options->against_history), Repeat::once, Scope::place},
+                 {"--no-store", "", "Do not add this run to the history", set_true(options->no_store),
+                  Repeat::once, Scope::delivery}}},
                slurm_options(options->work),
                resource_options(options->work),
                output_options(options->work)},
@@ -119,10 +47,10 @@ Subcommand run_command() {
       if (!options->work.capture_tarball.empty() && !options->subject.trace) {
         options->subject.trace = TraceLevel::full;
       }
-      const Plan plan = TRY(load_plan(*name, options->subject, console));
-      const auto cache = TRY(open_cache(options->work.cache_dir, console));
-      return run_plan(plan, *options, *cache, console);
+      const Subject subject = TRY(load_subject(*name, options->subject, console));
+      return present(TRY(run_subject(subject, *options, console)), options->work.format, console);
     },
+    .given = &options->work.command_line,
   };
 }
 

@@ -17,9 +17,10 @@ Setter add_value(std::vector<Value>& values, Result<Value> (*parse)(std::string_
 } // namespace
 
 OptionGroup subject_argument(std::string& subject) {
-  return {"Arguments",
-          {{"subject", "SUBJECT", "A suite, a bundle, or a model's file or URL (default: paceline.toml)",
-            set_text(subject)}}};
+  return scoped(Scope::subject, {"Arguments",
+                                 {{"subject", "SUBJECT",
+                                   "A suite, a bundle, or a model's file or URL (default: paceline.toml)",
+                                   set_text(subject)}}});
 }
 
 OptionGroup model_options(SubjectOptions& options) {
@@ -27,27 +28,30 @@ OptionGroup model_options(SubjectOptions& options) {
     options.parameters.push_back(parse_parameters(text, {}));
     return Result<>();
   };
-  return {
-    "One model",
-    {
-      {"--function", "NAME", "The function to call (default: the only one)", set_text(options.function)},
-      {"--input", "VALUE", "One for each argument: 2x2xf32=1 2 3 4, 4xf32=random, 8xi64=random:0..99, @x.npy",
-       add_value(options.inputs, parse_input), Repeat::many},
-      {"--expected", "VALUE", "One for each result: a literal, @y.npy or (ignored)",
-       add_value(options.expected, parse_expected), Repeat::many},
-      {"--reference", "TARGET",
-       "Expect the outputs of another target, such as O0, or of " + join(reference_runtimes(), ", "),
-       set_text(options.reference)},
-      {"--parameters", "[SCOPE=]FILE", "A parameter file, such as model=weights.irpa", add_parameters,
-       Repeat::many},
-      {"--atol", "X", "Absolute tolerance (default: 1e-4; f16 1e-3; bf16 1e-2)",
-       set_parsed(options.tolerance.atol, parse_amount)},
-      {"--rtol", "X", "Relative tolerance (same defaults)", set_parsed(options.tolerance.rtol, parse_amount)},
-      {"--ulps", "N", "Tolerance in units in the last place",
-       set_parsed(options.tolerance.ulps, parse_count)},
-      {"--cosine", "X", "Tolerance as 1 - cosine similarity",
-       set_parsed(options.tolerance.cosine, parse_amount)},
-    }};
+  return scoped(
+    Scope::subject,
+    {"One model",
+     {
+       {"--function", "NAME", "The function to call (default: the only one)", set_text(options.function)},
+       {"--input", "VALUE",
+        "One for each argument: 2x2xf32=1 2 3 4, 4xf32=random, 8xi64=random:0..99, @x.npy",
+        add_value(options.inputs, parse_input), Repeat::many},
+       {"--expected", "VALUE", "One for each result: a literal, @y.npy or (ignored)",
+        add_value(options.expected, parse_expected), Repeat::many},
+       {"--reference", "TARGET",
+        "Expect the outputs of another target, such as O0, or of " + join(reference_runtimes(), ", "),
+        set_text(options.reference)},
+       {"--parameters", "[SCOPE=]FILE", "A parameter file, such as model=weights.irpa", add_parameters,
+        Repeat::many},
+       {"--atol", "X", "Absolute tolerance (default: 1e-4; f16 1e-3; bf16 1e-2)",
+        set_parsed(options.tolerance.atol, parse_amount)},
+       {"--rtol", "X", "Relative tolerance (same defaults)",
+        set_parsed(options.tolerance.rtol, parse_amount)},
+       {"--ulps", "N", "Tolerance in units in the last place",
+        set_parsed(options.tolerance.ulps, parse_count)},
+       {"--cosine", "X", "Tolerance as 1 - cosine similarity",
+        set_parsed(options.tolerance.cosine, parse_amount)},
+     }});
 }
 
 Setter add_flag(FlagList& flags) {
@@ -58,37 +62,45 @@ Setter add_flag(FlagList& flags) {
 }
 
 OptionGroup flag_options(Flags& flags) {
-  return {
-    "Flags for IREE's tools",
-    {
-      {"--flag", "F", "For the compiler, as in --flag=--iree-opt-level=O3", add_flag(flags.compile),
-       Repeat::many},
-      {"--run-flag", "F", "For both runtime tools", add_flag(flags.run), Repeat::many},
-      {"--benchmark-flag", "F", "For iree-benchmark-module alone", add_flag(flags.benchmark), Repeat::many},
-    }};
+  return scoped(
+    Scope::subject,
+    {"Flags for IREE's tools",
+     {
+       {"--flag", "F", "For the compiler, as in --flag=--iree-opt-level=O3", add_flag(flags.compile),
+        Repeat::many},
+       {"--run-flag", "F", "For both runtime tools", add_flag(flags.run), Repeat::many},
+       {"--benchmark-flag", "F", "For iree-benchmark-module alone", add_flag(flags.benchmark), Repeat::many},
+     }});
 }
 
 OptionGroup selection_options(SubjectOptions& options) {
   Selection& selection = options.selection;
-  return {"Selection",
-          {
-            {"--preset", "NAME", "Only the cases of this preset", add_text(selection.presets), Repeat::many},
-            {"--model", "NAME", "Only this model", add_text(selection.models), Repeat::many},
-            {"--target", "NAME", "Only this target. For one model: cpu, O0 to O3, vulkan, cuda or hip",
-             add_text(selection.targets), Repeat::many},
-            {"--device", "NAME", "Only this device. For one model: an IREE URI, such as local-sync",
-             add_text(selection.devices), Repeat::many},
-            {"--filter", "GLOB", "Only the cases whose id matches, as in '*/O3/*'",
-             add_text(selection.filters), Repeat::many},
-            {"--shard", "I/N", "Only part I of N, counting from 1", set_parsed(options.shard, parse_shard)},
-            {"--shard-costs", "RECORD", "Balance the shards by what each case took in this record",
-             set_text(options.shard_costs)},
-          }};
+  return scoped(
+    Scope::subject,
+    {"Selection",
+     {
+       {"--preset", "NAME", "Only the cases of this preset", add_text(selection.presets), Repeat::many},
+       {"--model", "NAME", "Only this model", add_text(selection.models), Repeat::many},
+       {"--target", "NAME", "Only this target. For one model: cpu, O0 to O3, vulkan, cuda or hip",
+        add_text(selection.targets), Repeat::many},
+       {"--device", "NAME", "Only this device. For one model: an IREE URI, such as local-sync",
+        add_text(selection.devices), Repeat::many},
+       {"--filter", "GLOB", "Only the cases whose id matches, as in '*/O3/*'", add_text(selection.filters),
+        Repeat::many, Scope::place},
+       {"--shard", "I/N", "Only part I of N, counting from 1", set_parsed(options.shard, parse_shard),
+        Repeat::once, Scope::place},
+       {"--shard-costs", "RECORD", "Balance the shards by what each case took in this record",
+        set_text(options.shard_costs), Repeat::once, Scope::place},
+     }});
 }
 
 Option trace_option(SubjectOptions& options) {
-  return {"--trace", "LEVEL", "off; kernels, to list them (the default); or full, to keep a .tracy file too",
-          set_parsed(options.trace, parse_choice<TraceLevel>)};
+  return {"--trace",
+          "LEVEL",
+          "off; kernels, to list them (the default); or full, to keep a .tracy file too",
+          set_parsed(options.trace, parse_choice<TraceLevel>),
+          Repeat::once,
+          Scope::subject};
 }
 
 Option tag_option(std::vector<Tag>& tags) {

@@ -1,36 +1,10 @@
 #pragma once
 
+#include "app/toolchains.hpp"
 #include "cli/parser/command.hpp"
-#include "iree/toolchain.hpp"
 
 namespace paceline {
 
-struct ToolchainOptions {
-  std::string iree;
-  std::string compiler;
-  std::string runtime;
-  std::string traced_runtime;
-
-  // `suite_spec` is what the suite asks for, if anything.
-  std::string compiler_spec(const std::string& suite_spec) const;
-  std::string runtime_spec(const std::string& suite_spec) const;
-};
-
 OptionGroup toolchain_options(ToolchainOptions& options);
 Option cache_option(std::string& folder);
-fs::path cache_folder(const std::string& option);
-// A cache that cannot be written is still read, and what is new goes to the user's own.
-Result<std::unique_ptr<Store>> open_cache(const std::string& option, Progress& progress);
-
-struct Needs {
-  bool compiler = false;
-  bool runtime = false;
-};
-
-Needs needs_of(const std::vector<Case>& cases);
-
-// Finds, and installs if need be, only the halves that are needed.
-Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::string& suite_spec, Needs needs,
-                                 Store& cache, Progress& progress);
-
 } // namespace paceline

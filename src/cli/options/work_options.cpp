@@ -1,25 +1,24 @@
 #include "cli/options/work_options.hpp"
 
-#include "base/process/host.hpp"
+#include "cli/options/subject_options.hpp"
 #include "cli/options/toolchain_options.hpp"
-#include "plan/shard.hpp"
 
 namespace paceline {
 
-WorkOptions::WorkOptions() : settings{.jobs = usable_cores()} {}
-
 OptionGroup measuring_options(WorkOptions& options) {
   Settings& settings = options.settings;
-  return {"Measuring",
-          {
-            {"--budget", "TIME",
-             fmt::format("Measuring time for one case (default: {:g}s)", Seconds(settings.budget).count()),
-             set_parsed(settings.budget, parse_positive_duration)},
-            {"--margin", "PERCENT", "Stop sooner when the interval is this narrow (default: 3%)",
-             set_parsed(options.margin, parse_fraction)},
-            {"--seed", "N", "Seeds the order of measurements (default: random)",
-             set_parsed(options.seed, parse_count)},
-          }};
+  return scoped(
+    Scope::method,
+    {"Measuring",
+     {
+       {"--budget", "TIME",
+        fmt::format("Measuring time for one case (default: {:g}s)", Seconds(settings.budget).count()),
+        set_parsed(settings.budget, parse_positive_duration)},
+       {"--margin", "PERCENT", "Stop sooner when the interval is this narrow (default: 3%)",
+        set_parsed(options.margin, parse_fraction)},
+       {"--seed", "N", "Seeds the order of measurements (default: random)",
+        set_parsed(options.seed, parse_count)},
+     }});
 }
 
 OptionGroup comparing_options(WorkOptions& options) {
@@ -28,28 +27,48 @@ OptionGroup comparing_options(WorkOptions& options) {
   std::ranges::find(group.options, "--margin", &Option::names)->help =
     "The largest change to call the same (default: 2% more than the threshold)";
   group.options.push_back({"--threshold", "PERCENT", "The smallest change to report (default: 1%)",
-                           set_parsed(options.settings.threshold, parse_fraction)});
+                           set_parsed(options.settings.threshold, parse_fraction), Repeat::once,
+                           Scope::subject});
   return group;
+}
+
+OptionGroup explain_options(ExplainSettings& settings) {
+  const Setter add_switch = [&settings](const std::string& text) {
+    settings.enabled = true;
+    return add_flag(settings.extra_switches)(text);
+  };
+  return scoped(
+    Scope::subject,
+    {"Explaining",
+     {{"--explain", "",
+       "Find out whether compiler, runtime or a flag is behind a change, and write a bug report",
+       set_true(settings.enabled)},
+      {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many}}});
 }
 
 OptionGroup slurm_options(WorkOptions& options) {
   const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
     return TRY(parse_shard("1/" + text)).count;
   };
-  return {
-    "Slurm",
-    {{"--slurm", "N", "Run in N shards, as a job array", set_parsed(options.slurm_shards, parse_shards)},
-     {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu", add_text(options.sbatch_options),
-      Repeat::many}}};
+  return scoped(Scope::delivery, {"Slurm",
+                                  {{"--slurm", "N", "Run in N shards, as a job array",
+                                    set_parsed(options.slurm_shards, parse_shards)},
+                                   {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu",
+                                    add_text(options.sbatch_options), Repeat::many}}});
 }
 
 Option history_option(std::string& file) {
-  return {"--history", "FILE", "The history file (default: the suite's)", set_text(file)};
+  return {"--history",    "FILE",       "The history file (default: the suite's)",
+          set_text(file), Repeat::once, Scope::place};
 }
 
 Option sanitize_option(WorkOptions& options) {
-  return {"--sanitize", "KIND", "address or leak: check the outputs with that sanitizer preloaded",
-          set_parsed(options.sanitizer, parse_choice<Sanitizer>)};
+  return {"--sanitize",
+          "KIND",
+          "address or leak: check the outputs with that sanitizer preloaded",
+          set_parsed(options.sanitizer, parse_choice<Sanitizer>),
+          Repeat::once,
+          Scope::method};
 }
 
 OptionGroup resource_options(WorkOptions& options) {
@@ -57,20 +76,22 @@ OptionGroup resource_options(WorkOptions& options) {
   const auto with_default = [](std::string_view help, Duration timeout) {
     return fmt::format("{} (default: {:g}s)", help, Seconds(timeout).count());
   };
-  return {"Resources",
-          {
-            {"-j,--jobs", "N", "Compiles at once (default: the number of cores)",
-             set_parsed(settings.jobs, parse_positive_count)},
-            {"--compile-timeout", "TIME", with_default("For one compile", settings.compile_timeout),
-             set_parsed(settings.compile_timeout, parse_positive_duration)},
-            {"--run-timeout", "TIME", with_default("For one run of a runtime tool", settings.run_timeout),
-             set_parsed(settings.run_timeout, parse_positive_duration)},
-            {"--memory-limit", "SIZE", "Resident memory of one tool with its children, such as 8GB",
-             set_parsed(settings.memory_limit, parse_size)},
-            cache_option(options.cache_dir),
-            {"--no-cache", "", "Compile afresh, and keep the modules in the output folder",
-             set_true(options.no_cache)},
-          }};
+  return scoped(
+    Scope::subject,
+    {"Resources",
+     {
+       {"-j,--jobs", "N", "Compiles at once (default: the number of cores)",
+        set_parsed(settings.jobs, parse_positive_count)},
+       {"--compile-timeout", "TIME", with_default("For one compile", settings.compile_timeout),
+        set_parsed(settings.compile_timeout, parse_positive_duration)},
+       {"--run-timeout", "TIME", with_default("For one run of a runtime tool", settings.run_timeout),
+        set_parsed(settings.run_timeout, parse_positive_duration)},
+       {"--memory-limit", "SIZE", "Resident memory of one tool with its children, such as 8GB",
+        set_parsed(settings.memory_limit, parse_size)},
+       cache_option(options.cache_dir),
+       {"--no-cache", "", "Compile afresh, and keep the modules in the output folder",
+        set_true(options.no_cache)},
+     }});
 }
 
 std::vector<Option> format_options(ReportFormat& format) {
@@ -88,11 +109,11 @@ OptionGroup output_options(WorkOptions& options) {
            {"--out", "DIR", "Where results go (default: paceline-out/RUN_ID, linked as paceline-out/latest)",
             set_text(options.out)},
            {"--revision", "LABEL", "What was measured (default: the git commit, else IREE's version)",
-            set_text(options.revision)},
+            set_text(options.revision), Repeat::once, Scope::place},
            {"--machine", "LABEL", "Where it was measured (default: the CPU and its core count)",
-            set_text(options.machine)},
+            set_text(options.machine), Repeat::once, Scope::place},
          });
-  return group;
+  return scoped(Scope::delivery, group);
 }
 
 } // namespace paceline

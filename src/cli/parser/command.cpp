@@ -4,6 +4,15 @@
 
 namespace paceline {
 
+OptionGroup scoped(Scope scope, OptionGroup group) {
+  for (Option& option : group.options) {
+    if (option.scope == Scope::none) {
+      option.scope = scope;
+    }
+  }
+  return group;
+}
+
 OptionGroup only(OptionGroup group, const Strings& names) {
   std::erase_if(group.options, [&](const Option& option) { return !has(names, option.names); });
   return group;

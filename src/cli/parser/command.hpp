@@ -2,6 +2,7 @@
 
 // Commands are described as data, so that only parser.cpp needs the heavy header of the parsing library.
 
+#include "app/command_line.hpp"
 #include "base/enum.hpp"
 #include "cli/console.hpp"
 #include "record/outcome.hpp"
@@ -19,6 +20,7 @@ struct Option {
   std::string help;
   Setter set;
   Repeat repeat = Repeat::once;
+  Scope scope = Scope::none;
 };
 
 struct OptionGroup {
@@ -33,7 +35,11 @@ struct Subcommand {
   std::vector<OptionGroup> groups;
   std::function<Result<ExitCode>(Console&)> run; // empty if it only holds further commands
   std::vector<Subcommand> children;
+  CommandLine* given = nullptr; // filled in for a command that makes a record, whose options all need a scope
 };
+
+// Gives that scope to each of the group's options that has none.
+OptionGroup scoped(Scope scope, OptionGroup group);
 
 // The group with just these of its options.
 OptionGroup only(OptionGroup group, const Strings& names);

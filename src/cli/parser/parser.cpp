@@ -56,7 +56,9 @@ public:
         TRY(at(parsed->get_name(), option->set(text)));
         const std::string named =
           option->value.empty() ? parsed->get_name() : fmt::format("{}={}", parsed->get_name(), text);
-        console.arguments().push_back(parsed->get_positional() ? text : named);
+        if (command.given != nullptr) {
+          command.given->push_back({parsed->get_positional() ? text : named, option->scope});
+        }
       }
     }
     return command.run(console);

@@ -32,6 +32,18 @@ Strings spellings_of(const Option& option) {
   return {names.begin(), names.end()};
 }
 
+Strings spellings_in(Scope scope, const Subcommand& program) {
+  Strings spellings;
+  for (const NamedCommand& named : all_commands(program)) {
+    for (const Option& option : options_of(*named.command)) {
+      if (option.scope == scope) {
+        append(spellings, spellings_of(option));
+      }
+    }
+  }
+  return spellings;
+}
+
 bool is_argument(const Option& option) {
   return !option.names.starts_with('-');
 }

@@ -15,6 +15,8 @@ struct NamedCommand {
 std::vector<NamedCommand> all_commands(const Subcommand& program);
 std::vector<Option> options_of(const Subcommand& command); // with --help, and without arguments
 Strings spellings_of(const Option& option);
+// Of the options of all the commands.
+Strings spellings_in(Scope scope, const Subcommand& program);
 bool is_argument(const Option& option);
 
 } // namespace paceline

@@ -80,8 +80,9 @@ Result<Importer> find_onnx_importer(const ImportPlan& plan, const Toolchain& too
   std::string path = compiler.python_packages.string();
   // It writes parameter files through the runtime's wheel, which the cache keeps apart.
   if (plan.moves_weights && !is_folder(compiler.python_packages / "iree/runtime")) {
-    path +=
-      ":" + TRY(install_release(Package::runtime, compiler.version.number, env.cache, env.progress)).string();
+    path += ":" + TRY(install_release(Package::runtime, compiler.version.number, env.cache, env.progress,
+                                      {env.settings.find_links}))
+                    .string();
   }
   return Importer{.identity = compiler.identity,
                   .interpreter = interpreter_for(compiler),

@@ -84,10 +84,11 @@ Result<Runtime> DevicePool::runtime_for(const DeviceSpec& device, const Toolchai
                        "is built for it",
                        device.name, arch);
     }
-    spec = TRY(install_release(Package::runtime, release, m_cache, m_progress, arch)).string();
+    spec = TRY(install_release(Package::runtime, release, m_cache, m_progress, {m_settings.find_links, arch}))
+             .string();
   }
   if (!spec.empty()) {
-    runtime = TRY(find_runtime(spec, m_cache, m_progress));
+    runtime = TRY(find_runtime(spec, m_cache, m_progress, m_settings.find_links));
   }
   if (!device.traced_runtime.empty()) {
     TRY(use_traced_tools(runtime, device.traced_runtime));
@@ -105,7 +106,7 @@ Result<DeviceFacts> DevicePool::ask_driver(const DeviceSpec& device, const Runti
   const auto way = open(device.transport);
   const ProcessResult dump = TRY(way->run(
     {.argv = {TRY(way->put(runtime.run_module)), fmt::format("--dump_devices={}", driver_name(device))},
-     .limits = m_limits}));
+     .limits = m_settings.run_limits()}));
   const auto listed = device_meant_by(device.driver, parse_device_dump(printable(dump.out)));
   facts.identity.name = listed ? listed->name : "";
   if (listed && !listed->driver_version.empty()) {
@@ -141,7 +142,7 @@ Result<ToolAbilities> DevicePool::ask_for_help(const fs::path& program, const Tr
   const auto device = open(transport);
   const TempFolder folder = TRY(m_cache.scratch());
   const std::string there = TRY(device->put(program));
-  const Job job{.argv = {there, "--help"}, .limits = {m_limits.timeout}, .folder = folder.path()};
+  const Job job{.argv = {there, "--help"}, .limits = {m_settings.run_timeout}, .folder = folder.path()};
   const ProcessResult help = TRY(device->run(job));
   if (ToolAbilities abilities = parse_help(help); abilities.knows("function")) {
     return abilities;

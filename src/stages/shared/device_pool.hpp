@@ -4,6 +4,7 @@
 #include "iree/runtime_tools.hpp"
 #include "iree/toolchain.hpp"
 #include "plan/case.hpp"
+#include "stages/shared/settings.hpp"
 
 #include <list>
 
@@ -18,9 +19,8 @@ struct DeviceFacts {
 // when this goes away. Safe to use from several threads.
 class DevicePool {
 public:
-  // `limits` are for asking a runtime what it has.
-  DevicePool(DeviceOpener opener, Store& cache, Progress& progress, ProcessLimits limits)
-    : m_opener(std::move(opener)), m_cache(cache), m_progress(progress), m_limits(limits) {}
+  DevicePool(DeviceOpener opener, Store& cache, Progress& progress, const Settings& settings)
+    : m_opener(std::move(opener)), m_cache(cache), m_progress(progress), m_settings(settings) {}
   DevicePool(const DevicePool&) = delete;
   DevicePool& operator=(const DevicePool&) = delete;
   ~DevicePool();
@@ -51,7 +51,7 @@ private:
   DeviceOpener m_opener;
   Store& m_cache;
   Progress& m_progress;
-  ProcessLimits m_limits;
+  const Settings& m_settings;
   std::mutex m_mutex;
   std::list<KnownDevice> m_devices;
   std::mutex m_abilities_mutex;

@@ -19,6 +19,6 @@ Env::Env(Store& shared, Store& made, OutputFolder& folder, Progress& listener, S
     out(folder),
     progress(listener),
     settings(std::move(chosen)),
-    devices(opener ? std::move(opener) : real_devices(made), shared, listener, settings.run_limits()) {}
+    devices(opener ? std::move(opener) : real_devices(made), shared, listener, settings) {}
 
 } // namespace paceline

@@ -17,6 +17,7 @@ struct Settings {
   std::string machine;           // the label of this host
   bool machine_is_given = false; // so it stands for every device too
   bool trace_cost = false;
+  Strings find_links;              // where else releases are, as pip takes them
   std::vector<fs::path> preloaded; // into iree-run-module, for a sanitizer
 
   ProcessLimits compile_limits() const { return {compile_timeout, memory_limit}; }

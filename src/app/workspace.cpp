@@ -1,11 +1,10 @@
-#include "cli/workspace.hpp"
+#include "app/workspace.hpp"
 
+#include "app/github.hpp"
 #include "app/slurm.hpp"
 #include "app/tarball.hpp"
 #include "base/process/host.hpp"
-#include "cli/github.hpp"
 #include "history/history_file.hpp"
-#include "iree/flags/flag_list.hpp"
 #include "stages/shared/device_pool.hpp"
 
 #include <random>
@@ -22,27 +21,6 @@ void link_as_latest(const std::string& run_id) {
   if (is_free && make_symlink(run_id, draft)) {
     ignore_error(move_file(draft, folder / "latest"));
   }
-}
-
-Strings without(Strings arguments, const Strings& names) {
-  std::erase_if(arguments, [&](const std::string& word) {
-    return word.starts_with('-') && has(names, Flag(word).name());
-  });
-  return arguments;
-}
-
-// Without those that say which part to run, where the results go, or what to do with them.
-Strings arguments_to_repeat(Strings arguments) {
-  const Strings left_out{"slurm",       "sbatch",
-                         "filter",      "shard",
-                         "shard-costs", "out",
-                         "format",      "json",
-                         "revision",    "machine",
-                         "history",     "against-history",
-                         "no-store",    "capture-tarball",
-                         "cache-dir",   "update-config",
-                         "diff",        "accept-new-failures"};
-  return without(std::move(arguments), left_out);
 }
 
 Result<> add_to_history(const std::string& file, const Record& record) {
@@ -66,7 +44,7 @@ Strings locations_in(const std::vector<Case>& cases) {
 }
 
 Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const WorkOptions& options,
-                                                   const Strings& inputs, Store& cache, Console& console) {
+                                                   const Strings& inputs, Store& cache, Progress& progress) {
   if (command != RecordKind::run && options.margin && options.margin <= options.settings.threshold) {
     return bad_input(
       "--margin must be larger than --threshold, or a change between them could never be decided");
@@ -74,11 +52,11 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   if (!options.history.empty()) {
     TRY(open_history(options.history, IfMissing::create)); // better to fail now than after the run
   }
-  std::unique_ptr<Workspace> workspace(new Workspace(options, console));
+  std::unique_ptr<Workspace> workspace(new Workspace(options, progress));
   std::random_device entropy;
   Record& record = workspace->m_record;
   record.command = command;
-  record.arguments = arguments_to_repeat(console.arguments());
+  record.arguments = words_up_to(Scope::method, options.command_line);
   record.ci_url = github_job_url();
   record.started = utc_now("%FT%TZ");
   record.run_id = fmt::format("{}-{:06x}", utc_now("%Y%m%d-%H%M%S"), entropy() % 0x1000000);
@@ -102,7 +80,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   settings.machine_is_given = !options.machine.empty();
   settings.seed = static_cast<std::uint64_t>(record.seed);
   Store& artifacts = options.no_cache ? *workspace->m_own_artifacts : cache;
-  workspace->m_env = std::make_unique<Env>(cache, artifacts, *workspace->m_out, console, settings);
+  workspace->m_env = std::make_unique<Env>(cache, artifacts, *workspace->m_out, progress, settings);
 
   return workspace;
 }
@@ -119,7 +97,7 @@ void Workspace::add(std::size_t position, CaseResult result) {
   const bool is_small = m_positions.size() <= 20;
   if (const auto started = Clock::now(); is_small || started >= m_next_save) {
     if (const auto saved = m_out->write(k_record_file, render(m_record, ReportFormat::json)); !saved) {
-      m_console.warn(saved.error().message);
+      m_progress.warn(saved.error().message);
     }
     m_next_save = Clock::now() + (k_pause_per_save * (Clock::now() - started));
   }
@@ -137,18 +115,17 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
   SlurmJob job{{fs::read_symlink("/proc/self/exe", ignored).string(), std::string(name_of(m_record.command))},
                m_options.slurm_shards,
                m_options.sbatch_options};
-  // What is done with the results is done once, here.
-  Strings left_out{"slurm", "sbatch",   "out",           "format", "json",
-                   "seed",  "no-store", "update-config", "diff",   "accept-new-failures"};
-  append(left_out, m_record.command == RecordKind::run ? Strings{} : Strings{"history"});
-  append(job.command, without(m_console.arguments(), left_out));
-  append(job.command, m_record.command == RecordKind::run ? Strings{"--no-store"} : Strings{});
-  append(job.command,
-         m_record.command == RecordKind::test ? Strings{} : Strings{fmt::format("--seed={}", m_record.seed)});
+  append(job.command, words_up_to(Scope::place, m_options.command_line));
+  if (m_record.command == RecordKind::run) { // its history may come from the suite
+    job.command.emplace_back("--no-store");
+  }
+  if (m_record.command != RecordKind::test && !m_options.seed) {
+    job.command.push_back(fmt::format("--seed={}", m_record.seed));
+  }
   return run_on_slurm(*m_env, job, ids, sink());
 }
 
-Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
+Conclusion Workspace::finish(std::size_t expected_cases) {
   m_record.complete = m_positions.size() == expected_cases;
   Result<> saved = write_report_files(*m_out, m_record);
   if (saved && !m_options.capture_tarball.empty()) {
@@ -157,17 +134,7 @@ Result<ExitCode> Workspace::finish(std::size_t expected_cases) {
   if (saved && m_record.complete && !m_options.history.empty()) {
     saved = add_to_history(m_options.history, m_record);
   }
-  // Printed even if it could not be saved, since this is then the only copy.
-  TRY(m_console.print(render(m_record, m_options.format, m_console.style())));
-  const ExitCode code = exit_code_of(m_record);
-  tell_github(m_record, code, m_out->path(), m_console);
-  if (!saved) {
-    m_console.error(saved.error().message);
-    return code == ExitCode::ok ? ExitCode::could_not_measure : code;
-  }
-  m_console.note(
-    fmt::format("results are in {0}; the report is {0}/report.html", display_path(m_out->path())));
-  return code;
+  return {std::move(m_record), m_out->path(), std::move(saved)};
 }
 
 } // namespace paceline

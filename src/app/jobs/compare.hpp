@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/commands/run.hpp"
+#include "app/jobs/job.hpp"
 #include "workflows/compare.hpp"
 
 namespace paceline {
@@ -24,8 +24,6 @@ struct CompareOptions {
   ExplainSettings explain;
 };
 
-OptionGroup explain_options(ExplainSettings& settings);
-
-Result<ExitCode> compare(const CompareOptions& options, Console& console);
+Result<Conclusion> compare_subjects(const CompareOptions& options, Progress& progress);
 
 } // namespace paceline

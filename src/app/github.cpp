@@ -1,4 +1,4 @@
-#include "cli/github.hpp"
+#include "app/github.hpp"
 
 #include "base/fd.hpp"
 #include "report/exports/summary.hpp"
@@ -9,11 +9,11 @@
 namespace paceline {
 namespace {
 
-void append_to_file_named_by(const char* variable, std::string_view text, Console& console) {
+void append_to_file_named_by(const char* variable, std::string_view text, Progress& progress) {
   if (const auto file = get_env(variable)) {
     if (const Fd fd(::open(file->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
         !fd || !write_all(fd.get(), text)) {
-      console.warn(file_error("write", *file, errno).value().message);
+      progress.warn(file_error("write", *file, errno).value().message);
     }
   }
 }
@@ -28,18 +28,18 @@ std::string github_job_url() {
            : "";
 }
 
-void tell_github(const Record& record, ExitCode code, const fs::path& folder, Console& console) {
+std::string tell_github(const Record& record, ExitCode code, const fs::path& folder, Progress& progress) {
   if (get_env("GITHUB_ACTIONS") != "true") {
-    return;
+    return {};
   }
   std::string outputs =
     fmt::format("exit-code={}\nfindings={}\n", static_cast<int>(code), worst_first(record).count);
   if (!folder.empty() && !contains(folder.string(), "\n")) {
     outputs += fmt::format("folder={0}\nsummary={0}/summary.md\n", folder.string());
   }
-  append_to_file_named_by("GITHUB_OUTPUT", outputs, console);
-  append_to_file_named_by("GITHUB_STEP_SUMMARY", render_summary(record), console);
-  write_all(STDERR_FILENO, render_annotations(record)); // stdout may be for a program
+  append_to_file_named_by("GITHUB_OUTPUT", outputs, progress);
+  append_to_file_named_by("GITHUB_STEP_SUMMARY", render_summary(record), progress);
+  return render_annotations(record);
 }
 
 } // namespace paceline

@@ -1,4 +1,4 @@
-#include "cli/subject.hpp"
+#include "app/subject.hpp"
 
 #include "base/hash.hpp"
 #include "base/process/host.hpp"
@@ -7,6 +7,7 @@
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
+#include "record/bundle.hpp"
 #include "record/record_json.hpp"
 #include "stages/frontends/frontend.hpp"
 
@@ -119,8 +120,8 @@ Result<> use_target(Suite& suite, const SubjectOptions& options) {
   return {};
 }
 
-Result<Plan> plan_of_suite(const std::string& subject, const Model& settings, SubjectOptions& options,
-                           Progress& progress) {
+Result<Subject> subject_of_suite(const std::string& subject, const Model& settings, SubjectOptions& options,
+                                 Progress& progress) {
   Suite suite = TRY(load_suite(subject, options.selection, progress));
   TRY(apply_settings(settings, options.selection.models, suite, progress));
   TRY(use_target(suite, options));
@@ -134,11 +135,11 @@ Result<Plan> plan_of_suite(const std::string& subject, const Model& settings, Su
         "{} has a tolerance but nothing to compare with; add --expected or --reference", spec.model.name));
     }
   }
-  return Plan{std::move(cases), suite.folder, suite.iree, suite.presets, suite.history};
+  return Subject{{std::move(cases), suite.folder, suite.iree, suite.presets, suite.history}};
 }
 
-Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const SubjectOptions& options,
-                            Progress& progress) {
+Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
+                                  const SubjectOptions& options, Progress& progress) {
   if (!options.flags.compile.empty() || picks_call(settings) || settings.reference.is_set()) {
     return bad_input(
       "{} is a bundle, whose compiler flags, calls and references are fixed; give those to `paceline build`",
@@ -159,8 +160,7 @@ Result<Plan> plan_of_bundle(const fs::path& folder, const Model& settings, const
   // Its modules need the runtime of the release that compiled them.
   const std::string version = bundle.built.toolchains.head.value_or(ToolchainRecord()).version;
   plan.iree = is_release(version) && !contains(version, "rc") ? version : "";
-  plan.built = std::move(bundle.built);
-  return plan;
+  return Subject{std::move(plan), std::move(bundle.built)};
 }
 
 } // namespace
@@ -184,31 +184,23 @@ Result<Model> model_named(const std::string& subject) {
   return model;
 }
 
-Result<ShardChoice> choose_shard(const Strings& ids, const SubjectOptions& options) {
-  if (!options.shard) {
-    return ShardChoice{std::vector(ids.size(), true)};
-  }
+Result<Costs> shard_costs(const SubjectOptions& options) {
   Costs costs;
-  for (const CaseResult& result : options.shard_costs.empty() ? std::vector<CaseResult>()
-                                                              : TRY(read_record(options.shard_costs)).cases) {
-    costs[result.id] = result.elapsed.count();
+  if (options.shard && !options.shard_costs.empty()) {
+    const Record record = TRY(read_record(options.shard_costs));
+    for (const CaseResult& result : record.cases) {
+      costs[result.id] = result.elapsed.count();
+    }
   }
-  const std::vector<std::uint64_t> shards = assign_shards(ids, options.shard->count, costs);
-  Hasher split;
-  ShardChoice choice;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    split.field(ids[i]).field(std::to_string(shards[i]));
-    choice.is_ours.push_back(shards[i] == options.shard->index);
-  }
-  choice.record = {options.shard->index, options.shard->count, split.finish()};
-  return choice;
+  return costs;
 }
 
-Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progress& progress) {
+Result<Subject> load_subject(const std::string& name, SubjectOptions options, Progress& progress) {
   const Model settings = TRY(settings_of(options));
-  const bool is_bundle = !subject.empty() && is_file(fs::path(subject) / k_bundle_file);
-  Plan plan = TRY(is_bundle ? plan_of_bundle(absolute_path(subject), settings, options, progress)
-                            : plan_of_suite(subject, settings, options, progress));
+  const bool is_bundle = !name.empty() && is_file(fs::path(name) / k_bundle_file);
+  Subject subject = TRY(is_bundle ? subject_of_bundle(absolute_path(name), settings, options, progress)
+                                  : subject_of_suite(name, settings, options, progress));
+  Plan& plan = subject.plan;
   if (plan.cases.empty()) {
     return fail(ErrorKind::nothing_selected,
                 "no case is selected; `paceline plan` without the selection lists them all");
@@ -217,8 +209,8 @@ Result<Plan> load_plan(const std::string& subject, SubjectOptions options, Progr
     spec.trace = options.trace.value_or(spec.trace);
   }
   plan.gates = count_gates(plan.cases);
-  plan.shard = TRY(keep_shard(plan.cases, options));
-  return plan;
+  plan.shard = keep_shard(plan.cases, options.shard, TRY(shard_costs(options)));
+  return subject;
 }
 
 } // namespace paceline

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/subject.hpp"
+#include "app/toolchains.hpp"
+#include "app/workspace.hpp"
+#include "stages/shared/case_run.hpp"
+
+namespace paceline {
+
+// What the commands that make a record have in common.
+
+struct RunOptions {
+  SubjectOptions subject;
+  ToolchainOptions toolchain;
+  WorkOptions work;
+  bool against_history = false;
+  bool no_store = false;
+};
+
+// Those of a bundle go on from where its build left off.
+std::vector<CaseStart> starts_of(const Subject& subject, const Toolchain& toolchain);
+
+// A bundle's compiler is the one that built it.
+ToolchainRecord toolchain_record(const Subject& subject, const Toolchain& toolchain);
+// Fills in the record's toolchain, shard and revision.
+void describe_run(Record& record, const Subject& subject, const Toolchain& toolchain,
+                  const WorkOptions& options);
+
+} // namespace paceline

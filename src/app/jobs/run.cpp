@@ -1,0 +1,79 @@
+#include "app/jobs/run.hpp"
+
+#include "base/hash.hpp"
+#include "history/history_file.hpp"
+#include "record/bundle.hpp"
+#include "workflows/build.hpp"
+#include "workflows/run.hpp"
+
+namespace paceline {
+namespace {
+
+// A history that is not there yet is an empty one.
+Result<Timeline> timeline_in(const fs::path& file) {
+  if (!is_file(file)) {
+    return Timeline();
+  }
+  Database history = TRY(open_history(file, IfMissing::fail));
+  return read_timeline(history, {});
+}
+
+} // namespace
+
+Result<Conclusion> run_subject(const Subject& subject, const RunOptions& options, Progress& progress) {
+  const Plan& plan = subject.plan;
+  const auto cache = TRY(open_cache(options.work.cache_dir, progress));
+  WorkOptions work = options.work;
+  const std::string history = work.history.empty() ? plan.history : work.history;
+  if (options.against_history && history.empty()) {
+    return bad_input("--against-history needs --history FILE, or `history` in the suite");
+  }
+  work.history = options.no_store ? "" : history;
+  const Toolchain toolchain =
+    TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), *cache, progress));
+  const auto workspace =
+    TRY(Workspace::open(RecordKind::run, work, locations_in(plan.cases), *cache, progress));
+  describe_run(workspace->record(), subject, toolchain, work);
+  RunRequest request{.cases = starts_of(subject, toolchain),
+                     .gates = plan.gates,
+                     .shards = plan.shard.value_or(ShardRecord()).count};
+  if (options.against_history && work.slurm_shards == 0) {
+    request.history = TRY(timeline_in(history));
+  }
+  const Strings ids = ids_of(plan.cases);
+  TRY(workspace->run(ids, [&] { run_cases(std::move(request), workspace->env(), workspace->sink()); }));
+  return workspace->finish(ids.size());
+}
+
+Result<Conclusion> build_bundle(const std::string& name, const RunOptions& options, Progress& progress) {
+  if (options.work.out.empty()) {
+    return bad_input("say where the bundle goes, as in --out bundle");
+  }
+  const Subject subject = TRY(load_subject(name, options.subject, progress));
+  const Plan& plan = subject.plan;
+  if (subject.built) {
+    return bad_input("{} is a bundle already; name a suite or a model", name);
+  }
+  const auto cache = TRY(open_cache(options.work.cache_dir, progress));
+  const Toolchain toolchain = TRY(find_toolchain(
+    options.toolchain, plan.iree, {.compiler = needs_of(plan.cases).compiler}, *cache, progress));
+  const auto workspace =
+    TRY(Workspace::open(RecordKind::build, options.work, locations_in(plan.cases), *cache, progress));
+  describe_run(workspace->record(), subject, toolchain, options.work);
+
+  Bundle bundle{.cpu = hash_text(cpu_identity()),
+                .presets = plan.presets,
+                .cases = build_cases({starts_of(subject, toolchain)}, workspace->env(), workspace->sink())};
+  Conclusion conclusion = workspace->finish(plan.cases.size());
+  // Written last and only when whole, since this file is what makes the folder a bundle.
+  if (conclusion.record.complete) {
+    bundle.built = conclusion.record;
+    if (const Result<> written = workspace->env().out.write(k_bundle_file, bundle_to_json(bundle));
+        !written) {
+      conclusion.saved = written;
+    }
+  }
+  return conclusion;
+}
+
+} // namespace paceline

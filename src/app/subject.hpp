@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "plan/plan.hpp"
+#include "plan/selection.hpp"
+#include "record/record.hpp"
+
+namespace paceline {
+
+// The options that say what to run.
+struct SubjectOptions {
+  Selection selection;
+  std::string side_target; // of one side of a comparison
+  std::optional<Shard> shard;
+  std::string shard_costs;
+  Flags flags;
+  std::optional<TraceLevel> trace;
+
+  std::string function;
+  std::vector<Value> inputs;
+  std::vector<Value> expected;
+  std::vector<Parameters> parameters;
+  std::string reference;
+  Tolerance tolerance;
+};
+
+inline constexpr const char* k_default_suite = "paceline.toml";
+
+// What the command line names, turned into cases.
+struct Subject {
+  Plan plan;
+  std::optional<Record> built; // of a bundle: what came of compiling it
+};
+
+// A model with nothing but a name and a source.
+Result<Model> model_named(const std::string& subject);
+
+// `name` is a suite file, a bundle, a model, or empty for paceline.toml. Only a shard may have no cases.
+Result<Subject> load_subject(const std::string& name, SubjectOptions options, Progress& progress);
+
+// Empty unless the options name a record to balance the shards by.
+Result<Costs> shard_costs(const SubjectOptions& options);
+
+} // namespace paceline

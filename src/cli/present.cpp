@@ -1,0 +1,48 @@
+#include "cli/present.hpp"
+
+#include "app/github.hpp"
+
+#include <unistd.h>
+
+namespace paceline {
+
+Result<ExitCode> present_record(const Record& record, const fs::path& folder, ReportFormat format,
+                                Console& console) {
+  TRY(console.print(render(record, format, console.style())));
+  const ExitCode code = exit_code_of(record);
+  write_all(STDERR_FILENO, tell_github(record, code, folder, console)); // stdout may be for a program
+  return code;
+}
+
+Result<ExitCode> present(const Conclusion& conclusion, ReportFormat format, Console& console) {
+  const ExitCode code = TRY(present_record(conclusion.record, conclusion.folder, format, console));
+  if (!conclusion.saved) {
+    console.error(conclusion.saved.error().message);
+    return code == ExitCode::ok ? ExitCode::could_not_measure : code;
+  }
+  console.note(
+    fmt::format("results are in {0}; the report is {0}/report.html", display_path(conclusion.folder)));
+  return code;
+}
+
+Result<ExitCode> present(LegacyConclusion conclusion, const std::string& file, Console& console) {
+  for (const CaseResult& result : conclusion.cases) {
+    if (const Failure* const failure = result.failure()) {
+      std::string message = fmt::format("{}: {}", result.id, failure->message);
+      if (failure->log && !conclusion.logs.empty()) {
+        message += "\nthe tool's output is in " + display_path(conclusion.logs / *failure->log);
+      }
+      console.error(message);
+    }
+  }
+  if (file.empty()) {
+    TRY(console.print(conclusion.document.dump()));
+  } else {
+    TRY(make_folder(absolute_path(file).parent_path()));
+    TRY(write_file(absolute_path(file), conclusion.document.dump()));
+  }
+  TRY(conclusion.packed);
+  return exit_code_of(Record{.complete = true, .cases = std::move(conclusion.cases)});
+}
+
+} // namespace paceline
