@@ -15,8 +15,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/asan"
-DATA = "../shared/data"
-CASES = f"{DATA}/onnx-ops/onnx/node/generated/test_a*"
+DATA = "tests/data"
+# Other projects' files add to the starting files where they are at hand. See tests/data/README.md.
+EXTERNAL = Path(os.environ.get("PACELINE_TEST_DATA") or ROOT.parent / "shared/data").resolve()
+CASES = "onnx-ops/onnx/node/generated/test_a*"
 CAPTURES = {
     "tracy": [f"{DATA}/traces/*.tracy", f"{DATA}/tracy-versions/*.tracy"],
     "ireeprof": [f"{DATA}/traces/*-local-*.ireeprof", f"{DATA}/traces/*-vulkan.ireeprof"],
@@ -24,28 +26,41 @@ CAPTURES = {
 }
 OTHERS = {  # the names in tests/fuzz/parsers.cpp
     "suite": ["tests/releases/*/*.toml", "examples/*/*.toml"],
-    "config": ["tests/fuzz/seeds/config/*", f"{DATA}/onnx-ops/*.json"],
-    "results": [
-        "tests/releases/*/*.json",
-        f"{DATA}/google-benchmark/*.json",
-        f"{DATA}/history/iree-amd-aie/*.json",
-    ],
+    "config": ["tests/fuzz/seeds/config/*"],
+    "results": ["tests/releases/*/*.json", f"{DATA}/google-benchmark/*.json"],
     "bundle": ["tests/releases/*/bundle/bundle.json"],
-    "legacy": [f"{DATA}/legacy-configs/**/[ce]*.json"],
+    "legacy": [f"{DATA}/legacy-exports/*.json"],
     "torch_models": ["tests/fuzz/seeds/torch_models/*"],
-    "flag_file": [f"{CASES}/*.txt", f"{DATA}/toy-llama/*.flags"],
+    "flag_file": [f"{DATA}/cases/*/*.txt"],
     "words": ["tests/fuzz/seeds/words/*"],
-    "npy": [f"{DATA}/**/*.npy"],
+    "npy": [f"{DATA}/cases/*/*.npy"],
     "module": ["tests/releases/*/bundle/**/*.vmfb"],
-    "source": ["src/cli/starter/*.mlir", f"{CASES}/*.mlir"],
-    "tool_output": [f"{DATA}/failure-logs/**/*.*", f"{DATA}/traces/*-benchmark.*"],
+    "source": ["src/cli/starter/*.mlir", f"{DATA}/cases/*/*.mlir"],
+    "tool_output": [f"{DATA}/failure-logs/*.std*", f"{DATA}/traces/*-benchmark.*"],
 }
+EXTERNAL_SEEDS = {
+    "config": ["onnx-ops/*.json"],
+    "results": ["google-benchmark/public-*.json", "history/iree-amd-aie/*.json"],
+    "legacy": ["legacy-configs/[ce]*.json"],
+    "flag_file": [f"{CASES}/*.txt", "toy-llama/*.flags"],
+    "npy": ["**/*.npy"],
+    "source": [f"{CASES}/*.mlir"],
+    "tool_output": ["failure-logs/*.jsonl"],
+}
+
+
+def files_in(folder: Path, patterns: list[str]) -> list[str]:
+    return [str(file) for pattern in patterns for file in sorted(folder.glob(pattern))]
 
 
 def fuzz(name: str, seconds: int) -> bool:
     corpus = BUILD / "fuzz" / name
     corpus.mkdir(parents=True, exist_ok=True)
-    seeds = [str(file) for pattern in (CAPTURES | OTHERS)[name] for file in sorted(ROOT.glob(pattern))]
+    seeds = files_in(ROOT, (CAPTURES | OTHERS)[name])
+    if not seeds:
+        print(f"{name}: its starting files are missing", flush=True)
+        return False
+    seeds += files_in(EXTERNAL, EXTERNAL_SEEDS.get(name, []))
     command = [
         str(BUILD / (f"fuzz_{name}" if name in CAPTURES else "fuzz_parsers")),
         str(corpus),
@@ -55,7 +70,7 @@ def fuzz(name: str, seconds: int) -> bool:
         "-timeout=20",
         "-max_len=50000",
         "-print_final_stats=1",
-        *(["-seed_inputs=" + ",".join(seeds)] if seeds else []),
+        "-seed_inputs=" + ",".join(seeds),
     ]
     with tempfile.TemporaryDirectory() as scratch:
         env = os.environ | {"PARSER": name, "TMPDIR": scratch}

@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import struct
 import subprocess
 import time
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("PACELINE_UNDER_TEST", ROOT / "build/paceline"))
 LASTING_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "paceline-tests"
+EXTERNAL_DATA = Path(os.environ.get("PACELINE_TEST_DATA") or ROOT.parent / "shared/data").resolve()
+NO_EXTERNAL_DATA = f"set PACELINE_TEST_DATA to the folder of other projects' data; {EXTERNAL_DATA} is missing"
 RELEASES = ["3.1.0", "3.7.0", "3.11.0", "3.14.0"]
 
 ADD = """func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
@@ -168,6 +171,12 @@ def add_case(paceline, name, expected="3", source=ADD, inputs=("4xf32=1", "4xf32
     paceline.write(f"suite/{name}/run_module_io_flags.txt", "\n".join(flags) + "\n")
 
 
+def write_weights(paceline, name, value):
+    """The parameter of cases/weights, as safetensors."""
+    header = json.dumps({"w": {"dtype": "F32", "shape": [4], "data_offsets": [0, 16]}}).encode().ljust(120)
+    return paceline.write(name, struct.pack("<Q", len(header)) + header + struct.pack("<4f", *[value] * 4))
+
+
 def help_of_every_command(words=()):
     """By the command's words, as in ("cache", "prune")."""
     text = subprocess.check_output([PROGRAM, *words, "--help"], text=True)
@@ -203,6 +212,12 @@ def stored_run(number, latencies, **more):
     )
 
 
+def google_benchmark(**times):
+    """A report with a (time, unit) for each name."""
+    rows = [{"name": name, "real_time": time, "time_unit": unit} for name, (time, unit) in times.items()]
+    return json.dumps({"context": {}, "benchmarks": rows})
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -212,7 +227,7 @@ def wait_until(condition):
 
 def require_root():
     if os.geteuid() != 0:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("starting servers takes root")
+        pytest.skip("starting servers takes root")
 
 
 def command_lines():
@@ -258,7 +273,22 @@ def paceline(tmp_path, toolchains):
 
 @pytest.fixture(scope="session")
 def data():
-    folder = ROOT.parent / "shared/data"
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/data is missing")
-    return folder
+    return ROOT / "tests/data"
+
+
+@pytest.fixture(scope="session")
+def external_data():
+    """Other projects' files, which the repository does not hold. See tests/data/README.md."""
+    if not EXTERNAL_DATA.is_dir():
+        pytest.skip(NO_EXTERNAL_DATA)
+    return EXTERNAL_DATA
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """In CI, the lack of that folder is the only excuse for a skip."""
+    report = (yield).get_result()
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if NO_EXTERNAL_DATA not in reason:
+            report.outcome, report.longrepr = "failed", f"In CI, a skipped test is a failure. {reason}"

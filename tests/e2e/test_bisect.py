@@ -1,13 +1,14 @@
 """`paceline bisect` and `--explain` on real regressions of IREE."""
 
+import json
 import signal
 import subprocess
 import zipfile
 
-from conftest import compiler_of, runtime_of, wait_until
+from conftest import CPU, compiler_of, runtime_of, wait_until
 
 HASWELL = ["--flag=--iree-llvmcpu-target-cpu=haswell", "--device=local-sync"]
-AVERAGE_POOL = "onnx-ops/onnx/node/generated/test_averagepool_2d_ceil"
+AVERAGE_POOL = "cases/averagepool-ceil"
 
 
 def changes(run):
@@ -82,7 +83,8 @@ def test_wrong_output_is_located_and_a_scan_finds_its_fix(paceline, data):
     assert marks(run)["3.2.99"] == "skipped"
     assert "there is no release 3.2.99" in run.out
 
-    config = data / "onnx-ops/onnx_ops_cpu_llvm_sync_O0.json"
+    flags = [*CPU["iree_compile_flags"], "--iree-opt-level=O0"]  # which 3.1.0 lacks
+    config = paceline.write("O0.json", json.dumps(CPU | {"iree_compile_flags": flags}))
     run = paceline("bisect", data / AVERAGE_POOL, *versions, "--scan", f"--config={config}")
     assert changes(run) == [("3.3.0", "3.7.0", "fixed")]
     assert "--iree-opt-level" in run.record["bisect"]["steps"][0]["reason"]

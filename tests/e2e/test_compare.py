@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import ADD, runtime_of
+from conftest import ADD, google_benchmark, runtime_of
 
 HASWELL = "--flag=--iree-llvmcpu-target-cpu=haswell"
 
@@ -163,32 +163,51 @@ def test_an_instrumented_runtime_is_not_compared_with_a_plain_one(paceline, data
     assert "console tracing" in run.failure["message"]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "generated-quirks",
-        "generated-aggregates-only",
-        "public-viewer-v1.9.5",
-        "public-github-action-benchmark-2019",
-    ],
-)
-def test_google_benchmark_files_equal_themselves(paceline, data, name):
-    file = data / f"google-benchmark/{name}.json"
+def latencies_read_from(paceline, file):
+    """The cases of a report that is compared with itself, and their medians."""
     cases = paceline("compare", file, file).cases
-    assert {case["comparisons"][0]["ratio"] for case in cases.values() if case["outcome"] == "pass"} == {1}
-    if name == "generated-quirks":
-        assert [cases[row]["outcome"] for row in ("BM_error", "BM_skip")] == ["fail", "skip"]
-        assert len(cases["BM_main/repeats:3/process_time/real_time"]["latency"]["samples_ns"]) == 3
+    measured = {name: case for name, case in cases.items() if case["outcome"] == "pass"}
+    assert {case["comparisons"][0]["ratio"] for case in measured.values()} == {1}
+    return cases, {name: case["latency"]["median_ns"] for name, case in measured.items()}
+
+
+def test_google_benchmark_repetitions_errors_and_skips_are_read(paceline, data):
+    cases, medians = latencies_read_from(paceline, data / "google-benchmark/generated-quirks.json")
+    main = "BM_main/repeats:3/process_time/real_time"
+    expected = {main: 66514.7, "BM_nonfinite/repeats:2": 68639.3, "BM_dupkey": 69276}
+    expected |= {"BM_big/8": 4.4, "BM_big/64": 37.3, "BM_big/512": 264.5}
+    assert medians == pytest.approx(expected, abs=1)
+    assert cases[main]["latency"]["samples_ns"] == pytest.approx([66257.7, 70268.4, 66514.7], abs=1)
+    assert [cases[row]["outcome"] for row in ("BM_error", "BM_skip")] == ["fail", "skip"]
+
+
+def test_google_benchmark_aggregates_give_the_median_and_two_deviations(paceline, data):
+    cases, _ = latencies_read_from(paceline, data / "google-benchmark/generated-aggregates-only.json")
+    (latency,) = (case["latency"] for case in cases.values())
+    assert [latency[key] for key in ("low_ns", "median_ns", "high_ns")] == pytest.approx(
+        [68691.7 + deviations * 999.5 for deviations in (-2, 0, 2)], abs=1
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["viewer-v1.9.5", "github-action-benchmark-2019", "google-test1_run1", "google-test1_run2"]
+)
+def test_public_google_benchmark_files_give_the_times_that_they_hold(paceline, external_data, name):
+    file = external_data / f"google-benchmark/public-{name}.json"
+    units = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+    rows = [row for row in json.loads(file.read_text())["benchmarks"] if "real_time" in row]
+    expected = {row["name"]: row["real_time"] * units[row["time_unit"]] for row in rows}
+    assert latencies_read_from(paceline, file)[1] == pytest.approx(expected, abs=1)
 
 
 def test_google_benchmark_units_are_converted_and_an_empty_file_is_refused(paceline, data):
-    first, second = (data / f"google-benchmark/public-google-test1_run{i}.json" for i in (1, 2))
-    ratios = {
-        name: case["comparisons"][0]["ratio"]
-        for name, case in paceline("compare", first, second).cases.items()
-        if case["comparisons"]
-    }
-    assert (ratios["BM_2xSlower"], ratios["BM_DifferentTimeUnit"]) == (2, 1e-9)
+    first = paceline.write("first.json", google_benchmark(slower=(50, "ns"), same=(2, "ms"), faster=(1, "s")))
+    second = paceline.write(
+        "second.json", google_benchmark(slower=(100, "ns"), same=(2000, "us"), faster=(1, "ns"))
+    )
+    cases = paceline("compare", first, second).cases
+    ratios = {name: case["comparisons"][0]["ratio"] for name, case in cases.items()}
+    assert ratios == {"slower": 2, "same": 1, "faster": 1e-9}
     assert paceline("compare", first, data / "google-benchmark/generated-no-match.json").code == 2
 
 

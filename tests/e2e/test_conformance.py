@@ -12,6 +12,10 @@ from conftest import ADD, CPU, add_case, compiler_of, runtime_of
 
 RUN_MODULE = runtime_of("3.14.0") / "iree/_runtime_libs/iree-run-module"
 BROKEN = ADD.replace("return %r : tensor<4xf32>", "return")
+VULKAN = {
+    "iree_compile_flags": ["--iree-hal-target-device=vulkan"],
+    "iree_run_module_flags": ["--device=vulkan"],
+}
 
 
 def run_suite(paceline, *options, config=None, **env):
@@ -40,8 +44,10 @@ def run_repro(folder, tmp_path):
     return subprocess.run([moved / "repro.sh"], env={"PATH": tools}, capture_output=True, text=True)
 
 
-def test_a_sample_has_the_outcomes_of_the_upstream_harness_and_its_config_can_be_kept(paceline, data):
-    suite = data / "onnx-ops"
+def test_a_sample_has_the_outcomes_of_the_upstream_harness_and_its_config_can_be_kept(
+    paceline, external_data
+):
+    suite = external_data / "onnx-ops"
     with open(suite / "upstream-outcomes-3.14.0.tsv") as table:
         upstream = {row["case"]: row["outcome"] for row in csv.DictReader(table, delimiter="\t")}
     sample = list(upstream)[::12] + [
@@ -63,20 +69,20 @@ def test_a_sample_has_the_outcomes_of_the_upstream_harness_and_its_config_can_be
     assert config.read_text() == updated
 
 
-def test_vulkan_gets_a_clean_baseline_and_runs_under_the_leak_sanitizer(paceline, data):
-    vulkan = {
-        "iree_compile_flags": ["--iree-hal-target-device=vulkan"],
-        "iree_run_module_flags": ["--device=vulkan"],
-    }
-    paceline.write("vulkan.json", json.dumps(CPU | vulkan))
-    arguments = ["test", data / "onnx-ops", "--config=vulkan.json"]
-    first = paceline(*arguments, "--shard=1/60", "--update-config", "--accept-new-failures")
+def test_vulkan_gets_a_clean_baseline(paceline, external_data):
+    paceline.write("vulkan.json", json.dumps(CPU | VULKAN))
+    arguments = ["test", external_data / "onnx-ops", "--config=vulkan.json", "--shard=1/60"]
+    first = paceline(*arguments, "--update-config", "--accept-new-failures")
     assert set(outcomes(first).values()) == {"pass", "fail"}
-    assert paceline(*arguments, "--shard=1/60").code == 0
+    assert paceline(*arguments).code == 0
+
+
+def test_vulkan_runs_under_the_leak_sanitizer(paceline):
+    add_case(paceline, "a")
     # lavapipe seems to leak if it is unloaded before the check.
-    checked = paceline(*arguments, "--filter=*/test_add/*", "--sanitize=leak")
-    assert checked.case["outcome"] == "pass"
-    assert "liblsan" in checked.case["commands"][-1]
+    run = run_suite(paceline, "--sanitize=leak", config=VULKAN)
+    assert run.case["outcome"] == "pass"
+    assert "liblsan" in run.case["commands"][-1]
 
 
 def test_each_list_means_what_it_means_upstream(paceline):

@@ -5,7 +5,7 @@ import random
 import sqlite3
 import time
 
-from conftest import stored_run
+from conftest import google_benchmark, stored_run
 
 HISTORY = "--history=h.db"
 
@@ -78,8 +78,8 @@ def test_each_run_is_whole_or_absent_under_sigkill_and_concurrent_writers(paceli
     assert [file.name for file in paceline.folder.glob("h.db*")] == ["h.db"]
 
 
-def test_amd_aie_histories_keep_their_order_units_and_gaps(paceline, data):
-    files = sorted((data / "history/iree-amd-aie").glob("*.json"))
+def test_amd_aie_histories_keep_their_order_units_and_gaps(paceline, external_data):
+    files = sorted((external_data / "history/iree-amd-aie").glob("*.json"))
     assert paceline("history", "add", *files, HISTORY).code == 0
     assert paceline("history", "site", HISTORY, "--out=site").code == 0
     overview = site_data(paceline, "data.js")
@@ -101,19 +101,13 @@ def test_amd_aie_histories_keep_their_order_units_and_gaps(paceline, data):
     assert gaps > 0
 
 
-def test_google_benchmark_reports_join_a_history(paceline, data):
+def test_google_benchmark_reports_join_a_history(paceline):
     for run in (1, 2):
-        paceline(
-            "history",
-            "add",
-            data / f"google-benchmark/public-google-test1_run{run}.json",
-            f"--revision=v{run}",
-            HISTORY,
-        )
+        report = paceline.write(f"{run}.json", google_benchmark(BM_slower=(50 * run, "ns")))
+        assert paceline("history", "add", report, f"--revision=v{run}", HISTORY).code == 0
     paceline("history", "site", HISTORY, "--out=site")
-    assert {case["name"]: case["spark"] for case in site_data(paceline, "data.js")["cases"]}[
-        "BM_2xSlower"
-    ] == [50, 100]
+    (case,) = site_data(paceline, "data.js")["cases"]
+    assert (case["name"], case["spark"]) == ("BM_slower", [50, 100])
 
 
 def test_a_run_is_held_to_its_history_and_a_suspect_is_measured_again(paceline):

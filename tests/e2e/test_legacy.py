@@ -63,22 +63,26 @@ def targets_in(results):
 @pytest.mark.parametrize(
     ("prefix", "kinds"), [("", ["execution", "compilation"]), ("x86_64-", ["execution"])]
 )
-def test_the_sample_dumps_are_reproduced(paceline, data, prefix, kinds):
-    samples = data / "legacy-configs"
+def test_the_sample_dumps_are_reproduced(paceline, external_data, prefix, kinds):
+    samples = external_data / "legacy-configs"
     configs = [f"--{kind}_benchmark_config={samples}/{prefix}{kind}-benchmark-config.json" for kind in kinds]
     run = paceline("legacy", "dump-cmds", *configs)
     assert run.out.encode() == (samples / f"{prefix}benchmark-flag-dump.txt").read_bytes()
 
 
-def test_an_export_has_the_fields_and_ids_of_the_samples(paceline, data):
+def test_an_export_has_the_fields_of_the_samples(paceline, external_data):
     def fields(device):
         objects = device["shards"][0]["run_configs"]["keyed_obj_map"]
         return list({key.split(":")[0]: list(value) for key, value in objects.items()}.items())
 
+    config = export(paceline, "execution", "--presets=pr")
+    sample = json.loads((external_data / "legacy-configs/execution-benchmark-config.json").read_text())
+    assert fields(config["box"]) == fields(sample["pixel-6-pro"])
+
+
+def test_an_export_has_the_shards_asked_for_and_ids_made_of_their_parts(paceline):
     config = export(paceline, "execution", "--presets=pr", "--shard-count=other=3,default=1")
     assert [len(shard["run_configs"]["root_obj"]) for shard in config["other"]["shards"]] == [1, 0, 0]
-    sample = json.loads((data / "legacy-configs/execution-benchmark-config.json").read_text())
-    assert fields(config["box"]) == fields(sample["pixel-6-pro"])
     (run, *_) = config["box"]["shards"][0]["run_configs"]["keyed_obj_map"].values()
     parts = ["module_generation_config", "module_execution_config", "target_device_spec", "input_data"]
     keys = ":".join(f"{index}-{run[part]}" for index, part in enumerate(parts))
@@ -167,11 +171,10 @@ def test_filters_missing_drivers_and_failures(paceline):
     assert (run.code, targets_in(run.out), mine.exists()) == (2, ["O1"], True)
 
 
-def test_what_cannot_be_done_is_refused(paceline, data):
-    paceline.write(
-        "config.json",
-        (data / "legacy-configs/execution-benchmark-config.json").read_text().replace("pixel-6-pro", "box"),
-    )
+def test_what_cannot_be_done_is_refused(paceline):
+    config = export(paceline, "execution", "--presets=pr")
+    config["box"]["host_environment"]["platform"] = "android"
+    paceline.write("config.json", json.dumps(config))
     paceline.write("paceline.toml", SUITE.replace("local-sync", "hip"))
     for run, words in (
         (legacy_run(paceline), "Android"),

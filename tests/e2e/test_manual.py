@@ -49,10 +49,11 @@ def furnish(paceline, data):
     for name in ("paceline", "suite"):
         paceline.write(f"{name}.toml", SUITE)
     paceline.write("llama.mlir", DECODE)
+    create = runtime_of("3.11.0") / "iree/_runtime_libs/iree-create-parameters"
+    subprocess.check_output([create, "--splat=w=4xf32=1", "--output=llama.irpa"], cwd=paceline.folder)
     for name in ("cache", "logits"):
         np.save(paceline.folder / name, np.ones(4, np.float32))
     for name, file in [
-        ("llama.irpa", "toy-llama/toy_llama.irpa"),
         ("run.tracy", "traces/3.14-local-sync.tracy"),
         ("before.ireeprof", "traces/3.14-local-sync.ireeprof"),
         ("after.ireeprof", "traces/3.14-local-task.ireeprof"),

@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import RELEASES
+from conftest import RELEASES, write_weights
 
 
 def test_demo_verifies_times_and_profiles_every_case(paceline):
@@ -53,8 +53,8 @@ def test_matmul_runs_on_every_release(paceline, data, release):
     assert (run.code, run.case["verification"]["status"]) == (0, "match")
 
 
-def test_toy_llama_runs_both_functions_with_parameters(paceline, data):
-    llama = data / "toy-llama"
+def test_toy_llama_runs_both_functions_with_parameters(paceline, external_data):
+    llama = external_data / "toy-llama"
     common = f'source = "{llama}/toy_llama.mlir"\nparameters = ["model={llama}/toy_llama.irpa"]'
     paceline.write(
         "paceline.toml",
@@ -76,6 +76,13 @@ def test_toy_llama_runs_both_functions_with_parameters(paceline, data):
     assert all(kernel["name"].startswith("prefill_bs1") for kernel in prefill["kernels"])
     assert len(prefill["kernels"]) > 10 and len(decode["kernels"]) > 10
     assert sorted([prefill["compile"]["cached"], decode["compile"]["cached"]]) == [False, True]
+
+
+def test_parameters_reach_the_model(paceline, data):
+    write_weights(paceline, "w.safetensors", 2)
+    call = ["--parameters=model=w.safetensors", "--input=4xf32=1", "--expected=4xf32=3"]
+    run = paceline.run(data / "cases/weights/model.mlir", *call)
+    assert (run.code, run.case["verification"]["status"]) == (0, "match")
 
 
 def test_recorded_commands_run_as_printed(paceline, tmp_path):

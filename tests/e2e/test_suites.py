@@ -8,7 +8,7 @@ import jsonschema
 import numpy as np
 import pytest
 import tomllib
-from conftest import ADD, ROOT, compiler_of, runtime_of
+from conftest import ADD, ROOT, compiler_of, runtime_of, write_weights
 
 SUITE_SCHEMA = json.loads((ROOT / "schemas/suite.schema.json").read_text())
 SIX_CASES = "".join(f"models.{name}.source = 'add.mlir'\n" for name in "abcdef")
@@ -62,7 +62,9 @@ def test_shards_cover_every_case_once_and_merge(paceline):
 
 
 def test_a_moved_bundle_runs_with_only_the_runtime(paceline, data):
-    llama = data / "toy-llama"
+    write_weights(paceline, "project/w.safetensors", 2)
+    paceline.write("project/call.flags", "--function=main\n--input=4xf32=1\n")
+    np.save(paceline.folder / "project/sum.npy", np.full(4, 3.05, np.float32))
     paceline.write("project/add.mlir", ADD)
     paceline.write("project/bad.mlir", ADD.replace("return %r : tensor<4xf32>", "return"))
     np.save(paceline.folder / "project/x.npy", np.ones(4, np.float32))
@@ -74,11 +76,11 @@ def test_a_moved_bundle_runs_with_only_the_runtime(paceline, data):
         models.bad.source = 'bad.mlir'
         targets.generic.flags = ['--iree-llvmcpu-target-cpu=generic']
         benchmarks = [{{ targets = ['cpu'] }}, {{ models = ['add'], targets = ['cpu'], limits.dispatch_count = 1 }}]
-        [models.llama]
-        source = '{llama}/toy_llama.mlir'
-        parameters = ['model={llama}/toy_llama.irpa']
-        run_flags = ['--flagfile={llama}/decode.flags']
-        expected = ['@{llama}/decode_expected.npy']
+        [models.weights]
+        source = '{data}/cases/weights/model.mlir'
+        parameters = ['model=w.safetensors']
+        run_flags = ['--flagfile=call.flags']
+        expected = ['@sum.npy']
         tolerance.atol = 0.1
         """,
     )
