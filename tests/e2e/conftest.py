@@ -23,6 +23,9 @@ LASTING_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) /
 EXTERNAL_DATA = Path(os.environ.get("PACELINE_TEST_DATA") or ROOT.parent / "shared/data").resolve()
 NO_EXTERNAL_DATA = f"set PACELINE_TEST_DATA to the folder of other projects' data; {EXTERNAL_DATA} is missing"
 RELEASES = ["3.1.0", "3.7.0", "3.11.0", "3.14.0"]
+# A test of a hang takes the next of these only if a healthy process ran out of time as well. So it is quick
+# on a fast host, and passes on a slow one.
+RUN_TIMEOUTS = [f"--run-timeout={seconds}" for seconds in (2, 15, 120)]
 
 ADD = """func.func @add(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
   %r = arith.addf %a, %b : tensor<4xf32>
@@ -80,6 +83,12 @@ class Run:
     @property
     def failure(self):
         return self.case["failure"]
+
+    @property
+    def timeouts(self):
+        """The models whose cases ran out of time."""
+        failures = {name: case["failure"] or {} for name, case in self.cases.items()}
+        return [name.split("/")[0] for name, failure in failures.items() if failure.get("kind") == "timeout"]
 
 
 class Paceline:
@@ -161,6 +170,34 @@ class Paceline:
             except OSError:
                 continue
         return found
+
+
+def timed(paceline, name, settings, tool=""):
+    """A script that runs `tool`, or else its arguments, and dictates the times in the benchmark's report.
+
+    `settings` is a shell fragment. It sets `ms` for one call, and may set `cpu_ms`.
+    """
+    return paceline.script(
+        name,
+        f"""{tool} "$@" || exit
+        for word; do case $word in --benchmark_out=*) report=${{word#*=}};; esac; done
+        [ -n "$report" ] || exit 0
+        {settings}
+        sed -i -E "s/(.real_time.: )[^,]*/\\1$ms/; s/(.cpu_time.: )[^,]*/\\1${{cpu_ms:-$ms}}/" "$report"
+        """,
+    )
+
+
+def timed_runtime(paceline, folder, settings):
+    """The runtime of 3.14.0, with times as in `timed`."""
+    tools = runtime_of("3.14.0") / "iree/_runtime_libs"
+    timed(paceline, f"{folder}/iree-benchmark-module", settings, tools / "iree-benchmark-module")
+    paceline.script(f"{folder}/iree-run-module", f'exec {tools}/iree-run-module "$@" # of {folder}')
+    return folder
+
+
+def in_own_mounts(script):
+    return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
 
 
 def add_case(paceline, name, expected="3", source=ADD, inputs=("4xf32=1", "4xf32=2")):

@@ -5,7 +5,8 @@ import signal
 import subprocess
 import zipfile
 
-from conftest import CPU, compiler_of, runtime_of, wait_until
+import pytest
+from conftest import ADD, CPU, compiler_of, runtime_of, timed_runtime, wait_until
 
 HASWELL = ["--flag=--iree-llvmcpu-target-cpu=haswell", "--device=local-sync"]
 AVERAGE_POOL = "cases/averagepool-ceil"
@@ -49,7 +50,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     assert "github.com/iree-org/iree/compare/" in run.out
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
     assert "--iree-opt-data-tiling restores" in run.out
-    assert run.case["explanation"]["restored"] > 0.8
+    assert run.case["explanation"]["flags"] == ["--iree-opt-data-tiling"]
 
     repro = run.folder / run.case["repro"]
     assert "from 3.7.1 to 3.8.0" in (repro / "issue.md").read_text()
@@ -67,9 +68,11 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     assert b"BM_" in subprocess.check_output(
         " && ".join(commands), shell=True, cwd=repro, env={"PATH": bins["HEAD_BIN"] + ":/usr/bin:/bin"}
     )
-    alone = paceline.run(repro / "kernel.mlir", "--iree=3.8.0", "--device=local-sync", "--trace=off")
+    alone = paceline.run(repro / "kernel.mlir", "--iree=3.8.0", "--device=local-sync")
     assert alone.case["setup"]["inputs"] == ["1"]
-    assert alone.case["latency"]["median_ns"] > 10_000_000
+    assert [(kernel["name"], kernel["calls"]) for kernel in alone.case["kernels"]] == [
+        (run.case["kernel_changes"][0]["head"][0], 1)
+    ]
 
 
 def test_wrong_output_is_located_and_a_scan_finds_its_fix(paceline, data):
@@ -187,3 +190,32 @@ def test_explain_survives_bad_candidates_and_says_when_no_flag_helps(paceline, d
         in next(e for e in explanation["tried"] if e["change"] == "--no-such-flag")["reason"]
     )
     assert "No flag that was tried cures it" in run.out
+
+
+def two_toolchains(paceline, head_compiler="", head_runtime=""):
+    """Base and head, which differ in both halves. Shell fragments give head its fault."""
+    for side, compiler, runtime in (("base", "", ""), ("head", head_compiler, head_runtime)):
+        real = tools_of("3.14.0")["iree-compile"]
+        paceline.script(f"{side}/iree-compile", f'{compiler}\nexec {real} "$@" # of {side}')
+        timed_runtime(paceline, side, f"ms=1; {runtime} # of {side}")
+    return ["--base=base", "--head=head", "--budget=1ms", "--explain"]
+
+
+def test_explain_blames_the_compiler_and_finds_the_flag_that_cures_it(paceline):
+    wrong = paceline.write("wrong.mlir", ADD.replace("addf", "subf"))
+    cure = "--iree-opt-strip-assertions"
+    miscompile = f"""case "$*" in *{cure}*) ;; *)
+        for word; do shift; case $word in *model.mlir) word={wrong};; esac; set -- "$@" "$word"; done;; esac"""
+    sides = two_toolchains(paceline, head_compiler=miscompile)
+    run = paceline("compare", "add.mlir", *sides, f"--try-flag={cure}")
+    explanation = run.case["explanation"]
+    assert run.failure["kind"] == "mismatch"
+    assert (explanation["cause"], explanation["flags"], explanation["undo"]) == ("compiler", [cure], False)
+
+
+def test_explain_blames_the_runtime_and_says_how_much_a_flag_restores(paceline):
+    flag = "--task_topology_group_count=1"
+    sides = two_toolchains(paceline, head_runtime=f'case "$*" in *{flag}*) ms=11;; *) ms=2;; esac')
+    explanation = paceline("compare", "add.mlir", *sides, f"--head-run-flag={flag}").case["explanation"]
+    assert (explanation["cause"], explanation["flags"], explanation["undo"]) == ("runtime", [flag], True)
+    assert explanation["restored"] == pytest.approx((11 - 2) / (11 - 1), abs=0.001)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import ADD, google_benchmark, runtime_of
+from conftest import ADD, compiler_of, google_benchmark, runtime_of, timed_runtime
 
 HASWELL = "--flag=--iree-llvmcpu-target-cpu=haswell"
 
@@ -20,14 +20,16 @@ def test_a_real_regression_is_slower_and_explained_by_its_kernel(paceline, data)
     run = paceline("compare", data / "cases/matmul-512/model.mlir", "--base=3.7.0", "--head=3.8.0", HASWELL)
     latency = by_metric(run.case)["latency"]
     assert (run.code, latency["verdict"], latency["interleaved"]) == (1, "slower", True)
-    assert 1 < latency["low"] <= latency["ratio"] <= latency["high"]
+    assert latency["low"] > 1
     assert run.case["verification"] | {"max_abs_error": 0} == {
         "status": "match",
         "reference": "base",
         "max_abs_error": 0,
     }
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
-    assert run.case["kernel_share"] >= 0.9
+    change = run.case["profile"]["call_ns"] - run.case["base"]["profile"]["call_ns"]
+    outside = [side["profile"]["outside_kernels_ns"] for side in (run.case["base"], run.case)]
+    assert run.case["kernel_share"] == pytest.approx((change - (outside[1] - outside[0])) / change, abs=0.001)
     assert differences(run.case)[:2] == ["compiler", "runtime"]
     assert "More than one thing changed" in run.out
     assert paceline("report", run.folder).out == run.out
@@ -71,16 +73,42 @@ def test_identical_sides_are_the_same_without_timing(paceline):
     assert not any("iree-benchmark-module" in command for command in run.case["commands"])
 
 
+def test_a_known_slowdown_has_its_ratio_and_a_tight_interval(paceline):
+    sides = [
+        f"--{side}={timed_runtime(paceline, side, f'ms={ms}')}" for side, ms in (("base", 2), ("head", 3))
+    ]
+    run = paceline("compare", "add.mlir", *sides, "--compiler=3.14.0")
+    latency = by_metric(run.case)["latency"]
+    assert (run.code, latency["verdict"], latency["base"], latency["head"]) == (1, "slower", 2e6, 3e6)
+    assert latency["ratio"] == pytest.approx(1.5)
+    assert 1.45 < latency["low"] < 1.5 < latency["high"] < 1.55
+
+
 def test_an_inconclusive_case_says_what_it_could_have_seen_and_fails_on_request(paceline):
+    count = paceline.folder / "count"
+    base = timed_runtime(paceline, "base", "ms=2")
+    head = timed_runtime(paceline, "head", f"echo >> {count}; ms=$((1 + $(wc -l < {count}) % 2 * 3))")
     arguments = [
         "compare",
         "add.mlir",
-        "--always-measure",
+        f"--base={base}",
+        f"--head={head}",
+        "--compiler=3.14.0",
         "--budget=1ms",
-        "--threshold=1000%",
-        "--margin=1000.001%",
     ]
-    assert by_metric(paceline(*arguments).case)["latency"]["pairs"] >= 7
+    run = paceline(*arguments)  # head takes half and twice base's time in turns
+    latency = by_metric(run.case)["latency"]
+    assert (run.code, latency["verdict"], latency["interleaved"]) == (0, "inconclusive", True)
+    assert "would have shown" in run.out and "no guarantee" not in run.out
+    assert paceline(*arguments, "--fail-on=inconclusive").code == 1
+
+
+def test_identical_sides_are_timed_on_request(paceline):
+    run = paceline("compare", "add.mlir", "--always-measure", "--budget=1ms")
+    assert len(run.case["latency"]["samples_ns"]) == by_metric(run.case)["latency"]["pairs"] >= 7
+
+
+def test_stored_results_can_be_inconclusive_and_carry_no_guarantee(paceline):
     # No interval fits within this margin, and stored samples cannot differ from themselves.
     stored = paceline.run("add.mlir", "--out=stored").folder
     run = paceline("compare", stored, stored, "--threshold=0", "--margin=0.0001%", "--fail-on=inconclusive")
@@ -143,9 +171,18 @@ def test_two_bundles_need_no_compiler(paceline):
     assert "flags" in differences(run.case)
 
 
-def test_compile_metrics_take_fresh_compiles(paceline):
-    run = paceline("compare", "add.mlir", "--head-target=O3", "--metric=compile_memory", "--budget=1ms")
-    assert by_metric(run.case)["compile_memory"]["head"] > 50e6
+@pytest.mark.parametrize(("metric", "least"), [("compile_memory", 50e6), ("compile_time", 0.05e9)])
+def test_compile_metrics_take_fresh_compiles(paceline, metric, least):
+    log = paceline.folder / "log"
+    compiler = compiler_of("3.14.0") / "iree/compiler/_mlir_libs/iree-compile"
+    paceline.script(
+        "slow/iree-compile",
+        f'case "$*" in *model.mlir*) echo >> {log}; sleep 0.05;; esac; exec {compiler} "$@"',
+    )
+    options = ["--compiler=slow", "--head-target=O3", f"--metric={metric}", "--budget=1ms"]
+    comparison = by_metric(paceline("compare", "add.mlir", *options).case)[metric]
+    assert comparison["gated"] and min(comparison["base"], comparison["head"]) > least
+    assert len(log.read_text()) >= 2 * comparison["pairs"] >= 14
 
 
 def test_an_instrumented_runtime_is_not_compared_with_a_plain_one(paceline, data):

@@ -3,12 +3,13 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from conftest import ADD, CPU, add_case, compiler_of, runtime_of
+from conftest import ADD, CPU, RUN_TIMEOUTS, add_case, compiler_of, runtime_of
 
 RUN_MODULE = runtime_of("3.14.0") / "iree/_runtime_libs/iree-run-module"
 BROKEN = ADD.replace("return %r : tensor<4xf32>", "return")
@@ -138,13 +139,11 @@ def test_a_hang_and_a_crash_cost_one_case_each_and_the_hang_is_skipped_from_then
     add_case(paceline, "hang", None, (data / "cases/hang/model.mlir").read_text(), ["i32=0"])
     lookup = (data / "cases/out-of-range-index/model.mlir").read_text()
     add_case(paceline, "crash", None, lookup, ["8xf32=1", "4xi64=1000000000000"])
-    run = run_suite(
-        paceline,
-        "--run-timeout=2",
-        "--retries=0",
-        "--update-config",
-        config={"expected_run_failures": ["hang"]},
-    )
+    listed = {"expected_run_failures": ["hang"]}
+    for timeout in RUN_TIMEOUTS:
+        run = run_suite(paceline, timeout, "--retries=0", "--update-config", config=listed)
+        if run.timeouts == ["hang"]:
+            break
     assert outcomes(run) == {"crash": "fail", "fine": "pass", "hang": "fail"}
     assert "1 run crash, 1 timeout in run" in run.out
     config = json.loads((paceline.folder / "cpu.json").read_text())
@@ -153,10 +152,13 @@ def test_a_hang_and_a_crash_cost_one_case_each_and_the_hang_is_skipped_from_then
 
 def test_a_listed_case_that_hangs_once_is_flaky_and_stays_listed(paceline):
     add_case(paceline, "a", expected="4")
-    once = faulty_runtime(paceline, f"! mkdir {paceline.folder}/once 2>/dev/null || sleep 600")
-    run = run_suite(
-        paceline, once, "--run-timeout=2", "--update-config", config={"expected_run_failures": ["a"]}
-    )
+    hang = paceline.folder / "hang"
+    once = faulty_runtime(paceline, f"! rm {hang} 2>/dev/null || sleep 600")
+    for timeout in RUN_TIMEOUTS:
+        hang.touch()
+        run = run_suite(paceline, once, timeout, "--update-config", config={"expected_run_failures": ["a"]})
+        if run.case["outcome"] == "flaky" or not run.timeouts:
+            break
     assert run.case["outcome"] == "flaky"
     assert "needs no change" in run.err
 
@@ -169,8 +171,8 @@ def test_a_source_that_no_longer_parses_can_be_expected_to_fail(paceline):
 def test_cases_that_failed_last_time_run_first(paceline):
     add_case(paceline, "a")
     add_case(paceline, "z", expected="4")
-    assert "[2/2] z/cpu" in run_suite(paceline, "-j1").err
-    assert "[1/2" in run_suite(paceline, "-j1").err
+    for place in (2, 1):
+        assert re.search(rf"\[{place}/2[^]]*\] z/cpu", run_suite(paceline, "-j1").err)
 
 
 def test_a_flood_of_any_bytes_and_a_left_over_grandchild_do_no_harm(paceline):
@@ -228,6 +230,15 @@ def test_a_real_leak_in_a_plugin_is_a_library_leak_and_can_be_suppressed(pacelin
     assert paceline.run(*arguments, **driver).failure["signature"].startswith("library-leak: in lose_some")
     paceline.write("known.supp", "leak:libleaky.so\n")
     assert paceline.run(*arguments, LSAN_OPTIONS="suppressions=known.supp", **driver).code == 0
+
+
+def test_the_address_sanitizer_passes_a_healthy_case_and_reports_a_wild_read(paceline, data):
+    add_case(paceline, "fine")
+    lookup = (data / "cases/out-of-range-index/model.mlir").read_text()
+    add_case(paceline, "wild", None, lookup, ["8xf32=1", "4xi64=1000000000000"])
+    fine, wild = run_suite(paceline, "--sanitize=address", "--retries=0").cases.values()
+    assert fine["outcome"] == "pass" and "libasan" in fine["commands"][-1]
+    assert (wild["outcome"], wild["failure"]["kind"]) == ("fail", "sanitizer")
 
 
 def test_a_repro_shows_the_failure_with_stock_tools(paceline, tmp_path):

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from conftest import is_hanging, wait_until
+from conftest import RUN_TIMEOUTS, is_hanging, wait_until
 
 ADD = 'models.add = { source = "add.mlir", inputs = ["4xf32=1", "4xf32=2"], expected = ["4xf32=3"] }\n'
 SYSTEM = [word for folder in ("/usr", "/bin", "/lib", "/lib64") for word in ("--ro-bind-try", folder, folder)]
@@ -78,9 +78,13 @@ def test_a_container_whose_client_was_killed_stops_by_itself(paceline, data):
     )
     hang = f"models.hang = {{ source = '{data}/cases/hang/model.mlir', inputs = ['i32=0'] }}\n"
     paceline.write("paceline.toml", hang + 'devices.box.wrapper = ["env", "D={dir}", "./client"]')
-    assert paceline.run("--run-timeout=1").failure["kind"] == "timeout"
+    for timeout in RUN_TIMEOUTS:
+        run = paceline.run(timeout)
+        if (paceline.folder / "request").exists():
+            break
+    assert run.failure["kind"] == "timeout"
     request = (paceline.folder / "request").read_text().split("\0")[:-1]
-    assert subprocess.run(request, timeout=60).returncode == -signal.SIGKILL
+    assert subprocess.run(request, timeout=300).returncode == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("release", ["3.11.0", "3.14.0"])

@@ -8,7 +8,7 @@ import signal
 import time
 
 import pytest
-from conftest import ADD, CPU, add_case, compiler_of, is_hanging, wait_until
+from conftest import ADD, CPU, add_case, compiler_of, in_own_mounts, is_hanging, wait_until
 
 # Each operation gives another result, so a cache hit for the wrong module cannot pass.
 RESULTS = {"addf": 8, "subf": 4, "mulf": 12}
@@ -34,10 +34,6 @@ def assert_all_match(run):
 def leftovers(paceline):
     drafts = [name for _, _, names in os.walk(paceline.folder) for name in names if "-draft-" in name]
     return drafts + os.listdir(paceline.cache / "tmp") + os.listdir(paceline.temp)
-
-
-def in_own_mounts(script):
-    return ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -144,7 +140,7 @@ def test_a_full_disk_is_never_a_finding_and_spoils_nothing(paceline, command, pl
             assert case["outcome"] == "pass" or case["failure"]["kind"] == "disk"
         paceline.prefix = []
         assert_all_match(paceline(*COMMANDS[command], "--out=out"))
-    assert codes[0] == 3 or place == "temp"
+    assert codes[0] == 3
     assert leftovers(paceline) == []
 
 

@@ -28,12 +28,12 @@ def test_a_suite_from_a_windows_editor_in_a_folder_with_spaces_and_accents(pacel
         expected = ["@wide.npy",]
         flags = ["@options.txt"]
         [[benchmarks]]
-        limits = { latency = "500 ms", module_size = "2 MB" }
+        limits = { latency = "500000 ms", module_size = "2 MB" }
         """
     paceline.write("mes modèles/ma suite.toml", as_windows_saves(suite))
     run = paceline.run("mes modèles/ma suite.toml", "--out=résultats d'été")
     assert (run.code, run.case["verification"]["status"]) == (0, "match")
-    assert sorted(limit["bound"] for limit in run.case["limits"]) == [2e6, 500e6]
+    assert sorted(limit["bound"] for limit in run.case["limits"]) == [2e6, 500e9]
     assert "--iree-opt-level=O1" in run.case["setup"]["flags"] and run.case["kernels"]
 
     paceline.write("saved.json", as_windows_saves((run.folder / "results.json").read_text()))

@@ -59,22 +59,32 @@ def test_a_folder_of_records_gives_steps_that_can_be_accepted_and_excluded(pacel
 
 
 def test_each_run_is_whole_or_absent_under_sigkill_and_concurrent_writers(paceline):
-    for run in range(24):
-        paceline.write(
-            f"records/{run}.json", stored_run(run, {f"case{number}": 1000 for number in range(1500)})
-        )
+    def write_records(folder, runs):
+        for run in runs:
+            paceline.write(f"{folder}/{run}.json", stored_run(run, {f"case{n}": 1000 for n in range(1500)}))
+
     rng = random.Random(2)
-    for _ in range(6):
+    journal = paceline.folder / "h.db-journal"  # is there during a transaction
+    write_records("first", [0])
+    cut_short = 0
+    for batch in range(6):
+        write_records(f"records/{batch}", range(1 + 4 * batch, 5 + 4 * batch))
         writers = [paceline.start("history", "add", "records", HISTORY) for _ in range(2)]
-        time.sleep(rng.uniform(0.02, 0.25))
+        while not journal.exists() and any(writer.poll() is None for writer in writers):
+            time.sleep(0.0005)
+        time.sleep(rng.uniform(0, 0.01) if batch % 2 else 0)
         for writer in writers:
             writer.kill()
             writer.communicate()
-        if paceline("history", "steps", HISTORY).code == 0:
-            assert set(rows_by_run(paceline).values()) == {1500}
+        assert paceline("history", "add", "first", HISTORY).code == 0
+        assert paceline("history", "steps", HISTORY).code == 0
+        rows = rows_by_run(paceline)
+        assert set(rows.values()) == {1500}
+        cut_short += len(rows) < 5 + 4 * batch
+    assert cut_short > 0
     writers = [paceline.start("history", "add", "records", HISTORY) for _ in range(4)]
     assert [paceline.finish(writer).code for writer in writers] == [0] * 4
-    assert list(rows_by_run(paceline).values()) == [1500] * 24
+    assert list(rows_by_run(paceline).values()) == [1500] * 25
     assert [file.name for file in paceline.folder.glob("h.db*")] == ["h.db"]
 
 
@@ -117,9 +127,9 @@ def test_a_run_is_held_to_its_history_and_a_suspect_is_measured_again(paceline):
     assert (run.code, run.case["limits"]) == (0, [])
     assert "too little history for a limit: 0 of 20" in run.out
 
-    for number in range(40):  # a second at first, and then a nanosecond
+    for number in range(40):  # 1,000 seconds at first, and then a nanosecond
         paceline.write(
-            f"records/{number}.json", stored_run(number, {"add/cpu/local": 1e9 if number < 20 else 1})
+            f"records/{number}.json", stored_run(number, {"add/cpu/local": 1e12 if number < 20 else 1})
         )
     paceline("history", "add", "records")
     assert paceline.run(*arguments, "--no-store").case["limits"][0]["status"] == "within"

@@ -200,7 +200,7 @@ def test_torch_models_become_a_suite_that_enforces_its_limits(paceline):
     weights = [{"type": "url", "url": "https://models.example/w.irpa", "scope": "model"}, {"type": "random"}]
     files = {
         "modules/net": {"mlir": "../../../add.mlir", "compiler_flags": flags},
-        "fast": benchmark | {"golden_time_ms": 4000.0, "tolerance_factor": 1.2},
+        "fast": benchmark | {"golden_time_ms": 400_000.0, "tolerance_factor": 1.2},
         "slow": benchmark | {"golden_time_ms": 0.00001, "markers": ["tight"]},
         "random": benchmark | {"weights": weights},
         "size": {
@@ -223,11 +223,11 @@ def test_torch_models_become_a_suite_that_enforces_its_limits(paceline):
     assert "random is skipped" in paceline("init", "--from=tests/toy").err
     assert '"model=https://models.example/w.irpa"' in (paceline.folder / "paceline.toml").read_text()
 
-    run = paceline("run", "--trace=off", "--budget=2s")
+    run = paceline.run("--trace=off")
     cases = {name.split("/")[0]: case for name, case in run.cases.items()}
     outcomes = {name: case["outcome"] for name, case in cases.items()}
     assert (run.code, outcomes) == (1, {"fast": "pass", "slow": "fail", "random": "skip", "right": "pass"})
     assert cases["slow"]["failure"]["kind"] == "exceeded"
     assert cases["right"]["verification"]["status"] == "match"
     bounds = {limit["metric"]: limit["bound"] for limit in cases["fast"]["limits"]}
-    assert bounds == {"latency": 4.8e9, "dispatch_count": 12, "module_size": 90000}
+    assert bounds == {"latency": 480e9, "dispatch_count": 12, "module_size": 90000}

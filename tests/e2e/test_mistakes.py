@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import timed_runtime
 
 
 @pytest.mark.parametrize(
@@ -63,9 +64,11 @@ def test_a_batch_size_is_right_for_a_module_that_repeats_its_work(paceline):
     assert (run.code, run.case["kernels"][0]["calls"]) == (0, 1)
 
 
-def test_one_worker_shows_as_one_core(paceline, data):
-    run = paceline.run(data / "cases/matmul-512/model.mlir", "--run-flag=--task_topology_group_count=1")
-    assert 0 < run.case["measurement"]["cores_used"] < 1.2
+@pytest.mark.parametrize(("flags", "cores"), [([], 3), (["--run-flag=--task_topology_group_count=1"], 1)])
+def test_the_cores_used_are_cpu_time_over_real_time(paceline, flags, cores):
+    runtime = timed_runtime(paceline, "timed", 'ms=2; case "$*" in *group_count=1*) ;; *) cpu_ms=6;; esac')
+    run = paceline.run("add.mlir", f"--runtime={runtime}", "--trace=off", *flags)
+    assert run.case["measurement"]["cores_used"] == cores
 
 
 def test_an_error_from_a_compile_that_succeeds_is_shown_even_when_cached(paceline):

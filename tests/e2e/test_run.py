@@ -1,10 +1,9 @@
 import json
-import os
 import subprocess
 
 import numpy as np
 import pytest
-from conftest import RELEASES, write_weights
+from conftest import ADD, CPU, RELEASES, compiler_of, in_own_mounts, timed_runtime, write_weights
 
 
 def test_demo_verifies_times_and_profiles_every_case(paceline):
@@ -18,8 +17,10 @@ def test_demo_verifies_times_and_profiles_every_case(paceline):
     for case in run.cases.values():
         latency = case["latency"]
         assert case["verification"]["status"] == "match"
-        assert 0 < latency["low_ns"] <= latency["median_ns"] <= latency["high_ns"]
-        assert len(latency["samples_ns"]) >= 7
+        # Seven samples are the fewest for an interval, which then takes all of them.
+        samples = sorted(latency["samples_ns"])
+        assert len(samples) == 7 and samples[0] > 0
+        assert [latency[key] for key in ("low_ns", "median_ns", "high_ns")] == samples[::3]
         assert sum(kernel["calls"] for kernel in case["kernels"]) == case["compile"]["dispatch_count"]
         assert case["kernels"][0]["name"] in run.out
     assert "\x1b" not in run.out + run.err
@@ -150,26 +151,71 @@ def test_a_container_sees_only_the_shared_folder(paceline):
     assert run.case["kernels"]
 
 
-def test_dropped_profile_events_are_recovered_or_told(paceline):
+def run_with_dropped_events(paceline, data, unless):
+    """The runtime's profile is replaced by one that lost 910 events, unless its arguments match."""
+    paceline.script(
+        "drop",
+        f""""$@" || exit
+        case "$*" in {unless}) ;; *.ireeprof*) cp {data}/traces/3.14-dropped.ireeprof profile.ireeprof;; esac""",
+    )
+    paceline.write("paceline.toml", "models.add.source = 'add.mlir'\ndevices.d.wrapper = ['./drop']")
+    return paceline.run()
+
+
+def test_dropped_profile_events_are_recovered_by_flushing_often(paceline, data):
+    case = run_with_dropped_events(paceline, data, unless="*--device_profiling_flush_interval_ms=*").case
+    assert (case["profile"]["status"], case["profile"]["lost_events"]) == ("complete", 0)
+    assert [(kernel["name"], kernel["calls"]) for kernel in case["kernels"]] == [
+        ("add_dispatch_0_elementwise_4_f32", 1)
+    ]
+
+
+def test_profile_events_that_are_dropped_again_are_told(paceline, data):
+    run = run_with_dropped_events(paceline, data, unless="never")
+    assert (run.case["profile"]["status"], run.case["profile"]["lost_events"]) == ("partial", 910)
+    assert "910 events lost" in run.out
+
+
+def test_a_call_that_outgrows_the_real_profile_buffer_is_never_silently_undercounted(paceline):
     repeat = "--flag=--iree-hal-benchmark-dispatch-repeat-count=6000"
-    run = paceline.run("add.mlir", "--device=local-sync", repeat)
-    (kernel,) = run.case["kernels"]
-    if run.case["profile"]["status"] == "complete":
-        assert kernel["calls"] == 6000
-    else:
-        assert run.case["profile"]["lost_events"] > 0
-        assert "events lost" in run.out
+    case = paceline.run("add.mlir", "--device=local-sync", repeat).case
+    # Whether the flushes keep up depends on the host.
+    assert (case["kernels"][0]["calls"] == 6000) == (case["profile"]["status"] == "complete")
+    assert any("--device_profiling_flush_interval_ms" in command for command in case["commands"])
 
 
-def test_a_busy_host_is_warned_of(paceline):
-    hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(os.cpu_count())]
-    try:
-        run = paceline("run", "add.mlir", "--budget=1s", "--margin=0")
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
-    assert "the host was busy" in run.out
+@pytest.mark.parametrize("ticks", [0, 10**7])
+def test_a_host_is_called_busy_only_if_other_work_used_it(paceline, ticks):
+    # The kernel's count of CPU time is replaced by one that grows by so much with each benchmark.
+    stat = paceline.write("stat", "cpu 0 0 0 0 0 0 0 0\n")
+    work = f"""read _ used _ < {stat}; echo "cpu $((used + {ticks})) 0 0 0 0 0 0 0" > {stat}
+        sleep 0.04; ms=1"""  # too short a look tells nothing
+    paceline.prefix = in_own_mounts('mount --bind stat /proc/stat && exec "$@"')
+    run = paceline.run("add.mlir", f"--runtime={timed_runtime(paceline, 'timed', work)}", "--trace=off")
+    assert (run.code, "the host was busy" in run.out) == (0, ticks > 0)
+
+
+def test_a_model_calls_a_module_that_it_imports(paceline):
+    paceline.write("library.mlir", f"module @library {{ {ADD} }}")
+    compiler = compiler_of("3.14.0") / "iree/compiler/_mlir_libs/iree-compile"
+    build = [compiler, "library.mlir", *CPU["iree_compile_flags"], "-o", "library.vmfb"]
+    subprocess.run(build, cwd=paceline.folder, check=True)
+    paceline.write(
+        "twice.mlir",
+        """func.func private @library.add(tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+        func.func @twice(%a: tensor<4xf32>) -> tensor<4xf32> {
+          %r = call @library.add(%a, %a) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+          return %r : tensor<4xf32>
+        }""",
+    )
+    model = "source = 'twice.mlir', inputs = ['4xf32=2'], expected = ['4xf32=4']"
+    paceline.write(
+        "paceline.toml",
+        f"models.with = {{ {model}, modules = ['library.vmfb'] }}\nmodels.without = {{ {model} }}",
+    )
+    linked, alone = paceline.run().cases.values()
+    assert (linked["outcome"], linked["verification"]["status"]) == ("pass", "match")
+    assert alone["failure"]["stage"] == "run" and "library" in alone["failure"]["message"]
 
 
 def test_a_missing_driver_is_unsupported(paceline):

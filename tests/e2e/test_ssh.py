@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ADD, command_lines, is_hanging, require_root, wait_until
+from conftest import ADD, RUN_TIMEOUTS, command_lines, is_hanging, require_root, wait_until
 
 pytestmark = pytest.mark.services
 
@@ -110,7 +110,10 @@ def faulty_suite(paceline, sshd, data):
 
 def test_a_remote_hang_and_a_remote_crash_cost_one_case_each(paceline, sshd, data):
     faulty_suite(paceline, sshd, data)
-    run = paceline.run("--run-timeout=2", "--trace=off")
+    for timeout in RUN_TIMEOUTS:
+        run = paceline.run(timeout, "--trace=off")
+        if run.timeouts == ["hang"]:
+            break
     assert [case["failure"] and case["failure"]["kind"] for case in run.cases.values()] == [
         None,
         "crash",

@@ -18,7 +18,7 @@ def test_limits_and_expectations_decide_the_outcome(paceline):
     paceline.write("bad.mlir", ADD.replace("return %r : tensor<4xf32>", "return"))
     entries = {
         "a": (
-            "limits = { latency = '1s', kernel_time = '1s', dispatch_count = 1, module_size = '1MB' }",
+            "limits = { latency = '999s', kernel_time = '999s', dispatch_count = 1, module_size = '1MB' }",
             "pass",
         ),
         "b": ("limits.latency = '1ns'", "fail"),

@@ -7,7 +7,7 @@ import tarfile
 import uuid
 
 import pytest
-from conftest import RELEASES, runtime_of
+from conftest import RELEASES, RUN_TIMEOUTS, runtime_of, timed
 
 
 def calls_of(case):
@@ -68,7 +68,10 @@ def test_a_capture_tool_that_never_connects_meets_its_deadline(paceline):
     paceline.script("deaf/iree-tracy-capture", "exec sleep 600")
     tool = "iree-benchmark-module"
     (paceline.folder / "deaf" / tool).symlink_to(runtime_of("3.11.0") / "iree/_runtime_libs_tracy" / tool)
-    run = paceline.run("add.mlir", "--iree=3.11.0", "--traced-runtime=deaf", "--run-timeout=2")
+    for timeout in RUN_TIMEOUTS:
+        run = paceline.run("add.mlir", "--iree=3.11.0", "--traced-runtime=deaf", timeout)
+        if not run.timeouts:
+            break
     assert "did not connect in time" in run.case["profile"]["reason"]
 
 
@@ -108,9 +111,17 @@ def test_console_output_is_read_and_its_flood_reaches_no_log(paceline, data):
 
 
 def test_trace_cost_compares_both_captures_with_plain_runs(paceline):
-    costs = paceline.run("add.mlir", "--device=local-sync", "--trace-cost").case["trace_costs"]
-    assert [cost["source"] for cost in costs] == ["ireeprof", "tracy"]
-    assert all(cost["low"] <= cost["ratio"] <= cost["high"] and cost["bytes"] > 0 for cost in costs)
+    timed(paceline, "timed", 'case "$*" in *.ireeprof*) ms=3;; *.tracy*) ms=8;; *) ms=2;; esac')
+    paceline.write(
+        "paceline.toml",
+        "models.add.source = 'add.mlir'\ndevices.d = { driver = 'local-sync', wrapper = ['./timed'] }",
+    )
+    costs = paceline.run("--trace-cost").case["trace_costs"]
+    assert [(cost["source"], cost["low"], cost["ratio"], cost["high"]) for cost in costs] == [
+        ("ireeprof", 1.5, 1.5, 1.5),
+        ("tracy", 4, 4, 4),
+    ]
+    assert all(cost["bytes"] > 0 for cost in costs)
 
 
 def test_every_format_gives_the_same_kernels(paceline, data):
@@ -135,11 +146,18 @@ def test_a_log_on_standard_input_gives_self_times(paceline, data):
     assert (zone["total_ns"], zone["self_ns"]) == (1606272, 1812)
 
 
-def test_a_difference_accounts_for_all_of_the_change(paceline, data):
-    files = [data / f"traces/{release}-local-sync.tracy" for release in ("3.14", "3.11")]
-    difference = json.loads(paceline("trace", *files, "--json").out)
-    changes = difference["kernel_changes"]
-    assert changes[0]["head"] == ["main_dispatch_0_matmul_64x128x128_f32"]
-    assert (
-        sum(change["delta_ns"] for change in changes) + difference["unexplained_ns"] == difference["delta_ns"]
+def test_a_difference_splits_the_change_of_one_call_among_the_kernels_and_the_rest(paceline, data):
+    base, head = "3.14-local-sync.tracy", "3.11-local-sync.tracy"
+    known = json.loads((data / "traces/expected.json").read_text())
+    call = {row["file"]: row["iterations_ns"] / row["iterations"] for row in known["tracy_files"]}
+    total = {(row["file"], row["name"]): row["total_ns"] for row in known["kernels"]}
+    kernels = {name: (total[head, name] - total[base, name]) / 10 for file, name in total if file == base}
+
+    difference = json.loads(paceline("trace", data / "traces" / base, data / "traces" / head, "--json").out)
+    changes = {change["head"][0]: change["delta_ns"] for change in difference["kernel_changes"]}
+    assert changes == pytest.approx(kernels, abs=2)
+    assert list(changes) == sorted(kernels, key=kernels.get, reverse=True)
+    assert difference["delta_ns"] == pytest.approx(call[head] - call[base], abs=2)
+    assert difference["unexplained_ns"] == pytest.approx(
+        call[head] - call[base] - sum(kernels.values()), abs=10
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import RUN_TIMEOUTS
 
 
 def summary(case):
@@ -40,7 +41,10 @@ def test_each_bad_case_costs_only_itself(paceline, data, release):
         suite += f"[models.{name}]\nsource = '{data}/cases/{folder}/model.mlir'\n"
         suite += f"inputs = {inputs}\nexpected = ['{expected}']\n"
         suite += "".join(f"tolerance.{key} = {value}\n" for key, value in tolerance.items())
-    run = paceline.run(paceline.write("s.toml", suite), f"--iree={release}", "--run-timeout=4s")
+    for timeout in RUN_TIMEOUTS:
+        run = paceline.run(paceline.write("s.toml", suite), f"--iree={release}", timeout)
+        if run.timeouts == ["hangs"]:
+            break
 
     cases = {name: run.cases[f"{name}/cpu/sync"] for name in rows}
     assert run.code == 1

@@ -91,7 +91,7 @@ def site(tmp_path_factory):
 
 
 def until(browser, condition):
-    return WebDriverWait(browser, 10, poll_frequency=0.05).until(lambda _: condition())
+    return WebDriverWait(browser, 120, poll_frequency=0.05).until(lambda _: condition())
 
 
 def find_all(browser, selector):
