@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -17,19 +18,24 @@ def install_with_cmake(prefix):
     output_of("cmake", "--install", ROOT / "build", "--prefix", prefix)
 
 
+def copy_tracked_files(folder):
+    """As they are on disk, committed or not."""
+    for name in output_of("git", "ls-files", "-z", cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
 def install_with_pip(prefix):
-    """From git to a wheel, and from that into a venv. The settings only let ccache serve the build."""
-    settings = [
-        "build-dir=build",
-        "cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON",
-        "cmake.define.CMAKE_CXX_COMPILER=c++",
-    ]
+    """From the working tree to a wheel, and from that into a venv. The settings let ccache serve the build."""
+    settings = ["build-dir=build", "cmake.define.CMAKE_CXX_COMPILER=c++"]
     output_of(sys.executable, "-m", "venv", prefix)
     pip = prefix / "bin/pip"
     output_of(
         pip,
         "wheel",
-        f"git+file://{ROOT}",
+        copy_tracked_files(prefix.with_name("source")),
         f"--wheel-dir={prefix}",
         *(f"--config-settings={one}" for one in settings),
     )
