@@ -6,34 +6,13 @@
 namespace paceline {
 namespace {
 
-using Row = std::vector<std::string_view>;
-
 Capture capture_of(const fs::path& name, const ReadOptions& options = {}) {
-  return must(read_capture(shared_data() / name, options));
+  return must(read_capture(test_data() / name, options));
 }
 
 Result<Capture> parse(std::string_view bytes) {
   ByteSource source(bytes);
   return read_capture(source, {.zones = {"*dispatch*"}});
-}
-
-// The rows of a README's tables that have that many cells and are about a file of that kind. A row without a
-// file has that of the row above.
-std::vector<Row> rows_in(std::string_view readme, std::string_view ending, std::size_t cells) {
-  std::vector<Row> rows;
-  std::string_view file;
-  for (const std::string_view line : split_lines(readme)) {
-    Row row = split_words(line, " |`");
-    if (line.starts_with("|  |")) {
-      row.insert(row.begin(), file);
-    }
-    file = row.empty() ? "" : row[0];
-    if (line.starts_with('|') && row.size() == cells && file.ends_with(ending) &&
-        parse_number<std::uint64_t>(row.back())) {
-      rows.push_back(row);
-    }
-  }
-  return rows;
 }
 
 template <typename T>
@@ -42,8 +21,8 @@ T named(const std::vector<T>& items, std::string_view name) {
   return must(item == items.end() ? std::nullopt : std::optional(*item));
 }
 
-std::uint64_t number(std::string_view cell) {
-  return must(parse_number<std::uint64_t>(cell));
+std::uint64_t number(const Json& cell) {
+  return static_cast<std::uint64_t>(must(cell.number()));
 }
 
 std::uint64_t zone_count(const Capture& capture) {
@@ -54,52 +33,35 @@ std::uint64_t zone_count(const Capture& capture) {
   return count;
 }
 
-TEST(Captures, KernelsHaveTheCountsAndTotalsOfTheReadme) {
-  REQUIRE_SHARED_DATA();
-  const std::map<std::string_view, std::string_view> names{
-    {"A", "main_dispatch_0_matmul_64x128x128_f32"},
-    {"B", "main_dispatch_2_matmul_64x32x128_f32"},
-    {"C", "main_dispatch_3_softmax_64x32xf32_dispatch_tensor_store"},
-    {"D", "main_dispatch_4_elementwise_transpose_64x32_f32"}};
-  const std::string readme = must(read_file(shared_data() / "traces/README.md"));
-  // File, kernel, dispatches, total, and last the busy time, which a native Vulkan profile lacks.
-  std::vector<Row> rows = rows_in(readme, ".tracy", 6);
-  append(rows, rows_in(readme, ".ireeprof", 8));
-  for (Row row : rows_in(readme, ".ireeprof", 6)) {
-    row.back() = row[3];
-    rows.push_back(row);
-  }
+TEST(Captures, KernelsHaveTheirKnownCountsAndTotals) {
+  const Json::Array rows = expected_rows("traces", "kernels");
   EXPECT_EQ(rows.size(), 28 + 16);
-  for (const Row& row : rows) {
-    SCOPED_TRACE(fmt::format("{} {}", row[0], row[1]));
+  for (const Json& row : rows) {
+    SCOPED_TRACE(row.dump());
     const KernelRow kernel =
-      named(kernel_table(capture_of(fs::path("traces") / row[0])).rows, names.at(row[1]));
-    EXPECT_EQ(kernel.count, number(row[2]));
-    EXPECT_EQ(kernel.total.count(), number(row[3]));
-    EXPECT_EQ(kernel.busy.count(), number(row.back()));
+      named(kernel_table(capture_of("traces/" + row["file"].text())).rows, row["name"].text());
+    EXPECT_EQ(kernel.count, number(row["count"]));
+    EXPECT_EQ(kernel.total.count(), number(row["total_ns"]));
+    EXPECT_EQ(kernel.busy.count(), number(row["busy_ns"]));
   }
 }
 
-TEST(Tracy, ZonesHaveTheCountsAndTotalsOfTheReadme) {
-  REQUIRE_SHARED_DATA();
-  const std::string readme = must(read_file(shared_data() / "traces/README.md"));
-  const std::vector<Row> rows = rows_in(readme, ".tracy", 4);
+TEST(Tracy, ZonesHaveTheirKnownCountsAndTotals) {
+  const Json::Array rows = expected_rows("traces", "tracy_files");
   EXPECT_EQ(rows.size(), 7);
-  for (const Row& row : rows) {
-    SCOPED_TRACE(row[0]);
-    const Capture capture = capture_of(fs::path("traces") / row[0]);
-    const std::uint64_t gpu_zones = contains(row[0], "vulkan") ? 50 + 20 : 0;
-    EXPECT_EQ(capture.version, row[1]);
-    EXPECT_EQ(zone_count(capture), number(row[2]) + gpu_zones);
-    EXPECT_EQ(named(capture.zones, "BenchmarkIteration").total.count(), number(row[3]));
-    EXPECT_EQ(capture.iterations.size(), 10);
+  for (const Json& row : rows) {
+    SCOPED_TRACE(row.dump());
+    const Capture capture = capture_of("traces/" + row["file"].text());
+    EXPECT_EQ(capture.version, row["version"].text());
+    EXPECT_EQ(zone_count(capture), number(row["cpu_zones"]) + number(row["gpu_zones"]));
+    EXPECT_EQ(named(capture.zones, "BenchmarkIteration").total.count(), number(row["iterations_ns"]));
+    EXPECT_EQ(capture.iterations.size(), number(row["iterations"]));
     EXPECT_EQ(describe_gaps(capture), std::nullopt);
   }
 }
 
 TEST(Tracy, EveryFileVersionGivesTheSameZonesAndPools) {
-  REQUIRE_SHARED_DATA();
-  const std::vector<fs::path> files = list_folder(shared_data() / "tracy-versions");
+  const std::vector<fs::path> files = list_folder(test_data() / "tracy-versions");
   EXPECT_EQ(files.size(), 5);
   for (const fs::path& file : files) {
     SCOPED_TRACE(file);
@@ -114,29 +76,34 @@ TEST(Tracy, EveryFileVersionGivesTheSameZonesAndPools) {
   }
 }
 
-TEST(ConsoleLog, ZonesAndPoolsHaveTheFiguresOfTheReadme) {
-  REQUIRE_SHARED_DATA();
-  const std::string readme = must(read_file(shared_data() / "console-traces/README.md"));
-  const std::vector<Row> zones = rows_in(readme, ".log", 5);
-  EXPECT_EQ(zones.size(), 28);
-  for (const Row& row : zones) {
-    const Zone zone = named(capture_of(fs::path("console-traces") / row[0]).zones, row[1]);
-    EXPECT_EQ(std::tuple(zone.count, zone.total.count(), zone.self.count()),
-              std::tuple(number(row[2]), number(row[3]), number(row[4])))
-      << row[0] << " " << row[1];
+TEST(ConsoleLog, ZonesHaveTheirKnownCountsAndTimes) {
+  const Json::Array rows = expected_rows("console-traces", "zones");
+  EXPECT_EQ(rows.size(), 28);
+  for (const Json& row : rows) {
+    SCOPED_TRACE(row.dump());
+    const Zone zone = named(capture_of("console-traces/" + row["file"].text()).zones, row["name"].text());
+    EXPECT_EQ(zone.count, number(row["count"]));
+    EXPECT_EQ(zone.total.count(), number(row["total_ns"]));
+    EXPECT_EQ(zone.self.count(), number(row["self_ns"]));
   }
-  const std::vector<Row> pools = rows_in(readme, ".log", 6);
-  EXPECT_EQ(pools.size(), 2);
-  for (const Row& row : pools) {
-    const MemoryPool pool = named(capture_of(fs::path("console-traces") / row[0]).pools, "heap");
-    EXPECT_EQ(
-      std::tuple(pool.allocations, pool.frees, pool.allocated_bytes, pool.peak_bytes, pool.live_bytes),
-      std::tuple(number(row[1]), number(row[2]), number(row[3]), number(row[4]), number(row[5])));
+}
+
+TEST(ConsoleLog, PoolsHaveTheirKnownCountsAndBytes) {
+  const Json::Array rows = expected_rows("console-traces", "pools");
+  EXPECT_EQ(rows.size(), 2);
+  for (const Json& row : rows) {
+    SCOPED_TRACE(row.dump());
+    const MemoryPool pool =
+      named(capture_of("console-traces/" + row["file"].text()).pools, row["name"].text());
+    EXPECT_EQ(pool.allocations, number(row["allocations"]));
+    EXPECT_EQ(pool.frees, number(row["frees"]));
+    EXPECT_EQ(pool.allocated_bytes, number(row["allocated_bytes"]));
+    EXPECT_EQ(pool.peak_bytes, number(row["peak_bytes"]));
+    EXPECT_EQ(pool.live_bytes, number(row["live_bytes"]));
   }
 }
 
 TEST(ConsoleLog, DispatchesAreCountedOnlyWhereTheyCanBeToldApart) {
-  REQUIRE_SHARED_DATA();
   const KernelRow on_sync = kernel_table(capture_of("console-traces/benchmark-local-sync.log")).rows.front();
   EXPECT_EQ(on_sync.count, 6);
   EXPECT_EQ(on_sync.busy, 5379329ns);
@@ -146,15 +113,13 @@ TEST(ConsoleLog, DispatchesAreCountedOnlyWhereTheyCanBeToldApart) {
 }
 
 TEST(ConsoleLog, ZonesThatAnAbortLeftOpenAreCounted) {
-  REQUIRE_SHARED_DATA();
   const Capture capture = capture_of("console-traces/benchmark-aborted.log");
   EXPECT_EQ(zone_count(capture), 213);
   EXPECT_EQ(capture.unfinished_events, 3);
 }
 
 TEST(Tracy, AFileCutAnywhereIsRefusedOrMarkedOrLacksNothing) {
-  REQUIRE_SHARED_DATA();
-  const std::string whole = must(read_file(shared_data() / "traces/3.14-local-sync.tracy"));
+  const std::string whole = must(read_file(test_data() / "traces/3.14-local-sync.tracy"));
   const std::uint64_t all_zones = zone_count(must(parse(whole)));
   for (std::size_t size = 0; size < whole.size(); size += size < 64 ? 1 : 37) {
     const auto capture = parse(std::string_view(whole).substr(0, size));
@@ -163,12 +128,11 @@ TEST(Tracy, AFileCutAnywhereIsRefusedOrMarkedOrLacksNothing) {
 }
 
 TEST(Captures, DamageGivesAnErrorOrATableThatAddsUp) {
-  REQUIRE_SHARED_DATA();
   Random random(5);
   for (const char* name :
        {"traces/3.11-local-task.tracy", "traces/3.11-vulkan.tracy", "traces/3.14-local-task.ireeprof",
         "tracy-versions/t-v0.10.tracy", "console-traces/run-local-task.log"}) {
-    const std::string whole = must(read_file(shared_data() / name));
+    const std::string whole = must(read_file(test_data() / name));
     for (int round = 0; round < 200; ++round) {
       const auto capture = parse(damaged(whole, random));
       ASSERT_TRUE(capture ? kernel_table(*capture).kernel_time() >= 0ns

@@ -22,13 +22,12 @@ ProcessResult finished_with(std::string_view ending) {
 
 ProcessResult logged(const std::string& name, std::string_view ending) {
   ProcessResult process = finished_with(ending);
-  process.out = read_file(shared_data() / "failure-logs" / (name + ".stdout")).value_or("");
-  process.err = read_file(shared_data() / "failure-logs" / (name + ".stderr")).value_or("");
+  process.out = read_file(test_data() / "failure-logs" / (name + ".stdout")).value_or("");
+  process.err = read_file(test_data() / "failure-logs" / (name + ".stderr")).value_or("");
   return process;
 }
 
 TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {
-  REQUIRE_SHARED_DATA();
   const std::map<std::string_view, std::string_view> kinds{{"compile-error", "error"},
                                                            {"runtime-error", "error"},
                                                            {"compiler-crash", "crash"},
@@ -40,28 +39,20 @@ TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {
                                                            {"incompatible", "incompatible"},
                                                            {"out-of-memory", "out-of-memory"},
                                                            {"disk", "disk"}};
-  const Strings text_hides_the_cause{"run-oom-vulkan", "create-parameters-false-disk-full"};
-
-  const std::string readme = must(read_file(shared_data() / "failure-logs/README.md"));
   int checked = 0;
-  for (const std::string_view row :
-       split_lines(std::string_view(readme).substr(0, readme.find("## Sanitizers")))) {
-    const auto cells = split(row, '|');
-    if (!row.starts_with("| `") || !kinds.contains(trim(cells[4]))) {
-      continue;
-    }
-    const std::string name(split_words(cells[1], " `.").front());
-    if (!has(text_hides_the_cause, name)) {
+  for (const Json& row : expected_rows("failure-logs", "tools")) {
+    const std::string name = row["name"].text();
+    if (kinds.contains(row["class"].text()) && !row["text_hides_the_cause"].is_true()) {
       const ToolFamily family = name.starts_with("compile") ? ToolFamily::compiler : ToolFamily::runtime;
-      const Error error = diagnose(logged(name, trim(cells[3])), family, "tool");
-      EXPECT_EQ(name_of(error.kind), kinds.at(trim(cells[4]))) << name << ": " << error.message;
+      const Error error = diagnose(logged(name, row["ending"].text()), family, "tool");
+      EXPECT_EQ(name_of(error.kind), kinds.at(row["class"].text())) << name << ": " << error.message;
       ++checked;
     }
   }
   EXPECT_EQ(checked, 72);
 }
 
-// In the words of the README of the logs.
+// In the words of the logs' expected.json.
 std::string class_of_sanitized(const ProcessResult& process) {
   const auto findings = find_sanitizer_reports(process.err);
   if (findings.empty()) {
@@ -84,23 +75,15 @@ TEST(Diagnose, ALinkerThatDiesOfSigbusMetAFullDisk) {
 }
 
 TEST(Diagnose, EverySanitizerLogGetsItsClass) {
-  REQUIRE_SHARED_DATA();
-  const std::string readme = must(read_file(shared_data() / "failure-logs/README.md"));
-  int checked = 0;
-  for (const std::string_view row :
-       split_lines(std::string_view(readme).substr(readme.find("## Sanitizers")))) {
-    const auto cells = split(row, '|');
-    if (row.starts_with("| `") && contains(cells[1], "stderr") && cells.size() > 6) {
-      const std::string name(split_words(cells[1], " `.").front());
-      EXPECT_EQ(class_of_sanitized(logged(name, trim(cells[3]))), split_words(cells[4]).front()) << name;
-      ++checked;
-    }
+  const Json::Array rows = expected_rows("failure-logs", "sanitizers");
+  EXPECT_EQ(rows.size(), 26);
+  for (const Json& row : rows) {
+    const std::string name = row["name"].text();
+    EXPECT_EQ(class_of_sanitized(logged(name, row["ending"].text())), row["class"].text()) << name;
   }
-  EXPECT_EQ(checked, 26);
 }
 
 TEST(Diagnose, SanitizerReportsWithOneStackCountAsOne) {
-  REQUIRE_SHARED_DATA();
   const std::string report = logged("lsan-loaded-library", "exit 1").err;
   const auto findings = find_sanitizer_reports(report + replace_all(report, "0x7f53", "0x7f11"));
   ASSERT_EQ(findings.size(), 1);
@@ -109,10 +92,10 @@ TEST(Diagnose, SanitizerReportsWithOneStackCountAsOne) {
 }
 
 TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {
-  REQUIRE_SHARED_DATA();
+  REQUIRE_EXTERNAL_DATA();
   int checked = 0;
   for (const char* file : {"onnx-ops-3.14.0.jsonl", "onnx-ops-3.11.0.jsonl"}) {
-    const std::string lines = must(read_file(shared_data() / "failure-logs" / file));
+    const std::string lines = must(read_file(external_data() / "failure-logs" / file));
     for (const std::string_view line : split_lines(lines)) {
       const Json row = must(parse_json(line));
       ProcessResult process = finished_with(row["signal"].is_null() ? "exit 1" : row["signal"].text());
@@ -129,7 +112,6 @@ TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {
 }
 
 TEST(Diagnose, NamesAMismatchOfReleases) {
-  REQUIRE_SHARED_DATA();
   EXPECT_EQ(
     diagnose(logged("run-module-314-on-311", "exit 1"), ToolFamily::runtime, "iree-run-module").message,
     "iree-run-module: NOT_FOUND: required module 'hal' version mismatch; have 6 but require 7\n"
@@ -154,7 +136,6 @@ TEST(Diagnose, CopesWithAHugeLineOfBrokenText) {
 }
 
 TEST(Diagnose, ListsTheWarningOfACompileThatSucceeded) {
-  REQUIRE_SHARED_DATA();
   const Strings found = compiler_diagnostics(logged("compile-ok-warning", "exit 0").err);
   ASSERT_EQ(found.size(), 1);
   EXPECT_TRUE(says(found[0], "while creating CPU target: Defaulting to targeting a generic CPU"));

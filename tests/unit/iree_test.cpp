@@ -18,7 +18,7 @@ Strings types_in(std::string_view declaration) {
 }
 
 std::string sample(std::string_view name) {
-  return must(read_file(shared_data() / "traces" / name));
+  return must(read_file(test_data() / "traces" / name));
 }
 
 TEST(Signature, ReadsBuiltinAndTorchTypes) {
@@ -40,7 +40,6 @@ TEST(Signature, IsFoundAcrossTheBlocksOfALargeSource) {
 }
 
 TEST(BenchmarkReport, HoldsOnlyWholeCallsNotAggregatesOrKernels) {
-  REQUIRE_SHARED_DATA();
   EXPECT_EQ(must(parse_repetitions(sample("3.14-benchmark.json"))).size(), 3);
   std::vector<Repetition> repetitions = must(parse_repetitions(sample("3.11-benchmark.json")));
   std::ranges::sort(repetitions, {}, &Repetition::real_ns);
@@ -49,7 +48,6 @@ TEST(BenchmarkReport, HoldsOnlyWholeCallsNotAggregatesOrKernels) {
 }
 
 TEST(BenchmarkReport, OfAFailedRunIsNeverATime) {
-  REQUIRE_SHARED_DATA();
   EXPECT_TRUE(says(message_of(parse_repetitions(sample("3.14-failed.json"))), "the benchmark failed"));
   EXPECT_TRUE(says(message_of(parse_repetitions(sample("3.11-failed.json"))), "not valid JSON"));
   EXPECT_TRUE(says(message_of(parse_repetitions(R"({"benchmarks": []})")), "no measurement"));

@@ -11,17 +11,15 @@ Result<Capture> parse_profile(std::string_view bytes) {
 }
 
 std::string profile_bytes(std::string_view name) {
-  return must(read_file(shared_data() / "traces" / name));
+  return must(read_file(test_data() / "traces" / name));
 }
 
 TEST(Ireeprof, CountsDroppedEvents) {
-  REQUIRE_SHARED_DATA();
   EXPECT_EQ(must(parse_profile(profile_bytes("3.14-dropped.ireeprof"))).lost_events, 910);
   EXPECT_EQ(must(parse_profile(profile_bytes("3.14-local-sync.ireeprof"))).lost_events, 0);
 }
 
 TEST(Ireeprof, WarmUpIterationsCanBeLeftOut) {
-  REQUIRE_SHARED_DATA();
   const KernelTable table =
     kernel_table(must(parse_profile(profile_bytes("3.14-local-sync.ireeprof"))), skipping_first(3));
   EXPECT_EQ(table.iterations, 7);
@@ -29,7 +27,6 @@ TEST(Ireeprof, WarmUpIterationsCanBeLeftOut) {
 }
 
 TEST(Ireeprof, AFileCutAtAnyByteIsRefusedOrMarked) {
-  REQUIRE_SHARED_DATA();
   const std::string whole = profile_bytes("3.14-vulkan.ireeprof");
   EXPECT_EQ(must(parse_profile(whole)).damage, "");
   for (std::size_t size = 0; size < whole.size(); ++size) {

@@ -7,8 +7,18 @@
 
 namespace paceline {
 
-fs::path shared_data() {
-  return absolute_path("../shared/data", PACELINE_SOURCE_DIR);
+fs::path test_data() {
+  return absolute_path("tests/data", PACELINE_SOURCE_DIR);
+}
+
+fs::path external_data() {
+  const auto folder = get_env("PACELINE_TEST_DATA");
+  return folder ? absolute_path(*folder) : absolute_path("../shared/data", PACELINE_SOURCE_DIR);
+}
+
+Json::Array expected_rows(std::string_view folder, std::string_view table) {
+  const Json tables = must(parse_json(must(read_file(test_data() / folder / "expected.json"))));
+  return tables[table].items();
 }
 
 testing::AssertionResult says(std::string_view text, std::string_view part) {
@@ -30,14 +40,29 @@ std::string damaged(std::string bytes, Random& random) {
   return bytes;
 }
 
+namespace {
+
+// In CI, the lack of other projects' data is the only excuse for a skip.
+class SkipWatcher : public testing::EmptyTestEventListener {
+public:
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    has_unexcused = has_unexcused || (result.skipped() && !contains(result.message(), k_no_external_data));
+  }
+
+  bool has_unexcused = false;
+};
+
+} // namespace
 } // namespace paceline
 
 int main(int argc, char** argv) { // NOLINT(*-exception-escape): the framework catches what tests throw
   paceline::become_keeper_if_asked(argv);
   ::setenv("RC_PARAMS", "seed=1 max_success=500", 0);
   testing::InitGoogleTest(&argc, argv);
+  auto* const skips = new paceline::SkipWatcher; // the framework deletes it
+  testing::UnitTest::GetInstance()->listeners().Append(skips);
   const int code = RUN_ALL_TESTS();
-  if (paceline::get_env("CI") && testing::UnitTest::GetInstance()->skipped_test_count() > 0) {
+  if (paceline::get_env("CI") && skips->has_unexcused) {
     std::puts("In CI, a skipped test is a failure.");
     return 1;
   }

@@ -101,7 +101,7 @@ TEST(PairedTest, SixPairsSayNothingAndSevenCan) {
 // From a random place on, in the order in which they were recorded.
 Tally replay(const std::string& name, double factor) {
   std::vector<Sample> processes;
-  const std::string table = must(read_file(shared_data() / "noise" / (name + ".csv")));
+  const std::string table = must(read_file(test_data() / "noise" / (name + ".csv")));
   for (const std::string_view line : split_lines(table)) {
     const auto cells = split(line, ',');
     for (std::size_t side = 0; side < 2 && parse_number<double>(cells[0]); ++side) {
@@ -120,7 +120,6 @@ Tally replay(const std::string& name, double factor) {
 }
 
 TEST(PairedTest, RealNoiseGivesFewFalseVerdicts) {
-  REQUIRE_SHARED_DATA();
   for (const char* name : {"local-sync", "local-sync-short", "local-sync-long", "local-sync-busy",
                            "local-task", "local-task-short"}) {
     Tally tally = replay(name, 1);
@@ -132,7 +131,6 @@ TEST(PairedTest, RealNoiseGivesFewFalseVerdicts) {
 }
 
 TEST(PairedTest, ShortRealProcessesReachVerdicts) {
-  REQUIRE_SHARED_DATA();
   EXPECT_GE(replay("local-sync-short", 1)[Verdict::same], 290);
   EXPECT_GE(replay("local-sync-short", 1.03)[Verdict::slower], 285);
   EXPECT_GE(replay("local-task", 1.1)[Verdict::slower], 290);

@@ -7,10 +7,10 @@ namespace paceline {
 namespace {
 
 TEST(Steps, AllLabelledStepsOfGoperfAreFound) {
-  REQUIRE_SHARED_DATA();
+  REQUIRE_EXTERNAL_DATA();
   int found = 0;
   int reported = 0;
-  for (const fs::path& file : list_folder(shared_data() / "history/goperf")) {
+  for (const fs::path& file : list_folder(external_data() / "history/goperf")) {
     const Json json = file.extension() == ".json" ? must(read_json_file(file)) : Json();
     const Json::Array& points = json["series"].items();
     std::vector<double> values(points.size());

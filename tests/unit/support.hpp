@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "base/json/json.hpp"
 #include "base/random.hpp"
 #include "flat_series.hpp"
 
@@ -8,12 +9,21 @@
 
 namespace paceline {
 
-// Real captures, logs and models, which are kept beside the checkout in ../shared/data.
-fs::path shared_data();
+// Real captures, logs and timings: tests/data.
+fs::path test_data();
 
-#define REQUIRE_SHARED_DATA()                                                                                \
-  if (!is_folder(shared_data()))                                                                             \
-  GTEST_SKIP() << "../shared/data is missing"
+// Other projects' files, which the repository does not hold. See tests/data/README.md.
+fs::path external_data();
+
+inline constexpr std::string_view k_no_external_data =
+  "set PACELINE_TEST_DATA to the folder of other projects' data";
+
+#define REQUIRE_EXTERNAL_DATA()                                                                              \
+  if (!is_folder(external_data()))                                                                           \
+  GTEST_SKIP() << k_no_external_data
+
+// A table of tests/data/FOLDER/expected.json.
+Json::Array expected_rows(std::string_view folder, std::string_view table);
 
 // The value of a result that must have one.
 template <typename T>
