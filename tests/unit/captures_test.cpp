@@ -127,18 +127,44 @@ TEST(Tracy, AFileCutAnywhereIsRefusedOrMarkedOrLacksNothing) {
   }
 }
 
+// Each dispatch is in the table once, and kernels cover no more time than they took.
+void expect_table_adds_up(const Capture& capture) {
+  Duration spans{};
+  std::uint64_t counted = 0;
+  for (const Dispatch& dispatch : capture.dispatches) {
+    ASSERT_LT(dispatch.kernel, capture.kernels.size());
+    ASSERT_GE(dispatch.span, 0ns);
+    accumulate(spans, dispatch.span);
+    counted += capture.kernels[dispatch.kernel].counted ? 1U : 0U;
+  }
+  const KernelTable table = kernel_table(capture);
+  std::uint64_t listed = 0;
+  for (const KernelRow& row : table.rows) {
+    listed += row.count.value_or(0);
+  }
+  EXPECT_EQ(listed, counted);
+  EXPECT_EQ(table.kernel_time(), spans);
+  EXPECT_LE(table.in_kernels, spans);
+  EXPECT_EQ(table.in_kernels > 0ns, spans > 0ns);
+}
+
 TEST(Captures, DamageGivesAnErrorOrATableThatAddsUp) {
   Random random(5);
   for (const char* name :
        {"traces/3.11-local-task.tracy", "traces/3.11-vulkan.tracy", "traces/3.14-local-task.ireeprof",
         "tracy-versions/t-v0.10.tracy", "console-traces/run-local-task.log"}) {
     const std::string whole = must(read_file(test_data() / name));
+    int tables = 0;
     for (int round = 0; round < 200; ++round) {
-      const auto capture = parse(damaged(whole, random));
-      ASSERT_TRUE(capture ? kernel_table(*capture).kernel_time() >= 0ns
-                          : capture.error().kind == ErrorKind::bad_input)
-        << name << round;
+      SCOPED_TRACE(fmt::format("{}, round {}", name, round));
+      if (const auto capture = parse(damaged(whole, random))) {
+        expect_table_adds_up(*capture);
+        tables += capture->dispatches.empty() ? 0 : 1;
+      } else {
+        EXPECT_EQ(capture.error().kind, ErrorKind::bad_input);
+      }
     }
+    EXPECT_GT(tables, 0) << name;
   }
 }
 

@@ -64,9 +64,11 @@ TEST(PairedTest, AChangeOfJustTheThresholdIsSlowerAtMostOnceInForty) {
   }
 }
 
-TEST(PairedTest, AChangeOfJustTheMarginIsTheSameAtMostOnceInTwenty) {
+TEST(PairedTest, AChangeOfJustTheMarginIsTheSameAtMostOnceInForty) {
   for (const auto& [name, noise] : kinds_of_noise()) {
-    EXPECT_LE(simulate_pairs(noise, 1.03, 50, 2000)[Verdict::same], 100) << name;
+    const int missed = simulate_pairs(noise, 1.03, 50, 2000)[Verdict::same];
+    RecordProperty(name, missed);
+    EXPECT_LE(missed, 50) << name;
   }
 }
 
@@ -98,6 +100,8 @@ TEST(PairedTest, SixPairsSayNothingAndSevenCan) {
   EXPECT_EQ(test.verdict(), Verdict::slower);
 }
 
+constexpr int k_replays = 300;
+
 // From a random place on, in the order in which they were recorded.
 Tally replay(const std::string& name, double factor) {
   std::vector<Sample> processes;
@@ -111,7 +115,7 @@ Tally replay(const std::string& name, double factor) {
   }
   Random random(4);
   Tally tally;
-  for (int run = 0; run < 300; ++run) {
+  for (int run = 0; run < k_replays; ++run) {
     std::uint64_t next = 2 * (random.next() % processes.size());
     ++tally[play([&] { return processes[next++ % processes.size()]; }, factor, 1, 10s, random.next())
               .verdict()];
@@ -125,8 +129,10 @@ TEST(PairedTest, RealNoiseGivesFewFalseVerdicts) {
     Tally tally = replay(name, 1);
     RecordProperty(name, fmt::format("{} false, {} same", tally[Verdict::slower] + tally[Verdict::faster],
                                      tally[Verdict::same]));
-    EXPECT_LE(tally[Verdict::slower] + tally[Verdict::faster], 15) << name;
-    EXPECT_LE(replay(name, 1.03)[Verdict::same], 15) << name;
+    EXPECT_LE(tally[Verdict::slower] + tally[Verdict::faster], k_replays / 20) << name;
+    const int missed = replay(name, 1.03)[Verdict::same];
+    RecordProperty(fmt::format("{}-missed", name), missed);
+    EXPECT_LE(missed, k_replays / 40) << name;
   }
 }
 

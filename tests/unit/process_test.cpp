@@ -10,6 +10,15 @@ ProcessResult shell(const std::string& script, ProcessLimits limits = {}) {
   return must(run_process({.argv = {"sh", "-c", script}, .limits = limits}));
 }
 
+// The script prints once it is ready to be stopped. If a slow host took too long for that, it gets longer.
+ProcessResult stopped_at_deadline(const std::string& script) {
+  ProcessResult process;
+  for (Duration deadline = 200ms; process.out.empty() && deadline < 1min; deadline *= 4) {
+    process = shell(script, {deadline});
+  }
+  return process;
+}
+
 bool is_running(std::string_view pid) {
   return is_folder(fs::path("/proc") / trim(pid));
 }
@@ -30,13 +39,13 @@ TEST(Process, TellsASignalFromAnExitCodeAndFromAMissingProgram) {
 }
 
 TEST(Process, AsksPolitelyAtTheDeadline) {
-  const ProcessResult process = shell("trap 'echo cleaned; exit' TERM; sleep 100 & wait", {500ms});
+  const ProcessResult process = stopped_at_deadline("trap 'echo cleaned; exit' TERM; sleep 100 & wait");
   EXPECT_EQ(process.ending, Ending::timed_out);
   EXPECT_EQ(process.out, "cleaned\n");
 }
 
 TEST(Process, KillsATreeThatIgnoresTerm) {
-  const ProcessResult process = shell("trap '' TERM; sleep 100 & echo $!; wait", {500ms});
+  const ProcessResult process = stopped_at_deadline("trap '' TERM; sleep 100 & echo $!; wait");
   EXPECT_EQ(process.ending, Ending::timed_out);
   EXPECT_EQ(process.code, SIGKILL);
   EXPECT_FALSE(is_running(process.out));
@@ -77,12 +86,15 @@ TEST(Process, TheMemoryLimitCoversTheWholeTree) {
 }
 
 TEST(Process, APrivateNetworkHasOnlyLoopback) {
-  const auto namespace_of = [](bool is_private) {
-    return must(run_process({.argv = {"readlink", "/proc/self/ns/net"}, .private_network = is_private})).out;
+  const auto inside = [](const std::string& script) {
+    return must(run_process({.argv = {"sh", "-c", script}, .private_network = true})).out;
   };
-  EXPECT_NE(namespace_of(true), namespace_of(false));
-  EXPECT_TRUE(says(must(run_process({.argv = {"cat", "/proc/net/fib_trie"}, .private_network = true})).out,
-                   "127.0.0.1"));
+  EXPECT_NE(inside("readlink /proc/self/ns/net"), shell("readlink /proc/self/ns/net").out);
+  // Some kernels put unused tunnel devices into every namespace, so addresses and routes are what counts.
+  EXPECT_EQ(inside("grep -B1 'host LOCAL' /proc/net/fib_trie | grep -o '[0-9.]*[.][0-9]*$' | sort -u"),
+            "127.0.0.0\n127.0.0.1\n");
+  EXPECT_EQ(inside("tail -n +2 /proc/net/route; grep -hsv ' lo$' /proc/net/if_inet6 /proc/net/ipv6_route"),
+            "");
 }
 
 TEST(Process, RunsOnTheCoresAskedFor) {

@@ -66,8 +66,8 @@ TEST(Bisect, ATenPercentStepAmong64VersionsIsLocated) {
   }
   RecordProperty("located", located);
   RecordProperty("wrong", wrong);
-  EXPECT_GE(located, 95);
-  EXPECT_LE(wrong, 2);
+  EXPECT_EQ(located, 100);
+  EXPECT_EQ(wrong, 0);
 }
 
 TEST(Bisect, GoodEndsNameNoOneButAScanFindsBothChanges) {

@@ -51,10 +51,10 @@ TEST(Sampling, StopsAtTheBudgetButNotBeforeItCanSayAnything) {
   EXPECT_EQ(simulate({.budget = 1ms, .limit = 0.5, .gates = 50}, random).size(), 14);
 }
 
-TEST(Limits, ACaseExactlyAtItsLimitFailsAtMostThreePercentOfRuns) {
+TEST(Limits, ACaseExactlyAtItsLimitFailsAtMost76Of4000Runs) {
   const int failures = count_of_status(LimitStatus::exceeded, 1, 4000);
   RecordProperty("failures_in_4000", failures);
-  EXPECT_LE(failures, 120);
+  EXPECT_LE(failures, 76);
 }
 
 TEST(Limits, ACaseClearlyOnOneSideIsDecided) {

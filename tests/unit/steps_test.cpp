@@ -35,7 +35,7 @@ TEST(Steps, AllLabelledStepsOfGoperfAreFound) {
   EXPECT_LE(reported - found, 5);
 }
 
-TEST(Steps, FlatSeriesHardlyEverAlertAndFivePercentIsFound) {
+TEST(Steps, FlatSeriesRaiseNoAlertAndEveryStepOfFivePercentIsFound) {
   Random random(9);
   std::size_t alerts = 0;
   int found = 0;
@@ -52,8 +52,8 @@ TEST(Steps, FlatSeriesHardlyEverAlertAndFivePercentIsFound) {
   }
   RecordProperty("alerts", static_cast<int>(alerts));
   RecordProperty("found", found);
-  EXPECT_LE(alerts, 4);
-  EXPECT_GE(found, 380);
+  EXPECT_EQ(alerts, 0);
+  EXPECT_EQ(found, 400);
 }
 
 TEST(Steps, AShortHistoryShowsAHugeStepAndItsCure) {
@@ -84,11 +84,11 @@ TEST(Steps, DoNotDependOnTheUnit) {
 }
 
 // A repeat is drawn as the next run would be, so it shares a drift with the first measurement.
-TEST(HistoryLimit, FailsAtMostOnePercentOfUnchangedRuns) {
+TEST(HistoryLimit, FailsAtMostTwentyOf72000UnchangedRuns) {
   Random random(9);
+  int failures = 0;
   for (const NoiseKind kind : k_noise_kinds) {
     int runs = 0;
-    int failures = 0;
     int caught = 0;
     for (int round = 0; round < 100; ++round) {
       const std::vector<double> values = flat_series(kind, 200 + k_repeats_of_suspect, random);
@@ -99,11 +99,12 @@ TEST(HistoryLimit, FailsAtMostOnePercentOfUnchangedRuns) {
         caught += 1.15 * least > limit ? 1 : 0;
       }
     }
-    RecordProperty(fmt::format("kind{}", static_cast<int>(kind)),
-                   fmt::format("{} fail and {} are caught of {}", failures, caught, runs));
-    EXPECT_LE(failures, runs / 100);
+    RecordProperty(fmt::format("caught{}", static_cast<int>(kind)), caught);
+    EXPECT_EQ(runs, 72'000 / 4);
     EXPECT_GE(caught, runs * 95 / 100);
   }
+  RecordProperty("failures", failures);
+  EXPECT_LE(failures, 20);
 }
 
 } // namespace
