@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "stats/paired_sampler.hpp"
 #include "support.hpp"
 
