@@ -299,9 +299,19 @@ def toolchains(request):
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
 
 
+@pytest.fixture(scope="session")
+def digests(tmp_path_factory, toolchains):
+    """The cache's notes of the default compiler's hashes, which would cost each test half a second."""
+    program = Paceline(tmp_path_factory.mktemp("digests"))
+    program("build", program.write("add.mlir", ADD), "--out=bundle")
+    return list(program.cache.glob("digests/*"))
+
+
 @pytest.fixture
-def paceline(tmp_path, toolchains):
+def paceline(tmp_path, digests):
     program = Paceline(tmp_path)
+    for digest in digests:
+        program.write(f"cache/digests/{digest.name}", digest.read_bytes())
     program.write("add.mlir", ADD)
     yield program
     assert program.processes() == []
