@@ -30,6 +30,7 @@ def tools_of(release):
     }
 
 
+@pytest.mark.slow
 def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(paceline, data):
     arguments = [
         "bisect",
@@ -75,6 +76,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     ]
 
 
+@pytest.mark.slow
 def test_wrong_output_is_located_and_a_scan_finds_its_fix(paceline, data):
     versions = [f"--toolchain={version}" for version in ("3.1.0", "3.2.99", "3.3.0", "3.7.0")]
     run = paceline("bisect", data / AVERAGE_POOL, *versions)
@@ -163,6 +165,7 @@ def test_nightlies_come_from_a_folder_of_wheels(paceline, data):
     assert changes(run) == [(nightlies[2], nightlies[3], "wrong")]
 
 
+@pytest.mark.slow
 def test_compare_finds_the_one_differing_flag_that_carries_the_change(paceline, data):
     flags = ["--iree-opt-const-eval=false", "--iree-opt-data-tiling=false", "--iree-opt-strip-assertions"]
     run = paceline(
@@ -178,6 +181,7 @@ def test_compare_finds_the_one_differing_flag_that_carries_the_change(paceline, 
     assert "Undoing --iree-opt-data-tiling=false restores" in run.out
 
 
+@pytest.mark.slow
 def test_explain_survives_bad_candidates_and_says_when_no_flag_helps(paceline, data):
     run = paceline(
         "compare", data / AVERAGE_POOL, "--base=3.1.0", "--head=3.3.0", "--try-flag=--no-such-flag"

@@ -16,6 +16,7 @@ def differences(case):
     return [difference["what"] for difference in case["differences"]]
 
 
+@pytest.mark.slow
 def test_a_real_regression_is_slower_and_explained_by_its_kernel(paceline, data):
     run = paceline("compare", data / "cases/matmul-512/model.mlir", "--base=3.7.0", "--head=3.8.0", HASWELL)
     latency = by_metric(run.case)["latency"]
@@ -171,7 +172,10 @@ def test_two_bundles_need_no_compiler(paceline):
     assert "flags" in differences(run.case)
 
 
-@pytest.mark.parametrize(("metric", "least"), [("compile_memory", 50e6), ("compile_time", 0.05e9)])
+@pytest.mark.parametrize(
+    ("metric", "least"),
+    [("compile_memory", 50e6), pytest.param("compile_time", 0.05e9, marks=pytest.mark.slow)],
+)
 def test_compile_metrics_take_fresh_compiles(paceline, metric, least):
     log = paceline.folder / "log"
     compiler = compiler_of("3.14.0") / "iree/compiler/_mlir_libs/iree-compile"

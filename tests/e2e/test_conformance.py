@@ -45,6 +45,7 @@ def run_repro(folder, tmp_path):
     return subprocess.run([moved / "repro.sh"], env={"PATH": tools}, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_sample_has_the_outcomes_of_the_upstream_harness_and_its_config_can_be_kept(
     paceline, external_data
 ):
@@ -70,6 +71,7 @@ def test_a_sample_has_the_outcomes_of_the_upstream_harness_and_its_config_can_be
     assert config.read_text() == updated
 
 
+@pytest.mark.slow
 def test_vulkan_gets_a_clean_baseline(paceline, external_data):
     paceline.write("vulkan.json", json.dumps(CPU | VULKAN))
     arguments = ["test", external_data / "onnx-ops", "--config=vulkan.json", "--shard=1/60"]

@@ -70,6 +70,7 @@ def test_an_output_that_a_full_disk_leaves_empty_is_a_disk_fault(paceline, outpu
     assert (run.code, run.failure["kind"], run.case["latency"]) == (3, "disk", None)
 
 
+@pytest.mark.slow
 def test_no_compile_overlaps_a_measurement_of_another_process(paceline):
     log = paceline.folder / "log"
     compiler = compiler_of("3.14.0") / "iree/compiler/_mlir_libs/iree-compile"
@@ -95,6 +96,7 @@ def test_no_compile_overlaps_a_measurement_of_another_process(paceline):
             assert events[position + 1] == "end"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_sigkill_at_any_moment_leaves_a_whole_record_and_a_sound_cache(paceline, command):
     write_cases(paceline)
@@ -117,6 +119,7 @@ def test_sigkill_at_any_moment_leaves_a_whole_record_and_a_sound_cache(paceline,
     assert leftovers(paceline) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("place", ["cache", "out", "temp"])
 def test_a_full_disk_is_never_a_finding_and_spoils_nothing(paceline, command, place):
@@ -158,6 +161,7 @@ def test_a_read_only_cache_is_read_and_new_entries_go_to_the_users_own(paceline)
     assert nowhere.code == 3 and "--cache-dir" in nowhere.err
 
 
+@pytest.mark.slow
 def test_a_cache_with_damage_anywhere_gives_right_results(paceline):
     write_cases(paceline)
     assert_all_match(paceline(*COMMANDS["test"]))
@@ -180,6 +184,7 @@ def test_a_cache_with_damage_anywhere_gives_right_results(paceline):
         assert_all_match(paceline(*COMMANDS["test"]))
 
 
+@pytest.mark.slow
 def test_a_toolchain_that_lost_a_part_is_installed_again(paceline):
     paceline.own_toolchains()
     install = ["toolchain", "install", "--runtime-only"]

@@ -42,7 +42,9 @@ def install_with_pip(prefix):
     output_of(pip, "install", "--no-index", *prefix.glob("paceline-*-py3-none-linux_*.whl"))
 
 
-@pytest.mark.parametrize("install", [install_with_cmake, install_with_pip])
+@pytest.mark.parametrize(
+    "install", [install_with_cmake, pytest.param(install_with_pip, marks=pytest.mark.slow)]
+)
 def test_an_installed_paceline_stands_alone(paceline, install):
     prefix = paceline.folder / "prefix"
     install(prefix)

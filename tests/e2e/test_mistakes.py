@@ -89,6 +89,7 @@ def test_a_module_on_another_releases_runtime_is_called_that(paceline, compiler,
     assert "different IREE releases" in run.out
 
 
+@pytest.mark.slow
 def test_a_release_that_does_not_exist_lists_those_that_do(paceline):
     run = paceline.run("add.mlir", "--iree=3.99.0")
     assert run.code == 3

@@ -54,6 +54,7 @@ def test_matmul_runs_on_every_release(paceline, data, release):
     assert (run.code, run.case["verification"]["status"]) == (0, "match")
 
 
+@pytest.mark.slow
 def test_toy_llama_runs_both_functions_with_parameters(paceline, external_data):
     llama = external_data / "toy-llama"
     common = f'source = "{llama}/toy_llama.mlir"\nparameters = ["model={llama}/toy_llama.irpa"]'

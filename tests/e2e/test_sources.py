@@ -144,6 +144,7 @@ def test_bytecode_of_another_release_is_called_that(paceline):
     assert "written by another IREE release" in run.out and "iree-opt" in run.out
 
 
+@pytest.mark.slow
 def test_minilm_from_the_hub_matches_onnx_runtime(paceline):
     paceline.borrow("downloads", "python")
     run = paceline.run(ROOT / "examples/real-models", "--preset=pr")
@@ -173,6 +174,7 @@ onnx.save(model, sys.argv[1], save_as_external_data=True, location="weights.data
 """
 
 
+@pytest.mark.slow
 def test_onnx_weights_in_another_file_count_and_can_become_parameters(paceline):
     paceline.borrow("python")
     paceline.write("export.py", EXPORT)

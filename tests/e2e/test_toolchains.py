@@ -39,6 +39,7 @@ def test_each_layout_is_found_and_no_shim_is_run(paceline, layout):
     assert not any("/bin/iree-" in command for command in run.case["commands"])
 
 
+@pytest.mark.slow
 def test_two_processes_install_a_release_once(paceline):
     install = ["toolchain", "install", "3.14.0", "--runtime-only", "--cache-dir=fresh"]
     runs = [paceline.finish(process) for process in [paceline.start(*install) for _ in range(2)]]
@@ -48,6 +49,13 @@ def test_two_processes_install_a_release_once(paceline):
         "3.14.0",
         "runtime",
     ]
+
+
+def test_a_release_in_the_cache_is_listed_and_not_installed_again(paceline):
+    again = paceline("toolchain", "install", "3.11.0")
+    assert (again.code, "installing" in again.err) == (0, False)
+    (row,) = (line for line in paceline("toolchain", "list").out.splitlines() if line.startswith("3.11.0 "))
+    assert "compiler" in row and "runtime" in row
 
 
 def test_a_traced_runtime_is_refused_without_being_run(paceline):

@@ -14,7 +14,7 @@ PASS = ("pass", None, None)
 WRONG = ("fail", "verify", "mismatch")
 
 
-@pytest.mark.parametrize("release", ["3.11.0", "3.14.0"])
+@pytest.mark.parametrize("release", [pytest.param("3.11.0", marks=pytest.mark.slow), "3.14.0"])
 def test_each_bad_case_costs_only_itself(paceline, data, release):
     table = "8xf32=10 11 12 13 14 15 16 17"
     halves = ["4xbf16=0.25 1 8 128"] * 2
