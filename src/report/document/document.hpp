@@ -2,6 +2,7 @@
 
 // What a report says, apart from how any format shows it. All text in it is plain: each renderer escapes.
 
+#include "base/enum.hpp"
 #include "base/text.hpp"
 
 #include <cstdint>
@@ -10,6 +11,11 @@
 namespace paceline {
 
 enum class Tone : std::uint8_t { plain, good, bad, caution, muted, strong };
+
+// The classes of the style sheet.
+constexpr auto enum_names(Tone /*tag*/) {
+  return std::array{"plain", "good", "bad", "caution", "muted", "strong"};
+}
 
 struct Span {
   std::string text;

@@ -7,19 +7,14 @@
 namespace paceline {
 namespace {
 
-const char* class_of(Tone tone) {
-  constexpr std::array k_classes{"plain", "good", "bad", "caution", "muted", "strong"}; // by Tone
-  return k_classes[static_cast<std::size_t>(tone)];
-}
-
 std::string html_of(const Span& span) {
   return span.tone == Tone::plain
            ? escape_markup(span.text)
-           : fmt::format(R"(<span class="{}">{}</span>)", class_of(span.tone), escape_markup(span.text));
+           : fmt::format(R"(<span class="{}">{}</span>)", name_of(span.tone), escape_markup(span.text));
 }
 
 std::string html_of(const Heading& heading) {
-  return fmt::format("<h3 class=\"{}\">{}</h3>\n", class_of(heading.tone), escape_markup(heading.text));
+  return fmt::format("<h3 class=\"{}\">{}</h3>\n", name_of(heading.tone), escape_markup(heading.text));
 }
 
 std::string html_of(const SectionEnd& /*end*/) {

@@ -9,6 +9,24 @@
 namespace paceline {
 namespace {
 
+std::string_view ansi_code(Tone tone) {
+  switch (tone) {
+  case Tone::good:
+    return "32";
+  case Tone::bad:
+    return "1;31";
+  case Tone::caution:
+    return "33";
+  case Tone::muted:
+    return "2";
+  case Tone::strong:
+    return "1";
+  case Tone::plain:
+    break;
+  }
+  return "";
+}
+
 class TextWriter {
 public:
   explicit TextWriter(TextStyle style) : m_style(style) {}
@@ -93,11 +111,10 @@ private:
   }
 
   std::string painted(const Span& span) const {
-    constexpr std::array k_codes{"", "32", "1;31", "33", "2", "1"}; // by Tone
+
     const bool plain = !m_style.colour || span.tone == Tone::plain || span.text.empty();
     return plain ? one_line(span.text)
-                 : fmt::format("\x1B[{}m{}\x1B[0m", k_codes[static_cast<std::size_t>(span.tone)],
-                               one_line(span.text));
+                 : fmt::format("\x1B[{}m{}\x1B[0m", ansi_code(span.tone), one_line(span.text));
   }
 
   void separate() {

@@ -118,16 +118,19 @@ std::string render_summary(const Record& record) {
   constexpr std::size_t k_detailed = 3;
   const Ranking ranking = worst_first(record);
   const Report whole = report_of(record);
-  // A report of conformance tests is a summary already.
-  const bool is_cut = ranking.cases.size() > k_rows && record.command != RecordKind::test;
-  const Report worst = record.command == RecordKind::test ? whole : report_of(record, ranking, k_rows);
   Document document{Heading{fmt::format("paceline {}", name_of(record.command))}, whole.totals};
-  append(document, record.command == RecordKind::test ? worst.problems : worst.overview);
-  if (is_cut) {
-    document.emplace_back(
-      line_of(fmt::format("and {}", count_of(ranking.cases.size() - k_rows, "more case"))));
+  if (record.command == RecordKind::test) { // its report is a summary already
+    append(document, whole.problems);
+    append(document, whole.overview);
+  } else {
+    const Report worst = report_of(record, ranking, k_rows);
+    append(document, worst.overview);
+    if (ranking.cases.size() > k_rows) {
+      document.emplace_back(
+        line_of(fmt::format("and {}", count_of(ranking.cases.size() - k_rows, "more case"))));
+    }
+    append(document, worst.problems);
   }
-  append(document, record.command == RecordKind::test ? worst.overview : worst.problems);
   if (const auto noteworthy = std::ranges::count_if(
         ranking.cases, [](const CaseResult* result) { return urgency_of(*result) != Urgency::none; });
       noteworthy > 0) {

@@ -16,10 +16,13 @@ Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile
   FlagList flags;
   Strings names;
   for (const OutputFile& file : files) {
-    flags.append(Flag(file.name.empty() ? "--output=" : "--output=@" + runner.output_on_device(file.name)));
-    names.push_back(file.name);
+    if (file.name.empty()) {
+      flags.append(Flag("--output="));
+    } else {
+      flags.append(Flag("--output=@" + runner.output_on_device(file.name)));
+      names.push_back(file.name);
+    }
   }
-  std::erase(names, "");
   TRY(runner.run(RuntimeTool::run_module, runner.job(RuntimeTool::run_module, flags, names)));
 
   Outputs outputs(files.size());
