@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo configure-tests test test-all test-asan lint format clean
+.PHONY: all demo dev unit test test-all test-asan lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -13,30 +13,36 @@ all:
 demo: all
 	build/paceline demo
 
-configure-tests:
-	@scripts/setup.sh build test
-	@grep -qs PACELINE_TESTS:BOOL=ON build/CMakeCache.txt || cmake --preset default -DPACELINE_TESTS=ON >/dev/null
+dev:
+	@scripts/setup.sh build unit
+	@test -f build/dev/build.ninja || cmake --preset dev >/dev/null
+	@cmake --build --preset dev --parallel $$(nproc)
 
-test: configure-tests
+unit:
+	@scripts/setup.sh build unit
+	@grep -qs PACELINE_TESTS:BOOL=ON build/CMakeCache.txt || cmake --preset default -DPACELINE_TESTS=ON >/dev/null
 	@cmake --build --preset default --parallel $$(nproc)
 	build/unit_tests --gtest_brief=1
-	$(PYTHON) -m pytest tests/e2e -m 'not services'
+	$(PYTHON) -m pytest tests/golden
+
+test: unit
+	@scripts/setup.sh test
+	$(PYTHON) -m pytest tests/e2e -m 'not slow and not services'
 
 test-all: test
 	@scripts/setup.sh services pages
-	$(PYTHON) -m pytest tests/e2e -m services
+	$(PYTHON) -m pytest tests/e2e -m 'slow or services'
 	$(PYTHON) -m pytest tests/pages
 
 test-asan:
-	@scripts/setup.sh build test sanitize
+	@scripts/setup.sh build unit test sanitize
 	@test -f build/asan/build.ninja || cmake --preset asan >/dev/null
 	@cmake --build --preset asan --parallel $$(nproc)
 	build/asan/unit_tests --gtest_brief=1
 	$(PYTHON) scripts/fuzz.py
 
 lint:
-	@scripts/setup.sh lint
-	@scripts/setup.sh build test
+	@scripts/setup.sh build unit lint
 	@cmake --preset dev >/dev/null
 	scripts/lint.sh
 

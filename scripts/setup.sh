@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Installs the Debian packages of the named groups (build, test, services, pages, sanitize, lint) that are missing.
+# Installs the Debian packages of the named groups (build, unit, test, services, pages, sanitize, lint) that are missing.
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
     libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
     nlohmann-json3-dev libjs-dygraphs libsqlite3-dev"
-  [test]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-numpy python3-jsonschema bubblewrap
-    iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"
+  [unit]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest"
+  [test]="python3-numpy python3-jsonschema bubblewrap iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"
   [services]="openssh-client openssh-server slurmctld slurmd slurm-client munge qemu-user libc6-arm64-cross
     libstdc++6-arm64-cross"
   [pages]="chromium chromium-driver python3-selenium"

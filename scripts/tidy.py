@@ -112,8 +112,7 @@ def check(batch: list[Source]) -> bool:
         halves = [check(batch[::2]), check(batch[1::2])]
         return all(halves)
     blamed = {
-        (BUILD / name).resolve()
-        for name in re.findall(r"^(\S+?):\d+:\d+: error", tidy.stdout, re.MULTILINE)
+        (BUILD / name).resolve() for name in re.findall(r"^(\S+?):\d+:\d+: error", tidy.stdout, re.MULTILINE)
     }
     for source in batch:
         if tidy.returncode == 0 or (
