@@ -53,7 +53,7 @@ CaseFailed failed_with(Stage stage, const Error& error) {
   return {not_the_model ? CaseFailed::Kind::error : CaseFailed::Kind::unexpected, failure};
 }
 
-void apply_expectation(CaseResult& result, const std::vector<Stage>& stages) {
+void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, ListedBy lister) {
   if (result.outcome() == Outcome::pass) {
     // A limit that could not be decided may still be exceeded, so that is no sure pass.
     const bool undecided = std::ranges::any_of(
@@ -63,7 +63,7 @@ void apply_expectation(CaseResult& result, const std::vector<Stage>& stages) {
     }
   }
   if (auto* const failed = std::get_if<CaseFailed>(&result.status);
-      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected && can_be_expected(failed->failure) &&
+      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected && can_be_expected(failed->failure, lister) &&
       is_at_one_of(failed->failure, stages)) {
     failed->kind = CaseFailed::Kind::expected;
   }
@@ -71,11 +71,11 @@ void apply_expectation(CaseResult& result, const std::vector<Stage>& stages) {
 
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
   result.reason = xfail.reason;
-  apply_expectation(result, xfail.stage ? std::vector{*xfail.stage} : std::vector<Stage>());
+  apply_expectation(result, xfail.stage ? std::vector{*xfail.stage} : std::vector<Stage>(), ListedBy::suite);
 }
 
-bool can_be_expected(const Failure& failure) {
-  return failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer;
+bool can_be_expected(const Failure& failure, ListedBy lister) {
+  return lister == ListedBy::suite || (failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer);
 }
 
 void mark_flaky(CaseResult& result) {

@@ -18,12 +18,15 @@ enum class ExitCode : std::uint8_t {
 // It is an `error` if it says nothing about the model, and else a `fail`.
 CaseFailed failed_with(Stage stage, const Error& error);
 
-// A hang can only be skipped, and a sanitizer's finding is not the failure that someone listed.
-bool can_be_expected(const Failure& failure);
+// Who lists a case as failing. As in IREE's own harness, a conformance config can only skip a hang, and a
+// sanitizer's finding is not the failure that it lists.
+enum class ListedBy : std::uint8_t { suite, conformance_config };
+
+bool can_be_expected(const Failure& failure, ListedBy lister);
 
 // For a case that is listed to fail at one of `stages`, or anywhere if there are none. Such a failure becomes
 // `xfail`, and a pass becomes `xpass`.
-void apply_expectation(CaseResult& result, const std::vector<Stage>& stages);
+void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, ListedBy lister);
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
 
 // For a case whose attempts did not agree.

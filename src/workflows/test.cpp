@@ -94,7 +94,7 @@ Attempt try_once(const TestCase& test, const TestRequest& request, Env& env) {
   }
   CaseResult result = run.result();
   if (!conformance.expected_stages.empty()) {
-    apply_expectation(result, conformance.expected_stages);
+    apply_expectation(result, conformance.expected_stages, ListedBy::conformance_config);
   }
   result.conformance = std::move(conformance);
   return {std::move(run), std::move(result)};

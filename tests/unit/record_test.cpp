@@ -41,9 +41,13 @@ TEST(Expectation, CoversOnlyItsStageAndNeverAFaultOfTheMachine) {
   EXPECT_EQ(expecting(Stage::compile, {}), Outcome::xpass);
 }
 
-TEST(Expectation, NeverCoversAHangOrASanitizersFinding) {
-  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::timeout)), Outcome::fail);
-  EXPECT_EQ(expecting(Stage::run, failed(ErrorKind::sanitizer)), Outcome::fail);
+TEST(Expectation, OnlyASuitesCoversAHangOrASanitizersFinding) {
+  for (const ErrorKind kind : {ErrorKind::timeout, ErrorKind::sanitizer}) {
+    EXPECT_EQ(expecting(Stage::run, failed(kind)), Outcome::xfail);
+    CaseResult result = failed(kind);
+    apply_expectation(result, {Stage::run}, ListedBy::conformance_config);
+    EXPECT_EQ(result.outcome(), Outcome::fail);
+  }
 }
 
 TEST(RecordJson, EveryOutcomeComesBackAsItWasStored) {

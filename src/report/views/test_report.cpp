@@ -132,7 +132,7 @@ Span test_state(const CaseResult& result) {
     return outcome_span(result.outcome());
   }
   const bool was_expected_elsewhere =
-    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure());
+    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure(), ListedBy::conformance_config);
   return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure()), Tone::bad};
 }
 
