@@ -23,11 +23,6 @@ bool is_one_free_thread(const DeviceSpec& device) {
   return device.driver == "local-sync" && device.transport == Transport{.env = device.transport.env};
 }
 
-// An exact value is free, but pairs that can never be decided must still run out of budget.
-Sample exact_sample(std::uint64_t value) {
-  return {static_cast<double>(value), 10ms};
-}
-
 } // namespace
 
 Meter::Meter(ModuleRunner runner, ModuleOrigin origin, const Calibration& calibration)
@@ -82,34 +77,33 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
 }
 
 Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
-  const Compilation& compilation = m_origin.compilation;
-  switch (metric) {
-  case Metric::latency:
+  static_assert(std::ranges::count(k_metrics, Phase::run, phase_of) == 2,
+                "a new metric of running needs a way to be sampled here");
+  if (metric == Metric::latency) {
     return sample_latency(lease);
-  case Metric::kernel_time:
+  }
+  if (metric == Metric::kernel_time) {
     return sample_kernel_time(lease);
-  case Metric::compile_time: {
-    const ProcessResult process = TRY(compile_again(lease));
-    return Sample{to_ns(process.wall), process.wall};
   }
-  case Metric::compile_memory: {
-    const ProcessResult process = TRY(compile_again(lease));
-    return Sample{static_cast<double>(process.peak_rss), process.wall};
+  return sample_compile(metric, lease);
+}
+
+Result<Sample> Meter::sample_compile(Metric metric, const ExclusiveLease& lease) {
+  Compilation compilation = m_origin.compilation;
+  Duration cost = 10ms; // an exact value is free, but pairs that can never be decided must run out of budget
+  if (!is_exact(metric)) {
+    compilation = TRY(compile_again(lease));
+    cost = std::chrono::round<Duration>(compilation.time.value_or(cost));
   }
-  case Metric::module_size:
-    return exact_sample(compilation.module_bytes);
-  case Metric::dispatch_count:
-    if (compilation.dispatch_count) {
-      return exact_sample(*compilation.dispatch_count);
-    }
-    break;
+  if (const auto value = value_of({.compile = compilation}, metric)) {
+    return Sample{*value, cost};
   }
   return bad_input("only the compiler knows a module's {}; name the model's source, not its module",
                    replace_all(name_of(metric), "_", " "));
 }
 
 // The compiler runs on this host, wherever the device is.
-Result<ProcessResult> Meter::compile_again(const ExclusiveLease& lease) {
+Result<Compilation> Meter::compile_again(const ExclusiveLease& lease) {
   Env& env = m_runner.env();
   if (lease.machine().is_this_host()) {
     return measure_compile(m_origin.request, lease, env);

@@ -47,7 +47,8 @@ private:
 
   Result<Sample> sample_latency(const ExclusiveLease& lease);
   Result<Sample> sample_kernel_time(const ExclusiveLease& lease);
-  Result<ProcessResult> compile_again(const ExclusiveLease& lease);
+  Result<Sample> sample_compile(Metric metric, const ExclusiveLease& lease);
+  Result<Compilation> compile_again(const ExclusiveLease& lease);
 
   ModuleRunner m_runner;
   ModuleOrigin m_origin;

@@ -49,13 +49,13 @@ public:
     return module;
   }
 
-  Result<ProcessResult> run_past_cache() const {
+  Result<Compilation> run_past_cache() const {
     const TempFolder work = TRY(m_env.artifacts.scratch());
-    ProcessResult process = TRY(run_in(work.path()));
+    const ProcessResult process = TRY(run_in(work.path()));
     if (!process.succeeded()) {
       return failure(process);
     }
-    return process;
+    return compilation_of(process, work.path());
   }
 
 private:
@@ -162,13 +162,22 @@ private:
       const std::string name = fmt::format("logs/{}.{}.dump", file_stem, key.substr(0, 8));
       TRY(m_env.out.write(name, process.err));
     }
-    return compilation_to_json({.time = process.wall,
-                                .peak_rss_bytes = process.peak_rss,
-                                .dispatch_count = dispatch_count(work.path()),
-                                .diagnostics = compiler_diagnostics(process.err)});
+    return compilation_to_json(compilation_of(process, work.path()));
   }
 
-  std::optional<std::uint64_t> dispatch_count(const fs::path& folder) const {
+  // With all members named, a new one cannot go unfilled. The size is read from the module when it is loaded.
+  Compilation compilation_of(const ProcessResult& process, const fs::path& folder) const {
+    Compilation compilation;
+    auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, diagnostics] =
+      compilation;
+    time = process.wall;
+    peak_rss_bytes = process.peak_rss;
+    dispatch_count = count_dispatches(folder);
+    diagnostics = compiler_diagnostics(process.err);
+    return compilation;
+  }
+
+  std::optional<std::uint64_t> count_dispatches(const fs::path& folder) const {
     const fs::path file = folder / statistics_file_of(m_request.flags).value_or(k_statistics_name);
     const Json statistics = parse_json(read_file(file).value_or("")).value_or(Json());
     const auto count = statistics["stream-aggregate"]["execution"]["dispatch-count"].number();
@@ -195,8 +204,7 @@ Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log) {
   return TRY(CompilerRun::of(request, env)).module(log);
 }
 
-Result<ProcessResult> measure_compile(const CompileRequest& request, const ExclusiveLease& /*host*/,
-                                      Env& env) {
+Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& /*host*/, Env& env) {
   return TRY(CompilerRun::of(request, env)).run_past_cache();
 }
 

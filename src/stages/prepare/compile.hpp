@@ -29,7 +29,7 @@ Result<Module> load_module(const fs::path& file, Store& store);
 
 // Both go past the cache and keep no module: one to see what a compile costs, the other for what its flags
 // dump.
-Result<ProcessResult> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env);
+Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env);
 Result<> compile_for_dumps(const CompileRequest& request, Env& env);
 
 } // namespace paceline
