@@ -8,11 +8,11 @@ namespace paceline {
 
 // What an option is about. This decides which of the commands that paceline derives from the user's keep it.
 enum class Scope : std::uint8_t {
-  none,     // its command makes no record
-  subject,  // what is run. A bisection that the history suggests keeps these
+  subject,  // what is run, and within what bounds. A bisection that the history suggests keeps these
   method,   // the toolchain, and how this one run measures. A rerun of one case keeps these too
   place,    // which part is run, and under what names. A shard on Slurm keeps these too
   delivery, // what becomes of the results, which happens only once
+  none,     // its command makes no record
 };
 
 // An argument as it was understood: a bare word, "--switch" or "--name=value".

@@ -39,14 +39,8 @@ Result<ProcessResult> run_pip(Package package, const std::string& version, const
                "--only-binary=:all:",
                fmt::format("{}=={}", package_name(package), version)};
   append(argv, options);
-  Command pip{.argv = argv,
-              .env = {{"PIP_REQUIRE_VIRTUALENV", "false"}, {"PIP_USER", "false"}},
-              .limits = {.timeout = k_install_timeout}};
-  if (!find_links.empty()) {
-    pip.env["PIP_FIND_LINKS"] =
-      fmt::format("{} {}", join(find_links, " "), get_env("PIP_FIND_LINKS").value_or(""));
-  }
-  return run_process(pip);
+  return run_process(
+    {.argv = argv, .env = pip_environment(find_links), .limits = {.timeout = k_install_timeout}});
 }
 
 Failed install_error(Package package, const std::string& version, const ProcessResult& pip) {
@@ -127,6 +121,15 @@ Result<fs::path> install_release(Package package, const std::string& version, St
                                   cache_key(package, version),
                                 make))
     .folder;
+}
+
+Environment pip_environment(const Strings& find_links) {
+  Environment env{{"PIP_REQUIRE_VIRTUALENV", "false"}, {"PIP_USER", "false"}};
+  if (!find_links.empty()) {
+    env["PIP_FIND_LINKS"] =
+      fmt::format("{} {}", join(find_links, " "), get_env("PIP_FIND_LINKS").value_or(""));
+  }
+  return env;
 }
 
 Result<Strings> available_releases(const Strings& find_links, Store& cache) {

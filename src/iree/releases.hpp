@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/process/process.hpp"
 #include "base/progress.hpp"
 #include "base/text.hpp"
 #include "cache/store.hpp"
@@ -23,6 +24,9 @@ struct WheelSource {
   Strings find_links;       // pages of wheels besides pip's index, as URLs
   std::string foreign_arch; // empty for this host's
 };
+
+// For every pip that paceline runs.
+Environment pip_environment(const Strings& find_links);
 
 // The folder that holds the wheel's content. pip is run only the first time.
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,

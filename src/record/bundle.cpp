@@ -149,6 +149,18 @@ std::string bundle_to_json(const Bundle& bundle) {
   return Json(std::move(members)).dump();
 }
 
+namespace {
+
+Result<> check_address_of(const DeviceSpec& device) {
+  if (const auto remote = remote_of(device.transport.kind)) {
+    return at(fmt::format("`{}` of the device {}", remote->key, device.name),
+              remote->check_address(device.transport.address));
+  }
+  return {};
+}
+
+} // namespace
+
 Result<Bundle> read_bundle(const fs::path& folder) {
   const fs::path file = folder / k_bundle_file;
   const Json json = TRY(read_json_file(file));
@@ -164,8 +176,10 @@ Result<Bundle> read_bundle(const fs::path& folder) {
   };
   for (Case& spec : bundle.cases) {
     spec.model.place = display_path(file);
+    TRY(at(spec.model.place, check_address_of(spec.device)));
     TRY(for_each_location(spec.model, make_absolute));
     if (spec.reference_build) {
+      TRY(at(spec.model.place, check_address_of(spec.reference_build->device)));
       TRY(make_absolute("", spec.reference_build->module));
     }
   }

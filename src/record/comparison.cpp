@@ -259,8 +259,12 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
                 .toolchains = {base.toolchains.head, head.toolchains.head}};
   for (const auto& [before, after] : pairs) {
     if (before && after) {
-      attach_stored_base(record.cases.emplace_back(alone(head.cases[*after])), base.cases[*before],
-                         record.toolchains, metrics, rule);
+      CaseResult& result = record.cases.emplace_back(alone(head.cases[*after]));
+      const CaseResult& partner = base.cases[*before];
+      attach_stored_base(result, partner, record.toolchains, metrics, rule);
+      if (result.id != partner.id && pairs.size() > 1) { // the wrong file may have been named
+        result.warnings.push_back("its base has another name, " + partner.id);
+      }
     } else if (after) {
       CaseResult& added = record.cases.emplace_back(alone(head.cases[*after]));
       added.reason.reset();

@@ -294,7 +294,8 @@ void json_fields(auto& field, Is<Bisection> auto& bisection) {
 
 void json_fields(auto& field, Is<Record> auto& record) {
   field("format", record.format);
-  field("command", record.command);
+  std::string command(name_of(record.command));
+  field("command", command);
   field("arguments", record.arguments);
   field("ci_url", record.ci_url);
   field("complete", record.complete);
@@ -310,6 +311,16 @@ void json_fields(auto& field, Is<Record> auto& record) {
   field("warnings", record.warnings);
   field("fail_on_inconclusive", record.fail_on_inconclusive);
   field("bisect", record.bisect);
+  if constexpr (k_is_read<decltype(record)>) {
+    // The format allows any name, so that a new command needs no new format.
+    const auto kind = parse_enum<RecordKind>(command);
+    record.command = kind.value_or(RecordKind::run);
+    if (!kind) {
+      record.warnings.push_back(
+        fmt::format("This record is of the unknown command {}, and is read as one of `run`.",
+                    shorten(json_string(command), 40)));
+    }
+  }
 }
 
 Json record_to_json(const Record& record) {

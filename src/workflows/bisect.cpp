@@ -89,8 +89,11 @@ private:
         m_first_working = &contender;
       }
     }
-    m_env.progress.step_done(
-      fmt::format("{}: {}", name, run.failed() != nullptr ? headline_of(*run.failed()) : "built, and runs"));
+    std::string state = run.is_alive() ? "built, and runs" : "skipped";
+    if (const CaseFailed* const failed = run.failed()) {
+      state = headline_of(*failed);
+    }
+    m_env.progress.step_done(fmt::format("{}: {}", name, state));
   }
 
   const BisectRequest& m_request;

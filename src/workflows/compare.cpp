@@ -39,7 +39,7 @@ public:
 
   void start() {
     if (m_base.run().is_on_fallback() != m_head.run().is_on_fallback()) {
-      m_head.run().fail_in(Stage::run,
+      m_head.run().fail_in(Stage::verify,
                            {ErrorKind::unsupported,
                             "only one side has its device, and a fallback cannot be compared with that"});
     }

@@ -136,6 +136,13 @@ def test_strict_adds_our_comparer(paceline):
     assert run_suite(paceline, "--iree=3.11.0", "--strict").failure["kind"] == "mismatch"
 
 
+def test_strict_leaves_the_stock_tools_verdict_where_it_has_nothing_to_compare(paceline):
+    add_case(paceline, "ignored")
+    flags = "--input=4xf32=1\n--input=4xf32=2\n--expected_output=(ignored)\n"
+    paceline.write("suite/ignored/run_module_io_flags.txt", flags)
+    assert run_suite(paceline, "--strict").case["verification"] == run_suite(paceline).case["verification"]
+
+
 def test_a_hang_and_a_crash_cost_one_case_each_and_the_hang_is_skipped_from_then_on(paceline, data):
     add_case(paceline, "fine")
     add_case(paceline, "hang", None, (data / "cases/hang/model.mlir").read_text(), ["i32=0"])

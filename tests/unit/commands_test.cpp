@@ -4,7 +4,7 @@
 namespace paceline {
 namespace {
 
-// One without a scope would reach every command that paceline derives from the user's.
+// One without a scope would be missing from every command that paceline derives from the user's.
 TEST(Commands, EachOptionOfACommandThatMakesARecordHasAScope) {
   const Subcommand program = program_command();
   Strings checked;

@@ -1,3 +1,5 @@
+#include "record/bundle.hpp"
+#include "record/comparison.hpp"
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
 #include "record/record_json.hpp"
@@ -54,6 +56,34 @@ TEST(RecordJson, EveryOutcomeComesBackAsItWasStored) {
   for (const std::string& name : names_of<Outcome>()) {
     EXPECT_EQ(name_of(outcome_of(status_of(must(parse_enum<Outcome>(name)), Failure()))), name);
   }
+}
+
+TEST(RecordJson, AnUnknownCommandIsReadAsRunWithAWarning) {
+  const Record record =
+    must(record_from_json(must(parse_json(R"({"format": 1, "command": "mine", "cases": []})"))));
+  EXPECT_EQ(record.command, RecordKind::run);
+  EXPECT_TRUE(says(record.warnings.at(0), "mine"));
+}
+
+TEST(StoredComparison, SaysWhereACaseIsPairedWithOneOfAnotherName) {
+  const auto record_of = [](const std::string& model) {
+    const paceline::Setup setup{.driver = "local-task"};
+    return Record{
+      .cases = {{.id = model + "/O1/local", .setup = setup}, {.id = model + "/O2/local", .setup = setup}}};
+  };
+  const auto warnings = [&](const std::string& head) {
+    return must(compare_records(record_of("old"), record_of(head), {}, {})).cases.at(1).warnings;
+  };
+  EXPECT_TRUE(says(warnings("new").at(0), "old/O2/local"));
+  EXPECT_TRUE(warnings("old").empty());
+}
+
+TEST(Bundle, AnAddressThatSshWouldTakeAsAnOptionIsRefused) {
+  const TempFolder folder = temp_folder();
+  Bundle bundle = must(read_bundle(test_data() / "../releases/0.1.0/bundle"));
+  bundle.cases.front().device.transport = {.kind = TransportKind::ssh, .address = {"-v"}};
+  must(write_file(folder / k_bundle_file, bundle_to_json(bundle)));
+  EXPECT_TRUE(says(message_of(read_bundle(folder.path())), "`ssh` of the device local"));
 }
 
 TEST(RecordJson, SurvivesWritingAndReading) {

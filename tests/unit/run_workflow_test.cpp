@@ -101,12 +101,23 @@ TEST(RunWorkflow, RunsNoToolOnADeviceWhosePreparationFailed) {
 TEST(RunWorkflow, AReproHasTheEnvironmentAndPinningOfTheRealRun) {
   FakeLab lab;
   CaseStart start = lab.case_on("add", {.answer = "4"});
-  start.spec.device.transport = {.env = {{"TUNING", "on"}}, .cores = {0}};
+  start.spec.device.transport = {.env = {{"TUNING", "on"}, {"PATH", "/opt/bin"}}, .cores = {0}};
   const CaseResult result = run_alone(lab, start);
   const std::string script = must(read_file(lab.env().out.path() / must(result.repro) / "repro.sh"));
   EXPECT_EQ(lab.count_commands("--task_topology_cpu_ids=0"), 1);
   EXPECT_TRUE(says(script, "--task_topology_cpu_ids=0"));
   EXPECT_TRUE(says(script, "TUNING=on"));
+  EXPECT_FALSE(says(script, "/opt/bin")); // it would hide the tools
+}
+
+TEST(RunWorkflow, NamesTheCallEvenIfItsInputsAreRefused) {
+  FakeLab lab;
+  CaseStart start = lab.case_on("add");
+  start.spec.model.inputs.pop_back();
+  const CaseResult result = run_alone(lab, start);
+  EXPECT_EQ(failure_of(result).kind, ErrorKind::bad_input);
+  EXPECT_EQ(result.setup.function, "add");
+  EXPECT_EQ(result.setup.inputs, Strings{"4xf32=1"});
 }
 
 } // namespace

@@ -35,15 +35,19 @@ Result<std::optional<Error>> ask_stock_tool(ModuleRunner& runner, const std::vec
   return Failed(std::move(error));
 }
 
+Result<Outputs> outputs_for(ModuleRunner& runner, const std::vector<Value>& expected) {
+  std::vector<bool> wanted;
+  wanted.reserve(expected.size());
+  for (const Value& value : expected) {
+    wanted.push_back(value.form != ValueForm::ignored);
+  }
+  return produce_outputs(runner, wanted);
+}
+
 Result<OutputCheck> check_ourselves(ModuleRunner& runner, const std::vector<Value>& given,
                                     const OutputRule& rule) {
   const std::vector<Value> values = TRY(settle_values(runner.env().artifacts, given));
-  std::vector<bool> wanted;
-  wanted.reserve(values.size());
-  for (const Value& value : values) {
-    wanted.push_back(value.form != ValueForm::ignored);
-  }
-  return check_against_values(TRY(produce_outputs(runner, wanted)), values, rule);
+  return check_against_values(TRY(outputs_for(runner, values)), values, rule);
 }
 
 // The tool's verdict stands, in our words if we have any.
@@ -99,8 +103,12 @@ Result<> run_conformance_case(CaseRun& run, Judges judges) {
   if (judges == Judges::stock_tool) {
     return {};
   }
-  return accept_check(
-    run, TRY(run.step(Stage::run, [&] { return check_ourselves(runner, expected.values, rule); })));
+  const std::vector<Value> values =
+    TRY(run.step(Stage::run, [&] { return settle_values(run.env().artifacts, expected.values); }));
+  const Outputs actual = TRY(run.step(Stage::run, [&] { return outputs_for(runner, values); }));
+  OutputCheck check = TRY(run.step(
+    Stage::verify, [&] { return check_against_values(actual, values, rule, run.checked.verification); }));
+  return accept_check(run, std::move(check));
 }
 
 } // namespace paceline

@@ -1,7 +1,6 @@
 #include "stages/frontends/onnx.hpp"
 
 #include "base/bytes.hpp"
-#include "iree/flags/flag_files.hpp"
 #include "iree/invocation.hpp"
 #include "iree/releases.hpp"
 
@@ -16,7 +15,20 @@ Result<Compiler> importing_compiler(const Toolchain& toolchain, Env& env) {
   }
   env.progress.note(
     fmt::format("this compiler is not a wheel, so ONNX is imported by that of release {}", k_tested_release));
-  return find_compiler(k_tested_release, env.cache, env.progress);
+  return find_compiler(k_tested_release, env.cache, env.progress, env.settings.find_links);
+}
+
+// The importer is a Python program, which also takes a value as a word of its own. The last one counts.
+std::string parameter_scope(const Strings& flags) {
+  std::string scope = "model";
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (const auto joined = split_once(flags[i], "="); joined && joined->first == "--params-scope") {
+      scope = joined->second;
+    } else if (flags[i] == "--params-scope" && i + 1 < flags.size()) {
+      scope = flags[++i];
+    }
+  }
+  return scope;
 }
 
 // The wheel's extension modules load only in the Python that they are named after.
@@ -69,9 +81,9 @@ ImportPlan plan_onnx_import(const fs::path& source, std::uint64_t bytes, const S
     arguments.emplace_back("--externalize-params");
   }
   append(arguments, flags);
-  const FlagList parsed(split_flags(shell_line(flags)));
+
   return {.arguments = arguments,
-          .weights = {parsed.value("params-scope").value_or("model"), "model_params.irpa"},
+          .weights = {parameter_scope(flags), "model_params.irpa"},
           .moves_weights = has(arguments, "--externalize-params")};
 }
 

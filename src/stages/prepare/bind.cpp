@@ -160,8 +160,8 @@ void note_choices(const Model& model, const Call& call, Progress& progress) {
 
 } // namespace
 
-Result<Call> bind(const Case& spec, const LocalModel& local, const ImportedSource& source,
-                  const Module& module, Env& env) {
+Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const ImportedSource& source,
+                               const Module& module, Env& env) {
   const Model& model = spec.model;
   const ExportedFunction function = TRY(choose_function(model, source.file, module.functions));
   const std::vector<Argument> slots = TRY(arguments_of(spec, source.file, function));
@@ -177,8 +177,13 @@ Result<Call> bind(const Case& spec, const LocalModel& local, const ImportedSourc
     call.parameters.push_back(*source.weights);
   }
   note_choices(model, call, env.progress);
+  return ChosenCall{std::move(call), slots};
+}
+
+Result<Call> bind(const Model& model, const ChosenCall& chosen, Env& env) {
+  Call call = chosen.call;
   call.inputs = TRY(settle_values(env.artifacts, call.given_inputs));
-  TRY(check_inputs(model, call, slots));
+  TRY(check_inputs(model, call, chosen.arguments));
   call.sha256 = TRY(hash_inputs(env.cache, call));
   return call;
 }

@@ -95,8 +95,10 @@ Result<> prepare_from_source(CaseRun& run) {
     made.reference_module = TRY(
       run.step(Stage::verify, [&] { return reference_module(request, spec.model, build, env, run.log); }));
   }
-  made.call =
-    TRY(run.step(Stage::run, [&] { return bind(spec, made.model, made.source, made.module, env); }));
+  const ChosenCall chosen =
+    TRY(run.step(Stage::run, [&] { return choose_call(spec, made.model, made.source, made.module, env); }));
+  made.call = chosen.call; // so that the record names the inputs even if they are refused
+  made.call = TRY(run.step(Stage::run, [&] { return bind(spec.model, chosen, env); }));
   made.expected =
     TRY(run.step(Stage::verify, [&] { return expectation_of(spec.model, made.model, made.call, env); }));
   if (spec.trace == TraceLevel::full && !is_compiled(spec.model)) {

@@ -114,6 +114,9 @@ private:
   Result<std::string> add_build() {
     const PreparedCase& made = m_run.prepared;
     const fs::path& source = made.source.file.empty() ? made.model.source : made.source.file;
+    if (source.empty()) {
+      return bad_input("it failed while its bundle was built, and a bundle has no sources");
+    }
     const std::string name = TRY(take(source, "model"));
     Flags flags = m_run.spec().flags;
     flags.compile = TRY(placed(flags.compile, taking()));
@@ -137,10 +140,13 @@ private:
     return values;
   }
 
-  // With the device's variables and cores, but not behind its wrapper, which may not see this folder.
+  // With the device's variables and cores, but not behind its wrapper, which may not see this folder. PATH
+  // is how the script's user chooses the tools, so it stays theirs.
   std::string launched(const std::string& program, const Strings& arguments) const {
     const Transport& transport = m_run.spec().device.transport;
-    const std::string launcher = local_shell_command({.env = transport.env, .cores = transport.cores}, {});
+    Environment variables = transport.env;
+    variables.erase("PATH");
+    const std::string launcher = local_shell_command({.env = variables, .cores = transport.cores}, {});
     return fmt::format("{}{}{} {}", launcher, launcher.empty() ? "" : " ", program, shell_line(arguments));
   }
 
@@ -167,6 +173,10 @@ private:
     }
     for (const auto& [variable, options] : sanitizer_options()) {
       m_commands.push_back(commented("#", fmt::format("It ran with {}={}", variable, options)));
+    }
+    if (!m_run.spec().device.transport.cores.empty()) {
+      m_commands.emplace_back(
+        "# On a machine that lacks these cores, change taskset and any --task_topology flag.");
     }
     if (!m_run.checked.missed.empty()) {
       m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "

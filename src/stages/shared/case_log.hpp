@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-// Where stages note what they did for one case. They only add to it.
+// Where stages note what they did for one case.
 struct CaseLog {
   std::string file_stem; // for the case's files in the output folder
   Strings commands;      // stock ones, for a shell

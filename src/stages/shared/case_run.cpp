@@ -20,7 +20,7 @@ CaseRun::CaseRun(Env& env, CaseStart start)
   }
 }
 
-void CaseRun::end_with(Stage stage, Error error) {
+void CaseRun::end_with(Stage stage, Error& error) {
   // A generator inherits the token, and may well print its environment when it fails.
   if (const auto token = get_env("HF_TOKEN")) {
     for (std::string* text : {&error.message, &error.signature, &error.tool_output}) {
@@ -39,11 +39,11 @@ void CaseRun::end_with(Stage stage, Error error) {
   m_status = std::move(failed);
 }
 
-Failed CaseRun::fail_in(Stage stage, const Error& error) {
+Failed CaseRun::fail_in(Stage stage, Error error) {
   if (is_alive()) {
     end_with(stage, error);
   }
-  return Failed(error);
+  return Failed(std::move(error));
 }
 
 bool CaseRun::fall_back(const std::string& why) {

@@ -43,7 +43,7 @@ public:
   template <typename Work>
   std::invoke_result_t<const Work&> step(Stage stage, const Work& work) {
     if (!is_alive()) {
-      return Failed(Error());
+      return fail(ErrorKind::error, "{} has ended already", m_id);
     }
     const auto started = Clock::now();
     auto done = work();
@@ -55,7 +55,7 @@ public:
   }
 
   // Ends the case, if it is alive, with an error that needed no work to find.
-  Failed fail_in(Stage stage, const Error& error);
+  Failed fail_in(Stage stage, Error error);
 
   // Starts over as the case's fallback, under the same id. False if it has none.
   bool fall_back(const std::string& why);
@@ -81,7 +81,8 @@ public:
   Measured measured;
 
 private:
-  void end_with(Stage stage, Error error);
+  // Also takes secrets out of `error`, since the caller may quote it.
+  void end_with(Stage stage, Error& error);
 
   Env* m_env;
   CaseStart m_start;

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/releases.hpp"
 
 namespace paceline {
 namespace {
@@ -32,7 +33,7 @@ Result<fs::path> python_with(Env& env, const Strings& packages, const std::strin
                        interpreter, ErrorKind::unavailable)));
     Command pip{.argv = {(draft / "bin/python").string(), "-m", "pip", "install", "--quiet", "--no-input",
                          "--disable-pip-version-check"},
-                .env = {{"PIP_USER", "false"}},
+                .env = pip_environment(env.settings.find_links),
                 .limits = {k_install_timeout}};
     append(pip.argv, packages);
     TRY(at("cannot install " + join(packages, ", "), run_checked(pip, "pip", ErrorKind::unavailable)));
