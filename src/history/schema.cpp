@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int64_t k_application_id = 0x70616365; // "pace"
 
-constexpr std::array<const char*, 1> k_migrations{R"(
+constexpr std::array k_migrations{R"(
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY,
   run_id TEXT NOT NULL UNIQUE,

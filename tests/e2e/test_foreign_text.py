@@ -74,6 +74,11 @@ def test_a_name_in_a_bundle_adds_no_line_to_a_script(paceline):
     bundle["cases"][0]["model"]["name"] = "m\ntouch planted\n#"
     bundle["cases"][0]["device"]["ssh"] = ["box\ntouch planted\n#"]
     paceline.write("bundle/bundle.json", json.dumps(bundle))
+    refused = paceline("plan", "bundle", "--format=commands")
+    assert (refused.code, refused.out) == (2, "") and "`ssh` of the device local" in refused.err
+
+    bundle["cases"][0]["device"]["ssh"] = ["-l", "me\ntouch planted\n#", "box"]
+    paceline.write("bundle/bundle.json", json.dumps(bundle))
     script = paceline("plan", "bundle", "--format=commands").out
     assert "iree-run-module" in script
     subprocess.run(["sh", "-c", script], cwd=paceline.folder, env=paceline.env, capture_output=True)
