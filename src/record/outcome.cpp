@@ -63,8 +63,8 @@ void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, Lis
     }
   }
   if (auto* const failed = std::get_if<CaseFailed>(&result.status);
-      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected && can_be_expected(failed->failure, lister) &&
-      is_at_one_of(failed->failure, stages)) {
+      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected &&
+      can_be_expected(failed->failure, lister) && is_at_one_of(failed->failure, stages)) {
     failed->kind = CaseFailed::Kind::expected;
   }
 }
@@ -75,7 +75,8 @@ void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
 }
 
 bool can_be_expected(const Failure& failure, ListedBy lister) {
-  return lister == ListedBy::suite || (failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer);
+  return lister == ListedBy::suite ||
+         (failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer);
 }
 
 void mark_flaky(CaseResult& result) {
