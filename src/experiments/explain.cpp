@@ -234,7 +234,7 @@ void explain(Contender& base, Contender& head, CaseResult& result, const Explain
   const auto slower = std::ranges::find_if(result.compared().metrics, [](const Comparison& one) {
     return one.gated && one.verdict == Verdict::slower;
   });
-  const bool has_failed = result.outcome() == Outcome::fail && result.failure() &&
+  const bool has_failed = result.outcome() == Outcome::fail && result.failure() != nullptr &&
                           result.failure()->stage >= Stage::compile &&
                           result.failure()->stage <= Stage::verify;
   if (!settings.enabled || !base.run().is_alive() ||

@@ -23,12 +23,12 @@ Result<BenchmarkRow> row_from(const Json& json) {
   }
   const std::string unit = json["time_unit"].is_null() ? "ns" : json["time_unit"].text();
   const double unit_ns = to_ns(TRY(at(name, parse_duration("1" + unit))));
-  const BenchmarkRow row{.kind = json["run_type"].text() == "aggregate" ? aggregate : repetition,
-                         .benchmark = name,
-                         .detail = json["aggregate_name"].text(),
-                         .real_ns = unit_ns * json["real_time"].number().value_or(-1),
-                         .cpu_ns = unit_ns * json["cpu_time"].number().value_or(0),
-                         .has_calls = json["calls"].number().has_value()};
+  BenchmarkRow row{.kind = json["run_type"].text() == "aggregate" ? aggregate : repetition,
+                   .benchmark = name,
+                   .detail = json["aggregate_name"].text(),
+                   .real_ns = unit_ns * json["real_time"].number().value_or(-1),
+                   .cpu_ns = unit_ns * json["cpu_time"].number().value_or(0),
+                   .has_calls = json["calls"].number().has_value()};
   if (!std::isfinite(row.real_ns) || row.real_ns < 0 ||
       (row.real_ns == 0 && row.kind == repetition && !row.has_calls)) {
     return bad_input("{} has a row without a time", printable(name));

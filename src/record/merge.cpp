@@ -89,7 +89,7 @@ CaseResult moved_below(CaseResult result, const std::string& folder) {
     name = name ? std::optional(fmt::format("{}/{}", folder, *name)) : std::nullopt;
   };
   move(result.repro);
-  if (result.failure()) {
+  if (result.failure() != nullptr) {
     move(result.failure()->log);
   }
   if (result.trace) {

@@ -203,7 +203,8 @@ void json_fields(auto& field, Is<Conformance> auto& conformance) {
 void json_fields(auto& field, Is<CaseResult> auto& result) {
   Outcome outcome = result.outcome();
   auto failure = result.failure() != nullptr ? std::optional<Failure>(*result.failure()) : std::nullopt;
-  CaseComparison comparison = result.compared();
+  std::conditional_t<k_is_read<decltype(result)>, CaseComparison, const CaseComparison&> comparison =
+    result.compared();
   field("id", result.id);
   field("machine", result.machine);
   field("device", result.device);

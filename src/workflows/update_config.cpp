@@ -8,7 +8,7 @@ namespace {
 // Nothing for a new failure, unless those are accepted.
 std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, NewFailures new_failures) {
   const bool expected_compile_failure = lists.erase(CaseList::compile_failures) > 0;
-  if (!result.failure()) {
+  if (result.failure() == nullptr) {
     if (result.conformance && !result.conformance->compile_only) {
       lists.erase(CaseList::run_failures);
     }
@@ -42,11 +42,12 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
   auto signatures = config.signatures;
   ConfigUpdate update;
   for (const CaseResult& result : record.cases) {
-    if (!names.contains(result.id) || (result.failure() && result.failure()->kind == ErrorKind::sanitizer)) {
+    if (!names.contains(result.id) ||
+        (result.failure() != nullptr && result.failure()->kind == ErrorKind::sanitizer)) {
       continue;
     }
     const std::string& name = names[result.id];
-    const bool is_hang = result.failure() && result.failure()->kind == ErrorKind::timeout;
+    const bool is_hang = result.failure() != nullptr && result.failure()->kind == ErrorKind::timeout;
     if (result.outcome() == Outcome::xpass || result.outcome() == Outcome::fail) {
       const auto lists = lists_for(result, config.listed[name], new_failures);
       if (!lists) {
@@ -59,7 +60,7 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
         update.hangs.push_back(name);
       }
     }
-    if (result.failure() && !is_hang &&
+    if (result.failure() != nullptr && !is_hang &&
         (result.outcome() == Outcome::xfail || result.outcome() == Outcome::fail)) {
       signatures[name] = result.failure()->signature;
     }

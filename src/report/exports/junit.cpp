@@ -36,7 +36,7 @@ Element element_of(const CaseResult& result, bool fail_on_inconclusive) {
     return {"skipped", "",
             fmt::format("{}: {}", name_of(result.outcome()), result.reason.value_or(failure.signature))};
   }
-  if (result.base() && result.base()->outcome() == Outcome::error) {
+  if (result.base() != nullptr && result.base()->outcome() == Outcome::error) {
     return {"error", "base", result.base()->failure()->message};
   }
   for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive}) {

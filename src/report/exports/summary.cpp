@@ -23,7 +23,8 @@ Urgency urgency_of(const CaseResult& result) {
   if (result.outcome() == Outcome::xpass) {
     return Urgency::unexpected_pass;
   }
-  if (result.outcome() == Outcome::error || (result.base() && result.base()->outcome() == Outcome::error)) {
+  if (result.outcome() == Outcome::error ||
+      (result.base() != nullptr && result.base()->outcome() == Outcome::error)) {
     return Urgency::unmeasured;
   }
   if (result.outcome() == Outcome::flaky || result.measured_on || has_gated(result, Verdict::inconclusive)) {
@@ -154,9 +155,11 @@ std::string render_annotations(const Record& record) {
   const Ranking ranking = worst_first(record);
   std::string commands;
   for (const CaseResult* result : std::span(ranking.cases).first(std::min(ranking.count, k_most))) {
-    const Failure* const failure =
-      result->failure() || !result->base() ? result->failure() : result->base()->failure();
-    std::string message = failure ? failure->message : "passed unexpectedly";
+    const Failure* failure = result->failure();
+    if (failure == nullptr && result->base() != nullptr) {
+      failure = result->base()->failure();
+    }
+    std::string message = failure != nullptr ? failure->message : "passed unexpectedly";
     if (urgency_of(*result) == Urgency::slower) {
       message = "slower: " + format_ratio(worst_ratio(*result));
     }

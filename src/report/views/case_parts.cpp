@@ -203,7 +203,7 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
       document.emplace_back(Heading{fmt::format("{}: passed unexpectedly", result->id), Tone::bad});
       document.emplace_back(
         line_of(fmt::format("if that is for good, remove its xfail ({})", result->reason.value_or(""))));
-    } else if (result->failure() && result->outcome() != Outcome::xfail) {
+    } else if (result->failure() != nullptr && result->outcome() != Outcome::xfail) {
       by_signature.add(fmt::format("{} {}", name_of(result->failure()->stage), result->failure()->signature),
                        result);
     }
@@ -225,11 +225,11 @@ void add_failures(Document& document, const std::vector<const CaseResult*>& resu
 }
 
 void add_failure_details(Document& document, const CaseResult& result) {
-  if (result.failure()) {
-    document.emplace_back(Quote{result.failure()->message});
-  }
-  if (result.failure() && result.failure()->log) {
-    document.emplace_back(line_of("the tool's output is in " + *result.failure()->log, Tone::muted));
+  if (const Failure* const failure = result.failure()) {
+    document.emplace_back(Quote{failure->message});
+    if (failure->log) {
+      document.emplace_back(line_of("the tool's output is in " + *failure->log, Tone::muted));
+    }
   }
   document.emplace_back(Commands{result.commands});
   if (result.repro) {

@@ -63,14 +63,15 @@ std::vector<Span> comparison_row(const CaseResult& result, const Comparison& com
 
 // For a case that has no verdict.
 Span state_of(const CaseResult& result) {
-  if (!result.base()) {
+  if (result.base() == nullptr) {
     const bool is_removed = result.compared().pairing == Pairing::removed;
-    return result.failure() ? Span{"added, and fails", Tone::bad}
-                            : Span{is_removed ? "removed" : "added", Tone::muted};
+    return result.failure() != nullptr ? Span{"added, and fails", Tone::bad}
+                                       : Span{is_removed ? "removed" : "added", Tone::muted};
   }
   if (result.outcome() == Outcome::fail) {
     const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
-    return {result.base()->failure() ? "both fail" : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
+    return {result.base()->failure() != nullptr ? "both fail"
+                                                : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
             Tone::bad};
   }
   if (result.outcome() == Outcome::pass && result.base()->outcome() != Outcome::pass) {
@@ -81,8 +82,9 @@ Span state_of(const CaseResult& result) {
 }
 
 bool is_compared(const CaseResult& result) {
-  return (result.outcome() == Outcome::pass || result.outcome() == Outcome::flaky) && result.base() &&
-         (!result.base()->failure() || result.base()->latency) && result.base()->outcome() != Outcome::skip;
+  return (result.outcome() == Outcome::pass || result.outcome() == Outcome::flaky) &&
+         result.base() != nullptr && (result.base()->failure() == nullptr || result.base()->latency) &&
+         result.base()->outcome() != Outcome::skip;
 }
 
 void add_rows(Table& table, const CaseResult& result) {
@@ -100,8 +102,8 @@ void add_rows(Table& table, const CaseResult& result) {
 
 bool is_explained(const CaseResult& result) {
   constexpr double k_nearly_all = 0.9;
-  return result.compared().explanation && !result.compared().explanation->flags.empty() &&
-         result.compared().explanation->restored.value_or(1) >= k_nearly_all;
+  const auto& explanation = result.compared().explanation;
+  return explanation && !explanation->flags.empty() && explanation->restored.value_or(1) >= k_nearly_all;
 }
 
 void add_differences(Document& document, const Record& record) {
@@ -117,7 +119,9 @@ void add_differences(Document& document, const Record& record) {
     if (!is_explained(result)) {
       most = std::max(most, result.compared().differences.size() - static_cast<std::size_t>(effects));
     }
-    paired += result.base() ? 1U : 0U;
+    if (result.base() != nullptr) {
+      ++paired;
+    }
   }
   Table table{{{""}, {"base"}, {"head"}, {"in"}}};
   for (const auto& [change, ids] : ids_by_change) {
@@ -191,7 +195,7 @@ Span verdict_span(const Comparison& comparison) {
 }
 
 void add_kernel_changes(Document& document, const CaseResult& result) {
-  if (result.compared().kernel_changes.empty() || !result.base()) {
+  if (result.compared().kernel_changes.empty() || result.base() == nullptr) {
     return;
   }
   const auto before = result.base()->profile.value_or(Profile()).call;
@@ -231,7 +235,7 @@ Report compare_report(const Record& record) {
     add_explanation(document, result);
     add_rows(table, result);
     results.push_back(&result);
-    if (result.base()) {
+    if (result.base() != nullptr) {
       bases.push_back(*result.base());
       bases.back().id += " (base)";
       results.push_back(&bases.back());

@@ -13,13 +13,13 @@ std::string whole_percent(double fraction) {
 
 Line finding_of(const CaseResult& result, const Explanation& explanation) {
   if (explanation.flags.empty()) {
-    return line_of(result.failure() ? "No flag that was tried cures it."
-                                    : "No flag that was tried restores half of the loss.",
+    return line_of(result.failure() != nullptr ? "No flag that was tried cures it."
+                                               : "No flag that was tried restores half of the loss.",
                    Tone::caution);
   }
   return {{{explanation.undo ? "Undoing " : ""},
            {join(explanation.flags, " "), Tone::good},
-           {result.failure()
+           {result.failure() != nullptr
               ? " cures it"
               : fmt::format(" restores {} of the loss", whole_percent(explanation.restored.value_or(0)))}}};
 }
@@ -27,10 +27,11 @@ Line finding_of(const CaseResult& result, const Explanation& explanation) {
 } // namespace
 
 void add_explanation(Document& document, const CaseResult& result) {
-  if (!result.compared().explanation) {
+  const CaseComparison& comparison = result.compared();
+  if (!comparison.explanation) {
     return;
   }
-  const Explanation& explanation = *result.compared().explanation;
+  const Explanation& explanation = *comparison.explanation;
   Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
   for (const Experiment& experiment : explanation.tried) {
     table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
@@ -57,15 +58,16 @@ void add_explanation(Document& document, const CaseResult& result) {
 std::string render_issue(const Record& record, const CaseResult& result) {
   Record own{.command = RecordKind::compare, .complete = true, .cases = {result}};
   own.cases.front().repro.reset();
-  const auto first = std::ranges::find(result.compared().metrics, Verdict::slower, &Comparison::verdict);
+  const CaseComparison& comparison = result.compared();
+  const auto first = std::ranges::find(comparison.metrics, Verdict::slower, &Comparison::verdict);
   std::string title = result.id + ": ";
   if (const Failure* const failure = result.failure()) {
     title += failure->signature;
-  } else if (first != result.compared().metrics.end()) {
+  } else if (first != comparison.metrics.end()) {
     title += fmt::format("{} {}", name_of(first->metric), format_ratio(first->ratio));
   }
-  if (const auto compiler = std::ranges::find(result.compared().differences, "compiler", &SetupChange::what);
-      compiler != result.compared().differences.end()) {
+  if (const auto compiler = std::ranges::find(comparison.differences, "compiler", &SetupChange::what);
+      compiler != comparison.differences.end()) {
     title += fmt::format(" from {} to {}", compiler->base, compiler->head);
   }
   Document document{Heading{title}};
@@ -79,7 +81,7 @@ std::string render_issue(const Record& record, const CaseResult& result) {
                   "head with stock IREE tools:"),
           Quote{"./repro.sh"}, line_of("Head is compiled with:"), Quote{shell_line(result.setup.flags)},
           line_of(fmt::format("It ran on {}, on {}.", result.setup.driver, result.machine))});
-  if (result.compared().explanation && result.compared().explanation->kernel_benchmark) {
+  if (comparison.explanation && comparison.explanation->kernel_benchmark) {
     document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));
   }
   for (const BisectChange& change : record.bisect.value_or(Bisection()).changes) {

@@ -31,7 +31,7 @@ std::string describe_failure(const Failure& failure) {
 std::vector<Results> by_signature(const Record& record, const std::vector<Outcome>& outcomes) {
   std::map<std::pair<std::string, std::string>, Results> groups;
   for (const CaseResult& result : record.cases) {
-    if (result.failure() && has(outcomes, result.outcome())) {
+    if (result.failure() != nullptr && has(outcomes, result.outcome())) {
       groups[{test_state(result).text, result.failure()->signature}].push_back(&result);
     }
   }
@@ -97,7 +97,7 @@ void add_changed_signatures(Document& document, const Record& record) {
   Table table{{{"case"}, {""}, {"signature"}}};
   for (const CaseResult& result : record.cases) {
     const auto was = result.conformance.value_or(Conformance()).expected_signature;
-    if (result.outcome() == Outcome::xfail && result.failure() && was &&
+    if (result.outcome() == Outcome::xfail && result.failure() != nullptr && was &&
         *was != result.failure()->signature) {
       table.rows.push_back({{result.id}, {"was", Tone::muted}, {*was}});
       table.rows.push_back({{}, {"now", Tone::muted}, {result.failure()->signature}});
@@ -128,7 +128,7 @@ Span test_state(const CaseResult& result) {
   if (result.outcome() == Outcome::xpass) {
     return {"unexpected pass", Tone::bad};
   }
-  if (result.outcome() != Outcome::fail || !result.failure()) {
+  if (result.outcome() != Outcome::fail || result.failure() == nullptr) {
     return outcome_span(result.outcome());
   }
   const bool was_expected_elsewhere = result.conformance && !result.conformance->expected_stages.empty() &&
