@@ -34,5 +34,8 @@ def build(revision: str) -> float:
 
 
 if __name__ == "__main__":
+    # HEAD is built before and after, so that a machine whose speed drifts favours neither side.
+    before = build("HEAD")
     earlier = build(sys.argv[1] if len(sys.argv) > 1 else FIRST_RELEASE)
-    print(f"ratio: {build('HEAD') / earlier:.2f} (target: 0.40)")
+    after = build("HEAD")
+    print(f"ratio: {(before + after) / 2 / earlier:.2f} (target: 0.40)")

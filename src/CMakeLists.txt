@@ -66,8 +66,8 @@ target_compile_definitions(paceline_cli PRIVATE PACELINE_VERSION="${PROJECT_VERS
 paceline_embed(paceline_cli starter_files cli/starter/*)
 paceline_embed(paceline_cli regression_model cli/demo/matmul.mlir)
 
-# These only wait for other programs, so optimising them fully would slow the build and speed up nothing.
-foreach(folder stages experiments workflows legacy app cli)
+# These mostly wait for files and other programs, so optimising them fully would slow the build for no gain.
+foreach(folder diagnose cache device iree plan formats stages experiments workflows legacy app cli)
   target_compile_options(paceline_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
