@@ -118,12 +118,13 @@ CaseResult alone(CaseResult result) {
 }
 
 void fail_if_both_pass(CaseResult& head, const CaseResult& base, std::string message) {
-  if (base.outcome() == Outcome::pass && head.outcome() == Outcome::pass) {
+  const bool base_passed = base.outcome() == Outcome::pass || base.outcome() == Outcome::xpass;
+  if (base_passed && head.outcome() == Outcome::pass) {
     head.status = failed_with(Stage::measure, {ErrorKind::bad_input, std::move(message)});
   }
 }
 
-void attach_stored_base(CaseResult& head, const CaseResult& base, const Toolchains& toolchains,
+void attach_stored_base(CaseResult& head, CaseResult base, const Toolchains& toolchains,
                         const std::vector<Metric>& metrics, const VerdictRule& rule) {
   std::vector<Comparison> measured;
   for (const Metric metric : metrics) {
@@ -137,7 +138,7 @@ void attach_stored_base(CaseResult& head, const CaseResult& base, const Toolchai
         fmt::format("{} is not stored for both sides, so it cannot be compared", name_of(metric)));
     }
   }
-  attach_base(head, alone(base), std::move(measured), toolchains, metrics);
+  attach_base(head, std::move(base), std::move(measured), toolchains, metrics);
   CaseComparison& comparison = head.comparison.emplace(CaseComparison(head.compared()));
   for (Comparison& one : comparison.metrics) {
     one.basis = Basis::stored;
@@ -261,7 +262,7 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
     if (before && after) {
       CaseResult& result = record.cases.emplace_back(alone(head.cases[*after]));
       const CaseResult& partner = base.cases[*before];
-      attach_stored_base(result, partner, record.toolchains, metrics, rule);
+      attach_stored_base(result, alone(partner), record.toolchains, metrics, rule);
       if (result.id != partner.id && pairs.size() > 1) { // the wrong file may have been named
         result.warnings.push_back("its base has another name, " + partner.id);
       }

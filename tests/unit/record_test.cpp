@@ -78,6 +78,20 @@ TEST(StoredComparison, SaysWhereACaseIsPairedWithOneOfAnotherName) {
   EXPECT_TRUE(warnings("old").empty());
 }
 
+TEST(StoredComparison, AMetricThatIsNotStoredIsAnErrorEvenIfTheBaseFailedItsOwnRun) {
+  CaseResult unexpected_pass;
+  apply_expectation(unexpected_pass, ExpectedFailure{Stage::run});
+  for (CaseResult base : {CaseResult(), failed(ErrorKind::exceeded, Stage::limit), unexpected_pass}) {
+    base.id = "model";
+    for (const Metric metric : {Metric::kernel_time, Metric::dispatch_count}) {
+      const Record record = must(compare_records(
+        {.complete = true, .cases = {base}}, {.complete = true, .cases = {{.id = "model"}}}, {metric}, {}));
+      EXPECT_EQ(exit_code_of(record), ExitCode::bad_input)
+        << name_of(base.outcome()) << " " << name_of(metric);
+    }
+  }
+}
+
 TEST(Bundle, AnAddressThatSshWouldTakeAsAnOptionIsRefused) {
   const TempFolder folder = temp_folder();
   Bundle bundle = must(read_bundle(test_data() / "../releases/0.1.0/bundle"));
