@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from added_keys import only_keys_of
 from conftest import ROOT, help_of_every_command, options_in
 
 RELEASES = sorted(path for path in (ROOT / "tests/releases").iterdir() if path.name[0].isdigit())
@@ -16,15 +17,6 @@ def stored(request, paceline):
     return lambda name: json.loads(
         (request.param / name).read_text().replace("/suite/", f"{paceline.folder}/")
     )
-
-
-def only_keys_of(old, new):
-    """`new` without the keys that were added since `old`."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: only_keys_of(old[key], value) for key, value in new.items() if key in old}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(only_keys_of, old, new))
-    return new
 
 
 def assert_prints(old, run):

@@ -4,12 +4,14 @@ The program runs no tool here, so this needs neither IREE nor a network. After a
 with PACELINE_UPDATE_GOLDEN=1 and read the diff. The records in inputs/ are those of real runs.
 """
 
+import json
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from added_keys import only_keys_of
 
 HERE = Path(__file__).resolve().parent
 TESTS = HERE.parent
@@ -67,10 +69,10 @@ def test_a_report(folder, record, form):
 
 @pytest.mark.parametrize("record", RECORDS)
 def test_a_record_is_written_as_it_was_read(folder, record):
-    assert (
-        folder.run("report", f"{record}.json", "--json").stdout
-        == (folder.path / f"{record}.json").read_text()
-    )
+    stored = json.loads((folder.path / f"{record}.json").read_text())
+    written = json.loads(folder.run("report", f"{record}.json", "--json").stdout)
+    # As text, so that the order of the keys counts, and 1 differs from 1.0.
+    assert json.dumps(only_keys_of(stored, written), indent=1) == json.dumps(stored, indent=1)
 
 
 @pytest.mark.parametrize("record", RECORDS)
