@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -74,6 +75,10 @@ inline constexpr auto k_metrics = [] {
   }
   return metrics;
 }();
+
+static_assert(std::ranges::none_of(k_metrics,
+                                   [](Metric metric) { return info_of(metric).bencher_name.empty(); }),
+              "each metric needs a name for Bencher");
 
 constexpr auto enum_names(Metric /*tag*/) {
   std::array<std::string_view, k_metric_count> names;

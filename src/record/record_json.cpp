@@ -48,7 +48,7 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
   field("reference", verification.reference);
 }
 
-// Metrics keep their values here and in Measurement. With all members named, a new one cannot go unwritten.
+// Metrics keep their values here and in Measurement. All members are named, so a new one stops the build.
 void json_fields(auto& field, Is<Compilation> auto& compile) {
   auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, diagnostics] = compile;
   field("cached", cached);

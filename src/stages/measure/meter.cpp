@@ -78,7 +78,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
 
 Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
   static_assert(std::ranges::count(k_metrics, Phase::run, phase_of) == 2,
-                "a new metric of running needs a way to be sampled here");
+                "a new metric of running must be sampled here, and its value put into the case's result");
   if (metric == Metric::latency) {
     return sample_latency(lease);
   }

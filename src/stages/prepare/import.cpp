@@ -51,6 +51,10 @@ Result<ImportedSource> import_source(const fs::path& source, const Case& spec, c
   }
   const ImportPlan plan = frontend->plan_import(source, bytes, spec.flags.import);
   const Importer importer = TRY(frontend->find_importer(plan, toolchain, env));
+  if (importer.identity.empty()) {
+    return fail(ErrorKind::unavailable, "the version of {} is not known, so its results cannot be cached",
+                frontend->stock_tool);
+  }
   const std::string digest = TRY(digest_of_files(env.cache, files));
   const std::string key =
     Hasher().field("import 1").field(importer.identity).field(digest).fields(spec.flags.import).finish();
