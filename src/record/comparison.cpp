@@ -118,8 +118,10 @@ CaseResult alone(CaseResult result) {
 }
 
 void fail_if_both_pass(CaseResult& head, const CaseResult& base, std::string message) {
-  const bool base_passed = base.outcome() == Outcome::pass || base.outcome() == Outcome::xpass;
-  if (base_passed && head.outcome() == Outcome::pass) {
+  const bool both_pass =
+    std::holds_alternative<CasePassed>(base.status) && std::holds_alternative<CasePassed>(head.status);
+  // An unexpected pass of head is a finding, which this error must not hide.
+  if (both_pass && head.outcome() != Outcome::xpass) {
     head.status = failed_with(Stage::measure, {ErrorKind::bad_input, std::move(message)});
   }
 }

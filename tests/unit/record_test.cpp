@@ -92,6 +92,16 @@ TEST(StoredComparison, AMetricThatIsNotStoredIsAnErrorEvenIfTheBaseFailedItsOwnR
   }
 }
 
+TEST(StoredComparison, AMetricThatIsNotStoredIsAnErrorIfEitherSideIsFlaky) {
+  const Record steady{.complete = true, .cases = {{.id = "model"}}};
+  Record flaky = steady;
+  mark_flaky(flaky.cases.front());
+  for (const Metric metric : {Metric::kernel_time, Metric::dispatch_count}) {
+    EXPECT_EQ(exit_code_of(must(compare_records(flaky, steady, {metric}, {}))), ExitCode::bad_input);
+    EXPECT_EQ(exit_code_of(must(compare_records(steady, flaky, {metric}, {}))), ExitCode::bad_input);
+  }
+}
+
 TEST(Bundle, AnAddressThatSshWouldTakeAsAnOptionIsRefused) {
   const TempFolder folder = temp_folder();
   Bundle bundle = must(read_bundle(test_data() / "../releases/0.1.0/bundle"));
