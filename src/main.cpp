@@ -1,11 +1,13 @@
 #include "base/interrupt.hpp"
 #include "base/process/keeper.hpp"
+#include "base/suspension.hpp"
 #include "cli/commands/commands.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <exception>
 #include <new>
 
 namespace paceline {
@@ -20,11 +22,21 @@ void fill_standard_descriptors() {
   }
 }
 
-// The record on disk has the cases so far, and the keepers end our children.
-[[noreturn]] void give_up_for_lack_of_memory() {
-  write_all(STDERR_FILENO,
-            "error: paceline ran out of memory; give it more, or fewer cases or smaller inputs\n");
-  ::_exit(static_cast<int>(ExitCode::could_not_measure));
+// Lack of memory within a case ends that case alone. Anywhere else it comes here: the record on disk has the
+// cases so far, and the keepers end our children.
+[[noreturn]] void on_uncaught_exception() {
+  try {
+    if (const std::exception_ptr uncaught = std::current_exception()) {
+      std::rethrow_exception(uncaught);
+    }
+  } catch (const std::bad_alloc&) {
+    write_all(STDERR_FILENO,
+              "error: paceline ran out of memory; give it more, or fewer cases or smaller inputs\n");
+    ::_exit(static_cast<int>(ExitCode::could_not_measure));
+  } catch (const std::exception& bug) {
+    write_all(STDERR_FILENO, fmt::format("error: a bug in paceline: {}\n", bug.what()));
+  }
+  std::abort();
 }
 
 ExitCode run_program(const Strings& arguments) {
@@ -45,7 +57,8 @@ int main(int argc, char** argv) { // NOLINT(*-exception-escape): only a bug thro
   become_keeper_if_asked(argv);
   fill_standard_descriptors();
   catch_interrupts();
-  std::set_new_handler(give_up_for_lack_of_memory);
+  catch_suspensions();
+  std::set_terminate(on_uncaught_exception);
   const ExitCode code = run_program({argv + 1, argv + argc});
   // Dying of the signal, now that the results are saved, tells a calling shell to stop too.
   if (const int signal_number = interrupt_signal(); signal_number != 0) {

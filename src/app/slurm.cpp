@@ -126,8 +126,7 @@ private:
 } // namespace
 
 Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const ResultSink& sink) {
-  const fs::path folder = TRY(env.out.claim("shards"));
-  TRY(make_folder(folder));
+  const fs::path folder = TRY(env.out.claim_folder("shards"));
   Gatherer gatherer(env, ids, sink);
   std::vector<int> open(job.shards);
   std::iota(open.begin(), open.end(), 1);

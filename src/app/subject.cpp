@@ -5,6 +5,7 @@
 #include "formats/conformance_case.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
+#include "mlir/traits.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
 #include "record/bundle.hpp"
@@ -58,13 +59,13 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
       model.expected = settings.expected;
       model.reference = settings.reference;
     }
-    model.tolerance = settings.tolerance == Tolerance{} ? model.tolerance : settings.tolerance;
+    model.tolerance = overridden(model.tolerance, settings.tolerance);
   }
   return {};
 }
 
 bool is_model(std::string_view subject) {
-  return has(model_endings(), file_name_of(subject).extension().string());
+  return has(model_endings(), ending_of(file_name_of(subject)));
 }
 
 // For one model, --target and --device say what to use rather than what to select.
@@ -74,9 +75,10 @@ Result<Suite> suite_of_model(const std::string& subject, Selection& selection, P
     TRY(at("--target", check_known("target", target, names_in(builtin_targets()))));
   }
   if (selection.targets.empty() && selection.devices.empty()) {
-    progress.note(
-      fmt::format("using {}the device local (local-task)",
-                  is_compiled(model) ? "" : "the target cpu (llvm-cpu, by default for this host) and "));
+    progress.note(fmt::format("using {}the device local (local-task)",
+                              is_compiled(model) || carries_its_target(model.source)
+                                ? ""
+                                : "the target cpu (llvm-cpu, by default for this host) and "));
   }
   Suite suite =
     suite_of_one(model, std::exchange(selection.targets, {}), std::exchange(selection.devices, {}));
@@ -93,7 +95,7 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
   if (names_folder && !is_file(file)) {
     return bad_input("there is no {}; name a model or a suite, or try `paceline demo`", file.string());
   }
-  if (to_lower(file.extension().string()) != ".toml") {
+  if (ending_of(file) != ".toml") {
     return bad_input("{} is neither a suite (.toml), a bundle nor a model ({})", subject,
                      join(model_endings(), ", "));
   }
@@ -130,12 +132,17 @@ Result<Subject> subject_of_suite(const std::string& subject, const Model& settin
     if (is_compiled(spec.model) && !options.flags.compile.empty()) {
       progress.warn(fmt::format("{} is compiled already, so --flag does not apply to it", spec.model.name));
     }
-    if (settings.tolerance != Tolerance{} && spec.model.expected.empty() && !spec.model.reference.is_set()) {
+    if (!options.has_other_side && settings.tolerance != Tolerance{} && spec.model.expected.empty() &&
+        !spec.model.reference.is_set()) {
       progress.warn(fmt::format(
         "{} has a tolerance but nothing to compare with; add --expected or --reference", spec.model.name));
     }
   }
-  return Subject{{std::move(cases), suite.folder, suite.iree, suite.presets, suite.history}};
+  Subject loaded{{std::move(cases), suite.folder, suite.iree, suite.presets, suite.history}};
+  if (options.shard && !options.selection.devices.empty()) {
+    loaded.all_devices = devices_in(suite, options.selection);
+  }
+  return loaded;
 }
 
 Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
@@ -146,21 +153,35 @@ Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
       display_path(folder));
   }
   Bundle bundle = TRY(read_bundle(folder));
+  const Strings all_devices = devices_in(bundle.cases, options.selection);
   Plan plan{.cases = TRY(select_cases(std::move(bundle.cases), bundle.presets, options.selection)),
             .folder = folder};
   const bool same_cpu = bundle.cpu == hash_text(cpu_identity());
   for (Case& spec : plan.cases) {
     spec.flags = merge_flags(spec.flags, options.flags);
-    spec.model.tolerance = settings.tolerance == Tolerance{} ? spec.model.tolerance : settings.tolerance;
+    spec.model.tolerance = overridden(spec.model.tolerance, settings.tolerance);
     if (!same_cpu && flag_meaning_host(spec.flags.compile)) {
       progress.warn("this bundle was compiled for another machine's CPU, so it may be slower here or crash; "
                     "build it with --iree-llvmcpu-target-cpu set to this one");
     }
   }
+  if (const Strings commands = commands_in(plan.cases); !commands.empty()) {
+    progress.note("the devices of this bundle run these commands: " + printable(join(commands, "; ")));
+  }
   // Its modules need the runtime of the release that compiled them.
   const std::string version = bundle.built.toolchains.head.value_or(ToolchainRecord()).version;
   plan.iree = is_release(version) && !contains(version, "rc") ? version : "";
-  return Subject{std::move(plan), std::move(bundle.built)};
+  return Subject{std::move(plan), std::move(bundle.built), all_devices};
+}
+
+// A module that is split over two devices, and is given two, is one case.
+void join_devices(SubjectOptions& options) {
+  Strings& devices = options.selection.devices;
+  if (devices.empty() && options.flags.run.named("device").words().size() > 1) {
+    devices = {join(options.flags.run.take_all("device"), ",")};
+  } else if (devices.size() > 1 && devices.size() == device_count(options.flags.compile)) {
+    devices = {join(devices, ",")};
+  }
 }
 
 } // namespace
@@ -184,6 +205,22 @@ Result<Model> model_named(const std::string& subject) {
   return model;
 }
 
+void note_place_in_run(Subject& subject, const Selection& selection) {
+  std::optional<ShardRecord>& shard = subject.plan.shard;
+  if (subject.built && subject.built->shard) {
+    Strings chosen;
+    for (const Strings& part :
+         {selection.presets, selection.models, selection.targets, selection.devices, selection.filters}) {
+      chosen.push_back(shell_line(part));
+    }
+    shard = shard_within(*subject.built->shard, shard, chosen);
+  }
+  if (shard && !selection.devices.empty()) {
+    shard->devices = selection.devices;
+    shard->all_devices = subject.all_devices;
+  }
+}
+
 Result<Costs> shard_costs(const SubjectOptions& options) {
   Costs costs;
   if (options.shard && !options.shard_costs.empty()) {
@@ -196,6 +233,9 @@ Result<Costs> shard_costs(const SubjectOptions& options) {
 }
 
 Result<Subject> load_subject(const std::string& name, SubjectOptions options, Progress& progress) {
+  if (is_model(name)) {
+    join_devices(options);
+  }
   const Model settings = TRY(settings_of(options));
   const bool is_bundle = !name.empty() && is_file(fs::path(name) / k_bundle_file);
   Subject subject = TRY(is_bundle ? subject_of_bundle(absolute_path(name), settings, options, progress)
@@ -210,6 +250,7 @@ Result<Subject> load_subject(const std::string& name, SubjectOptions options, Pr
   }
   plan.gates = count_gates(plan.cases);
   plan.shard = keep_shard(plan.cases, options.shard, TRY(shard_costs(options)));
+  note_place_in_run(subject, options.selection);
   return subject;
 }
 

@@ -5,6 +5,7 @@
 #include "app/tarball.hpp"
 #include "base/process/host.hpp"
 #include "history/history_file.hpp"
+#include "record/bundle.hpp"
 #include "stages/shared/device_pool.hpp"
 
 #include <random>
@@ -58,18 +59,24 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   record.command = command;
   record.arguments = words_up_to(Scope::method, options.command_line);
   record.ci_url = github_job_url();
+  record.fail_on_inconclusive = options.fail_on_inconclusive;
+  record.fail_on_unchecked = options.fail_on_unchecked;
   record.started = utc_now("%FT%TZ");
   record.run_id = fmt::format("{}-{:06x}", utc_now("%Y%m%d-%H%M%S"), entropy() % 0x1000000);
   record.seed = static_cast<std::int64_t>(options.seed.value_or(entropy()));
 
   const fs::path folder =
     options.out.empty() ? fs::path(k_runs_folder) / record.run_id : fs::path(options.out);
-  workspace->m_out = TRY(OutputFolder::open(folder, report_file_names(), inputs));
+  Strings needed = report_file_names();
+  if (command == RecordKind::build) {
+    needed.emplace_back(k_bundle_file);
+  }
+  workspace->m_out = TRY(OutputFolder::open(folder, needed, inputs));
   if (options.out.empty()) {
     link_as_latest(record.run_id);
   }
   if (options.no_cache) {
-    workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim("artifacts"))));
+    workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim_folder("artifacts"))));
   }
   Settings settings = options.settings;
   settings.margin = options.margin.value_or(settings.threshold + 0.02);
@@ -85,19 +92,35 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   return workspace;
 }
 
+// A misspelt name, or an interrupt at the start, must not cost the results that are there.
+bool Workspace::keeps_earlier_results() const {
+  return m_has_found_nothing && m_out->has_earlier(k_record_file);
+}
+
 void Workspace::add(std::size_t position, CaseResult result) {
   const std::scoped_lock lock(m_mutex);
+  const Failure* const failure = result.failure();
+  if (failure == nullptr || failure->stage != Stage::fetch || failure->kind != ErrorKind::bad_input) {
+    m_has_found_nothing = false;
+  }
   if (result.machine.empty()) {
     result.machine = m_env->settings.machine;
   }
   const auto place = m_positions.insert(std::ranges::lower_bound(m_positions, position), position);
   m_record.cases.insert(m_record.cases.begin() + (place - m_positions.begin()), std::move(result));
+  if (keeps_earlier_results()) {
+    return;
+  }
   // Saving takes longer as the record grows, and is held to a small share of the time.
   constexpr int k_pause_per_save = 100;
   const bool is_small = m_positions.size() <= 20;
   if (const auto started = Clock::now(); is_small || started >= m_next_save) {
     if (const auto saved = m_out->write(k_record_file, render(m_record, ReportFormat::json)); !saved) {
       m_progress.warn(saved.error().message);
+    } else {
+      // If we are killed, no report of the earlier run may pass for one of this.
+      std::ranges::for_each(report_file_names(),
+                            [&](const std::string& name) { m_out->remove_earlier(name); });
     }
     m_next_save = Clock::now() + (k_pause_per_save * (Clock::now() - started));
   }
@@ -108,7 +131,8 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
     run_here();
     return {};
   }
-  if (m_record.shard || !m_options.capture_tarball.empty()) {
+  const auto is_shard = [](const GivenOption& option) { return option.word.starts_with("--shard="); };
+  if (std::ranges::any_of(m_options.command_line, is_shard) || !m_options.capture_tarball.empty()) {
     return bad_input("--slurm cannot be combined with --shard or --capture-tarball");
   }
   std::error_code ignored;
@@ -125,9 +149,20 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
   return run_on_slurm(*m_env, job, ids, sink());
 }
 
-Conclusion Workspace::finish(std::size_t expected_cases) {
+Conclusion Workspace::finish(std::size_t expected_cases,
+                             const std::function<Result<>(const Record&)>& write_more) {
   m_record.complete = m_positions.size() == expected_cases;
+  if (keeps_earlier_results() && expected_cases > 0) {
+    return {std::move(m_record), m_out->path(),
+            bad_input("nothing was run, so {} still holds the earlier results", display_path(m_out->path()))};
+  }
   Result<> saved = write_report_files(*m_out, m_record);
+  if (saved && m_record.complete && write_more) {
+    saved = write_more(m_record);
+  }
+  if (saved && (m_record.complete || !write_more)) {
+    saved = m_out->finish();
+  }
   if (saved && !m_options.capture_tarball.empty()) {
     saved = pack_folder(m_out->path() / "traces", m_options.capture_tarball);
   }

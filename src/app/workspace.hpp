@@ -27,6 +27,8 @@ struct WorkOptions {
   ReportFormat format = ReportFormat::text;
   std::string revision;
   std::string machine;
+  bool fail_on_inconclusive = false;
+  bool fail_on_unchecked = false;
 };
 
 Strings locations_in(const std::vector<Case>& cases);
@@ -56,12 +58,15 @@ public:
   Result<> run(const Strings& ids, const std::function<void()>& run_here);
 
   // Saves the record and its reports. `expected_cases` is how many make it complete.
-  Conclusion finish(std::size_t expected_cases);
+  // `write_more` adds to the folder what else a complete run leaves there.
+  Conclusion finish(std::size_t expected_cases,
+                    const std::function<Result<>(const Record&)>& write_more = {});
 
 private:
   Workspace(WorkOptions options, Progress& progress) : m_options(std::move(options)), m_progress(progress) {}
 
   void add(std::size_t position, CaseResult result);
+  bool keeps_earlier_results() const;
 
   WorkOptions m_options;
   Progress& m_progress;
@@ -73,6 +78,7 @@ private:
   Record m_record;
   std::vector<std::size_t> m_positions; // of the record's cases, in the plan
   Clock::time_point m_next_save;
+  bool m_has_found_nothing = true; // no case so far has got as far as its files
 };
 
 } // namespace paceline

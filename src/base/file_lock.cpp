@@ -11,11 +11,11 @@
 namespace paceline {
 namespace {
 
-Fd open_lock(const fs::path& path) {
+Fd open_lock(const fs::path& path, int flags = 0) {
   // In a sticky folder, O_CREAT is refused on another user's file even though it exists.
-  Fd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!fd) {
-    fd = Fd(::open(path.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));
+  Fd fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | flags));
+  if (!fd && errno == ENOENT) {
+    fd = Fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));
     if (fd) {
       ::fchmod(fd.get(), 0644); // whatever the umask, other users must be able to take it
     }
@@ -24,6 +24,17 @@ Fd open_lock(const fs::path& path) {
 }
 
 } // namespace
+
+Result<Fd> open_lock_file(const fs::path& path) {
+  Fd fd = open_lock(path, O_NOFOLLOW);
+  if (!fd && errno != ELOOP) {
+    return fail(ErrorKind::unavailable, "{}", file_error("lock", path, errno).value().message);
+  }
+  if (struct stat status{}; !fd || ::fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return fail(ErrorKind::unavailable, "cannot lock {}: it is not a regular file", path.string());
+  }
+  return fd;
+}
 
 Result<Fd> lock_file(const fs::path& path, LockMode mode, const std::function<void()>& on_wait) {
   constexpr auto k_pause = 5ms;
@@ -46,7 +57,7 @@ Result<Fd> lock_file(const fs::path& path, LockMode mode, const std::function<vo
 }
 
 std::optional<Fd> try_lock_file(const fs::path& path) {
-  Fd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Fd fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (fd && ::flock(fd.get(), LOCK_EX | LOCK_NB) == 0) {
     return fd;
   }

@@ -4,6 +4,7 @@
 #include "base/units.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -122,6 +123,21 @@ bool is_below(const fs::path& path, const fs::path& folder) {
   return (path.string() + "/").starts_with(folder.string() + "/");
 }
 
+bool is_link(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored);
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(path, error);
+  return error ? path : real;
+}
+
+std::string ending_of(const fs::path& file) {
+  return to_lower(file.extension().string());
+}
+
 void remove_tree(const fs::path& path) {
   std::error_code ignored;
   fs::remove_all(path, ignored);
@@ -135,7 +151,11 @@ fs::path absolute_path(const fs::path& path, const fs::path& base) {
   const bool climbs = contains(whole.string() + "/", "/../");
   const fs::path normal =
     climbs ? fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename() : whole;
-  const fs::path result = normal.lexically_normal();
+  fs::path result = normal.lexically_normal();
+  const std::string text = result.string() + "/";
+  if (const auto parts = split_once(text, fmt::format("/{}/", k_latest_run))) {
+    result = real_path(fmt::format("{}/{}", parts->first, k_latest_run)) / parts->second;
+  }
   return result.has_filename() ? result : result.parent_path();
 }
 
@@ -246,13 +266,38 @@ Result<> write_file(const fs::path& file, std::string_view content) {
   return file_error("write", file, error_number);
 }
 
+Result<> rewrite_file(const fs::path& file, std::string_view content) {
+  const fs::path real = real_path(file);
+  struct stat old{};
+  if (::stat(real.c_str(), &old) != 0) {
+    return write_file(real, content);
+  }
+  const fs::path draft = draft_beside(real);
+  TRY(write_file(draft, content)); // which also shows that the disk has room
+  if (old.st_nlink == 1 && ::chown(draft.c_str(), old.st_uid, old.st_gid) == 0 &&
+      ::chmod(draft.c_str(), old.st_mode) == 0) {
+    return move_file(draft, real);
+  }
+  ::unlink(draft.c_str());
+  Fd fd(::open(real.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!fd || !write_all(fd.get(), content) ||
+      ::ftruncate(fd.get(), static_cast<off_t>(content.size())) != 0 || !fd.close()) {
+    return file_error("write", file, errno);
+  }
+  return {};
+}
+
+bool is_draft(const fs::path& file) {
+  return file.filename().string().starts_with(k_draft_prefix);
+}
+
 fs::path draft_beside(const fs::path& file) {
   return file.parent_path() / (k_draft_prefix + unique_name() + file.extension().string());
 }
 
 void remove_drafts(const fs::path& folder) {
   for (const fs::path& file : list_folder(folder)) {
-    if (file.filename().string().starts_with(k_draft_prefix)) {
+    if (is_draft(file)) {
       ::unlink(file.c_str());
     }
   }

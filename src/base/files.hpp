@@ -27,7 +27,14 @@ std::vector<fs::path> list_folder(const fs::path& folder);   // sorted
 std::vector<fs::path> files_below(const fs::path& folder);   // sorted, at any depth, through links
 std::vector<fs::path> files_at(const fs::path& path);        // that file, or those below that folder
 bool is_below(const fs::path& path, const fs::path& folder); // by their names
+bool is_link(const fs::path& path);
+fs::path real_path(const fs::path& path);    // without links, as far as it exists
+std::string ending_of(const fs::path& file); // with its dot, in lower case
 void remove_tree(const fs::path& path);
+inline constexpr const char* k_runs_folder = "paceline-out";
+inline constexpr const char* k_latest_run = "paceline-out/latest";
+
+// Links stay, except that to the latest run, which this very command is about to move.
 fs::path absolute_path(const fs::path& path, const fs::path& base = {});
 
 // The shortest way to name `path` to a person in the current folder.
@@ -39,8 +46,9 @@ bool is_inner_name(std::string_view name);
 std::string unique_name();
 
 Result<Fd> open_for_reading(const fs::path& file);
+inline constexpr std::uint64_t k_largest_file = 1'000'000'000;
 // Refuses a file of more than `limit` bytes.
-Result<std::string> read_file(const fs::path& file, std::uint64_t limit = 1'000'000'000);
+Result<std::string> read_file(const fs::path& file, std::uint64_t limit = k_largest_file);
 Result<std::string> read_start(const fs::path& file, std::size_t count);
 Result<std::string> read_range(const fs::path& file, std::uint64_t start, std::uint64_t count);
 // Streams a file of any size through `consume`, until that returns false.
@@ -49,8 +57,11 @@ bool file_contains(const fs::path& file, std::string_view marker);
 
 // Readers see the old content or the new one, never a part.
 Result<> write_file(const fs::path& file, std::string_view content);
+// The same for a user's file, which keeps its mode and its owner. One with hard links is written in place.
+Result<> rewrite_file(const fs::path& file, std::string_view content);
 // Where to write what will be renamed to `file`.
 fs::path draft_beside(const fs::path& file);
+bool is_draft(const fs::path& file);
 // Removes those that a killed process left. Nobody may be writing to the folder.
 void remove_drafts(const fs::path& folder);
 Result<> make_folder(const fs::path& folder);

@@ -26,12 +26,13 @@ enum class ErrorKind : std::uint8_t {
   unavailable, // a tool, a download or a machine is out of reach
   interrupted,
   nothing_selected,
+  bad_source, // the compiler cannot parse it; that is bad input, unless another compiler can
 };
 
 constexpr auto enum_names(ErrorKind /*tag*/) {
-  return std::array{"error",     "crash",       "timeout",     "out-of-memory",   "disk",
-                    "bad-input", "mismatch",    "sanitizer",   "unsupported",     "incompatible",
-                    "exceeded",  "unavailable", "interrupted", "nothing-selected"};
+  return std::array{"error",     "crash",       "timeout",     "out-of-memory",    "disk",
+                    "bad-input", "mismatch",    "sanitizer",   "unsupported",      "incompatible",
+                    "exceeded",  "unavailable", "interrupted", "nothing-selected", "bad-source"};
 }
 
 struct Error {

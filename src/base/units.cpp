@@ -30,7 +30,7 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
   return std::nullopt;
 }
 
-// `units` runs from small to large, and the first one counts whole things.
+// `units` runs from small to large, and a whole number of the first one is shown as such.
 std::string format_quantity(double value, std::span<const Unit> units) {
   std::size_t index = 0;
   while (index + 1 < units.size() && std::abs(value) >= units[index + 1].factor * 0.9995) {
@@ -38,13 +38,21 @@ std::string format_quantity(double value, std::span<const Unit> units) {
   }
   const double scaled = value / units[index].factor;
   const int decimals = (std::abs(scaled) < 99.95 ? 1 : 0) + (std::abs(scaled) < 9.995 ? 1 : 0);
-  return fmt::format("{:.{}f} {}", scaled, index == 0 ? 0 : decimals, units[index].name);
+  return fmt::format("{:.{}f} {}", scaled, index == 0 && scaled == std::round(scaled) ? 0 : decimals,
+                     units[index].name);
 }
 
 } // namespace
 
 Duration from_ns(double nanoseconds) {
   return Duration(std::llround(std::clamp(nanoseconds, -k_largest, k_largest)));
+}
+
+Nanoseconds rounded_ns(double nanoseconds) {
+  if (nanoseconds >= k_smallest_whole_ns) {
+    return from_ns(nanoseconds);
+  }
+  return Nanoseconds(parse_number<double>(fmt::format("{:.6g}", nanoseconds)).value_or(0));
 }
 
 Result<Duration> parse_duration(std::string_view text) {
@@ -98,7 +106,7 @@ Result<double> parse_fraction(std::string_view text) {
   return bad_input("'{}' is not a percentage; write it as 3% or 0.03", text);
 }
 
-std::string format_duration(Duration duration) {
+std::string format_duration(Nanoseconds duration) {
   static constexpr std::array<Unit, 4> k_units{{{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}};
   return format_quantity(to_ns(duration), k_units);
 }

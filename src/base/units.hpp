@@ -13,13 +13,19 @@ using namespace std::chrono_literals;
 
 using Duration = std::chrono::nanoseconds;
 using Seconds = std::chrono::duration<double>;
+using Nanoseconds = std::chrono::duration<double, std::nano>; // for one call, which may take less than one
 using Clock = std::chrono::steady_clock;
 
-inline double to_ns(Duration duration) {
-  return static_cast<double>(duration.count());
+inline double to_ns(Nanoseconds duration) {
+  return duration.count();
 }
 
 Duration from_ns(double nanoseconds);
+
+// From here on, a fraction of a nanosecond changes no verdict.
+inline constexpr double k_smallest_whole_ns = 1000;
+// Whole from that size on, and with six digits below it.
+Nanoseconds rounded_ns(double nanoseconds);
 
 // "5ms", "1.5 s", "2min". The unit is required, as a bare number could mean anything.
 Result<Duration> parse_duration(std::string_view text);
@@ -29,7 +35,7 @@ Result<std::uint64_t> parse_size(std::string_view text);
 Result<double> parse_fraction(std::string_view text);
 
 // Three significant digits: "1.23 ms", "45.6 MB".
-std::string format_duration(Duration duration);
+std::string format_duration(Nanoseconds duration);
 std::string format_size(std::uint64_t bytes);
 std::string format_percent(double fraction);
 

@@ -3,6 +3,8 @@
 #include "base/enum.hpp"
 #include "base/file_lock.hpp"
 #include "base/hash.hpp"
+#include "base/interrupt.hpp"
+#include "base/suspension.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -35,11 +37,33 @@ std::string checksum(std::string_view key, std::string_view text) {
   return Hasher().field(key).field(text).finish();
 }
 
+bool is_hex(std::string_view text, std::size_t length) {
+  return text.size() == length && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 std::string manifest_checksum(std::string_view key, const Json& files, const Json& facts) {
   return checksum(key, files.dump() + facts.dump());
 }
 
 } // namespace
+
+bool is_made_by_store(const fs::path& path) {
+  const std::string name = path.filename().string();
+  const std::string parent = path.parent_path().filename().string();
+  if (parse_enum<Section>(parent)) {
+    return !is_link(path) && is_folder(path) &&
+           (is_hex(name, 32) ||
+            read_start(path / k_manifest_name, 20).value_or("").starts_with("{\n  \"checksum\""));
+  }
+  if (parent == "locks") {
+    return parse_enum<Section>(name.substr(0, name.find('-'))) && is_file(path) && size_of(path) == 0;
+  }
+  if (parent == "digests") {
+    return is_draft(path) ||
+           (glob_match("*-*-*-*-*", name) && is_hex(read_start(path, 129).value_or(""), 128));
+  }
+  return is_draft(path) || is_hex(name, 16);
+}
 
 fs::path own_cache_folder() {
   return fs::path(get_env("XDG_CACHE_HOME").value_or(get_env("HOME").value_or(".") + "/.cache")) / "paceline";
@@ -55,11 +79,9 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
   const fs::path folder = absolute_path(root);
   for (const fs::path& entry : list_folder(folder)) {
     const std::string name = entry.filename().string();
-    const bool name_is_ours =
-      parse_enum<Section>(name) || std::ranges::find(k_working_folders, name) != k_working_folders.end();
-    if (name_is_ours && !is_file(folder / k_store_lock_name)) {
-      return bad_input("{} is not a paceline cache, and has a {} of its own; give the cache an empty folder",
-                       display_path(folder), name);
+    if (name != "lost+found" && !is_file(folder / k_store_lock_name)) { // an empty disk has that one
+      return bad_input("{} is not a paceline cache, and holds {}; give the cache an empty folder",
+                       folder.string(), name);
     }
   }
   TRY(make_folder(folder));
@@ -74,7 +96,7 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
   // Held while sweeping, so that nobody's new folder is taken for an abandoned one.
   const Fd sweep_lock = TRY(lock_file(folder / "tmp", LockMode::exclusive));
   for (const fs::path& other : list_folder(folder / "tmp")) {
-    if (try_lock_file(other)) {
+    if (is_made_by_store(other) && try_lock_file(other)) {
       remove_tree(other);
     }
   }
@@ -197,7 +219,10 @@ Result<Entry> Store::find_or_make(Section section, std::string_view key, const E
     return *entry;
   }
   const fs::path lock_path = m_root / "locks" / fmt::format("{}-{}", name_of(section), key);
-  const Fd lock = TRY(lock_file(lock_path, LockMode::exclusive));
+  YieldingLock lock(TRY(open_lock_file(lock_path)));
+  while (!TRY(at(lock_path.string(), lock.try_take(LockMode::exclusive)))) {
+    TRY(sleep_for(5ms));
+  }
   const auto made_meanwhile = find(section, key);
   auto entry = made_meanwhile ? Result<Entry>(*made_meanwhile) : this->make(section, key, make);
   remove_tree(lock_path); // the lock only saves work, so losing a race for its name is harmless

@@ -33,6 +33,10 @@ inline constexpr const char* k_store_lock_name = "paceline-cache.lock";
 // Beside the sections. Whatever is in them can be made again.
 inline constexpr std::array k_working_folders{"tmp", "locks", "digests", "mounted"};
 
+// Going by its name: whether a store made this child of one of its sections or working folders. People put
+// their own files in the oddest places, and those are never removed.
+bool is_made_by_store(const fs::path& path);
+
 // A folder of files that never change, and what their maker noted about them.
 struct Entry {
   fs::path folder;

@@ -26,7 +26,9 @@ std::vector<StoredEntry> list_entries(const fs::path& root) {
   for (std::uint8_t index = 0; const char* name : enum_names(Section{})) {
     const auto section = static_cast<Section>(index++);
     for (const fs::path& folder : list_folder(root / name)) {
-      entries.push_back(describe_entry(section, folder));
+      if (is_made_by_store(folder)) {
+        entries.push_back(describe_entry(section, folder));
+      }
     }
   }
   std::ranges::stable_sort(entries, {}, &StoredEntry::unused_for);
@@ -56,7 +58,9 @@ Result<std::vector<StoredEntry>> prune(const fs::path& root, const PrunePolicy& 
   }
   for (const char* folder : k_working_folders) {
     for (const fs::path& path : list_folder(root / folder)) {
-      remove_tree(path);
+      if (is_made_by_store(path)) {
+        remove_tree(path);
+      }
     }
   }
   return removed;

@@ -21,28 +21,26 @@ Machine::Machine(const Transport& transport) {
   }
 }
 
-// The files are in a fixed place, because processes with different caches and TMPDIRs still share the cores.
-Result<Fd> Machine::lock(LockMode mode, Progress& progress) const {
-  const auto on_wait = [&] {
-    progress.note("waiting for another paceline process on " + (is_this_host() ? "this host" : m_id));
-  };
-  if (!is_this_host()) {
-    return lock_file(fmt::format("/tmp/paceline-machine-{}.lock", hash_text(m_id).substr(0, 16)), mode,
-                     on_wait);
+LockName Machine::lock_name() const {
+  if (is_this_host()) {
+    return {"paceline-host.lock", "paceline-gate.lock", "this host"};
   }
-  // Whoever waits holds the gate, so that a stream of compiles cannot starve a measurement.
-  const Fd gate = TRY(lock_file("/tmp/paceline-gate.lock", LockMode::exclusive, on_wait));
-  return lock_file("/tmp/paceline-host.lock", mode, on_wait);
+  return {fmt::format("paceline-machine-{}.lock", hash_text(m_id).substr(0, 16)), "", m_id};
 }
 
-Result<SharedLease> Machine::share(Progress& progress) const {
-  Fd held = TRY(lock(LockMode::shared, progress));
-  return SharedLease(*this, std::move(held));
+Result<SharedLease> Machine::share(Locks& locks) const {
+  YieldingLock held = TRY(locks.take(lock_name(), LockMode::shared));
+  return SharedLease(*this, locks, std::move(held));
 }
 
-Result<ExclusiveLease> Machine::reserve(Progress& progress) const {
-  Fd held = TRY(lock(LockMode::exclusive, progress));
-  return ExclusiveLease(*this, std::move(held));
+Result<ExclusiveLease> Machine::reserve(Locks& locks) const {
+  YieldingLock held = TRY(locks.take(lock_name(), LockMode::exclusive));
+  return ExclusiveLease(*this, locks, std::move(held));
+}
+
+Result<YieldingLock> Machine::reserve_for_hooks(Locks& locks) const {
+  const LockName name = lock_name();
+  return locks.take({replace_all(name.file, ".lock", "-hooks.lock"), "", name.machine}, LockMode::exclusive);
 }
 
 Result<DeviceIdentity> describe_machine(Device& shell) {

@@ -4,6 +4,7 @@
 #include "base/progress.hpp"
 #include "device/device.hpp"
 #include "device/identity.hpp"
+#include "device/locks.hpp"
 
 namespace paceline {
 
@@ -25,27 +26,41 @@ public:
   bool is_this_host() const { return m_id.empty(); }
 
   // Both wait for their turn. A thread holds at most one lease on a machine, and takes this host's last.
-  Result<SharedLease> share(Progress& progress) const;
-  Result<ExclusiveLease> reserve(Progress& progress) const;
+  Result<SharedLease> share(Locks& locks) const;
+  Result<ExclusiveLease> reserve(Locks& locks) const;
+  // To be held from a device's `before` to its `after`, so that no other process undoes the first. It is
+  // taken before any lease.
+  Result<YieldingLock> reserve_for_hooks(Locks& locks) const;
+
+  LockName lock_name() const;
 
 private:
-  Result<Fd> lock(LockMode mode, Progress& progress) const;
-
   std::string m_id;
 };
 
-// It lasts as long as this object does.
+// It lasts as long as this object does, but a suspended process gives it up.
 template <LockMode Mode>
 class Lease {
 public:
   const Machine& machine() const { return m_machine; }
 
+  // Waits to get it back, if it was given up. Call it before each process that is measured.
+  Result<> renew() const {
+    if (!m_lock.is_held()) {
+      m_lock.release();
+      m_lock = TRY(m_locks->take(m_machine.lock_name(), Mode));
+    }
+    return {};
+  }
+
 private:
   friend Machine;
-  Lease(Machine machine, Fd lock) : m_machine(std::move(machine)), m_lock(std::move(lock)) {}
+  Lease(Machine machine, Locks& locks, YieldingLock lock)
+    : m_machine(std::move(machine)), m_locks(&locks), m_lock(std::move(lock)) {}
 
   Machine m_machine;
-  Fd m_lock;
+  Locks* m_locks;
+  mutable YieldingLock m_lock;
 };
 
 // `shell` must run any command, and so be behind no wrapper.

@@ -76,7 +76,10 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"signature mismatch between module and source", incompatible, k_other_release},
   {"executable does not support this version of the runtime", incompatible, k_other_release},
   {"not found or unavailable: #hal.device.", incompatible,
-   "the module was compiled for another device or architecture"},
+   "the module was compiled for another device or architecture; one for two devices needs both, as in "
+   "--device local-task,local-task"},
+  {"dispatch wrappers take --batch_size", bad_input,
+   "give a dispatch benchmark no input, but --benchmark-flag=--batch_size=N"},
   {"; cpu_ids[", bad_input, ""},
   {"; creating driver for device", unsupported,
    "this host or runtime lacks the driver; `paceline doctor` lists the drivers and devices"},

@@ -35,8 +35,7 @@ void Variant::build() {
 PairedSampler Variant::pairs_with_head() {
   const Settings& settings = m_run.env().settings;
   const Metric metric = m_loss.metric.value_or(Metric::latency);
-  return {m_head.sampler(metric),
-          m_contender.sampler(metric),
+  return {Contender::samplers(m_head, m_contender, metric),
           {settings.threshold, settings.margin},
           settings.budget,
           settings.seed + std::hash<std::string>()(m_run.label()) + m_samplings++};

@@ -10,6 +10,25 @@ namespace {
 using Kind = VersionState::Kind;
 using Judge = std::function<Verdict(const PairedTest&)>;
 
+// What one comparison of two versions is to decide.
+struct Question {
+  std::string purpose; // tells apart comparisons of one pair
+  Judge judge = &PairedTest::verdict;
+  std::function<bool(const PairedTest&)> wants_more;
+  double exact_boundary = 1; // an exact metric is `slower` above this ratio
+};
+
+// As in `compare`, one byte or one dispatch counts, and no threshold applies.
+Comparison exact_comparison(const PairedSampler& pair, Metric metric, double boundary) {
+  Comparison comparison = comparison_of(pair, metric);
+  comparison.low = comparison.high = comparison.ratio;
+  comparison.verdict = comparison.ratio < 1 ? Verdict::faster : Verdict::same;
+  if (comparison.ratio > boundary) {
+    comparison.verdict = Verdict::slower;
+  }
+  return comparison;
+}
+
 Mark mark_of(Kind kind) {
   switch (kind) {
   case Kind::works:
@@ -39,6 +58,10 @@ public:
     m_good = look_at(0);
     m_bad = look_at(last);
     if (m_good.kind == Kind::unusable || m_bad.kind == Kind::unusable) {
+      return finish();
+    }
+    if (m_good.kind != Kind::works && m_bad.kind == Kind::works) {
+      find_fix(last);
       return finish();
     }
     m_steps[0].mark = Mark::good;
@@ -87,7 +110,32 @@ private:
   VersionState look_at(std::size_t version) {
     VersionState state = m_search.state_of(version);
     m_steps[version] = {m_search.versions[version], mark_of(state.kind), state.reason};
+    if (state.kind == Kind::wrong || state.kind == Kind::broken) {
+      m_steps[version].fault = change_to(state.kind);
+      m_steps[version].only_differs = state.only_differs;
+    }
     return state;
+  }
+
+  void find_fix(std::size_t last) {
+    std::size_t failing = 0;
+    std::size_t working = last;
+    while (const auto middle = untried_middle(failing, working)) {
+      const VersionState state = look_at(*middle);
+      if (state.kind == Kind::works) {
+        working = *middle;
+      } else if (state.signature == m_good.signature) {
+        failing = *middle;
+      } else if (state.kind != Kind::unusable) {
+        skip_for_other_failure(*middle, state);
+      }
+    }
+    add_change(failing, working, ChangeKind::fixed);
+  }
+
+  void skip_for_other_failure(std::size_t version, const VersionState& state) {
+    m_steps[version].mark = Mark::skipped;
+    m_steps[version].reason = "another failure: " + state.reason;
   }
 
   bool is_last_worse(std::size_t last) {
@@ -110,21 +158,25 @@ private:
   }
 
   // Nothing if a side failed.
-  std::optional<Comparison> take_pairs(std::size_t base, std::size_t head, const Judge& judge,
-                                       const std::function<bool(const PairedTest&)>& wants_more) {
+  std::optional<Comparison> take_pairs(std::size_t base, std::size_t head, const Question& question) {
     if (!m_search.metric) {
       return std::nullopt;
     }
     const Metric metric = *m_search.metric;
     const bool are_identical = m_search.are_identical && m_search.are_identical(base, head);
     const Sampler constant = [] { return Sample{0, 10ms}; }; // so that each judge has its say
-    const auto samplers = are_identical ? std::pair(constant, constant) : m_search.samplers_of(base, head);
+    const auto samplers = are_identical ? Samplers{constant, constant} : m_search.samplers_of(base, head);
     if (!samplers) {
       return std::nullopt;
     }
-    PairedSampler pairs(samplers->first, samplers->second, m_search.rule, m_search.budget, m_seeds.next());
+    PairedSampler pairs(*samplers, m_search.rule, m_search.budget, m_seeds.next());
+    if (is_exact(metric)) {
+      return pairs.take_pair() ? std::optional(exact_comparison(pairs, metric, question.exact_boundary))
+                               : std::nullopt;
+    }
+    const Judge& judge = question.judge;
     const auto is_settled = [&](const PairedTest& test) {
-      return judge(test) != Verdict::inconclusive && !(wants_more && wants_more(test));
+      return judge(test) != Verdict::inconclusive && !(question.wants_more && question.wants_more(test));
     };
     if (!pairs.take_pairs_until(is_settled)) {
       return std::nullopt;
@@ -137,25 +189,43 @@ private:
     return comparison;
   }
 
-  // Samples until `judge` decides, and notes the result in head's step. `purpose` tells apart comparisons of
-  // one pair.
-  Verdict compare(std::size_t base, std::size_t head, std::string_view purpose, const Judge& judge,
-                  const std::function<bool(const PairedTest&)>& wants_more = {}) {
-    const std::string key =
-      fmt::format("{} {} {}", purpose, m_search.versions[base], m_search.versions[head]);
-    if (!m_search.decided.contains(key)) {
-      const std::optional<Comparison> comparison = take_pairs(base, head, judge, wants_more);
+  // What a later search must find unchanged to take the answer over. Nothing if it cannot.
+  std::optional<std::string> key_of(std::size_t base, std::size_t head, const Question& question) const {
+    std::string key = question.purpose;
+    for (const std::size_t version : {base, head}) {
+      const auto fingerprint = m_search.fingerprint_of ? m_search.fingerprint_of(version) : "";
+      if (!fingerprint) {
+        return std::nullopt;
+      }
+      key += fmt::format(" {} {}", m_search.versions[version], *fingerprint);
+    }
+    return key;
+  }
+
+  // Samples until the question is decided, and notes the result in head's step.
+  Verdict compare(std::size_t base, std::size_t head, const Question& question) {
+    const std::optional<std::string> key = key_of(base, head, question);
+    std::optional<Comparison> comparison;
+    if (key && m_search.decided.contains(*key)) {
+      comparison = m_search.decided.at(*key);
+      if (m_search.on_reuse) {
+        m_search.on_reuse(m_search.versions[base], m_search.versions[head]);
+      }
+    } else {
+      comparison = take_pairs(base, head, question);
       if (!comparison) {
         return note_breakdown(base, head);
       }
-      m_search.decided[key] = *comparison;
-      if (m_search.on_decision) {
-        m_search.on_decision();
+      if (key && comparison->verdict != Verdict::inconclusive) {
+        m_search.decided[*key] = *comparison;
+        if (m_search.on_decision) {
+          m_search.on_decision();
+        }
       }
     }
     m_steps[head].against = m_search.versions[base];
-    m_steps[head].comparison = m_search.decided[key];
-    return m_search.decided[key].verdict;
+    m_steps[head].comparison = comparison;
+    return comparison->verdict;
   }
 
   // Whether the last version is slower than the first. Every later decision rests on the size of that step.
@@ -165,7 +235,7 @@ private:
       return test.verdict() == Verdict::slower &&
              !(test.shown_above(std::exp(0.7 * step)) && test.shown_below(std::exp(1.3 * step)));
     };
-    const Verdict verdict = compare(0, last, "ends", &PairedTest::verdict, is_vague);
+    const Verdict verdict = compare(0, last, {.purpose = "ends", .wants_more = is_vague});
     m_step = std::log(m_steps[last].comparison.value_or(Comparison()).ratio);
     return verdict == Verdict::slower;
   }
@@ -196,8 +266,10 @@ private:
     const VersionState state = look_at(version);
     BisectStep& step = m_steps[version];
     if (state.kind == Kind::works && m_bad.kind == Kind::works) {
-      const Verdict verdict =
-        compare(0, version, "middle", [&](const PairedTest& test) { return side_of_step(test); });
+      const Verdict verdict = compare(0, version,
+                                      {.purpose = fmt::format("middle of {}", m_step),
+                                       .judge = [&](const PairedTest& test) { return side_of_step(test); },
+                                       .exact_boundary = std::exp(m_step / 2)});
       step.mark = verdict == Verdict::slower ? Mark::bad : Mark::good;
       if (verdict == Verdict::inconclusive) {
         step.mark = Mark::skipped;
@@ -208,14 +280,13 @@ private:
                (state.kind != Kind::unusable && state.signature == m_good.signature)) {
       step.mark = Mark::good;
     } else if (state.kind != Kind::unusable && state.signature != m_bad.signature) {
-      step.mark = Mark::skipped;
-      step.reason = "another failure: " + state.reason;
+      skip_for_other_failure(version, state);
     }
     return step.mark;
   }
 
   bool confirm(std::size_t good, std::size_t bad) {
-    const bool is_slower = compare(good, bad, "confirm", &PairedTest::verdict) == Verdict::slower;
+    const bool is_slower = compare(good, bad, {"confirm"}) == Verdict::slower;
     if (!is_slower && m_steps[bad].reason.empty()) {
       m_steps[bad].reason = "fresh pairs do not confirm it against " + m_search.versions[good];
     }
@@ -230,7 +301,7 @@ private:
     if (is.kind != Kind::works) {
       return;
     }
-    const Verdict verdict = compare(before, after, "scan", &PairedTest::verdict);
+    const Verdict verdict = compare(before, after, {"scan"});
     if (verdict == Verdict::slower) {
       add_change(before, after, ChangeKind::slower);
       m_steps[after].mark = Mark::bad;

@@ -13,6 +13,7 @@ struct VersionState {
   Kind kind = Kind::works;
   std::string signature; // with its stage; it tells one failure from another
   std::string reason;
+  bool only_differs = false; // it is `wrong` by nothing more than another version's outputs
 };
 
 struct Search {
@@ -26,14 +27,19 @@ struct Search {
   // Whether measuring two versions could only show noise. It may be left out.
   std::function<bool(std::size_t base, std::size_t head)> are_identical;
   // Of two versions that work. Nothing if one has stopped working.
-  std::function<std::optional<std::pair<Sampler, Sampler>>(std::size_t base, std::size_t head)> samplers_of;
+  std::function<std::optional<Samplers>(std::size_t base, std::size_t head)> samplers_of;
 
-  // Comparisons that need not be made again. An interrupted search resumes from them.
+  // Changes whenever a measurement of the version may. Nothing if that cannot be told. It may be left out.
+  std::function<std::optional<std::string>(std::size_t version)> fingerprint_of;
+  // Comparisons that need not be made again, if their fingerprints still hold. An interrupted search resumes
+  // from them.
   std::map<std::string, Comparison> decided;
   std::function<void()> on_decision;
+  std::function<void(const std::string& base, const std::string& head)> on_reuse;
 };
 
-// Finds the first version that is as bad as the last, if the last is worse than the first.
+// Finds the first version that is as bad as the last, if the last is worse than the first. If the first fails
+// and the last works, it finds the fix.
 Bisection bisect_versions(Search& search);
 
 // Compares every version with the one before it.

@@ -64,31 +64,32 @@ private:
   const Json5Node& m_root;
 };
 
-// Makes one edit towards `name` being in the list or not. False if none is needed.
-Result<bool> edit_once(std::string& text, std::string_view key, const std::string& name, bool belongs) {
+Result<> remove_from_list(std::string& text, std::string_view key, const std::set<std::string>& names) {
   const Json5Node root = TRY(parse_json5(text, "the config"));
-  const Json5Node* const list = root.find(key);
-  if (list == nullptr) {
-    if (belongs) {
-      insert_child(text, root, root.children.size(), json_string(key) + ": []");
-    }
-    return belongs;
+  if (const Json5Node* const list = root.find(key)) {
+    remove_children(text, *list, [&](const Json5Node& item) { return names.contains(item.scalar.text()); });
   }
-  const std::vector<Json5Node>& items = list->children;
+  return {};
+}
+
+// A list that is sorted stays so.
+Result<> add_to_list(std::string& text, std::string_view key, const std::set<std::string>& names) {
+  Json5Node root = TRY(parse_json5(text, "the config"));
+  if (root.find(key) == nullptr) {
+    insert_children(text, root, {{root.children.size(), {json_string(key) + ": []"}}});
+    root = TRY(parse_json5(text, "the config"));
+  }
+  const Json5Node& list = *root.find(key);
+  const std::vector<Json5Node>& items = list.children;
   const auto text_of = [](const Json5Node& item) { return item.scalar.text(); };
-  const auto found = std::ranges::find(items, name, text_of);
-  if ((found != items.end()) == belongs) {
-    return false;
+  const bool is_sorted = std::ranges::is_sorted(items, {}, text_of);
+  std::map<std::size_t, Strings> added;
+  for (const std::string& name : names) {
+    const auto next = is_sorted ? std::ranges::lower_bound(items, name, {}, text_of) : items.end();
+    added[static_cast<std::size_t>(next - items.begin())].push_back(json_string(name));
   }
-  if (belongs) {
-    const auto next = std::ranges::is_sorted(items, {}, text_of)
-                        ? std::ranges::lower_bound(items, name, {}, text_of)
-                        : items.end();
-    insert_child(text, *list, static_cast<std::size_t>(next - items.begin()), json_string(name));
-  } else {
-    remove_child(text, *list, static_cast<std::size_t>(found - items.begin()));
-  }
-  return true;
+  insert_children(text, list, added);
+  return {};
 }
 
 } // namespace
@@ -141,10 +142,19 @@ Result<std::string> with_lists(std::string text, const std::map<std::string, Cas
   const ConformanceConfig before = TRY(parse_conformance_config(text, "the config"));
   for (const std::string& key : names_of<CaseList>()) {
     const CaseList list = parse_enum<CaseList>(key).value_or(CaseList{});
+    std::set<std::string> added;
+    std::set<std::string> removed;
     for (const auto& [name, lists] : wanted) {
-      for (bool differs = before.lists(name, list) != lists.contains(list); differs;) {
-        differs = TRY(edit_once(text, key, name, lists.contains(list)));
+      if (before.lists(name, list) != lists.contains(list)) {
+        (lists.contains(list) ? added : removed).insert(name);
       }
+    }
+    // Adding comes first, so that new names follow the layout even of a list that loses all the others.
+    if (!added.empty()) {
+      TRY(add_to_list(text, key, added));
+    }
+    if (!removed.empty()) {
+      TRY(remove_from_list(text, key, removed));
     }
   }
   return text;

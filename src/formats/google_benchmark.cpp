@@ -41,10 +41,10 @@ CaseResult result_of(Rows rows) {
     result.latency = estimate_of(rows.repetitions);
   } else if (result.outcome() == Outcome::pass && rows.aggregates.contains("mean")) {
     const double centre = rows.aggregates[rows.aggregates.contains("median") ? "median" : "mean"];
-    result.latency = Estimate{from_ns(centre)};
+    result.latency = Estimate{rounded_ns(centre)};
     if (const double reach = 2 * rows.aggregates["stddev"]; reach > 0 && reach < centre) {
-      result.latency->low = from_ns(centre - reach);
-      result.latency->high = from_ns(centre + reach);
+      result.latency->low = rounded_ns(centre - reach);
+      result.latency->high = rounded_ns(centre + reach);
     }
   }
   return std::move(result);

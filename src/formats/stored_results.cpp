@@ -11,6 +11,14 @@ namespace paceline {
 Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
   const fs::path file = is_folder(path) ? path / k_record_file : path;
   const std::string name = display_path(file);
+  std::vector<Record> records;
+  if (auto large = TRY(read_large_record(file))) {
+    records.push_back(std::move(*large));
+    if (records.front().run_id.empty()) {
+      records.front().run_id = TRY(hash_file(file)).substr(0, 16);
+    }
+    return records;
+  }
   const std::string text = TRY(read_file(file));
   if (trim(text).empty()) {
     return bad_input("{} is empty, as Google Benchmark leaves it when its filter matches nothing", name);
@@ -19,7 +27,6 @@ Result<std::vector<Record>> read_stored_runs(const fs::path& path) {
   if (is_amd_aie_history(json)) {
     return at(name, records_of_amd_aie(json));
   }
-  std::vector<Record> records;
   Record& record = records.emplace_back(
     TRY(at(name, is_google_benchmark(json) ? record_of_google_benchmark(json) : record_from_json(json))));
   if (record.run_id.empty()) {

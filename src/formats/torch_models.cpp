@@ -52,7 +52,7 @@ std::string reason_to_skip(const Json& test) {
 Result<std::vector<Test>> tests_below(const fs::path& folder) {
   std::vector<Test> tests;
   for (const fs::path& file : files_below(folder)) {
-    const Json json = file.extension() == ".json" ? TRY(read_json_file(file)) : Json();
+    const Json json = ending_of(file) == ".json" ? TRY(read_json_file(file)) : Json();
     if (!has(Strings{"quality", "benchmark", "compstat"}, json["type"].text()) || json["markers"].is_null()) {
       continue;
     }

@@ -4,7 +4,9 @@
 #include "base/json/fields.hpp"
 #include "history/schema.hpp"
 #include "plan/case.hpp"
+#include "stats/series.hpp"
 
+#include <set>
 #include <unordered_map>
 
 namespace paceline {
@@ -17,24 +19,46 @@ struct Run {
   std::string arguments; // as JSON
 };
 
+Result<Strings> branches_to_leave_out(Database& history, const TimelineQuery& query) {
+  Strings branches; // the best choice first
+  TRY(history.query(
+    "SELECT branch FROM runs WHERE excluded IS NULL AND branch != '' GROUP BY branch ORDER BY "
+    "branch = ? AND count(*) >= ? DESC, branch IN ('main', 'master') DESC, count(*) DESC, branch",
+    {query.own_branch, static_cast<std::int64_t>(k_fewest_runs_for_limit)},
+    [&](const SqlRow& row) { branches.emplace_back(row.text("branch")); }));
+  if (query.branches.empty()) {
+    return Strings(branches.begin() + (branches.empty() ? 0 : 1), branches.end());
+  }
+  const Strings all = branches;
+  if (std::erase_if(branches,
+                    [&](const std::string& branch) { return passes_filters(query.branches, branch); }) == 0) {
+    return fail(ErrorKind::nothing_selected, "{} has no run of the branch {}{}", history.name(),
+                query.branches.front(), suggest(query.branches.front(), all));
+  }
+  return branches;
+}
+
 // Oldest first.
 Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
+  const std::set left_out(timeline.other_branches.begin(), timeline.other_branches.end());
   std::vector<Run> runs;
   std::map<std::pair<std::string, std::string>, std::uint32_t> moments;
-  TRY(history.query(
-    "SELECT id, command, revision, version, started, arguments FROM runs WHERE excluded IS NULL ORDER BY "
-    "position, started, id",
-    {}, [&](const SqlRow& row) {
-      const auto [moment, is_new] =
-        moments.try_emplace({std::string(row.text("revision")), std::string(row.text("version"))},
-                            static_cast<std::uint32_t>(moments.size()));
-      if (is_new) {
-        timeline.moments.push_back(
-          {moment->first.first, moment->first.second, std::string(row.text("started"))});
-      }
-      runs.push_back({row.integer("id"), std::string(row.text("command")), moment->second,
-                      std::string(row.text("arguments"))});
-    }));
+  TRY(history.query("SELECT id, command, revision, version, started, arguments, branch FROM runs WHERE "
+                    "excluded IS NULL ORDER BY position, started, id",
+                    {}, [&](const SqlRow& row) {
+                      if (left_out.contains(std::string(row.text("branch")))) {
+                        return;
+                      }
+                      const auto [moment, is_new] = moments.try_emplace(
+                        {std::string(row.text("revision")), std::string(row.text("version"))},
+                        static_cast<std::uint32_t>(moments.size()));
+                      if (is_new) {
+                        timeline.moments.push_back(
+                          {moment->first.first, moment->first.second, std::string(row.text("started"))});
+                      }
+                      runs.push_back({row.integer("id"), std::string(row.text("command")), moment->second,
+                                      std::string(row.text("arguments"))});
+                    }));
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
 }
@@ -152,6 +176,7 @@ Result<Timeline> read_timeline(Database& history, const TimelineQuery& query) {
   Timeline timeline;
   TRY(history.reading([&]() -> Result<> {
     TRY(read_names(history, timeline));
+    timeline.other_branches = TRY(branches_to_leave_out(history, query));
     return read_cases(history, query, TRY(read_runs(history, timeline)), timeline);
   }));
   return timeline;

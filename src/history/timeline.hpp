@@ -61,11 +61,16 @@ struct Timeline {
   std::vector<CaseHistory> cases; // by name
   std::map<std::uint32_t, StoredSetup> setups;
   std::map<std::uint32_t, std::string> kernel_names;
+  Strings other_branches; // whose runs were left out
 };
 
 struct TimelineQuery {
   Strings filters;
   bool with_kernels = false;
+  // Branches have levels of their own, so a timeline is of one: `own_branch` if it has enough runs to stand
+  // alone, else main or master, else the one with most runs. Runs without a branch belong to all.
+  std::string own_branch;
+  Strings branches; // globs, in place of that choice
 };
 
 Result<Timeline> read_timeline(Database& history, const TimelineQuery& query);

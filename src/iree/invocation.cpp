@@ -39,7 +39,7 @@ Result<FlagList> placed(const FlagList& flags, const PlaceFile& place) {
 }
 
 std::string fixed_source_name(const fs::path& source) {
-  return source.extension() == ".mlirbc" ? "model.mlirbc" : k_source_name;
+  return ending_of(source) == ".mlirbc" ? "model.mlirbc" : k_source_name;
 }
 
 Strings compile_command(const fs::path& program, const fs::path& source, const FlagList& flags) {
@@ -61,10 +61,47 @@ Result<Invocation> placed(Invocation invocation, const PlaceFile& place) {
   return invocation;
 }
 
+Strings device_uris(std::string_view driver) {
+  Strings uris;
+  for (const std::string_view part : split_words(driver, ",")) {
+    // The path of one device may have commas too, as in vulkan://0,1.
+    const std::string_view name = part.substr(0, part.find("://"));
+    const bool names_driver = std::islower(static_cast<unsigned char>(part.front())) != 0 &&
+                              name.find_first_of("=:0123456789") == std::string_view::npos;
+    if (uris.empty() || names_driver) {
+      uris.emplace_back(part);
+    } else {
+      uris.back().append(",").append(part);
+    }
+  }
+  return uris;
+}
+
+Strings with_modules_opened(Strings argv) {
+  constexpr std::string_view k_option = "--module=";
+  constexpr int k_last_standard_fd = 2;
+  Strings launcher{"sh", "-c", "", "sh"};
+  std::string redirections;
+  int count = 0;
+  for (std::string& word : argv) {
+    if (word.starts_with(k_option) && contains(word, "@") && ending_of(word) != ".so") {
+      launcher.push_back(word.substr(k_option.size()));
+      ++count;
+      redirections += fmt::format(R"( {}<"${}")", k_last_standard_fd + count, count);
+      word = fmt::format("{}/dev/fd/{}", k_option, k_last_standard_fd + count);
+    }
+  }
+  if (count > 0) {
+    launcher[2] = fmt::format(R"(exec{}; shift {}; exec "$@")", redirections, count);
+    argv.insert(argv.begin(), launcher.begin(), launcher.end());
+  }
+  return argv;
+}
+
 Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const FlagList& own) {
   Strings arguments;
-  if (!invocation.driver.empty()) {
-    arguments.push_back("--device=" + invocation.driver);
+  for (const std::string& uri : device_uris(invocation.driver)) {
+    arguments.push_back("--device=" + uri);
   }
   for (const std::string& module : invocation.modules) {
     arguments.push_back("--module=" + module);
@@ -72,11 +109,17 @@ Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const 
   for (const Parameters& parameters : invocation.parameters) {
     arguments.push_back("--parameters=" + parameters_argument(parameters));
   }
-  if (!invocation.function.empty()) {
-    arguments.push_back("--function=" + invocation.function);
-  }
-  for (const Value& input : invocation.inputs) {
-    arguments.push_back("--input=" + to_string(input));
+  if (tool == RuntimeTool::benchmark_module && invocation.batching == Batching::by_itself) {
+    // With --function, releases up to 3.12 demand an input that later ones refuse.
+    arguments.push_back(
+      fmt::format("--benchmark_filter=^BM_{}/", replace_all(invocation.function, "$", "[$]")));
+  } else {
+    if (!invocation.function.empty()) {
+      arguments.push_back("--function=" + invocation.function);
+    }
+    for (const Value& input : invocation.inputs) {
+      arguments.push_back("--input=" + to_string(input));
+    }
   }
   const RunFlags& users = invocation.flags;
   append(

@@ -38,6 +38,9 @@ constexpr auto enum_names(RuntimeTool /*tag*/) {
   return std::array{"iree-run-module", "iree-benchmark-module"};
 }
 
+// A module on several devices has a driver for each, as in "local-task,local-task".
+Strings device_uris(std::string_view driver);
+
 // All that both runtime tools need in order to call a function.
 struct Invocation {
   std::string driver;
@@ -46,12 +49,16 @@ struct Invocation {
   std::string function;
   std::vector<Value> inputs;
   RunFlags flags;
+  Batching batching = Batching::by_flags;
 };
 
 Result<Invocation> placed(Invocation invocation, const PlaceFile& place);
 
 // The user's flags come last, and replace any of `own`.
 Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const FlagList& own = {});
+
+// The tools cut the path of a module at an '@', and so are given such a module as an open file.
+Strings with_modules_opened(Strings argv);
 
 // With these, iree-run-module judges the outputs itself.
 FlagList flags_to_expect(const std::vector<Value>& outputs);

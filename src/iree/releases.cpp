@@ -1,6 +1,7 @@
 #include "iree/releases.hpp"
 
 #include "base/enum.hpp"
+#include "base/interrupt.hpp"
 #include "diagnose/diagnose.hpp"
 
 namespace paceline {
@@ -132,11 +133,28 @@ Environment pip_environment(const Strings& find_links) {
   return env;
 }
 
-Result<Strings> available_releases(const Strings& find_links, Store& cache) {
+Strings releases_implied_by(std::string_view first, std::string_view last) {
+  const auto parts = split(last, '.');
+  const int newest_minor = parse_number<int>(parts.size() > 1 ? parts[1] : "").value_or(0);
+  Strings versions;
+  for (int minor = 0; minor <= std::min(newest_minor, 999); ++minor) {
+    const std::string version = fmt::format("{}.{}.0", parts.front(), minor);
+    if (release_order(version) > release_order(first) && release_order(version) < release_order(last)) {
+      versions.push_back(version);
+    }
+  }
+  return versions;
+}
+
+Result<ReleaseList> available_releases(const Strings& find_links, Store& cache) {
   // pip lists what it has when it finds no match. Its `index` command is not yet stable.
   const TempFolder unused = TRY(cache.scratch());
-  Strings versions = versions_offered(
-    TRY(run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()}, find_links)).err);
+  const Result<ProcessResult> pip =
+    run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()}, find_links);
+  TRY(check_interrupt());
+  Strings versions = pip ? versions_offered(pip->err) : Strings();
+  // With several sources, pip goes on without one that it has retried in vain.
+  const bool is_whole = !versions.empty() && !contains(pip->err, "Retry(total=0,");
   for (const InstalledRelease& release : installed_releases(cache)) {
     if (has(release.packages, Package::compiler) && !has(versions, release.version)) {
       versions.push_back(release.version);
@@ -145,7 +163,7 @@ Result<Strings> available_releases(const Strings& find_links, Store& cache) {
   std::erase_if(versions,
                 [&](const std::string& version) { return find_links.empty() && contains(version, "rc"); });
   std::ranges::sort(versions, {}, release_order);
-  return versions;
+  return ReleaseList{std::move(versions), is_whole};
 }
 
 bool is_installed(Package package, std::string_view version, Store& cache) {

@@ -32,8 +32,16 @@ Environment pip_environment(const Strings& find_links);
 Result<fs::path> install_release(Package package, const std::string& version, Store& cache,
                                  Progress& progress, const WheelSource& source = {});
 
-// What pip offers of the compiler, and what is installed; oldest first. Nightlies count only with links.
-Result<Strings> available_releases(const Strings& find_links, Store& cache);
+struct ReleaseList {
+  Strings versions;     // oldest first
+  bool is_whole = true; // false if pip did not reach its index
+};
+
+// What pip offers of the compiler, and what is installed. Nightlies count only with links.
+Result<ReleaseList> available_releases(const Strings& find_links, Store& cache);
+
+// Those between the two that their numbers imply, such as 3.6.0 between 3.5.0 and 3.7.1.
+Strings releases_implied_by(std::string_view first, std::string_view last);
 
 bool is_installed(Package package, std::string_view version, Store& cache);
 

@@ -32,7 +32,7 @@ Result<Strings> commits_between(const fs::path& repository, const std::string& g
   return commits;
 }
 
-Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache,
+Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache, Locks& locks,
                               Progress& progress) {
   const std::string hash = TRY(commit_named(build.repository, commit));
   const EntryMaker clone = [&](const fs::path& folder) -> Result<Json> {
@@ -45,7 +45,7 @@ Result<fs::path> build_commit(const SourceBuild& build, const std::string& commi
     const Fd lock = TRY(lock_file(source, LockMode::exclusive));
     TRY(git(source, {"checkout", "--quiet", "--force", "--detach", hash}));
     progress.note(fmt::format("building {} in {}", commit, source.string()));
-    const SharedLease lease = TRY(Machine::this_host().share(progress));
+    const SharedLease lease = TRY(Machine::this_host().share(locks));
     TRY(run_checked({.argv = {"sh", "-c", replace_all(build.command, "{out}", "\"$PACELINE_OUT\"")},
                      .folder = source,
                      .env = {{"PACELINE_OUT", draft.string()}},

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cache/store.hpp"
+#include "device/locks.hpp"
 
 namespace paceline {
 
@@ -20,7 +21,7 @@ Result<Strings> commits_between(const fs::path& repository, const std::string& g
 
 // Builds in a clone of its own, which is kept so that later builds are incremental. The repository is only
 // read.
-Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache,
+Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache, Locks& locks,
                               Progress& progress);
 
 } // namespace paceline

@@ -19,12 +19,6 @@ constexpr WheelLayout k_compiler{Package::compiler, "iree-compile", "iree/compil
 constexpr WheelLayout k_runtime{Package::runtime, "iree-run-module", "iree/_runtime_libs",
                                 "iree/_runtime_libs/version.py"};
 
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::canonical(path, error);
-  return error ? path : real;
-}
-
 // In a `pip --target` folder, or below a prefix such as a venv.
 std::optional<fs::path> find_in_wheel(const fs::path& root, const WheelLayout& layout) {
   std::vector<fs::path> candidates{root};
@@ -121,6 +115,38 @@ bool is_traced_build(const fs::path& program) {
   return has_tracy(program) || has_tracy(program.parent_path() / "../lib/libIREECompiler.so");
 }
 
+bool is_script(const fs::path& program) {
+  return read_start(program, 2).value_or("") == "#!";
+}
+
+// The dynamic loader knows best which libraries it would load. Those of the system do not shape a result.
+Result<std::vector<fs::path>> libraries_of(const fs::path& program, bool is_traced) {
+  const ProcessResult loader = TRY(run_process({.argv = {program.string(), "--version"},
+                                                .env = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
+                                                .private_network = is_traced}));
+  std::vector<fs::path> libraries;
+  for (const std::string_view line : split_lines(loader.out)) {
+    const std::string library = text_between(line, " => ", " (0x");
+    const bool of_system = library.starts_with("/lib") || library.starts_with("/usr/lib");
+    const std::string name = to_lower(line);
+    if (is_file(library) &&
+        (!of_system || contains(name, "iree") || contains(name, "llvm") || contains(name, "mlir"))) {
+      libraries.emplace_back(library);
+    }
+  }
+  return libraries;
+}
+
+// A compiler is large: its code is either in the program or in a library that we can see.
+bool hides_compiler(const fs::path& program, const std::vector<fs::path>& files) {
+  constexpr std::uint64_t k_smallest_compiler = 30'000'000;
+  const auto is_its_library = [](const fs::path& file) {
+    return contains(file.filename().string(), "IREECompiler");
+  };
+  return is_script(program) ||
+         (size_of(program) < k_smallest_compiler && std::ranges::none_of(files, is_its_library));
+}
+
 // The program is a stub: the code is in its libraries, and it links with a tool and bitcode beside it.
 Result<std::vector<fs::path>> files_of_compiler(const Compiler& compiler) {
   const fs::path& program = compiler.program;
@@ -135,17 +161,7 @@ Result<std::vector<fs::path>> files_of_compiler(const Compiler& compiler) {
       files.emplace_back(piece);
     }
   }
-  // The dynamic loader knows best which libraries it would load. Those of the system do not shape a module.
-  const ProcessResult loader = TRY(run_process({.argv = {program.string(), "--version"},
-                                                .env = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
-                                                .private_network = compiler.traced}));
-  for (const std::string_view line : split_lines(loader.out)) {
-    const std::string library = text_between(line, " => ", " (0x");
-    const bool of_system = library.starts_with("/lib") || library.starts_with("/usr/lib");
-    if (!of_system || contains(line, "IREE") || contains(line, "LLVM") || contains(line, "MLIR")) {
-      files.emplace_back(library);
-    }
-  }
+  append(files, TRY(libraries_of(program, compiler.traced)));
   std::erase_if(files, std::not_fn(is_file));
   return files;
 }
@@ -162,16 +178,25 @@ Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& 
   compiler.python_packages = packages_of(compiler.program, k_compiler);
   compiler.version = version_in_wheel(compiler.python_packages, k_compiler);
   compiler.traced = compiler.python_packages.empty() && is_traced_build(compiler.program);
+  std::string banner;
   if (compiler.version.number.empty()) {
     const Command command{.argv = {compiler.program.string(), "--version"},
                           .private_network = compiler.traced};
-    const std::string line = text_between(
-      TRY(run_checked(command, k_compiler.tool, ErrorKind::unavailable)).out, "IREE compiler version ", "\n");
+    banner = TRY(run_checked(command, k_compiler.tool, ErrorKind::unavailable)).out;
+    const std::string line = text_between(banner, "IREE compiler version ", "\n");
     compiler.version = {line.substr(0, line.find(' ')), text_between(line, " @ ", " ")};
   }
+  const std::vector<fs::path> files = TRY(files_of_compiler(compiler));
   Hasher identity;
-  for (const fs::path& file : TRY(files_of_compiler(compiler))) {
+  for (const fs::path& file : files) {
     identity.field(TRY(cache.digest(file)));
+  }
+  compiler.is_opaque = hides_compiler(compiler.program, files);
+  if (compiler.is_opaque) {
+    identity.field(compiler.program.string()).field(banner);
+    progress.note(
+      fmt::format("{} is a launcher, behind which paceline cannot see, so its modules are not cached",
+                  display_path(compiler.program)));
   }
   compiler.identity = identity.finish();
   return compiler;
@@ -194,6 +219,30 @@ Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& pr
     ignore_error(use_traced_tools(runtime, traced));
   }
   return runtime;
+}
+
+bool is_launcher(const Runtime& runtime) {
+  return is_script(runtime.benchmark_module);
+}
+
+bool is_transparent(const Runtime& runtime) {
+  return !packages_of(runtime.benchmark_module, k_runtime).empty() && !is_launcher(runtime);
+}
+
+Result<std::string> runtime_identity(const Runtime& runtime, Store& cache) {
+  const fs::path& tool = runtime.benchmark_module;
+  std::string identity = TRY(cache.digest(tool));
+  if (is_transparent(runtime)) {
+    return identity;
+  }
+  if (is_launcher(runtime)) {
+    return hash_text(identity + tool.string());
+  }
+  // A program for another architecture cannot be asked.
+  for (const fs::path& library : libraries_of(tool, has_tracy(tool)).value_or(std::vector<fs::path>())) {
+    identity = hash_text(identity + TRY(cache.digest(library)));
+  }
+  return identity;
 }
 
 Result<> use_traced_tools(Runtime& runtime, const fs::path& folder) {

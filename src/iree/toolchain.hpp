@@ -22,6 +22,7 @@ struct Compiler {
   fs::path python_packages; // the folder that holds `iree`, if it came as a wheel
   std::string identity;     // a hash of all its files that can change a module
   bool traced = false;      // built with Tracy, so it may run only in a private network
+  bool is_opaque = false;   // a launcher, behind which anything may change, so nothing that it made is reused
 };
 
 struct Runtime {
@@ -46,6 +47,13 @@ Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& 
                                const Strings& find_links = {});
 Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& progress,
                              const Strings& find_links = {});
+
+// A hash of the tool that times a module, and of the libraries that it loads.
+Result<std::string> runtime_identity(const Runtime& runtime, Store& cache);
+// Whether an equal identity shows that two runtimes are the same. That holds only for wheels, since any other
+// program may be a launcher, or load more by itself.
+bool is_transparent(const Runtime& runtime);
+bool is_launcher(const Runtime& runtime);
 
 // Takes the runtime's traced tools from a folder of tools, or from a build tree.
 Result<> use_traced_tools(Runtime& runtime, const fs::path& folder);

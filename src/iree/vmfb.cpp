@@ -46,8 +46,11 @@ private:
 };
 
 // Slots of IREE's bytecode_module_def.fbs, the same from 2.9 to 3.14.
+constexpr std::size_t k_module_title = 0;
+constexpr std::size_t k_module_imports = 6;
 constexpr std::size_t k_module_exports = 7;
 constexpr std::size_t k_module_signatures = 8;
+constexpr std::size_t k_import_name = 0;
 constexpr std::size_t k_export_name = 0;
 constexpr std::size_t k_export_ordinal = 1;
 constexpr std::size_t k_signature_convention = 0;
@@ -56,14 +59,18 @@ constexpr std::size_t k_attribute_key = 0;
 constexpr std::size_t k_attribute_value = 1;
 
 constexpr std::size_t k_longest_text = 16384; // of a name or a calling convention
+constexpr std::size_t k_longest_title = 1024;
 
 ExportedFunction describe_function(std::string_view name, const FlatTable& signature) {
   constexpr std::size_t k_most_attributes = 64;
   // "0rri_r": a version, and then a letter for each argument and each result, or v for none.
   const auto letters = split_once(slice(signature.text(k_signature_convention), 1, k_longest_text), "_")
                          .value_or(std::pair("v", "v"));
-  const auto count = [](std::string_view list) { return list == "v" ? 0 : list.size(); };
-  ExportedFunction function{std::string(name), count(letters.first), count(letters.second)};
+  ExportedFunction function{.name = std::string(name),
+                            .argument_letters = std::string(letters.first == "v" ? "" : letters.first),
+                            .result_letters = std::string(letters.second == "v" ? "" : letters.second)};
+  function.argument_count = function.argument_letters.size();
+  function.result_count = function.result_letters.size();
   for (std::size_t i = 0; i < std::min(signature.count(k_signature_attributes), k_most_attributes); ++i) {
     const FlatTable attribute = signature.item(k_signature_attributes, i);
     if (attribute.text(k_attribute_key) == "iree.abi.declaration") {
@@ -72,9 +79,24 @@ ExportedFunction describe_function(std::string_view name, const FlatTable& signa
     // The tools add the wait and signal fences of an asynchronous function themselves.
     if (attribute.text(k_attribute_value) == "coarse-fences" && function.argument_count >= 2) {
       function.argument_count -= 2;
+      function.is_asynchronous = true;
+    }
+    if (attribute.text(k_attribute_key) == "iree.benchmark" &&
+        attribute.text(k_attribute_value) == "dispatch") {
+      function.is_dispatch_benchmark = true;
     }
   }
   return function;
+}
+
+bool imports_check_module(std::string_view program) {
+  const FlatTable module(program, 4);
+  for (std::size_t i = 0; i < module.count(k_module_imports); ++i) {
+    if (module.item(k_module_imports, i).text(k_import_name).starts_with("check.")) {
+      return true;
+    }
+  }
+  return false;
 }
 
 // A module is an uncompressed ZIP file.
@@ -140,7 +162,10 @@ std::vector<ExportedFunction> exported_functions(std::string_view program) {
     if (!name.empty() && !name.starts_with("__") && !name.ends_with("$async")) {
       const auto ordinal = static_cast<std::size_t>(entry.integer(k_export_ordinal));
       functions.push_back(describe_function(name, module.item(k_module_signatures, ordinal)));
-      text_size += name.size() + functions.back().declaration.size();
+      ExportedFunction& function = functions.back();
+      function.module_name = module.text(k_module_title).substr(0, k_longest_title);
+      text_size +=
+        name.size() + function.declaration.size() + function.argument_count + function.result_count;
     }
   }
   return functions;
@@ -155,7 +180,9 @@ Result<ModuleContents> inspect_module(const fs::path& file) {
                      is_pointer ? "it is a Git LFS pointer, so run `git lfs pull`"
                                 : "compile or copy it again");
   }
-  ModuleContents contents{exported_functions(program), {{"program", 0}, {"kernels", 0}, {"constants", 0}}};
+  ModuleContents contents{exported_functions(program),
+                          {{"program", 0}, {"kernels", 0}, {"constants", 0}},
+                          imports_check_module(program)};
   for (const Member& member : members) {
     const bool is_constant =
       member.name.ends_with(".bin") && !contains(member.name, "dispatch") && !contains(member.name, "linked");

@@ -55,9 +55,17 @@ std::string from_torch(std::string_view text) {
   return type + replace_all(replace_all(tool_spelling(trim(parts->second)), "si", "i"), "ui", "i");
 }
 
+std::vector<std::string_view> items_of_first_list(std::string_view text) {
+  return split_list(text.substr(std::min(text.find('('), text.size())))
+    .value_or(std::vector<std::string_view>());
+}
+
 Argument parse_slot(std::string_view argument) {
   const auto named = argument.starts_with('%') ? split_once(argument, ":") : std::nullopt;
   const std::string_view type = trim(named ? named->second : argument);
+  if (type.substr(0, type.find(' ')) == "!hal.buffer") {
+    return {Passing::buffer};
+  }
   const auto generic = split_once(type, "<");
   Passing passing = Passing::tensor;
   std::string spelling;
@@ -77,9 +85,18 @@ Argument parse_slot(std::string_view argument) {
 
 std::vector<Argument> parse_arguments(std::string_view declaration) {
   std::vector<Argument> slots;
-  const std::string_view list = declaration.substr(std::min(declaration.find('('), declaration.size()));
-  for (const std::string_view argument : split_list(list).value_or(std::vector<std::string_view>())) {
-    slots.push_back(parse_slot(argument));
+  const auto results =
+    items_of_first_list(split_once(declaration, ") ->").value_or(std::pair("", "")).second);
+  for (const std::string_view argument : items_of_first_list(declaration)) {
+    Argument& slot = slots.emplace_back(parse_slot(argument));
+    if (const auto output = split_once(argument, "iree.abi.output = ");
+        output && slot.passing == Passing::buffer) {
+      const auto index =
+        parse_number<std::size_t>(output->second.substr(0, output->second.find_first_of(" :}")));
+      if (index && *index < results.size()) {
+        slot.type = parse_slot(results[*index]).type;
+      }
+    }
   }
   return slots;
 }
@@ -112,6 +129,9 @@ Result<std::optional<std::string>> find_declaration(const fs::path& source, std:
 }
 
 Value default_input(const Argument& slot) {
+  if (slot.passing == Passing::buffer) {
+    return {.form = ValueForm::literal, .type = slot.type, .storage = true};
+  }
   if (slot.passing == Passing::scalar) {
     return {.form = ValueForm::scalar, .body = slot.type.element.is_float() ? "0.0" : "0"};
   }
@@ -129,7 +149,11 @@ Strings example_inputs(std::vector<Argument> slots) {
         size = is_batch ? 1 : k_usual_size;
       }
     }
-    inputs.push_back(slot.passing == Passing::other ? "SHAPExTYPE=VALUES" : to_string(default_input(slot)));
+    if (slot.has_type()) {
+      inputs.push_back(to_string(default_input(slot)));
+    } else {
+      inputs.emplace_back(slot.passing == Passing::buffer ? "&SHAPExTYPE" : "SHAPExTYPE=VALUES");
+    }
   }
   return inputs;
 }

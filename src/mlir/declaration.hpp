@@ -6,12 +6,14 @@
 
 namespace paceline {
 
-enum class Passing : std::uint8_t { tensor, scalar, other };
+enum class Passing : std::uint8_t { tensor, scalar, buffer, other };
 
 // An argument of a function.
 struct Argument {
   Passing passing = Passing::other;
-  TensorType type; // of a tensor or a scalar
+  TensorType type; // of a tensor, a scalar, or the result that a buffer is for; else it has no element type
+
+  bool has_type() const { return !type.element.name.empty(); }
 };
 
 // The arguments in the first parenthesised list of `declaration`, in builtin or torch types.

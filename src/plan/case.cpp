@@ -24,7 +24,7 @@ bool passes_filters(const Strings& globs, std::string_view id) {
 }
 
 std::string_view driver_name(const DeviceSpec& device) {
-  return std::string_view(device.driver).substr(0, device.driver.find_first_of(":?"));
+  return std::string_view(device.driver).substr(0, device.driver.find_first_of(":?,"));
 }
 
 bool has_foreign_cpu(const DeviceSpec& device) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/transport.hpp"
+#include "mlir/traits.hpp"
 #include "plan/metric.hpp"
 #include "plan/model.hpp"
 #include "plan/stage.hpp"
@@ -55,6 +56,13 @@ struct ReferenceBuild {
   std::string module; // set only in a bundle, where it is compiled already
 };
 
+// What a bundle must remember of a case, since it no longer has the source.
+struct PackedFacts {
+  Effects effects;
+  std::string call_driver; // a module, if there are effects
+  bool inputs_are_made_up = false;
+};
+
 // Everything about one case, with nothing left to look up.
 struct Case {
   Model model;
@@ -69,6 +77,8 @@ struct Case {
   TraceLevel trace = TraceLevel::kernels;
   std::shared_ptr<const Case> fallback;
   std::string own_id; // for a case that is not a model, a target and a device
+
+  std::optional<PackedFacts> packed; // only in a bundle
 
   std::string id() const;
 };

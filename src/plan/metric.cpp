@@ -7,7 +7,7 @@ namespace paceline {
 std::string format_metric(Metric metric, double value) {
   switch (quantity_of(metric)) {
   case Quantity::time:
-    return format_duration(from_ns(value));
+    return format_duration(Nanoseconds(value));
   case Quantity::bytes:
     return format_size(static_cast<std::uint64_t>(value));
   case Quantity::count:

@@ -20,7 +20,7 @@ std::string resolve_location(std::string_view location, const fs::path& base) {
 }
 
 bool is_module(std::string_view location) {
-  return file_name_of(location).extension() == ".vmfb";
+  return ending_of(file_name_of(location)) == ".vmfb";
 }
 
 bool is_compiled(const Model& model) {

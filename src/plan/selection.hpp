@@ -19,7 +19,11 @@ struct Selection {
 // The selected cases of a suite, each with `extra` on top of its flags.
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra);
 
-// The same for cases that exist already.
+// The devices of the cases that would be selected if any device would do.
+Strings devices_in(const Suite& suite, Selection selection);
+Strings devices_in(const std::vector<Case>& cases, Selection selection);
+
+// As make_cases(), for cases that exist already.
 Result<std::vector<Case>> select_cases(std::vector<Case> cases, const std::vector<Preset>& presets,
                                        const Selection& selection);
 

@@ -71,4 +71,13 @@ std::string hash_of_split(const Strings& ids, const std::vector<std::uint64_t>& 
   return split.finish();
 }
 
+ShardRecord shard_within(const ShardRecord& built, const std::optional<ShardRecord>& run,
+                         const Strings& selection) {
+  ShardRecord whole = run.value_or(ShardRecord());
+  whole.index += (built.index - 1) * whole.count;
+  whole.count *= built.count;
+  whole.selection = Hasher().field(built.selection).fields(selection).finish();
+  return whole;
+}
+
 } // namespace paceline

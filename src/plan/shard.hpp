@@ -27,7 +27,14 @@ struct ShardRecord {
   std::uint64_t index = 1; // from 1
   std::uint64_t count = 1;
   std::string selection; // a hash of how the cases were split, which all shards of one run share
+  // A matrix has jobs for each device. Both are empty unless devices were selected.
+  Strings devices;
+  Strings all_devices; // that the rest of the selection has
 };
+
+// For a run of a bundle that holds one shard. `selection` is what that run chose among its cases.
+ShardRecord shard_within(const ShardRecord& built, const std::optional<ShardRecord>& run,
+                         const Strings& selection);
 
 std::string hash_of_split(const Strings& ids, const std::vector<std::uint64_t>& shards);
 

@@ -9,6 +9,8 @@
 
 #include <sched.h>
 
+#include <set>
+
 namespace paceline {
 namespace {
 
@@ -31,21 +33,27 @@ Result<> read_list(const TomlValue& table, std::string_view key, std::vector<T>&
   return {};
 }
 
-auto name_among(std::string_view noun, Strings known) {
-  return [noun, known = std::move(known)](const TomlValue& value) -> Result<std::string> {
+using TextReader = std::function<Result<std::string>(const TomlValue&)>;
+
+TextReader name_among(std::string_view noun, const Strings& known) {
+  return [noun, known,
+          index = std::set(known.begin(), known.end())](const TomlValue& value) -> Result<std::string> {
     std::string name = TRY(value.text());
-    TRY(value.check(check_known(noun, name, known)));
+    if (!index.contains(name)) {
+      TRY(value.check(check_known(noun, name, known)));
+    }
     return name;
   };
 }
 
 Result<Tolerance> read_tolerance(const TomlValue& table) {
-  TRY(table.expect_keys({"atol", "rtol", "ulps", "cosine"}));
+  TRY(table.expect_keys({"atol", "rtol", "ulps", "cosine", "int_atol"}));
   Tolerance tolerance;
   TRY(read(table, "atol", tolerance.atol, &TomlValue::number));
   TRY(read(table, "rtol", tolerance.rtol, &TomlValue::number));
   TRY(read(table, "ulps", tolerance.ulps, &TomlValue::count));
   TRY(read(table, "cosine", tolerance.cosine, &TomlValue::number));
+  TRY(read(table, "int_atol", tolerance.int_atol, &TomlValue::count));
   TRY(table.check(check_tolerance(tolerance)));
   return tolerance;
 }
@@ -146,18 +154,20 @@ public:
     TRY(read(root, "iree", m_suite.iree, toolchain()));
     TRY(read(root, "history", m_suite.history, location()));
     TRY(read_named(root, "targets", m_suite.targets, std::bind_front(&SuiteReader::read_target, this)));
+    m_target_name = name_among("target", names_in(all_targets(m_suite)));
     TRY(read_named(root, "devices", m_suite.devices, std::bind_front(&SuiteReader::read_device, this)));
+    m_device_name = name_among("device", names_in(all_devices(m_suite)));
     TRY(read_fallbacks(root));
     TRY(read_named(root, "presets", m_suite.presets, read_preset));
     TRY(read_named(root, "models", m_suite.models, std::bind_front(&SuiteReader::read_model, this)));
+    m_model_name = name_among("model", names_in(m_suite.models));
     TRY(read_list(root, "benchmarks", m_suite.benchmarks,
                   [&](const TomlValue& table) { return read_benchmark(table); }));
+    add_plain_presets();
     return std::move(m_suite);
   }
 
 private:
-  using TextReader = std::function<Result<std::string>(const TomlValue&)>;
-
   template <typename T>
   static Result<> read_named(const TomlValue& root, std::string_view key, std::vector<T>& items,
                              const auto& read_item) {
@@ -221,7 +231,7 @@ private:
     if (device.driver.empty()) {
       return table.error("has an empty `driver`; name one, such as local-task, or leave the key out");
     }
-    TRY(read_list(table, "targets", device.targets, name_among("target", names_in(all_targets(m_suite)))));
+    TRY(read_list(table, "targets", device.targets, m_target_name));
     TRY(read_list(table, "cores", device.transport.cores, read_core));
     TRY(read(table, "env", device.transport.env, read_environment));
     TRY(read(table, "wrapper", device.transport.wrapper, read_command));
@@ -254,8 +264,8 @@ private:
       if (const TomlValue* table = root.find("devices")->children[i].find("fallback")) {
         TRY(table->expect_keys({"target", "device"}));
         Fallback& fallback = m_suite.devices[i].fallback.emplace(Fallback{.device = "local"});
-        TRY(read(*table, "target", fallback.target, name_among("target", names_in(all_targets(m_suite)))));
-        TRY(read(*table, "device", fallback.device, name_among("device", names_in(all_devices(m_suite)))));
+        TRY(read(*table, "target", fallback.target, m_target_name));
+        TRY(read(*table, "device", fallback.device, m_device_name));
         if (fallback.device == m_suite.devices[i].name) {
           return table->error("must name another device");
         }
@@ -270,7 +280,7 @@ private:
       return table.error("needs either a `target` or a `runtime`");
     }
     Reference reference;
-    TRY(read(table, "target", reference.target, name_among("target", names_in(all_targets(m_suite)))));
+    TRY(read(table, "target", reference.target, m_target_name));
     TRY(read(table, "runtime", reference.runtime, &TomlValue::text));
     reference.place = table.children.front().place;
     if (!reference.is_set()) {
@@ -340,12 +350,12 @@ private:
     return {};
   }
 
-  Result<Benchmark> read_benchmark(const TomlValue& table) {
+  Result<Benchmark> read_benchmark(const TomlValue& table) const {
     TRY(table.expect_keys({"models", "targets", "devices", "presets", "limits", "xfail", "skip"}));
     Benchmark benchmark;
-    TRY(read_list(table, "models", benchmark.models, name_among("model", names_in(m_suite.models))));
-    TRY(read_list(table, "targets", benchmark.targets, name_among("target", names_in(all_targets(m_suite)))));
-    TRY(read_list(table, "devices", benchmark.devices, name_among("device", names_in(all_devices(m_suite)))));
+    TRY(read_list(table, "models", benchmark.models, m_model_name));
+    TRY(read_list(table, "targets", benchmark.targets, m_target_name));
+    TRY(read_list(table, "devices", benchmark.devices, m_device_name));
     TRY(read(table, "presets", benchmark.presets, &TomlValue::texts));
     TRY(read(table, "limits", benchmark.limits, read_limits));
     TRY(read(table, "xfail", benchmark.xfail, read_xfail));
@@ -355,16 +365,26 @@ private:
         return list->error("is empty; leave it out to mean all");
       }
     }
-    // A preset needs a table only if it has settings.
-    for (const std::string& name : benchmark.presets) {
-      if (find_named(m_suite.presets, name) == nullptr) {
-        m_suite.presets.push_back({.name = name});
-      }
-    }
     return benchmark;
   }
 
+  // A preset needs a table only if it has settings.
+  void add_plain_presets() {
+    const Strings declared = names_in(m_suite.presets);
+    std::set known(declared.begin(), declared.end());
+    for (const Benchmark& benchmark : m_suite.benchmarks) {
+      for (const std::string& name : benchmark.presets) {
+        if (known.insert(name).second) {
+          m_suite.presets.push_back({.name = name});
+        }
+      }
+    }
+  }
+
   Suite m_suite;
+  TextReader m_target_name;
+  TextReader m_device_name;
+  TextReader m_model_name;
 };
 
 } // namespace

@@ -32,6 +32,8 @@ struct BisectStep {
   std::string reason; // its failure, or why it was skipped
   std::optional<std::string> against;
   std::optional<Comparison> comparison; // with that version
+  std::optional<ChangeKind> fault;      // `wrong` or `broken`
+  bool only_differs = false; // it is `wrong` only in that its outputs are not those of another version
 };
 
 struct Bisection {

@@ -51,6 +51,7 @@ void json_fields(auto& field, Is<Tolerance> auto& tolerance) {
   field("rtol", tolerance.rtol);
   field("ulps", tolerance.ulps);
   field("cosine", tolerance.cosine);
+  field("int_atol", tolerance.int_atol);
 }
 
 void json_fields(auto& field, Is<Flags> auto& flags) {
@@ -114,6 +115,13 @@ void json_fields(auto& field, Is<ExpectedFailure> auto& xfail) {
   field("reason", xfail.reason);
 }
 
+void json_fields(auto& field, Is<PackedFacts> auto& facts) {
+  field("keeps_state", facts.effects.keeps_state);
+  field("changes_arguments", facts.effects.changes_arguments);
+  field("call_driver", facts.call_driver);
+  field("inputs_are_made_up", facts.inputs_are_made_up);
+}
+
 void json_fields(auto& field, Is<Case> auto& spec) {
   field("model", spec.model);
   field("target", spec.target);
@@ -125,6 +133,9 @@ void json_fields(auto& field, Is<Case> auto& spec) {
   field("skip", spec.skip);
   field("presets", spec.presets);
   field("trace", spec.trace);
+  if (k_is_read<decltype(spec)> || spec.packed) {
+    field("packed", spec.packed);
+  }
 }
 
 void json_fields(auto& field, Is<Preset> auto& preset) {
@@ -139,14 +150,54 @@ void json_fields(auto& field, Is<Bundle> auto& bundle) {
   field("cases", bundle.cases);
 }
 
+std::string packed_name(const std::string& sha256, const fs::path& original) {
+  return fmt::format("files/{}{}", sha256.substr(0, 20), original.extension().string());
+}
+
+Result<> check_packed(const fs::path& file, const std::string& sha256) {
+  if (fs::path(packed_name(sha256, file)).filename() != file.filename()) {
+    return bad_input("{} is not the file that the bundle was built with; copy or build the bundle again",
+                     display_path(file));
+  }
+  return {};
+}
+
+Strings commands_in(const std::vector<Case>& cases) {
+  Strings commands;
+  const auto add_those_of = [&](const DeviceSpec& device) {
+    const auto remote = remote_of(device.transport.kind);
+    Strings way = device.transport.address;
+    if (remote) {
+      way.insert(way.begin(), remote->key);
+    }
+    for (const Strings& command : {way, device.transport.wrapper, device.before, device.after}) {
+      if (!command.empty() && !has(commands, shell_line(command))) {
+        commands.push_back(shell_line(command));
+      }
+    }
+  };
+  for (const Case& spec : cases) {
+    add_those_of(spec.device);
+    if (spec.reference_build) {
+      add_those_of(spec.reference_build->device);
+    }
+  }
+  return commands;
+}
+
 Json case_to_json(const Case& spec) {
   return to_json(spec);
 }
 
-std::string bundle_to_json(const Bundle& bundle) {
+Result<std::string> bundle_to_text(const Bundle& bundle) {
   Json::Object members = to_json(bundle).members();
   members.push_back({"built", record_to_json(bundle.built)});
-  return Json(std::move(members)).dump();
+  std::string text = Json(std::move(members)).dump();
+  if (text.size() > k_largest_file || !check_value_count(text, k_most_json_values)) {
+    return bad_input("{} cases are too many for one bundle; build them in parts, with --shard",
+                     bundle.cases.size());
+  }
+  return text;
 }
 
 namespace {
@@ -178,6 +229,10 @@ Result<Bundle> read_bundle(const fs::path& folder) {
     spec.model.place = display_path(file);
     TRY(at(spec.model.place, check_address_of(spec.device)));
     TRY(for_each_location(spec.model, make_absolute));
+    PackedFacts& facts = spec.packed.emplace(spec.packed.value_or(PackedFacts()));
+    if (!facts.call_driver.empty()) {
+      TRY(make_absolute("", facts.call_driver));
+    }
     if (spec.reference_build) {
       TRY(at(spec.model.place, check_address_of(spec.reference_build->device)));
       TRY(make_absolute("", spec.reference_build->module));

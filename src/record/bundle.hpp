@@ -18,9 +18,17 @@ struct Bundle {
   Record built;            // what the compiler reported, failures included
 };
 
+// A bundle's files are named by their content, so that cases share them and damage shows.
+std::string packed_name(const std::string& sha256, const fs::path& original);
+Result<> check_packed(const fs::path& file, const std::string& sha256);
+
+// The programs besides IREE's that running these cases would start.
+Strings commands_in(const std::vector<Case>& cases);
+
 Json case_to_json(const Case& spec);
 
-std::string bundle_to_json(const Bundle& bundle);
+// Fails if it could not be read again.
+Result<std::string> bundle_to_text(const Bundle& bundle);
 // Makes the locations absolute.
 Result<Bundle> read_bundle(const fs::path& folder);
 

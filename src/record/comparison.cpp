@@ -117,17 +117,23 @@ CaseResult alone(CaseResult result) {
   return result;
 }
 
-void fail_if_both_pass(CaseResult& head, const CaseResult& base, std::string message) {
+void fail_if_both_pass(CaseResult& head, const CaseResult& base, std::string message,
+                       ErrorKind kind = ErrorKind::bad_input) {
   const bool both_pass =
     std::holds_alternative<CasePassed>(base.status) && std::holds_alternative<CasePassed>(head.status);
   // An unexpected pass of head is a finding, which this error must not hide.
   if (both_pass && head.outcome() != Outcome::xpass) {
-    head.status = failed_with(Stage::measure, {ErrorKind::bad_input, std::move(message)});
+    head.status = failed_with(Stage::measure, {kind, std::move(message)});
   }
 }
 
 void attach_stored_base(CaseResult& head, CaseResult base, const Toolchains& toolchains,
                         const std::vector<Metric>& metrics, const VerdictRule& rule) {
+  if (const auto error = unlike_devices(base.measured_on.has_value(), head.measured_on.has_value())) {
+    fail_if_both_pass(head, base, error->message, error->kind);
+    attach_base(head, std::move(base), {}, toolchains, {});
+    return;
+  }
   std::vector<Comparison> measured;
   for (const Metric metric : metrics) {
     const auto before = reading_of(base, metric);
@@ -244,6 +250,26 @@ bool has_changed(const std::vector<Comparison>& comparisons) {
   });
 }
 
+std::optional<std::string> unlike_parts(const std::optional<ShardRecord>& base,
+                                        const std::optional<ShardRecord>& head) {
+  const auto describe = [](const std::optional<ShardRecord>& shard) {
+    return shard && shard->count > 1 ? fmt::format("shard {}/{}", shard->index, shard->count) : "a whole run";
+  };
+  if (describe(base) == describe(head)) {
+    return std::nullopt;
+  }
+  return fmt::format("base is {} and head is {}, so the cases that one lacks were neither added nor removed",
+                     describe(base), describe(head));
+}
+
+std::optional<Error> unlike_devices(bool base_is_on_fallback, bool head_is_on_fallback) {
+  if (base_is_on_fallback == head_is_on_fallback) {
+    return std::nullopt;
+  }
+  return Error{ErrorKind::unsupported,
+               "only one side has its device, and a fallback cannot be compared with that"};
+}
+
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
                                const VerdictRule& rule) {
   if (std::ranges::any_of(metrics,
@@ -260,6 +286,13 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
                 .complete = base.complete && head.complete,
                 .revision = head.revision,
                 .toolchains = {base.toolchains.head, head.toolchains.head}};
+  const std::optional<std::string> gap = unlike_parts(base.shard, head.shard);
+  if (!gap) {
+    record.shard = head.shard;
+  } else if (!std::ranges::all_of(pairs, &Partners::are_both_there)) {
+    record.complete = false;
+    record.warnings.push_back(*gap + "; merge the shards with `paceline report` first");
+  }
   for (const auto& [before, after] : pairs) {
     if (before && after) {
       CaseResult& result = record.cases.emplace_back(alone(head.cases[*after]));
@@ -268,6 +301,8 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
       if (result.id != partner.id && pairs.size() > 1) { // the wrong file may have been named
         result.warnings.push_back("its base has another name, " + partner.id);
       }
+    } else if (gap || (after ? !base.complete : !head.complete)) {
+      continue; // the other side just did not get to it
     } else if (after) {
       CaseResult& added = record.cases.emplace_back(alone(head.cases[*after]));
       added.reason.reset();

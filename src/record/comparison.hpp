@@ -25,6 +25,13 @@ void attach_kernel_changes(CaseResult& head);
 // Whether a metric of running is slower or faster.
 bool has_changed(const std::vector<Comparison>& comparisons);
 
+// Why two sides cannot be compared, if they are not the same part of a run.
+std::optional<std::string> unlike_parts(const std::optional<ShardRecord>& base,
+                                        const std::optional<ShardRecord>& head);
+
+// Nothing unless one side ran on a fallback, and the other did not.
+std::optional<Error> unlike_devices(bool base_is_on_fallback, bool head_is_on_fallback);
+
 // Compares the stored samples of two records. The verdicts carry no guarantee.
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
                                const VerdictRule& rule);

@@ -22,6 +22,7 @@ struct Verification {
   VerificationStatus status = VerificationStatus::unchecked;
   std::optional<double> max_abs_error;
   std::optional<std::string> reference; // what the outputs were compared with
+  std::optional<std::string> reason;    // why it is unchecked, or what a match does not cover
 };
 
 // A cached compile reports the time and memory of the compile that filled the cache.
@@ -37,10 +38,10 @@ struct Compilation {
 
 // A median over fresh processes, with its 95% interval if there are enough of them.
 struct Estimate {
-  Duration median{};
-  std::optional<Duration> low;
-  std::optional<Duration> high;
-  std::vector<Duration> samples;
+  Nanoseconds median{};
+  std::optional<Nanoseconds> low;
+  std::optional<Nanoseconds> high;
+  std::vector<Nanoseconds> samples;
 };
 
 // How latency was measured, and under what conditions.

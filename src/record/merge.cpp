@@ -26,6 +26,55 @@ Result<Strings> missing_shards(const std::vector<Record>& records) {
   return missing;
 }
 
+Strings missing_devices(const std::vector<Record>& records, const Strings& chosen) {
+  std::set<std::string> expected(chosen.begin(), chosen.end());
+  std::set<std::string> present;
+  for (const Record& record : records) {
+    const ShardRecord shard = record.shard.value_or(ShardRecord());
+    if (chosen.empty()) {
+      expected.insert(shard.all_devices.begin(), shard.all_devices.end());
+    }
+    present.insert(shard.devices.begin(), shard.devices.end());
+    for (const CaseResult& result : record.cases) {
+      present.insert(result.id.substr(result.id.rfind('/') + 1));
+    }
+  }
+  Strings missing;
+  std::ranges::set_difference(expected, present, std::back_inserter(missing));
+  return missing;
+}
+
+// Those of its options that change what a case is, or what it is held to.
+Strings deciding_arguments(const Record& record) {
+  Strings words = record.arguments;
+  std::erase_if(words, [](std::string_view word) {
+    const std::string_view name = word.substr(0, word.find('='));
+    const Strings others{"--input", "--expected", "--reference", "--function",
+                         "--ulps",  "--cosine",   "--metric",    "--threshold"};
+    return !word.starts_with("--") || !(name.ends_with("flag") || name.ends_with("tol") || has(others, name));
+  });
+  return words;
+}
+
+std::optional<std::string> unlike_shards(const std::vector<Record>& records) {
+  std::map<std::string, const Record*> firsts; // by split
+  for (const Record& record : records) {
+    if (!record.shard) {
+      continue;
+    }
+    const Record& first = *firsts.try_emplace(record.shard->selection, &record).first->second;
+    if (deciding_arguments(first) != deciding_arguments(record)) {
+      const auto describe = [](const Record& one) {
+        const Strings words = deciding_arguments(one);
+        return fmt::format("shard {} ran with {}", one.shard.value_or(ShardRecord()).index,
+                           words.empty() ? "none" : shorten(shell_line(words), 200));
+      };
+      return fmt::format("the shards had different options: {}, and {}", describe(first), describe(record));
+    }
+  }
+  return std::nullopt;
+}
+
 Result<> merge_toolchain(std::optional<ToolchainRecord>& ours, const std::optional<ToolchainRecord>& theirs) {
   if (theirs && (!ours || ours->version.empty())) { // an empty shard needed none
     ours = theirs;
@@ -38,22 +87,25 @@ Result<> merge_toolchain(std::optional<ToolchainRecord>& ours, const std::option
 
 } // namespace
 
-Result<Record> merge_records(std::vector<Record> records) {
-  if (records.size() == 1 && !records.front().shard) {
+Result<Record> merge_records(std::vector<Record> records, const Strings& devices) {
+  if (records.size() == 1 && !records.front().shard && devices.empty()) {
     return std::move(records.front());
   }
   const Strings missing = TRY(missing_shards(records));
+  const Strings absent = missing_devices(records, devices);
   const Record& first = *std::ranges::min_element(
     records, {}, [](const Record& record) { return std::pair(record.cases.empty(), record.started); });
   Record merged{.command = first.command,
                 .arguments = first.arguments,
                 .ci_url = first.ci_url,
-                .complete = missing.empty(),
+                .complete = missing.empty() && absent.empty(),
                 .run_id = first.run_id,
                 .started = first.started,
                 .seed = first.seed,
-                .revision = first.revision,
-                .fail_on_inconclusive = first.fail_on_inconclusive};
+                .revision = first.revision};
+  if (const auto warning = unlike_shards(records)) {
+    merged.warnings.push_back(*warning);
+  }
   std::map<std::string, CaseResult> cases;
   for (Record& record : records) {
     if (record.command != merged.command) {
@@ -67,6 +119,8 @@ Result<Record> merge_records(std::vector<Record> records) {
     TRY(merge_toolchain(merged.toolchains.base, record.toolchains.base));
     TRY(merge_toolchain(merged.toolchains.head, record.toolchains.head));
     merged.complete = merged.complete && record.complete;
+    merged.fail_on_inconclusive |= record.fail_on_inconclusive;
+    merged.fail_on_unchecked |= record.fail_on_unchecked;
     std::ranges::copy_if(record.warnings, std::back_inserter(merged.warnings),
                          [&](const std::string& warning) { return !has(merged.warnings, warning); });
     for (CaseResult& result : record.cases) {
@@ -80,6 +134,11 @@ Result<Record> merge_records(std::vector<Record> records) {
   }
   if (!missing.empty()) {
     merged.warnings.push_back(fmt::format("missing: shard {}", shorten(join(missing, ", "), 200)));
+  }
+  if (!absent.empty()) {
+    merged.warnings.push_back(
+      fmt::format("missing: every shard of the device {}; if that is meant, name the others with --device",
+                  shorten(join(absent, ", "), 200)));
   }
   return merged;
 }

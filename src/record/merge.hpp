@@ -5,8 +5,9 @@
 namespace paceline {
 
 // One record from those of several shards or devices. A case or a shard that comes twice is an error. A shard
-// that is missing leaves the result incomplete, with a warning that names it.
-Result<Record> merge_records(std::vector<Record> records);
+// or a device that is missing leaves the result incomplete, with a warning that names it. `devices` are those
+// to expect, if not all that the shards know of.
+Result<Record> merge_records(std::vector<Record> records, const Strings& devices = {});
 
 // For a result that goes into the record of another output folder. `folder` leads from there to its own.
 CaseResult moved_below(CaseResult result, const std::string& folder);

@@ -5,21 +5,19 @@
 namespace paceline {
 namespace {
 
-ExitCode exit_code_of(const CaseResult& result, bool fail_on_inconclusive) {
-  if (result.outcome() == Outcome::fail || result.outcome() == Outcome::xpass ||
-      has_gated(result, Verdict::slower) ||
-      (fail_on_inconclusive && has_gated(result, Verdict::inconclusive))) {
+ExitCode exit_code_of(const CaseResult& result, Objection objection) {
+  if (objection == Objection::none) {
+    return ExitCode::ok;
+  }
+  if (is_finding(objection)) {
     return ExitCode::finding;
   }
-  // A base that fails is no fault of head's, but one that could not be measured leaves the question open.
-  for (const CaseResult* side : {&result, result.base()}) {
-    if (side != nullptr && side->outcome() == Outcome::error) {
-      return side->failure()->kind == ErrorKind::bad_input ? ExitCode::bad_input
-                                                           : ExitCode::could_not_measure;
-    }
-  }
-  const Failure* const of_base = result.base() != nullptr ? result.base()->failure() : nullptr;
-  return of_base != nullptr && of_base->stage == Stage::measure ? ExitCode::could_not_measure : ExitCode::ok;
+  const CaseResult& side = objection == Objection::unmeasured ? result : *result.base();
+  return side.failure()->kind == ErrorKind::bad_input ? ExitCode::bad_input : ExitCode::could_not_measure;
+}
+
+bool has_passed(const CaseResult& result) {
+  return result.outcome() == Outcome::pass || result.outcome() == Outcome::flaky;
 }
 
 bool is_at_one_of(const Failure& failure, const std::vector<Stage>& stages) {
@@ -29,13 +27,12 @@ bool is_at_one_of(const Failure& failure, const std::vector<Stage>& stages) {
 }
 
 bool compared_nothing(const Record& record) {
-  const auto lacks_base = [](const CaseResult& result) {
-    return result.base() && result.base()->failure() && !result.base()->latency && !result.failure();
+  // A shard may well get nothing but new cases.
+  const auto lacks_base = [&](const CaseResult& result) {
+    return has_passed(result) && (result.base() != nullptr || !record.shard);
   };
-  return std::ranges::any_of(record.cases, lacks_base) &&
-         std::ranges::none_of(record.cases, [&](const CaseResult& result) {
-           return result.base() && !result.failure() && !lacks_base(result);
-         });
+  return record.command == RecordKind::compare && std::ranges::any_of(record.cases, lacks_base) &&
+         std::ranges::none_of(record.cases, is_compared);
 }
 
 } // namespace
@@ -53,7 +50,7 @@ CaseFailed failed_with(Stage stage, const Error& error) {
   return {not_the_model ? CaseFailed::Kind::error : CaseFailed::Kind::unexpected, failure};
 }
 
-void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, ListedBy lister) {
+void apply_expectation(CaseResult& result, const std::vector<Stage>& stages) {
   if (result.outcome() == Outcome::pass) {
     // A limit that could not be decided may still be exceeded, so that is no sure pass.
     const bool undecided = std::ranges::any_of(
@@ -63,20 +60,19 @@ void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, Lis
     }
   }
   if (auto* const failed = std::get_if<CaseFailed>(&result.status);
-      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected &&
-      can_be_expected(failed->failure, lister) && is_at_one_of(failed->failure, stages)) {
+      failed != nullptr && failed->kind == CaseFailed::Kind::unexpected && can_be_expected(failed->failure) &&
+      is_at_one_of(failed->failure, stages)) {
     failed->kind = CaseFailed::Kind::expected;
   }
 }
 
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail) {
   result.reason = xfail.reason;
-  apply_expectation(result, xfail.stage ? std::vector{*xfail.stage} : std::vector<Stage>(), ListedBy::suite);
+  apply_expectation(result, xfail.stage ? std::vector{*xfail.stage} : std::vector<Stage>());
 }
 
-bool can_be_expected(const Failure& failure, ListedBy lister) {
-  return lister == ListedBy::suite ||
-         (failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer);
+bool can_be_expected(const Failure& failure) {
+  return failure.kind != ErrorKind::timeout && failure.kind != ErrorKind::sanitizer;
 }
 
 void mark_flaky(CaseResult& result) {
@@ -99,26 +95,91 @@ bool has_gated(const CaseResult& result, Verdict verdict) {
   });
 }
 
+bool is_compared(const CaseResult& result) {
+  const CaseResult* const base = result.base();
+  return has_passed(result) && base != nullptr && (base->failure() == nullptr || base->latency) &&
+         base->outcome() != Outcome::skip;
+}
+
+Objection objection_to(const CaseResult& result, const Record& record) {
+  if (result.outcome() == Outcome::fail) {
+    return Objection::failed;
+  }
+  if (has_gated(result, Verdict::slower)) {
+    return Objection::slower;
+  }
+  if (result.outcome() == Outcome::xpass) {
+    return Objection::unexpected_pass;
+  }
+  if (record.fail_on_inconclusive && has_gated(result, Verdict::inconclusive)) {
+    return Objection::inconclusive;
+  }
+  if (result.outcome() == Outcome::error) {
+    return Objection::unmeasured;
+  }
+  // A base that fails is no fault of head's, but one that could not be measured leaves the question open.
+  if (const CaseResult* const base = result.base();
+      base != nullptr && base->failure() != nullptr &&
+      (base->outcome() == Outcome::error || base->failure()->stage == Stage::measure)) {
+    return Objection::base_unmeasured;
+  }
+  const bool is_unchecked = has_passed(result) && result.verification.status == VerificationStatus::unchecked;
+  return record.fail_on_unchecked && is_unchecked ? Objection::unchecked : Objection::none;
+}
+
+bool is_finding(Objection objection) {
+  return objection < Objection::unmeasured;
+}
+
+bool has_done_its_job(const Record& record) {
+  return record.bisect && record.complete;
+}
+
+Shortfall shortfall_of(const Record& record) {
+  if (!record.complete) {
+    return Shortfall::incomplete;
+  }
+  if (record.bisect) {
+    return record.bisect->changes.empty() ? Shortfall::nothing_located : Shortfall::none;
+  }
+  const auto is_skipped = [](const CaseResult& result) { return result.outcome() == Outcome::skip; };
+  if (!record.shard && !record.cases.empty() && std::ranges::all_of(record.cases, is_skipped)) {
+    return Shortfall::all_skipped;
+  }
+  return compared_nothing(record) ? Shortfall::nothing_compared : Shortfall::none;
+}
+
 ExitCode exit_code_of(const Error& error) {
   if (error.kind == ErrorKind::nothing_selected) {
     return ExitCode::nothing_selected;
   }
-  return error.kind == ErrorKind::bad_input ? ExitCode::bad_input : ExitCode::could_not_measure;
+  return error.kind == ErrorKind::bad_input || error.kind == ErrorKind::bad_source
+           ? ExitCode::bad_input
+           : ExitCode::could_not_measure;
 }
 
 ExitCode exit_code_of(const Record& record) {
-  if (record.bisect && record.complete) { // finding a change is its job
-    return record.bisect->changes.empty() ? ExitCode::nothing_selected : ExitCode::ok;
-  }
   ExitCode code = ExitCode::ok;
   for (const CaseResult& result : record.cases) {
-    if (const ExitCode own = exit_code_of(result, record.fail_on_inconclusive);
-        own != ExitCode::ok && (code == ExitCode::ok || own < code)) {
+    const ExitCode own = exit_code_of(result, objection_to(result, record));
+    if (own != ExitCode::ok && (code == ExitCode::ok || own < code)) {
       code = own;
     }
   }
-  return code == ExitCode::ok && (!record.complete || compared_nothing(record)) ? ExitCode::could_not_measure
-                                                                                : code;
+  if (code != ExitCode::ok && !has_done_its_job(record)) {
+    return code;
+  }
+  switch (shortfall_of(record)) {
+  case Shortfall::incomplete:
+  case Shortfall::nothing_compared:
+    return ExitCode::could_not_measure;
+  case Shortfall::all_skipped:
+  case Shortfall::nothing_located:
+    return ExitCode::nothing_selected;
+  case Shortfall::none:
+    break;
+  }
+  return ExitCode::ok;
 }
 
 } // namespace paceline

@@ -18,15 +18,13 @@ enum class ExitCode : std::uint8_t {
 // It is an `error` if it says nothing about the model, and else a `fail`.
 CaseFailed failed_with(Stage stage, const Error& error);
 
-// Who lists a case as failing. As in IREE's own harness, a conformance config can only skip a hang, and a
-// sanitizer's finding is not the failure that it lists.
-enum class ListedBy : std::uint8_t { suite, conformance_config };
-
-bool can_be_expected(const Failure& failure, ListedBy lister);
+// As in IREE's own harness, a hang can only be skipped, and a sanitizer's finding is not the failure that
+// someone listed.
+bool can_be_expected(const Failure& failure);
 
 // For a case that is listed to fail at one of `stages`, or anywhere if there are none. Such a failure becomes
 // `xfail`, and a pass becomes `xpass`.
-void apply_expectation(CaseResult& result, const std::vector<Stage>& stages, ListedBy lister);
+void apply_expectation(CaseResult& result, const std::vector<Stage>& stages);
 void apply_expectation(CaseResult& result, const ExpectedFailure& xfail);
 
 // For a case whose attempts did not agree.
@@ -36,6 +34,36 @@ void mark_if_flaky(CaseResult& result);
 
 // Whether a comparison that decides the exit code has this verdict.
 bool has_gated(const CaseResult& result, Verdict verdict);
+
+// Whether both sides of a comparison worked.
+bool is_compared(const CaseResult& result);
+
+// The exit code, and the verdict of every report, follow from the next two alone.
+
+// What is held against one case, the gravest first.
+enum class Objection : std::uint8_t {
+  failed,
+  slower,
+  unexpected_pass,
+  inconclusive,
+  unchecked,
+  unmeasured,
+  base_unmeasured,
+  none
+};
+Objection objection_to(const CaseResult& result, const Record& record);
+bool is_finding(Objection objection);
+
+// Whether it is a finished bisection, whose cases are the changes that it was asked to find, and no faults.
+bool has_done_its_job(const Record& record);
+
+// What is held against a record as a whole.
+enum class Shortfall : std::uint8_t { incomplete, nothing_compared, all_skipped, nothing_located, none };
+constexpr auto enum_names(Shortfall /*tag*/) {
+  return std::array{"the run is incomplete", "nothing was compared", "nothing was run",
+                    "no change was located", ""};
+}
+Shortfall shortfall_of(const Record& record);
 
 ExitCode exit_code_of(const Error& error);
 // Among cases, a finding outranks bad input, which outranks a fault of the machine.

@@ -55,12 +55,12 @@ std::optional<double> value_of(const CaseResult& result, Metric metric) {
 }
 
 Estimate estimate_of(std::span<const double> samples_ns) {
-  Estimate estimate{.median = from_ns(median(samples_ns))};
+  Estimate estimate{.median = rounded_ns(median(samples_ns))};
   if (const auto interval = median_interval(samples_ns)) {
-    estimate.low = from_ns(interval->low);
-    estimate.high = from_ns(interval->high);
+    estimate.low = rounded_ns(interval->low);
+    estimate.high = rounded_ns(interval->high);
   }
-  std::ranges::transform(samples_ns, std::back_inserter(estimate.samples), from_ns);
+  std::ranges::transform(samples_ns, std::back_inserter(estimate.samples), rounded_ns);
   return estimate;
 }
 

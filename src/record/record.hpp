@@ -50,6 +50,7 @@ struct Record {
   std::vector<CaseResult> cases;
   Strings warnings; // about the run as a whole
   bool fail_on_inconclusive = false;
+  bool fail_on_unchecked = false;
   std::optional<Bisection> bisect;
 };
 

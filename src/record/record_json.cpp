@@ -46,6 +46,7 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
   field("status", verification.status);
   field("max_abs_error", verification.max_abs_error);
   field("reference", verification.reference);
+  field("reason", verification.reason);
 }
 
 // Metrics keep their values here and in Measurement. All members are named, so a new one stops the build.
@@ -253,6 +254,8 @@ void json_fields(auto& field, Is<ShardRecord> auto& shard) {
   field("index", shard.index);
   field("count", shard.count);
   field("selection", shard.selection);
+  field("devices", shard.devices);
+  field("all_devices", shard.all_devices);
 }
 
 void json_fields(auto& field, Is<ToolchainRecord> auto& toolchain) {
@@ -285,6 +288,8 @@ void json_fields(auto& field, Is<BisectStep> auto& step) {
   field("reason", step.reason);
   field("against", step.against);
   field("comparison", step.comparison);
+  field("fault", step.fault);
+  field("only_differs", step.only_differs);
 }
 
 void json_fields(auto& field, Is<Bisection> auto& bisection) {
@@ -311,6 +316,7 @@ void json_fields(auto& field, Is<Record> auto& record) {
   }
   field("warnings", record.warnings);
   field("fail_on_inconclusive", record.fail_on_inconclusive);
+  field("fail_on_unchecked", record.fail_on_unchecked);
   field("bisect", record.bisect);
   if constexpr (k_is_read<decltype(record)>) {
     // The format allows any name, so that a new command needs no new format.
@@ -353,8 +359,61 @@ Result<Record> record_from_json(const Json& json) {
   return from_json<Record>(json);
 }
 
+Result<std::optional<Record>> read_large_record(const fs::path& file) {
+  constexpr std::uint64_t k_large = 64'000'000; // too few bytes to break a limit on JSON
+  constexpr std::string_view k_cases_start = "\n  \"cases\": [\n    {\n";
+  constexpr std::string_view k_case_end = "\n    }";
+  if (size_of(file) < k_large) {
+    return std::nullopt;
+  }
+  const std::string start = TRY(read_start(file, k_large));
+  const std::size_t header_size = start.find(k_cases_start);
+  if (!start.starts_with("{\n  \"format\": ") || header_size == std::string::npos) {
+    return std::nullopt;
+  }
+
+  std::vector<CaseResult> cases;
+  std::string pending;
+  std::size_t skipped = 0;
+  Result<> parsed;
+  const auto take_cases = [&]() -> Result<> {
+    std::string_view rest = pending;
+    // A string holds no raw line break, so the indentation tells where a case ends.
+    for (std::size_t end = 0; (rest.starts_with("\n    {") || rest.starts_with(",\n    {")) &&
+                              (end = rest.find(k_case_end)) != std::string_view::npos;) {
+      const std::string_view text = rest.substr(0, end + k_case_end.size());
+      const std::string place = fmt::format(".cases[{}]", cases.size());
+      cases.push_back(TRY(at(place, from_json<CaseResult>(TRY(at(place, parse_json(text.substr(1))))))));
+      rest.remove_prefix(text.size());
+    }
+    pending.erase(0, pending.size() - rest.size());
+    return pending.size() < k_largest_file
+             ? Result<>()
+             : bad_input("it has a case of more than {}", format_size(k_largest_file));
+  };
+  const std::size_t list_start = start.find('[', header_size) + 1;
+  TRY(read_blocks(file, [&](std::string_view block) {
+    const std::size_t of_header = std::min(block.size(), list_start - skipped);
+    skipped += of_header;
+    pending.append(block.substr(of_header));
+    parsed = take_cases();
+    return parsed.has_value();
+  }));
+  TRY(at(display_path(file), parsed));
+  const Json rest = TRY(at(display_path(file), parse_json(start.substr(0, list_start) + pending)));
+  if (!rest["cases"].items().empty()) {
+    return std::nullopt;
+  }
+  Record record = TRY(at(display_path(file), record_from_json(rest)));
+  record.cases = std::move(cases);
+  return std::optional(std::move(record));
+}
+
 Result<Record> read_record(const fs::path& path) {
   const fs::path file = is_folder(path) ? path / k_record_file : path;
+  if (auto large = TRY(read_large_record(file))) {
+    return std::move(*large);
+  }
   return at(display_path(file), record_from_json(TRY(read_json_file(file))));
 }
 

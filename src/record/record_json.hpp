@@ -11,6 +11,10 @@ Json record_to_json(const Record& record);
 std::string record_to_text(const Record& record);
 Result<Record> record_from_json(const Json& json);
 
+// A record may be of any size if it is laid out as record_to_text() does it, since it can then be read a case
+// at a time. Nothing for a file that is small, or laid out otherwise.
+Result<std::optional<Record>> read_large_record(const fs::path& file);
+
 // `path` is a results.json, or the output folder that holds one.
 Result<Record> read_record(const fs::path& path);
 

@@ -4,9 +4,8 @@
 
 namespace paceline {
 
-PairedSampler::PairedSampler(Sampler base, Sampler head, const VerdictRule& rule, Duration budget,
-                             std::uint64_t seed)
-  : m_samplers{std::move(base), std::move(head)},
+PairedSampler::PairedSampler(Samplers samplers, const VerdictRule& rule, Duration budget, std::uint64_t seed)
+  : m_samplers(std::move(samplers)),
     m_test(rule),
     m_coin(seed),
     m_budget(budget),
@@ -16,13 +15,17 @@ PairedSampler::PairedSampler(Sampler base, Sampler head, const VerdictRule& rule
 bool PairedSampler::take_pair() {
   std::array<double, 2> values{};
   const std::size_t first = m_coin.coin() ? 1 : 0;
-  for (const std::size_t side : {first, 1 - first}) {
-    const std::optional<Sample> sample = m_samplers[side]();
-    if (!sample) {
-      return false;
+  const auto take_one = [&](std::size_t side) {
+    const std::optional<Sample> sample = side == 0 ? m_samplers.base() : m_samplers.head();
+    if (sample) {
+      values[side] = sample->value;
+      m_spent += sample->cost;
     }
-    values[side] = sample->value;
-    m_spent += sample->cost;
+    return sample.has_value();
+  };
+  const auto take_both = [&] { return take_one(first) && take_one(1 - first); };
+  if (!(m_samplers.together ? m_samplers.together(take_both) : take_both())) {
+    return false;
   }
   m_samples[0].push_back(values[0]);
   m_samples[1].push_back(values[1]);

@@ -17,10 +17,17 @@ struct Sample {
 // Takes one sample from a fresh process, or gives nothing if its side has failed.
 using Sampler = std::function<std::optional<Sample>()>;
 
+struct Samplers {
+  Sampler base;
+  Sampler head;
+  // If given, each pair is taken through this, which can keep other work from coming between its halves.
+  std::function<bool(const std::function<bool()>& take_both)> together;
+};
+
 // Pairs of samples of one metric from two sides, each pair in the order of a new coin flip.
 class PairedSampler {
 public:
-  PairedSampler(Sampler base, Sampler head, const VerdictRule& rule, Duration budget, std::uint64_t seed);
+  PairedSampler(Samplers samplers, const VerdictRule& rule, Duration budget, std::uint64_t seed);
 
   // One more pair. False if a side failed.
   bool take_pair();
@@ -36,7 +43,7 @@ public:
   const std::vector<double>& head_samples() const { return m_samples[1]; }
 
 private:
-  std::array<Sampler, 2> m_samplers;
+  Samplers m_samplers;
   std::array<std::vector<double>, 2> m_samples;
   PairedTest m_test;
   Random m_coin;

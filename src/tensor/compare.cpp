@@ -13,25 +13,55 @@ struct Rule {
   double atol = 0;
   double rtol = 0;
   std::optional<std::uint64_t> ulps;
+  std::uint64_t int_atol = 0;
 };
 
-Rule rule_for(const ElementType& type, const Tolerance& tolerance) {
+// Nothing if no element is finite.
+std::optional<double> largest_magnitude(const Tensor& floats) {
+  std::optional<double> largest;
+  for (std::uint64_t i = 0, count = floats.type.component_count(); i < count; ++i) {
+    if (const double value = decode_float(floats.type.element, floats.component(i)); std::isfinite(value)) {
+      largest = std::max(largest.value_or(0), std::abs(value));
+    }
+  }
+  return largest;
+}
+
+// A softmax over a vocabulary lies wholly within the usual atol of 0, so there it shrinks to a tenth of the
+// largest element. Far smaller elements may be nothing but rounding, and are not held to their own size.
+double default_atol(double usual, const Tensor& expected) {
+  const double largest = largest_magnitude(expected).value_or(0);
+  return largest > usual / 50 ? std::min(usual, largest / 10) : usual;
+}
+
+Rule rule_for(const ElementType& type, const Tensor& expected, const Tolerance& tolerance) {
+  if (!type.is_float()) {
+    return {.int_atol = tolerance.int_atol.value_or(0)};
+  }
   double usual = 1e-4;
   if (type.bits == 16) {
     usual = type.name == "bf16" ? 1e-2 : 1e-3;
   }
   return {
     .by_distance = tolerance.atol || tolerance.rtol || (!tolerance.ulps && !tolerance.cosine),
-    .atol = tolerance.atol.value_or(usual),
+    .atol = tolerance.atol ? *tolerance.atol : default_atol(usual, expected),
     .rtol = tolerance.rtol.value_or(usual),
     .ulps = tolerance.ulps,
   };
 }
 
-std::string describe(const Rule& rule) {
+std::string describe(const ElementType& type, const Rule& rule) {
+  if (type.numbers == Numbers::boolean) {
+    return "";
+  }
+  if (!type.is_float()) {
+    return rule.int_atol == 0
+             ? " (integers are compared exactly; only --int-atol or `int_atol` lets them differ)"
+             : fmt::format(" (tolerance: int_atol {})", rule.int_atol);
+  }
   Strings parts;
   if (rule.by_distance) {
-    parts.push_back(fmt::format("atol {:g}, rtol {:g}", rule.atol, rule.rtol));
+    parts.push_back(fmt::format("atol {:.3g}, rtol {:g}", rule.atol, rule.rtol));
   }
   if (rule.ulps) {
     parts.push_back(count_of(*rule.ulps, "ULP"));
@@ -56,18 +86,18 @@ Difference compare_floats(const ElementType& type, double actual, double expecte
                                               encode_float(type, expected)) <= *rule.ulps)};
 }
 
-Difference compare_integers(const ElementType& type, std::uint64_t actual, std::uint64_t expected) {
+Difference compare_integers(const ElementType& type, std::uint64_t actual, std::uint64_t expected,
+                            const Rule& rule) {
   if (type.numbers == Numbers::boolean) {
     const bool same = (actual != 0) == (expected != 0);
     return {same ? 0.0 : 1.0, same};
   }
-  const auto value_of = [&](std::uint64_t bits) {
-    return type.numbers == Numbers::unsigned_integer ? static_cast<double>(bits)
-                                                     : static_cast<double>(decode_signed(type, bits));
-  };
-  // Large neighbours are equal as doubles, but still at least 1 apart.
-  return {actual == expected ? 0 : std::max(1.0, std::abs(value_of(actual) - value_of(expected))),
-          actual == expected};
+  // Flipping the sign bit puts signed numbers in the order of unsigned ones, and keeps their distances.
+  const std::uint64_t flip =
+    type.numbers == Numbers::unsigned_integer ? 0 : std::uint64_t{1} << (type.bits - 1);
+  const std::uint64_t distance =
+    std::max(actual ^ flip, expected ^ flip) - std::min(actual ^ flip, expected ^ flip);
+  return {static_cast<double>(distance), distance <= rule.int_atol};
 }
 
 double cosine_distance(const Tensor& a, const Tensor& b) {
@@ -116,7 +146,7 @@ TensorComparison compare_elements(const Tensor& actual, const Tensor& expected, 
     const Difference difference =
       type.is_float() ? compare_floats(type, decode_float(type, actual.component(i)),
                                        decode_float(expected_type, expected.component(i)), rule)
-                      : compare_integers(expected_type, actual.component(i), expected.component(i));
+                      : compare_integers(expected_type, actual.component(i), expected.component(i), rule);
     if (std::isfinite(difference.error)) {
       result.max_abs_error = std::max(result.max_abs_error, difference.error);
     }
@@ -136,12 +166,43 @@ TensorComparison compare_elements(const Tensor& actual, const Tensor& expected, 
       "{} of {} wrong; the worst is at {}: {}, expected {}{}", result.wrong_elements,
       count_of(actual.type.element_count(), "element"), position_of(actual.type, worst / type.components()),
       format_component(type.is_float() ? type : expected_type, actual.component(worst)),
-      format_component(expected_type, expected.component(worst)), type.is_float() ? describe(rule) : "");
+      format_component(expected_type, expected.component(worst)), describe(type, rule));
   }
   return result;
 }
 
 } // namespace
+
+Tolerance overridden(const Tolerance& usual, const Tolerance& given) {
+  Tolerance tolerance = given.atol || given.rtol || given.ulps || given.cosine ? given : usual;
+  tolerance.int_atol = given.int_atol ? given.int_atol : usual.int_atol;
+  return tolerance;
+}
+
+Blindness blindness_of(const Tensor& expected, const ElementType& actual_type, const Tolerance& tolerance) {
+  const ElementType& type = expected.type.element;
+  const std::uint64_t count = expected.type.component_count();
+  if (count == 0) {
+    return Blindness::none; // its shape is all that there is to get wrong
+  }
+  const Rule rule = rule_for(actual_type, expected, tolerance);
+  if (!type.is_float()) {
+    for (std::uint64_t i = 0; i < count; ++i) {
+      if (!compare_integers(type, 0, expected.component(i), rule).acceptable) {
+        return Blindness::none;
+      }
+    }
+    return Blindness::zero_would_match;
+  }
+  const std::optional<double> largest = largest_magnitude(expected);
+  if (!largest) {
+    return Blindness::nothing_finite;
+  }
+  const bool has_direction = tolerance.cosine && *largest > 0;
+  return !has_direction && compare_floats(actual_type, 0, *largest, rule).acceptable
+           ? Blindness::zero_would_match
+           : Blindness::none;
+}
 
 TensorComparison other_type(const TensorType& actual, const TensorType& expected) {
   return {.agreement = Agreement::other_type,
@@ -152,7 +213,8 @@ TensorComparison compare_tensors(const Tensor& actual, const Tensor& expected, c
   if (!comparable(actual.type, expected.type)) {
     return other_type(actual.type, expected.type);
   }
-  TensorComparison result = compare_elements(actual, expected, rule_for(actual.type.element, tolerance));
+  TensorComparison result =
+    compare_elements(actual, expected, rule_for(actual.type.element, expected, tolerance));
   if (result.agreement == Agreement::match && tolerance.cosine && actual.type.element.is_float()) {
     if (const double distance = cosine_distance(actual, expected); distance > *tolerance.cosine) {
       result.agreement = Agreement::other_values;

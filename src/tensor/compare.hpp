@@ -6,19 +6,29 @@
 
 namespace paceline {
 
-// How far floats may be from what is expected. Integers must be equal, a NaN matches only a NaN, and an
-// infinity only itself.
+// How far outputs may be from what is expected. A NaN matches only a NaN, and an infinity only itself.
 //
-// An element passes if |actual - expected| <= atol + rtol * |expected|, or if it is within `ulps`. Giving
-// only `ulps` or `cosine` turns the first rule off; otherwise atol and rtol default by element type.
+// A float passes if |actual - expected| <= atol + rtol * |expected|, or if it is within `ulps`. Giving only
+// `ulps` or `cosine` turns the first rule off. Otherwise atol and rtol default by element type, and the
+// default atol shrinks for a tensor whose elements are all small.
 struct Tolerance {
   std::optional<double> atol;
   std::optional<double> rtol;
   std::optional<std::uint64_t> ulps;
   std::optional<double> cosine; // the most that 1 - cos(angle between the tensors) may be
 
+  std::optional<std::uint64_t> int_atol; // for integers, which none of the others applies to
+
   bool operator==(const Tolerance&) const = default;
 };
+
+// What `given` says of floats replaces all that `usual` says of them, and likewise for integers.
+Tolerance overridden(const Tolerance& usual, const Tolerance& given);
+
+// Why a comparison with some expected values could hardly have failed.
+enum class Blindness : std::uint8_t { none, zero_would_match, nothing_finite };
+
+Blindness blindness_of(const Tensor& expected, const ElementType& actual_type, const Tolerance& tolerance);
 
 enum class Agreement : std::uint8_t { match, other_type, other_values };
 

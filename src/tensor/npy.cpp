@@ -31,6 +31,16 @@ Result<std::vector<std::int64_t>> parse_shape(std::string_view text) {
   return shape;
 }
 
+// NumPy lacks the types of ml_dtypes, and notes little more than their size.
+std::optional<ElementType> element_type_saved_as(std::string_view code) {
+  for (const auto& [saved, name] : {std::pair("V2", "bf16"), {"f1", "f8E5M2"}, {"V1", "ui8"}}) {
+    if (code == saved) {
+      return element_type_named(name);
+    }
+  }
+  return element_type_of_npy(code);
+}
+
 Failed not_npy(std::string_view bytes) {
   if (bytes.starts_with("PK")) {
     return bad_input("it is an .npz archive; save one array with numpy.save");
@@ -75,18 +85,17 @@ Result<NpyArray> parse_npy_header(std::string_view bytes) {
 
   const auto words = split_words(value_of(header, "descr"), "'\"");
   const std::string_view code = words.empty() ? "?" : words.front();
-  const auto element = element_type_of_npy(code.substr(1));
+  const auto element = element_type_saved_as(code.substr(1));
   if (!element) {
-    return bad_input(
-      "its NumPy type '{}' is not one of IREE's; convert it with astype, or for bf16 write raw data "
-      "with tofile and name it as in 2x3xbf16=@data.bin",
-      printable(shorten(code, 20)));
+    return bad_input("its NumPy type '{}' is not one of IREE's; convert it with astype",
+                     printable(shorten(code, 20)));
   }
   NpyArray array{
     .type = {TRY(parse_shape(value_of(header, "shape"))), *element},
     .big_endian = code.starts_with('>'),
     .fortran_order = value_of(header, "fortran_order").starts_with("True"),
     .data_start = header_start + header_size,
+    .is_untyped = code.ends_with("V1"),
   };
   TRY(check_size(array.type));
   return array;
@@ -121,6 +130,10 @@ Result<Tensor> read_npy(const fs::path& file, const NpyArray& array) {
 
 Result<Tensor> read_npy(const fs::path& file) {
   return read_npy(file, TRY(inspect_npy(file)));
+}
+
+bool is_npy(const fs::path& file) {
+  return read_start(file, k_magic.size()).value_or("") == k_magic;
 }
 
 Result<> write_npy(const fs::path& file, const Tensor& tensor) {

@@ -12,6 +12,7 @@ struct NpyArray {
   bool fortran_order = false;
   std::uint64_t start = 0; // of its header
   std::uint64_t data_start = 0;
+  bool is_untyped = false; // ml_dtypes saves f8 and i4 as plain bytes, one for each element
 
   std::uint64_t end() const { return data_start + type.byte_count(); }
 };
@@ -25,6 +26,8 @@ Result<NpyArray> inspect_npy(const fs::path& file, std::uint64_t start = 0);
 // Converts byte order and element order to IREE's.
 Result<Tensor> read_npy(const fs::path& file, const NpyArray& array);
 Result<Tensor> read_npy(const fs::path& file);
+
+bool is_npy(const fs::path& file);
 
 // Fails for a type that NumPy lacks.
 Result<> write_npy(const fs::path& file, const Tensor& tensor);

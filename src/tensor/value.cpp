@@ -2,6 +2,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "tensor/archive.hpp"
 
 #include <cmath>
 
@@ -95,6 +96,14 @@ Result<> fill_integers(Tensor& tensor, std::string_view range, Random& random) {
   return {};
 }
 
+Value with_file(Value value, std::string_view text) {
+  const auto named = split_once(text, "::");
+  const bool names_entry = named && is_archive(named->first);
+  value.body = names_entry ? named->first : text;
+  value.entry = names_entry ? named->second : "";
+  return value;
+}
+
 Result<Value> parse_typed_value(std::string_view text) {
   Value value{.storage = text.starts_with('&')};
   text.remove_prefix(value.storage ? 1 : 0);
@@ -106,7 +115,7 @@ Result<Value> parse_typed_value(std::string_view text) {
   const std::string_view body = trim(parts.second);
   if (body.starts_with('@')) {
     value.form = ValueForm::raw_file;
-    value.body = body.substr(1);
+    value = with_file(value, body.substr(1));
   } else if (body == "random" || body.starts_with("random:")) {
     value.form = ValueForm::random;
     value.body = body == "random" ? "" : trim(body.substr(body.find(':') + 1));
@@ -131,10 +140,10 @@ Result<Value> parse_value(std::string_view text) {
   for (const auto& [mark, form] :
        {std::pair('@', ValueForm::npy_first), {'+', ValueForm::npy_next}, {'*', ValueForm::npy_rest}}) {
     if (text.starts_with(mark)) {
-      return Value{.form = form, .body = std::string(text.substr(1))};
+      return with_file({.form = form}, text.substr(1));
     }
   }
-  if (text.ends_with(".npy") && !contains(text, "=")) {
+  if ((ending_of(text) == ".npy" || is_archive(text.substr(0, text.find("::")))) && !contains(text, "=")) {
     return bad_input("a file needs an @ in front; write @{}", text);
   }
   return parse_typed_value(text);
@@ -142,19 +151,20 @@ Result<Value> parse_value(std::string_view text) {
 
 std::string to_string(const Value& value) {
   const std::string type = (value.storage ? "&" : "") + to_string(value.type);
+  const std::string file = value.entry.empty() ? value.body : fmt::format("{}::{}", value.body, value.entry);
   switch (value.form) {
   case ValueForm::literal:
     return value.body.empty() ? type : fmt::format("{}={}", type, value.body);
   case ValueForm::random:
     return fmt::format("{}=random{}{}", type, value.body.empty() ? "" : ":", value.body);
   case ValueForm::raw_file:
-    return fmt::format("{}=@{}", type, value.body);
+    return fmt::format("{}=@{}", type, file);
   case ValueForm::npy_first:
-    return "@" + value.body;
+    return "@" + file;
   case ValueForm::npy_next:
-    return "+" + value.body;
+    return "+" + file;
   case ValueForm::npy_rest:
-    return "*" + value.body;
+    return "*" + file;
   case ValueForm::null:
     return "(null)";
   case ValueForm::ignored:

@@ -25,6 +25,8 @@ struct Value {
   std::string body;     // the elements, the range, or the file
   bool storage = false; // a leading &: a bare buffer, not a tensor
 
+  std::string entry; // of an archive, as in @data.safetensors::name
+
   bool names_file() const { return form >= ValueForm::raw_file && form <= ValueForm::npy_rest; }
   bool has_type() const { return form >= ValueForm::literal && form <= ValueForm::raw_file; }
   bool operator==(const Value&) const = default;

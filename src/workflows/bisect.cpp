@@ -39,25 +39,34 @@ public:
 
   VersionState state_of(std::size_t version) {
     using enum VersionState::Kind;
-    const CaseFailed* const failed = contender(version).run().failed();
+    CaseRun& run = contender(version).run();
+    for (const auto& [other, tried] : m_tried) {
+      run.blame_compiler_if_parsed_by(tried.run, tried.run.label());
+    }
+    const CaseFailed* const failed = run.failed();
     if (failed == nullptr) {
       return {};
     }
     const Failure& failure = failed->failure;
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
     return {failed->kind == CaseFailed::Kind::error ? unusable : kind,
-            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline_of(*failed)};
+            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline_of(*failed),
+            kind == wrong && m_tried.at(version).has_no_expectation};
+  }
+
+  std::optional<std::string> fingerprint_of(std::size_t version) {
+    return contender(version).fingerprint(metric());
   }
 
   bool are_identical(std::size_t base, std::size_t head) {
     return contender(base).is_identical_to(contender(head), metric()) && !is_exact(metric());
   }
 
-  std::optional<std::pair<Sampler, Sampler>> samplers_of(std::size_t base, std::size_t head) {
+  std::optional<Samplers> samplers_of(std::size_t base, std::size_t head) {
     if (!Contender::align(contender(base), contender(head), metric())) {
       return std::nullopt;
     }
-    return std::pair(contender(base).sampler(metric()), contender(head).sampler(metric()));
+    return Contender::samplers(contender(base), contender(head), metric());
   }
 
 private:
@@ -66,6 +75,7 @@ private:
 
     CaseRun run;
     Contender contender{run};
+    bool has_no_expectation = false; // so it is held to another version
   };
 
   Metric metric() const { return m_request.settings.metric.value_or(Metric::latency); }
@@ -76,15 +86,16 @@ private:
     const Result<Toolchain> toolchain = m_request.spec.skip ? Toolchain() : m_request.toolchain_of(name);
     const CaseStart start{
       .spec = m_request.spec, .toolchain = toolchain.value_or(Toolchain()), .label = name};
-    auto& [run, contender] = m_tried.try_emplace(version, m_env, start).first->second;
+    auto& [run, contender, has_no_expectation] = m_tried.try_emplace(version, m_env, start).first->second;
     if (!toolchain) {
       run.fail_in(Stage::fetch, toolchain.error());
     }
     // Without expected outputs, those of the first version that works are the reference.
     if (prepare(run) && contender.verify() &&
         run.checked.verification.status == VerificationStatus::unchecked) {
+      has_no_expectation = true;
       if (m_first_working != nullptr) {
-        contender.check_against(*m_first_working, m_first_working->run().label());
+        contender.check_against(*m_first_working, m_first_working->run().label(), Authority::none);
       } else {
         m_first_working = &contender;
       }
@@ -102,16 +113,17 @@ private:
   const Contender* m_first_working = nullptr;
 };
 
-// Comparisons may be taken over only from a search for the same thing on this host.
-std::string memory_key(const BisectRequest& request, const Settings& chosen, const Setup& first) {
+// Comparisons may be taken over only from a search for the same thing on this host. Each also has the
+// fingerprints of its two versions.
+std::string memory_key(const BisectRequest& request, const Settings& chosen) {
   const std::optional<Metric>& metric = request.settings.metric;
   return Hasher()
-    .field("bisect 1")
+    .field("bisect 2")
     .field(case_to_json(request.spec).dump())
     .fields(request.versions)
-    .fields(
-      {first.source_sha256, first.inputs_sha256, first.compiler_sha256, first.runtime_sha256, cpu_identity()})
-    .field(fmt::format("{} {} {}", metric ? name_of(*metric) : "", chosen.threshold, chosen.margin))
+    .field(cpu_identity())
+    .field(fmt::format("{} {} {} {}", metric ? name_of(*metric) : "", chosen.threshold, chosen.margin,
+                       chosen.budget.count()))
     .finish();
 }
 
@@ -127,12 +139,14 @@ Bisection search_versions(const BisectRequest& request, Versions& versions, cons
     .state_of = std::bind_front(&Versions::state_of, &versions),
     .are_identical = std::bind_front(&Versions::are_identical, &versions),
     .samplers_of = std::bind_front(&Versions::samplers_of, &versions),
+    .fingerprint_of = std::bind_front(&Versions::fingerprint_of, &versions),
   };
   if (const auto earlier = env.cache.find(Section::notes, key)) {
     search.decided = comparisons_from_json(earlier->facts).value_or(search.decided);
-    env.progress.note(fmt::format("resuming an interrupted search, with {} decided",
-                                  count_of(search.decided.size(), "comparison")));
   }
+  search.on_reuse = [&](const std::string& base, const std::string& head) {
+    env.progress.note(fmt::format("resuming an interrupted search: {} against {} is decided", head, base));
+  };
   search.on_decision = [&] {
     ignore_error(env.cache.make(
       Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.decided); }));
@@ -206,7 +220,10 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
                      settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
   Versions versions(request, env);
   Contender& oldest = versions.contender(request.versions.front());
-  const std::string key = memory_key(request, env.settings, oldest.run().setup());
+  if (oldest.run().failed() != nullptr) { // whose fault that is may show only at the other end
+    versions.contender(request.versions.back());
+  }
+  const std::string key = memory_key(request, env.settings);
   Bisection& found = record.bisect.emplace(search_versions(request, versions, key, env));
   if (interrupt_signal() != 0) {
     found.changes.clear(); // what the interrupt cut short would pass for a skipped version
@@ -214,6 +231,10 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
   }
   TRY(check_answered(found, versions));
   record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
+  if (const Verification newest = versions.contender(request.versions.back()).run().result().verification;
+      found.changes.empty() && newest.reference && newest.reason) {
+    record.warnings.push_back(*newest.reason);
+  }
   for (std::size_t position = 0; BisectChange & change : found.changes) {
     Contender& before = versions.contender(change.before);
     Contender& after = versions.contender(change.after);

@@ -2,26 +2,33 @@
 
 #include "base/interrupt.hpp"
 #include "iree/invocation.hpp"
+#include "record/bundle.hpp"
 #include "record/outcome.hpp"
+#include "stages/prepare/call_driver.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
 
 namespace paceline {
 namespace {
 
-// Files are named by their content, so that cases share them.
 Result<> pack(Env& env, std::string& location) {
-  const std::string name = fmt::format("files/{}{}", TRY(env.cache.digest(location)).substr(0, 20),
-                                       fs::path(location).extension().string());
-  if (const fs::path copy = TRY(env.out.claim(name)); size_of(copy) != size_of(location) || !is_file(copy)) {
-    TRY(copy_one_file(location, copy));
+  const std::string sha256 = TRY(env.cache.digest(location));
+  const std::string name = packed_name(sha256, location);
+  if (const fs::path copy = TRY(env.out.claim(name)); env.cache.digest(copy).value_or("") != sha256) {
+    const fs::path draft = draft_beside(env.out.path() / name);
+    TRY(copy_one_file(location, draft));
+    TRY(move_file(draft, copy));
   }
   location = name;
   return {};
 }
 
 // The case with all that was found out or made in place of what was planned.
-Result<Case> packed_case(Case spec, const PreparedCase& made, Env& env) {
+Result<Case> packed_case(CaseRun& run) {
+  TRY(check_callable(run.prepared));
+  Env& env = run.env();
+  const PreparedCase& made = run.prepared;
+  Case spec = run.spec();
   Model& model = spec.model;
   model.source = made.module.file.string();
   model.function = made.call.function;
@@ -34,6 +41,12 @@ Result<Case> packed_case(Case spec, const PreparedCase& made, Env& env) {
   if (spec.reference_build && made.reference_module) {
     spec.reference_build->module = made.reference_module->file.string();
     TRY(pack(env, spec.reference_build->module));
+  }
+  PackedFacts& facts = spec.packed.emplace(
+    PackedFacts{.effects = TRY(effects_of(run)), .inputs_are_made_up = made.call.inputs_are_made_up});
+  if (const auto driver = facts.effects.any() ? call_driver_of(run) : std::nullopt) {
+    facts.call_driver = driver->string();
+    TRY(pack(env, facts.call_driver));
   }
   return spec;
 }
@@ -55,7 +68,7 @@ std::vector<Case> build_cases(BuildRequest request, Env& env, const ResultSink& 
       break;
     }
     const Case& spec = run.spec();
-    const Result<Case> packed = run.step(Stage::verify, [&] { return packed_case(spec, run.prepared, env); });
+    const Result<Case> packed = run.step(Stage::verify, [&] { return packed_case(run); });
     CaseResult result = run.result();
     if (spec.xfail && run.failed() != nullptr) {
       apply_expectation(result, *spec.xfail);

@@ -28,6 +28,29 @@ VerdictRule verdict_rule(const CompareRequest& request, const Settings& settings
   return {settings.threshold, settings.margin, std::max<std::size_t>(request.paired * sampled, 1)};
 }
 
+// A device's `before` runs once, and not for each sample, so the two sides of a machine both get what both
+// did.
+void check_hooks(const Case& base, CaseRun& head) {
+  const DeviceSpec& ours = head.spec().device;
+  const DeviceSpec& theirs = base.device;
+  if (std::tie(ours.before, ours.after) == std::tie(theirs.before, theirs.after) ||
+      Machine(ours.transport).id() != Machine(theirs.transport).id()) {
+    return;
+  }
+  if (ours.name != theirs.name && std::tie(ours.driver, ours.transport, ours.flags, ours.runtime) ==
+                                    std::tie(theirs.driver, theirs.transport, theirs.flags, theirs.runtime)) {
+    head.fail_in(
+      Stage::run,
+      {ErrorKind::bad_input,
+       fmt::format("the devices {} and {} differ only in `before` and `after`, which cannot take "
+                   "turns\nput the difference into a `wrapper`, or compare the records of two runs",
+                   theirs.name, ours.name)});
+  } else {
+    head.log.warn("the two sides differ in `before` or `after`, which cannot take turns: both are measured "
+                  "once both have run");
+  }
+}
+
 // One case, from verifying both sides to its last pair.
 class Contest {
 public:
@@ -38,11 +61,14 @@ public:
   const std::string& id() const { return m_head.run().id(); }
 
   void start() {
-    if (m_base.run().is_on_fallback() != m_head.run().is_on_fallback()) {
-      m_head.run().fail_in(Stage::verify,
-                           {ErrorKind::unsupported,
-                            "only one side has its device, and a fallback cannot be compared with that"});
+    CaseRun& base = m_base.run();
+    CaseRun& head = m_head.run();
+    head.blame_compiler_if_parsed_by(base, "base");
+    base.blame_compiler_if_parsed_by(head, "head");
+    if (const auto error = unlike_devices(base.is_on_fallback(), head.is_on_fallback())) {
+      head.fail_in(Stage::verify, *error);
     }
+    check_hooks(base.spec(), head);
     const bool base_works = m_base.verify();
     const bool both_work = m_head.verify() && base_works && m_head.check_against(m_base, "base");
     if (!m_request.settings.explain.enabled) {
@@ -92,6 +118,7 @@ public:
     attach_kernel_changes(result);
     conclude(head, result, &base);
     explain(m_base, m_head, result, m_request.settings.explain);
+    m_head.run().checked.missed.reset();
     return result;
   }
 
@@ -113,7 +140,7 @@ private:
     const Settings& settings = m_head.run().env().settings;
     // The flips of one case do not depend on which others are selected.
     const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_samplers.size();
-    m_samplers.emplace_back(metric, PairedSampler(m_base.sampler(metric), m_head.sampler(metric),
+    m_samplers.emplace_back(metric, PairedSampler(Contender::samplers(m_base, m_head, metric),
                                                   verdict_rule(m_request, settings), settings.budget, seed));
   }
 

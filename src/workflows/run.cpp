@@ -14,6 +14,12 @@ namespace paceline {
 namespace {
 
 Result<> verify_and_measure(CaseRun& run, const std::optional<Limit>& from_history, std::size_t gates) {
+  if (run.prepared.module.is_lone_executable && run.spec().limits.empty()) {
+    const char* const why = "it is a hal.executable, so it was compiled but not run";
+    run.log.warn(why);
+    run.checked.verification.reason = why;
+    return {};
+  }
   ModuleRunner runner = TRY(open_runner(run));
   TRY(verify(run, runner));
   if (is_sanitized_build(runner.runtime().benchmark_module)) {
@@ -89,6 +95,7 @@ void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
         return;
       }
       CaseResult result = final_result(run);
+      run.checked.missed.reset();
       const std::string summary = summary_of(result);
       sink(position, std::move(result));
       env.progress.step_done(summary);

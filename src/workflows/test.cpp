@@ -40,8 +40,7 @@ Result<FlagList> with_dumps_moved(const FlagList& flags, const TestCase& test, O
   FlagList moved;
   for (const Flag& flag : flags) {
     if (is_dump_flag(flag) && contains(flag.value(), test.folder.string())) {
-      const fs::path folder = TRY(out.claim("dumps/" + file_stem_of(test.id())));
-      TRY(make_folder(folder));
+      const fs::path folder = TRY(out.claim_folder("dumps/" + file_stem_of(test.id())));
       moved.append(flag.with_value(replace_all(flag.value(), test.folder.string(), folder.string())));
     } else {
       moved.append(flag);
@@ -94,7 +93,7 @@ Attempt try_once(const TestCase& test, const TestRequest& request, Env& env) {
   }
   CaseResult result = run.result();
   if (!conformance.expected_stages.empty()) {
-    apply_expectation(result, conformance.expected_stages, ListedBy::conformance_config);
+    apply_expectation(result, conformance.expected_stages);
   }
   result.conformance = std::move(conformance);
   return {std::move(run), std::move(result)};

@@ -68,7 +68,7 @@ Result<> results(std::string_view text) {
 }
 
 Result<> bundle(std::string_view text) {
-  bundle_to_json(TRY(read_bundle(as_file(k_bundle_file, text).parent_path())));
+  TRY(bundle_to_text(TRY(read_bundle(as_file(k_bundle_file, text).parent_path()))));
   return {};
 }
 

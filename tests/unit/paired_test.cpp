@@ -33,7 +33,7 @@ PairedTest play(const std::function<Sample()>& process, double factor, std::size
       return Sample{scale * sample.value, sample.cost};
     };
   };
-  PairedSampler pairs(side(1), side(factor), {.comparisons = comparisons}, budget, seed);
+  PairedSampler pairs({side(1), side(factor)}, {.comparisons = comparisons}, budget, seed);
   pairs.take_pairs_until([](const PairedTest& test) { return test.verdict() != Verdict::inconclusive; });
   return pairs.test();
 }

@@ -47,7 +47,7 @@ TEST(Expectation, OnlyASuitesCoversAHangOrASanitizersFinding) {
   for (const ErrorKind kind : {ErrorKind::timeout, ErrorKind::sanitizer}) {
     EXPECT_EQ(expecting(Stage::run, failed(kind)), Outcome::xfail);
     CaseResult result = failed(kind);
-    apply_expectation(result, {Stage::run}, ListedBy::conformance_config);
+    apply_expectation(result, std::vector{Stage::run});
     EXPECT_EQ(result.outcome(), Outcome::fail);
   }
 }
@@ -106,7 +106,7 @@ TEST(Bundle, AnAddressThatSshWouldTakeAsAnOptionIsRefused) {
   const TempFolder folder = temp_folder();
   Bundle bundle = must(read_bundle(test_data() / "../releases/0.1.0/bundle"));
   bundle.cases.front().device.transport = {.kind = TransportKind::ssh, .address = {"-v"}};
-  must(write_file(folder / k_bundle_file, bundle_to_json(bundle)));
+  must(write_file(folder / k_bundle_file, must(bundle_to_text(bundle))));
   EXPECT_TRUE(says(message_of(read_bundle(folder.path())), "`ssh` of the device local"));
 }
 

@@ -11,22 +11,35 @@
 namespace paceline {
 namespace {
 
-Result<Strings> releases_between(const BisectOptions& options, Store& cache) {
+struct VersionList {
+  Strings all;                         // oldest first
+  std::optional<Strings> out_of_reach; // of those; set if pip could not list the releases
+};
+
+Result<VersionList> releases_between(const BisectOptions& options, Store& cache) {
   if (!is_release(options.good) || !is_release(options.bad)) {
     return bad_input(
       "--good and --bad must be releases such as 3.7.0; for folders use --toolchain, and for commits --repo");
   }
-  Strings versions{options.good};
-  for (const std::string& version : TRY(available_releases(options.shared.toolchain.find_links, cache))) {
+  if (release_order(options.good) >= release_order(options.bad)) {
+    return bad_input("--good must be older than --bad, also if it is a fix that you look for");
+  }
+  const ReleaseList known = TRY(available_releases(options.shared.toolchain.find_links, cache));
+  VersionList list{{options.good, options.bad}};
+  for (const std::string& version : known.versions) {
     if (release_order(version) > release_order(options.good) &&
         release_order(version) < release_order(options.bad)) {
-      versions.push_back(version);
+      list.all.push_back(version);
     }
   }
-  versions.push_back(options.bad);
-  return release_order(options.good) < release_order(options.bad)
-           ? Result<Strings>(versions)
-           : bad_input("--good must be older than --bad; --scan also shows when something was mended");
+  if (!known.is_whole) {
+    Strings implied = releases_implied_by(options.good, options.bad);
+    std::erase_if(implied, [&](const std::string& version) { return has(list.all, version); });
+    append(list.all, implied);
+    list.out_of_reach = std::move(implied);
+  }
+  std::ranges::sort(list.all, {}, release_order);
+  return list;
 }
 
 Result<Strings> listed_between(const BisectOptions& options) {
@@ -40,11 +53,13 @@ Result<Strings> listed_between(const BisectOptions& options) {
   return Strings(first, last + 1);
 }
 
-Result<Strings> versions_of(const BisectOptions& options, Store& cache) {
+Result<VersionList> versions_of(const BisectOptions& options, Store& cache) {
   const bool builds = !options.repository.empty() || !options.build.command.empty();
   if (!options.toolchains.empty()) {
-    return builds ? bad_input("--toolchain and --repo both say what to search; keep one")
-                  : listed_between(options);
+    if (builds) {
+      return bad_input("--toolchain and --repo both say what to search; keep one");
+    }
+    return VersionList{TRY(listed_between(options))};
   }
   if (options.good.empty() || options.bad.empty()) {
     return bad_input("name both ends, as in --good 3.5.0 --bad 3.11.0");
@@ -52,12 +67,15 @@ Result<Strings> versions_of(const BisectOptions& options, Store& cache) {
   if (builds && !contains(options.build.command, "{out}")) {
     return bad_input("searching commits needs a --build command that installs IREE's tools into {{out}}/bin");
   }
-  return builds ? commits_between(options.build.repository, options.good, options.bad)
-                : releases_between(options, cache);
+  if (builds) {
+    return VersionList{TRY(commits_between(options.build.repository, options.good, options.bad))};
+  }
+  return releases_between(options, cache);
 }
 
 Result<Case> case_of(BisectOptions& options, Progress& progress) {
   SubjectOptions& subject = options.shared.subject;
+  subject.has_other_side = true;
   if (!options.config.empty()) {
     const ConformanceConfig config = TRY(read_conformance_config(options.config));
     Flags flags{TRY(resolve_flags(config.compile_flags, options.subject)),
@@ -88,16 +106,23 @@ Result<Conclusion> bisect_subject(BisectOptions options, Progress& progress) {
   const auto cache = TRY(open_cache(options.shared.work.cache_dir, progress));
   BisectRequest request{.spec = spec, .settings = options.settings};
   BisectSettings& settings = request.settings;
-  request.versions = TRY(versions_of(options, *cache));
+  const VersionList versions = TRY(versions_of(options, *cache));
+  request.versions = versions.all;
+  const auto workspace =
+    TRY(Workspace::open(RecordKind::bisect, options.shared.work, locations_in({spec}), *cache, progress));
   // A conformance case takes microseconds, which change with every release and matter to no one.
   if (!settings.metric && !is_conformance_case(options.subject)) {
     settings.metric = Metric::latency;
   }
   request.toolchain_of = [&](const std::string& version) -> Result<Toolchain> {
+    if (versions.out_of_reach && has(*versions.out_of_reach, version)) {
+      return fail(ErrorKind::unavailable, "it is not installed, and the package index is out of reach");
+    }
     ToolchainOptions tools = options.shared.toolchain;
     tools.iree = version;
     if (!options.build.command.empty()) {
-      tools.iree = TRY(build_commit(options.build, version, *cache, progress)).string();
+      tools.iree =
+        TRY(build_commit(options.build, version, *cache, workspace->env().locks, progress)).string();
     }
     return find_toolchain(tools, "", needs_of({spec}), *cache, progress);
   };
@@ -106,9 +131,11 @@ Result<Conclusion> bisect_subject(BisectOptions options, Progress& progress) {
                     ? "the model is compiled already, so only the runtime varies"
                     : "the device has a runtime of its own, so only the compiler varies");
   }
-  const auto workspace =
-    TRY(Workspace::open(RecordKind::bisect, options.shared.work, locations_in({spec}), *cache, progress));
   Record& record = workspace->record();
+  if (versions.out_of_reach) {
+    record.warnings.emplace_back("pip could not get the list of releases from its package index, so there "
+                                 "may be more between those shown; check the network, and run it again");
+  }
   record.revision = find_revision(options.shared.work.revision, "", request.versions.back());
   TRY(bisect_case(request, workspace->env(), record, workspace->sink()));
   return workspace->finish(record.cases.size() + (interrupt_signal() != 0 ? 1 : 0));

@@ -13,7 +13,7 @@ std::vector<Metric> metrics_of(const CompareOptions& options) {
 }
 
 bool is_stored(const fs::path& subject) {
-  return subject.extension() == ".json" ||
+  return ending_of(subject) == ".json" ||
          (is_file(subject / k_record_file) && !is_file(subject / k_bundle_file) &&
           !is_file(subject / k_default_suite));
 }
@@ -40,7 +40,7 @@ Result<Conclusion> compare_stored(const CompareOptions& options, Store& cache, P
   record.revision = compared.revision;
   record.toolchains = compared.toolchains;
   record.warnings = compared.warnings;
-  record.fail_on_inconclusive = options.fail_on_inconclusive;
+  record.shard = compared.shard;
   for (std::size_t i = 0; i < compared.cases.size(); ++i) {
     workspace->sink()(i, std::move(compared.cases[i]));
   }
@@ -49,8 +49,11 @@ Result<Conclusion> compare_stored(const CompareOptions& options, Store& cache, P
 
 Result<Subject> subject_of_side(const std::string& subject, SubjectOptions options, const SideOptions& side,
                                 Progress& progress) {
-  options.shard.reset(); // the pairs are split, not the sides
+  if (options.shard) {
+    options.shard = Shard(); // the pairs are split, not the sides
+  }
   options.flags = merge_flags(options.flags, side.flags);
+  options.has_other_side = true;
   options.side_target = side.target;
   options.selection.targets = side.target.empty() ? options.selection.targets : Strings{side.target};
   options.selection.devices = side.device.empty() ? options.selection.devices : Strings{side.device};
@@ -60,7 +63,26 @@ Result<Subject> subject_of_side(const std::string& subject, SubjectOptions optio
 Result<Toolchain> toolchain_of(const Plan& plan, ToolchainOptions options, const SideOptions& side,
                                Store& cache, Progress& progress) {
   options.iree = side.toolchain.empty() ? options.iree : side.toolchain;
+  options.traced_runtime = side.traced_runtime.empty() ? options.traced_runtime : side.traced_runtime;
   return find_toolchain(options, plan.iree, needs_of(plan.cases), cache, progress);
+}
+
+// Kernels that are timed by one runtime for both sides cannot show a change of the runtime.
+Result<> check_traced_runtimes(const Toolchain& base, const Toolchain& head, const CompareOptions& options,
+                               Progress& progress) {
+  if (!base.runtime || !head.runtime || base.runtime->benchmark_module == head.runtime->benchmark_module ||
+      base.runtime->traced_benchmark_module.empty() ||
+      base.runtime->traced_benchmark_module != head.runtime->traced_benchmark_module) {
+    return {};
+  }
+  const char* const problem =
+    "the sides have different runtimes but one traced runtime, which cannot show a change "
+    "between them; give each its own, with --base-traced-runtime and --head-traced-runtime";
+  if (has(options.metrics, Metric::kernel_time)) {
+    return bad_input("{}", problem);
+  }
+  progress.warn(problem);
+  return {};
 }
 
 // Leaves each side with only its cases of `pairs`, in their order.
@@ -107,18 +129,23 @@ Result<Conclusion> compare_live(const CompareOptions& options, Store& cache, Pro
     return fail(ErrorKind::nothing_selected, "the two sides have no case in common; for two targets or "
                                              "devices, name both, as in --base-target O0 --head-target O3");
   }
+  if (const auto gap = unlike_parts(base.plan.shard, head.plan.shard);
+      gap && std::cmp_less(paired, pairs.size())) {
+    return bad_input("{}; build both bundles with the same --shard", *gap);
+  }
   head.plan.shard = keep_shard(pairs, shared.subject.shard, TRY(shard_costs(shared.subject)));
+  note_place_in_run(head, options.head.device.empty() ? shared.subject.selection : Selection());
   narrow_to(pairs, base.plan, head.plan);
 
   const Toolchain base_tools = TRY(toolchain_of(base.plan, shared.toolchain, options.base, cache, progress));
   const Toolchain head_tools = TRY(toolchain_of(head.plan, shared.toolchain, options.head, cache, progress));
+  TRY(check_traced_runtimes(base_tools, head_tools, options, progress));
   Strings inputs = locations_in(base.plan.cases);
   append(inputs, locations_in(head.plan.cases));
   const auto workspace = TRY(Workspace::open(RecordKind::compare, shared.work, inputs, cache, progress));
   Record& record = workspace->record();
   describe_run(record, head, head_tools, shared.work);
   record.toolchains.base = toolchain_record(base, base_tools);
-  record.fail_on_inconclusive = options.fail_on_inconclusive;
 
   const CompareRequest request{
     .cases = paired_starts(pairs, starts_of(base, base_tools), starts_of(head, head_tools)),

@@ -8,6 +8,7 @@ namespace paceline {
 // What one side has of its own.
 struct SideOptions {
   std::string toolchain;
+  std::string traced_runtime;
   Flags flags;
   std::string target;
   std::string device;
@@ -20,7 +21,7 @@ struct CompareOptions {
   SideOptions head;
   std::vector<Metric> metrics;
   bool always_measure = false;
-  bool fail_on_inconclusive = false;
+
   ExplainSettings explain;
 };
 

@@ -5,6 +5,9 @@
 #include "legacy/artifacts.hpp"
 #include "legacy/run.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 namespace paceline {
 namespace {
 
@@ -76,11 +79,19 @@ Result<Runtime> runtime_of(const LegacyRunOptions& options, Store& cache, Progre
 }
 
 // Empty if logs and captures need not outlast the command.
-fs::path lasting_folder(const LegacyRunOptions& options) {
-  if (!options.work_folder.empty()) {
+Result<fs::path> lasting_folder(const LegacyRunOptions& options) {
+  if (!options.work_folder.empty() || !options.no_clean) {
     return options.work_folder;
   }
-  return options.no_clean ? fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks" : fs::path();
+  // The old scripts fixed this name, so anyone could have prepared the folder.
+  const fs::path folder = fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks";
+  TRY(make_folder(folder));
+  if (struct stat status{};
+      ::lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid()) {
+    return bad_input("{} is a link or another user's; name a folder of your own with --tmp_dir",
+                     folder.string());
+  }
+  return folder;
 }
 
 Result<LegacyArtifacts> build_plan(const Plan& plan, const LegacyExportOptions& options, LegacyKind kind,
@@ -117,7 +128,7 @@ Result<LegacyConclusion> run_legacy_config(const LegacyRunOptions& options, Prog
   const auto cache = TRY(open_cache(options.work.cache_dir, progress));
   const Runtime runtime = TRY(runtime_of(options, *cache, progress));
   const TempFolder scratch = TRY(cache->scratch());
-  const fs::path lasting = lasting_folder(options);
+  const fs::path lasting = TRY(lasting_folder(options));
   const auto out = TRY(OutputFolder::open(lasting.empty() ? scratch.path() : lasting, {}));
   Env env(*cache, *cache, *out, progress, options.work.settings);
 
@@ -136,6 +147,7 @@ Result<LegacyConclusion> run_legacy_config(const LegacyRunOptions& options, Prog
   const std::string commit = find_revision("", ".", runtime.version.number).id;
   LegacyConclusion conclusion{legacy_results(std::move(findings.results), options.host, commit),
                               std::move(findings.cases), lasting};
+  TRY(out->finish());
   if (settings.capture) {
     conclusion.packed = pack_folder(out->path() / k_legacy_captures, options.tarball);
   }

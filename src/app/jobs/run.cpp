@@ -10,12 +10,12 @@ namespace paceline {
 namespace {
 
 // A history that is not there yet is an empty one.
-Result<Timeline> timeline_in(const fs::path& file) {
+Result<Timeline> timeline_in(const fs::path& file, const std::string& branch) {
   if (!is_file(file)) {
     return Timeline();
   }
   Database history = TRY(open_history(file, IfMissing::fail));
-  return read_timeline(history, {});
+  return read_timeline(history, {.own_branch = branch});
 }
 
 } // namespace
@@ -38,7 +38,7 @@ Result<Conclusion> run_subject(const Subject& subject, const RunOptions& options
                      .gates = plan.gates,
                      .shards = plan.shard.value_or(ShardRecord()).count};
   if (options.against_history && work.slurm_shards == 0) {
-    request.history = TRY(timeline_in(history));
+    request.history = TRY(timeline_in(history, workspace->record().revision.branch));
   }
   const Strings ids = ids_of(plan.cases);
   TRY(workspace->run(ids, [&] { run_cases(std::move(request), workspace->env(), workspace->sink()); }));
@@ -64,16 +64,11 @@ Result<Conclusion> build_bundle(const std::string& name, const RunOptions& optio
   Bundle bundle{.cpu = hash_text(cpu_identity()),
                 .presets = plan.presets,
                 .cases = build_cases({starts_of(subject, toolchain)}, workspace->env(), workspace->sink())};
-  Conclusion conclusion = workspace->finish(plan.cases.size());
   // Written last and only when whole, since this file is what makes the folder a bundle.
-  if (conclusion.record.complete) {
-    bundle.built = conclusion.record;
-    if (const Result<> written = workspace->env().out.write(k_bundle_file, bundle_to_json(bundle));
-        !written) {
-      conclusion.saved = written;
-    }
-  }
-  return conclusion;
+  return workspace->finish(plan.cases.size(), [&](const Record& built) -> Result<> {
+    bundle.built = built;
+    return workspace->env().out.write(k_bundle_file, TRY(bundle_to_text(bundle)));
+  });
 }
 
 } // namespace paceline

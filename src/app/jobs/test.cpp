@@ -118,8 +118,7 @@ Result<std::string> update_configs(const TestOptions& options, const Tested& tes
       if (options.diff) {
         patch += TRY(patch_for(edit));
       } else {
-        std::error_code ignored;
-        TRY(write_file(fs::weakly_canonical(edit.file, ignored), edit.after));
+        TRY(rewrite_file(edit.file, edit.after));
         progress.note("updated " + display_path(edit.file));
       }
     }

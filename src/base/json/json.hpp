@@ -73,6 +73,7 @@ struct Json::Member {
   Json value;
 };
 
+inline constexpr std::size_t k_most_json_values = 40'000'000;
 inline constexpr std::size_t k_deepest_json = 200;
 
 // A tree takes many times the memory of its text, so a text's values are counted before one is built.

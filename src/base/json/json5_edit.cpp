@@ -24,17 +24,15 @@ std::size_t past_remark(std::string_view text, std::size_t offset) {
   return is_one_comment ? line_end : offset;
 }
 
-} // namespace
-
-void insert_child(std::string& text, const Json5Node& parent, std::size_t index, std::string_view child) {
-  const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";
+void insert_before(std::string& text, const Json5Node& parent, std::size_t index, const Strings& added,
+                   const std::string& newline) {
   const std::vector<Json5Node>& children = parent.children;
   if (children.empty()) {
     const std::string outer = indent_at(text, parent.start);
+    const std::string new_line = newline + outer + (outer.empty() ? "  " : outer);
     const bool closes_on_this_line = line_start(text, parent.end - 1) <= parent.start;
     text.insert(past_remark(text, parent.start + 1),
-                fmt::format("{}{}{}{}{}", newline, outer, outer.empty() ? "  " : outer, child,
-                            closes_on_this_line ? newline + outer : ""));
+                new_line + join(added, "," + new_line) + (closes_on_this_line ? newline + outer : ""));
     return;
   }
   const Json5Node& neighbour = children[std::min(index, children.size() - 1)];
@@ -45,9 +43,10 @@ void insert_child(std::string& text, const Json5Node& parent, std::size_t index,
   const bool lacks_comma = previous != nullptr && !previous->comma;
   const std::size_t after =
     previous != nullptr ? previous->comma.value_or(previous->end - 1) + 1 : parent.start + 1;
-  const std::string item = fmt::format("{}{}", child, lacks_comma ? "" : ",");
+  const std::string gap = has_own_line ? newline + indent_at(text, neighbour.key_start) : " ";
+  const std::string item = join(added, "," + gap) + (lacks_comma ? "" : ",");
   if (has_own_line) {
-    text.insert(past_remark(text, after), newline + indent_at(text, neighbour.key_start) + item);
+    text.insert(past_remark(text, after), gap + item);
   } else {
     text.insert(after, previous != nullptr ? " " + item : item + " ");
   }
@@ -56,10 +55,9 @@ void insert_child(std::string& text, const Json5Node& parent, std::size_t index,
   }
 }
 
-void remove_child(std::string& text, const Json5Node& parent, std::size_t index) {
-  const Json5Node& child = parent.children[index];
-  if (child.comma) {
-    text.erase(*child.comma, 1);
+void remove_one(std::string& text, const Json5Node& child, const std::optional<std::size_t>& comma) {
+  if (comma) {
+    text.erase(*comma, 1);
   }
   text.erase(child.key_start, text.find_first_not_of(k_blanks, child.end) - child.key_start);
   const std::size_t start = line_start(text, child.key_start);
@@ -67,8 +65,30 @@ void remove_child(std::string& text, const Json5Node& parent, std::size_t index)
       end != std::string::npos && trim(std::string_view(text).substr(start, end - start)).empty()) {
     text.erase(start, end + 1 - start);
   }
-  if (const auto comma = index > 0 && !child.comma ? parent.children[index - 1].comma : std::nullopt) {
-    text.erase(*comma, 1);
+}
+
+} // namespace
+
+// Both work from the end, so that the positions in front stay true.
+void insert_children(std::string& text, const Json5Node& parent,
+                     const std::map<std::size_t, Strings>& children) {
+  const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";
+  for (auto group = children.rbegin(); group != children.rend(); ++group) {
+    insert_before(text, parent, group->first, group->second, newline);
+  }
+}
+
+void remove_children(std::string& text, const Json5Node& parent,
+                     const std::function<bool(const Json5Node&)>& is_unwanted) {
+  bool must_lose_comma = false; // the list had no trailing comma, and this child now ends it
+  for (auto child = parent.children.rbegin(); child != parent.children.rend(); ++child) {
+    const std::optional<std::size_t>& comma = child->comma;
+    if (is_unwanted(*child)) {
+      remove_one(text, *child, comma);
+      must_lose_comma = must_lose_comma || !comma;
+    } else if (std::exchange(must_lose_comma, false) && comma) {
+      text.erase(*comma, 1);
+    }
   }
 }
 

@@ -1,13 +1,20 @@
 #pragma once
 
 #include "base/json/json5.hpp"
+#include "base/text.hpp"
+
+#include <functional>
+#include <map>
 
 namespace paceline {
 
 // Edits of a JSON5 text that keep its comments and follow its layout. Strict JSON stays strict. `parent` is a
 // list or an object from parsing `text`, and is stale afterwards.
 
-void insert_child(std::string& text, const Json5Node& parent, std::size_t index, std::string_view child);
-void remove_child(std::string& text, const Json5Node& parent, std::size_t index);
+// `children` are by the index that they go in front of.
+void insert_children(std::string& text, const Json5Node& parent,
+                     const std::map<std::size_t, Strings>& children);
+void remove_children(std::string& text, const Json5Node& parent,
+                     const std::function<bool(const Json5Node&)>& is_unwanted);
 
 } // namespace paceline

@@ -84,7 +84,7 @@ Result<> check_value_count(std::string_view text, std::size_t most) {
 }
 
 Result<Json> parse_json(std::string_view text) {
-  constexpr std::size_t k_most_json_values = 40'000'000;
+
   TRY(check_value_count(text, k_most_json_values));
   Builder builder;
   nlohmann::json::sax_parse(text, &builder);

@@ -120,4 +120,8 @@ Result<int> free_loopback_port() {
   return ntohs(address.sin_port);
 }
 
+bool is_online_core(int core) {
+  return contains(read_file("/proc/stat").value_or(""), fmt::format("\ncpu{} ", core));
+}
+
 } // namespace paceline

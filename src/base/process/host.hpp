@@ -8,6 +8,8 @@ namespace paceline {
 // The CPUs that this process may use, and all that the host has.
 std::size_t usable_cores();
 std::size_t online_cores();
+// Numbers may have gaps, where cores are offline.
+bool is_online_core(int core);
 // Those that this process may use, counting the threads of one core once.
 std::size_t physical_cores();
 // One that it may use: where the scheduler had put this process when it first asked.

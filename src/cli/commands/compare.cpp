@@ -20,6 +20,8 @@ OptionGroup side_options(const std::string& name, SideOptions& side) {
         Repeat::many},
        {fmt::format("--{}-target", name), "NAME", "Its target", set_text(side.target)},
        {fmt::format("--{}-device", name), "NAME", "Its device", set_text(side.device)},
+       {fmt::format("--{}-traced-runtime", name), "DIR", "Its runtime with tracing",
+        set_text(side.traced_runtime)},
      }});
 }
 
@@ -34,18 +36,13 @@ Subcommand compare_command() {
     }
     return {};
   };
-  const auto parse_fail_on = [](const std::string& text) -> Result<bool> {
-    return text == "inconclusive" || text == "slower"
-             ? Result<bool>(text == "inconclusive")
-             : bad_input("'{}' is not one of slower, inconclusive", text);
-  };
+
   OptionGroup comparing = comparing_options(shared.work);
   append(comparing.options, {{"--metric", "NAME",
                               "What can fail: " + replace_all(join(names_of<Metric>(), ", "), "latency,",
                                                               "latency (the default),"),
                               add_metric, Repeat::many},
-                             {"--fail-on", "VERDICT", "slower (the default), or inconclusive for both",
-                              set_parsed(options->fail_on_inconclusive, parse_fail_on)},
+                             fail_on_option(shared.work, {"slower", "inconclusive", "unchecked"}),
                              {"--always-measure", "", "Measure even if the two sides are identical",
                               set_true(options->always_measure)},
                              trace_option(shared.subject)});

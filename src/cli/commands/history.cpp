@@ -28,6 +28,7 @@ struct HistoryArguments {
   std::string machine;
   std::string out = "paceline-site";
   Strings filters;
+  Strings branches;
   std::optional<Metric> metric;
   std::size_t window = k_default_window;
   StepsFormat format = StepsFormat::text;
@@ -51,7 +52,7 @@ std::vector<fs::path> files_in(const fs::path& path) {
   for (const fs::path& entry : list_folder(path)) {
     std::error_code ignored;
     if (!entry.filename().string().starts_with('.') &&
-        (is_folder(entry) ? !fs::is_symlink(entry, ignored) : entry.extension() == ".json")) {
+        (is_folder(entry) ? !fs::is_symlink(entry, ignored) : ending_of(entry) == ".json")) {
       append(files, files_in(entry));
     }
   }
@@ -109,9 +110,14 @@ Result<ExitCode> add(const HistoryArguments& arguments, Console& console) {
   return code;
 }
 
-Result<Timeline> timeline_of(const HistoryArguments& arguments, bool with_kernels) {
+Result<Timeline> timeline_of(const HistoryArguments& arguments, bool with_kernels, Console& console) {
   Database history = TRY(open_named(arguments, IfMissing::fail));
-  Timeline timeline = TRY(read_timeline(history, {arguments.filters, with_kernels}));
+  Timeline timeline = TRY(read_timeline(
+    history, {.filters = arguments.filters, .with_kernels = with_kernels, .branches = arguments.branches}));
+  if (arguments.branches.empty() && !timeline.other_branches.empty()) {
+    console.note(fmt::format("a series is of one branch, so these are left out: {}; choose with --branch",
+                             shorten(printable(join(timeline.other_branches, ", ")), 200)));
+  }
   if (timeline.cases.empty()) {
     return fail(ErrorKind::nothing_selected, "{} has no case{}", history.name(),
                 arguments.filters.empty() ? " yet" : " that matches");
@@ -124,7 +130,7 @@ std::vector<HistoryStep> steps_in(const Timeline& timeline, const HistoryArgumen
 }
 
 Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
-  const Timeline timeline = TRY(timeline_of(arguments, false));
+  const Timeline timeline = TRY(timeline_of(arguments, false, console));
   std::vector<HistoryStep> found = steps_in(timeline, arguments);
   TRY(check_interrupt());
   std::erase_if(
@@ -140,9 +146,10 @@ Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
 }
 
 Result<ExitCode> site(const HistoryArguments& arguments, Console& console) {
-  const Timeline timeline = TRY(timeline_of(arguments, true));
+  const Timeline timeline = TRY(timeline_of(arguments, true, console));
   const auto out = TRY(OutputFolder::open(arguments.out, site_file_names()));
   TRY(write_site(*out, timeline, steps_in(timeline, arguments)));
+  TRY(out->finish());
   TRY(console.print(display_path(out->path() / "index.html") + "\n"));
   return ExitCode::ok;
 }
@@ -189,6 +196,9 @@ Subcommand history_command() {
   };
   const Option filter{"--filter", "GLOB", "Only the cases whose id matches", add_text(arguments->filters),
                       Repeat::many};
+  const Option branch{"--branch", "GLOB",
+                      "Only the runs of this branch (default: main, master, or the one with most)",
+                      add_text(arguments->branches), Repeat::many};
   const Option metric{"--metric", "NAME", "Only this metric",
                       set_parsed(arguments->metric, parse_choice<Metric>)};
   const Option window{"--window", "N", "Look for steps among this many recent points (default: 500)",
@@ -210,6 +220,7 @@ Subcommand history_command() {
         child("steps", "List lasting changes, newest first",
               "paceline history steps --history history.db --json", steps,
               {filter,
+               branch,
                metric,
                window,
                {"--format", "F", "text, markdown or json",
@@ -219,6 +230,7 @@ Subcommand history_command() {
               site,
               {{"--out", "DIR", "Where it goes (default: paceline-site)", set_text(arguments->out)},
                filter,
+               branch,
                window}),
         child("accept", "Make the level from a revision on the one that counts",
               "paceline history accept 3.8.0 --filter 'mlp/*' --reason 'more exact now'", accept,

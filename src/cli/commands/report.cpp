@@ -11,6 +11,7 @@ struct ReportArguments {
   Strings paths;
   ReportFormat format = ReportFormat::text;
   std::string out;
+  Strings devices;
 };
 
 Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
@@ -32,9 +33,11 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
         arguments.out);
     }
   }
-  const Record record = TRY(merge_records(std::move(records)));
+  const Record record = TRY(merge_records(std::move(records), arguments.devices));
   if (!arguments.out.empty()) {
-    TRY(write_report_files(*TRY(OutputFolder::open(arguments.out, report_file_names())), record));
+    const auto out = TRY(OutputFolder::open(arguments.out, report_file_names()));
+    TRY(write_report_files(*out, record));
+    TRY(out->finish());
   }
   const fs::path folder = arguments.out.empty() ? fs::path() : absolute_path(arguments.out);
   const ExitCode code = TRY(present_record(record, folder, arguments.format, console));
@@ -58,7 +61,9 @@ Subcommand report_command() {
     .examples = {"paceline report", "paceline report shard-*/results.json --out merged"},
     .groups = {{"Arguments",
                 {{"record", "RECORD", "results.json files, or their folders (default: paceline-out/latest)",
-                  add_text(arguments->paths), Repeat::many}}},
+                  add_text(arguments->paths), Repeat::many},
+                 {"--device", "NAME", "Expect the shards of only these devices (default: all of the suite's)",
+                  add_text(arguments->devices), Repeat::many}}},
                output},
     .run = [arguments](Console& console) { return report(*arguments, console); },
   };

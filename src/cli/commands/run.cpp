@@ -11,6 +11,8 @@ namespace paceline {
 Subcommand run_command() {
   const auto options = std::make_shared<RunOptions>();
   const auto name = std::make_shared<std::string>();
+  OptionGroup measuring = measuring_options(options->work);
+  measuring.options.push_back(fail_on_option(options->work, {"unchecked"}));
   const OptionGroup tracing{
     "Instrumenting",
     {
@@ -32,7 +34,7 @@ Subcommand run_command() {
                model_options(options->subject),
                flag_options(options->subject.flags),
                selection_options(options->subject),
-               measuring_options(options->work),
+               measuring,
                tracing,
                {"History",
                 {history_option(options->work.history),

@@ -51,6 +51,8 @@ OptionGroup model_options(SubjectOptions& options) {
         set_parsed(options.tolerance.ulps, parse_count)},
        {"--cosine", "X", "Tolerance as 1 - cosine similarity",
         set_parsed(options.tolerance.cosine, parse_amount)},
+       {"--int-atol", "N", "How far integers may differ, as in a quantized model (default: 0)",
+        set_parsed(options.tolerance.int_atol, parse_count)},
      }});
 }
 

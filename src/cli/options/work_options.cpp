@@ -57,6 +57,25 @@ OptionGroup slurm_options(WorkOptions& options) {
                                     add_text(options.sbatch_options), Repeat::many}}});
 }
 
+Option fail_on_option(WorkOptions& options, const Strings& choices) {
+  const Setter add = [&options, choices](const std::string& text) -> Result<> {
+    for (const std::string_view choice : split(text, ',')) {
+      if (!has(choices, choice)) {
+        return bad_input("'{}' is not one of {}", choice, join(choices, ", "));
+      }
+      options.fail_on_inconclusive |= choice == "inconclusive";
+      options.fail_on_unchecked |= choice == "unchecked";
+    }
+    return {};
+  };
+  return {"--fail-on",
+          "WHAT",
+          "Exit 1 also for a case that is " + replace_all(join(choices, " or "), "slower or ", ""),
+          add,
+          Repeat::many,
+          Scope::method};
+}
+
 Option history_option(std::string& file) {
   return {"--history",    "FILE",       "The history file (default: the suite's)",
           set_text(file), Repeat::once, Scope::place};
@@ -73,6 +92,8 @@ Option sanitize_option(WorkOptions& options) {
 
 OptionGroup resource_options(WorkOptions& options) {
   Settings& settings = options.settings;
+  settings.locks.folder = get_env("PACELINE_LOCK_DIR").value_or("");
+  const auto parse_folder = [](const std::string& text) { return Result<fs::path>(absolute_path(text)); };
   const auto with_default = [](std::string_view help, Duration timeout) {
     return fmt::format("{} (default: {:g}s)", help, Seconds(timeout).count());
   };
@@ -88,6 +109,11 @@ OptionGroup resource_options(WorkOptions& options) {
         set_parsed(settings.run_timeout, parse_positive_duration)},
        {"--memory-limit", "SIZE", "Resident memory of one tool with its children, such as 8GB",
         set_parsed(settings.memory_limit, parse_size)},
+       {"--lock-timeout", "TIME",
+        with_default("For one wait until other paceline processes leave the machine", settings.locks.timeout),
+        set_parsed(settings.locks.timeout, parse_positive_duration)},
+       {"--lock-dir", "DIR", "Where processes take turns (default: $PACELINE_LOCK_DIR, else /tmp)",
+        set_parsed(settings.locks.folder, parse_folder), Repeat::once, Scope::place},
        cache_option(options.cache_dir),
        {"--no-cache", "", "Compile afresh, and keep the modules in the output folder",
         set_true(options.no_cache)},

@@ -11,6 +11,7 @@ OptionGroup measuring_options(WorkOptions& options);
 OptionGroup comparing_options(WorkOptions& options);
 OptionGroup explain_options(ExplainSettings& settings);
 OptionGroup slurm_options(WorkOptions& options);
+Option fail_on_option(WorkOptions& options, const Strings& choices);
 Option history_option(std::string& file);
 Option sanitize_option(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);

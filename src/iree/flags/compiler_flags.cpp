@@ -27,6 +27,14 @@ FlagList flags_to_keep_f64() {
   return {"--iree-input-demote-f64-to-f32=false"};
 }
 
+FlagList flags_for_vm_source() {
+  return {"--compile-mode=vm"};
+}
+
+FlagList flags_for_lone_executable() {
+  return {"--compile-mode=hal-executable"};
+}
+
 FlagList flags_for_one_thread() {
   return {"--mlir-disable-threading"};
 }
@@ -65,6 +73,15 @@ FlagList with_cpu_defaults(const FlagList& flags) {
 bool targets_cpu(const FlagList& flags) {
   return contains(flags.value("iree-hal-target-device").value_or(""), "local") ||
          contains(flags.value("iree-hal-target-backends").value_or(""), "cpu");
+}
+
+std::size_t device_count(const FlagList& flags) {
+  // As in first=local[0]. Without names or numbers, they are alternatives.
+  const auto is_one_of_several = [](const Flag& flag) {
+    return flag.value().find_first_of("=[") != std::string_view::npos;
+  };
+  return std::max<std::size_t>(flags.named("iree-hal-target-device").only(is_one_of_several).words().size(),
+                               1);
 }
 
 std::optional<Flag> flag_meaning_host(const FlagList& flags) {

@@ -11,6 +11,8 @@ FlagList flags_for_level(std::string_view level);   // such as "O3"
 FlagList flags_for_device(std::string_view device); // such as "vulkan"
 FlagList flags_to_keep_f64();
 FlagList flags_for_one_thread();
+FlagList flags_for_vm_source();
+FlagList flags_for_lone_executable();
 FlagList flags_to_dump_statistics(std::string_view file);
 FlagList flags_to_dump_kernel_sources(const fs::path& folder);
 FlagList flags_to_dump_kernel_benchmarks(const fs::path& folder);
@@ -19,6 +21,8 @@ FlagList flags_to_dump_kernel_benchmarks(const fs::path& folder);
 FlagList with_cpu_defaults(const FlagList& flags);
 
 bool targets_cpu(const FlagList& flags);
+// Of a module that is split over several. 1 for any other.
+std::size_t device_count(const FlagList& flags);
 // The flag, if there is one, that makes the module depend on the machine that compiles it.
 std::optional<Flag> flag_meaning_host(const FlagList& flags);
 bool keeps_f64(const FlagList& flags);

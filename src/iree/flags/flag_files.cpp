@@ -58,75 +58,118 @@ Flag with_absolute_paths(const Flag& flag, const fs::path& base) {
   return flag.with_value(resolved.append(value.substr(done)));
 }
 
-// The runtime's flag files have one flag on each line. The compiler's may have several.
-Strings flags_in(std::string_view text, bool several_per_line, std::size_t most = SIZE_MAX) {
-  Strings flags;
-  std::string flag;
-  const auto end_flag = [&] {
-    if (!flag.empty() && flags.size() < most) {
-      flags.push_back(flag);
+struct ListedFlag {
+  std::string text;
+  std::size_t line = 0;
+};
+
+// Whether a word starts a flag, and is not a further number of one such as --input=3xf32=1 -2 -inf.
+bool starts_flag(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,]"));
+  return word.starts_with('@') || (word.starts_with('-') && !parse_number<double>(word));
+}
+
+// Where a blank that is not in quotes ends a flag.
+enum class Blanks : std::uint8_t { never, before_flag, always };
+
+Strings flags_in_line(std::string_view line, Blanks blanks) {
+  Strings flags(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    const bool is_blank = quote == 0 && (c == ' ' || c == '\t');
+    if (quote != 0 && c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'') &&
+               (i == 0 || std::isalnum(static_cast<unsigned char>(line[i - 1])) == 0) &&
+               line.find(c, i + 1) != std::string_view::npos) {
+      quote = c; // and not an apostrophe in a name
+    } else if (is_blank && (blanks == Blanks::always ||
+                            (blanks == Blanks::before_flag && starts_flag(line.substr(i + 1))))) {
+      flags.back() = std::string(trim(flags.back()));
+      flags.emplace_back();
+    } else {
+      flags.back() += c;
     }
-    flag.clear();
-  };
-  for (std::string_view line : split_lines(without_bom(text))) {
-    line = trim(line);
-    if (line.empty() || line.starts_with('#') || line.starts_with("//")) {
+  }
+  std::erase(flags, "");
+  return flags;
+}
+
+// The runtime's flag files have one flag on each line, and the compiler's may have several.
+std::vector<ListedFlag> flags_in(std::string_view text, Blanks blanks, std::size_t most = SIZE_MAX) {
+  std::vector<ListedFlag> flags;
+  const std::string unified = replace_all(replace_all(without_bom(text), "\r\n", "\n"), "\r", "\n");
+  for (std::size_t number = 0; const std::string_view whole : split_lines(unified)) {
+    ++number;
+    const std::string_view line = trim(whole);
+    if (line.starts_with('#') || line.starts_with("//")) {
       continue;
     }
-    char quote = 0;
-    for (const char c : line) {
-      if (quote != 0 && c == quote) {
-        quote = 0;
-      } else if (quote == 0 && (c == '"' || c == '\'')) {
-        quote = c;
-      } else if (several_per_line && quote == 0 && (c == ' ' || c == '\t')) {
-        end_flag();
-      } else {
-        flag += c;
+    for (std::string& flag : flags_in_line(line, blanks)) {
+      if (flags.size() < most) {
+        flags.push_back({std::move(flag), number});
       }
     }
-    end_flag();
   }
   return flags;
 }
 
-Result<FlagList> resolve_nested(const Strings& flags, const fs::path& base, int depth, std::size_t& seen) {
-  constexpr int k_deepest_nesting = 8;
-  constexpr std::uint64_t k_largest_flag_file = 16'000'000;
-  constexpr std::size_t k_most_flags = 10'000;
-  seen += flags.size();
+constexpr std::size_t k_most_flags = 10'000;
+
+Result<> count_flags(std::size_t more, std::size_t& seen) {
+  seen += more;
   if (seen > k_most_flags) {
     return bad_input("there are more than {} flags, which is the limit; is a flag file the wrong file?",
                      k_most_flags);
   }
-  FlagList resolved;
-  for (const std::string& flag : flags) {
-    const bool for_compiler = flag.starts_with('@');
-    if (for_compiler || flag.starts_with("--flagfile=")) {
-      const fs::path file = base / flag.substr(for_compiler ? 1 : flag.find('=') + 1);
-      if (depth == k_deepest_nesting) {
-        return bad_input("flag files include each other without end at {}", display_path(file));
-      }
-      const std::string text = TRY(read_file(file, k_largest_flag_file));
-      if (is_utf16(text)) {
-        return bad_input("{} is in UTF-16; save it as UTF-8", display_path(file));
-      }
-      resolved.append(
-        TRY(resolve_nested(flags_in(text, for_compiler, k_most_flags + 1), base, depth + 1, seen)));
-    } else if (!flag.starts_with('-') || contains(Flag(flag).name(), " ")) {
-      return bad_input("'{}' is not one flag; write each as --name=value", shorten(printable(flag), 80));
-    } else {
-      resolved.append(with_absolute_paths(Flag(flag), base));
+  return {};
+}
+
+// `place` is the line of a flag file that holds it, if one does.
+Result<FlagList> resolve_flag(const std::string& flag, const std::string& place, const fs::path& base,
+                              int depth, std::size_t& seen) {
+  constexpr int k_deepest_nesting = 8;
+  constexpr std::uint64_t k_largest_flag_file = 16'000'000;
+  const bool is_response_file = flag.starts_with('@');
+  if (!is_response_file && !flag.starts_with("--flagfile=")) {
+    if (!flag.starts_with('-') || contains(Flag(flag).name(), " ")) {
+      return at<FlagList>(
+        place, bad_input("'{}' is not one flag; write each as --name=value", shorten(printable(flag), 80)));
     }
+    return FlagList{with_absolute_paths(Flag(flag), base).text()};
+  }
+
+  const fs::path file = base / flag.substr(is_response_file ? 1 : flag.find('=') + 1);
+  if (depth == k_deepest_nesting) {
+    return bad_input("flag files include each other without end at {}", display_path(file));
+  }
+  const std::string text = TRY(at(place, read_file(file, k_largest_flag_file)));
+  if (is_utf16(text)) {
+    return bad_input("{} is in UTF-16; save it as UTF-8", display_path(file));
+  }
+  const auto listed =
+    flags_in(text, is_response_file ? Blanks::before_flag : Blanks::never, k_most_flags + 1);
+  TRY(count_flags(listed.size(), seen));
+  const std::string name = display_path(file);
+  FlagList resolved;
+  for (const auto& [inner, line] : listed) {
+    resolved.append(TRY(resolve_flag(inner, fmt::format("{}:{}", name, line), base, depth + 1, seen)));
   }
   return resolved;
+}
+
+std::vector<fs::path> sorted_once(std::vector<fs::path> paths) {
+  std::ranges::sort(paths);
+  paths.erase(std::ranges::unique(paths).begin(), paths.end());
+  return paths;
 }
 
 } // namespace
 
 Strings split_flags(std::string_view line) {
   Strings flags;
-  for (std::string& word : flags_in(line, true)) {
+  for (auto& [word, number] : flags_in(line, Blanks::always)) {
     if (!flags.empty() && !contains(flags.back(), "=") && !word.starts_with('-') && !word.starts_with('@')) {
       flags.back() += "=" + word;
     } else {
@@ -138,24 +181,35 @@ Strings split_flags(std::string_view line) {
 
 Result<FlagList> resolve_flags(const Strings& words, const fs::path& base) {
   std::size_t seen = 0;
-  return resolve_nested(words, base, 0, seen);
+  TRY(count_flags(words.size(), seen));
+  FlagList resolved;
+  for (const std::string& word : words) {
+    resolved.append(TRY(resolve_flag(word, "", base, 0, seen)));
+  }
+  return resolved;
 }
 
-std::vector<fs::path> files_read_by(const FlagList& flags) {
-  std::vector<fs::path> files;
+std::vector<fs::path> paths_read_by(const FlagList& flags) {
+  std::vector<fs::path> paths;
   for (const Flag& flag : flags) {
     if (has_trait(flag, FlagTrait::writes_path)) {
       continue;
     }
     for (const fs::path piece : possible_paths(flag)) {
-      if (piece.is_absolute() && piece.has_relative_path()) {
-        append(files, files_at(piece));
+      if (piece.is_absolute() && piece.has_relative_path() && (is_file(piece) || is_folder(piece))) {
+        paths.push_back(piece);
       }
     }
   }
-  std::ranges::sort(files);
-  files.erase(std::ranges::unique(files).begin(), files.end());
-  return files;
+  return sorted_once(std::move(paths));
+}
+
+std::vector<fs::path> files_read_by(const FlagList& flags) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths_read_by(flags)) {
+    append(files, files_at(path));
+  }
+  return sorted_once(std::move(files));
 }
 
 } // namespace paceline

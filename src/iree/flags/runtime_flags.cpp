@@ -7,7 +7,8 @@ Result<> check_not_ours(const Flag& flag) {
   constexpr std::string_view k_measuring = "paceline sets it to take its measurements";
   static constexpr auto k_ours = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"module", "name further modules with `modules`"},
-    {"device", "use --device, or a device's `driver`"},
+    {"device",
+     "use --device or a device's `driver`, as in local-task,local-task for a module on two devices"},
     {"function", "it is a setting of the model"},
     {"input", "it is a setting of the model"},
     {"parameters", "it is a setting of the model"},
@@ -39,7 +40,7 @@ Failed unknown_flag(const Flag& flag, const ToolAbilities& tool) {
 }
 
 // The benchmark tool divides its time by the batch size without repeating anything itself.
-Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmark_flags) {
+Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmark_flags, Batching batching) {
   const std::string text = benchmark_flags.value("batch_size").value_or("1");
   const std::uint64_t size = parse_number<std::uint32_t>(text).value_or(0);
   if (size == 0) {
@@ -49,7 +50,7 @@ Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmar
     const std::string_view name = flag.name();
     return flag.value() == text && (name.ends_with("dispatch-repeat-count") || name.ends_with("_runs"));
   };
-  if (size > 1 && std::ranges::none_of(flags.compile, repeats_work) &&
+  if (size > 1 && batching == Batching::by_flags && std::ranges::none_of(flags.compile, repeats_work) &&
       std::ranges::none_of(benchmark_flags, repeats_work)) {
     return bad_input("--batch_size={0} would report a time {0} times too small, because the module does not "
                      "repeat its work; "
@@ -91,7 +92,7 @@ RunFlags unsorted_run_flags(const Flags& flags) {
   return {flags.run, merge_flags(flags.run, flags.benchmark)};
 }
 
-Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities) {
+Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities, Batching batching) {
   const auto& [run_module, benchmark_module] = abilities;
   RunFlags sorted;
   for (const Flag& flag : flags.run) {
@@ -115,7 +116,7 @@ Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abil
     }
   }
   sorted.benchmark_module = merge_flags(sorted.benchmark_module, flags.benchmark);
-  sorted.batch_size = TRY(batch_size_of(flags, sorted.benchmark_module));
+  sorted.batch_size = TRY(batch_size_of(flags, sorted.benchmark_module, batching));
   return sorted;
 }
 

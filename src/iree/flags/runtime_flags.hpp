@@ -22,9 +22,13 @@ struct RunFlags {
   std::uint64_t batch_size = 1;
 };
 
+// Whether a function repeats its work by the batch size, as IREE's dispatch benchmarks do.
+enum class Batching : std::uint8_t { by_flags, by_itself };
+
 // Hands each of the user's runtime flags to the tools that know it. The benchmark tool takes any flag in
 // silence, so one that is misspelt, or that would falsify the result, is refused here.
-Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities);
+Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities,
+                                Batching batching = Batching::by_flags);
 // For tools that have not been asked what they know.
 RunFlags unsorted_run_flags(const Flags& flags);
 

@@ -21,7 +21,7 @@ std::vector<Figure> figures_of(const CaseResult& result) {
   for (const Metric metric : k_metrics) {
     if (const auto reading = reading_of(result, metric);
         reading && !reading->is_stale && !result.measured_on) {
-      figures.push_back({metric, std::round(reading->value), reading->interval});
+      figures.push_back({metric, to_ns(rounded_ns(reading->value)), reading->interval});
     }
   }
   return figures;
@@ -96,8 +96,8 @@ std::string render_github_action_benchmark(const Record& record) {
                          {"unit", name_of(quantity_of(figure.metric))},
                          {"value", figure.value}};
       if (figure.interval) {
-        entry.push_back(
-          {"range", fmt::format("± {:.0f}", (figure.interval->high - figure.interval->low) / 2)});
+        entry.push_back({"range", fmt::format("± {:.{}f}", (figure.interval->high - figure.interval->low) / 2,
+                                              figure.value < k_smallest_whole_ns ? 3 : 0)});
       }
       entries.emplace_back(std::move(entry));
     }

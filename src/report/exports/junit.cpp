@@ -13,38 +13,48 @@ struct Element {
   std::string message;
 };
 
-std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
-  Strings parts;
-  for (const Comparison& comparison : result.compared().metrics) {
-    if (comparison.gated && comparison.verdict == verdict) {
-      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_ratio(comparison.ratio)));
-    }
+std::string type_of(const CaseResult& result, Objection objection) {
+  switch (objection) {
+  case Objection::failed:
+  case Objection::unmeasured:
+    return std::string(name_of(result.failure()->kind));
+  case Objection::base_unmeasured:
+    return "base";
+  case Objection::unexpected_pass:
+    return "xpass";
+  case Objection::slower:
+    return "slower";
+  case Objection::inconclusive:
+    return "inconclusive";
+  case Objection::unchecked:
+    return "unchecked";
+  case Objection::none:
+    break;
   }
-  return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
+  return {};
 }
 
-Element element_of(const CaseResult& result, bool fail_on_inconclusive) {
+Element element_of(const CaseResult& result, const Record& record) {
+  if (const Objection objection = objection_to(result, record); objection != Objection::none) {
+    const std::string message = describe_objection(result, objection);
+    if (has_done_its_job(record)) {
+      return {"skipped", "", "located: " + message};
+    }
+    return {is_finding(objection) ? "failure" : "error", type_of(result, objection), message};
+  }
+
+  // The rest do not fail, but not all of them are plain passes.
   const Failure failure = result.failure() != nullptr ? *result.failure() : Failure(); // only for its texts
   const std::string kind(name_of(failure.kind));
-  if (result.outcome() == Outcome::fail || result.outcome() == Outcome::error) {
-    return {result.outcome() == Outcome::fail ? "failure" : "error", kind, failure.message};
-  }
-  if (result.outcome() == Outcome::xpass) {
-    return {"failure", "xpass", "passed unexpectedly"};
-  }
   if (result.outcome() == Outcome::xfail || result.outcome() == Outcome::skip) {
     return {"skipped", "",
             fmt::format("{}: {}", name_of(result.outcome()), result.reason.value_or(failure.signature))};
   }
-  if (result.base() != nullptr && result.base()->outcome() == Outcome::error) {
-    return {"error", "base", result.base()->failure()->message};
+  if (has_gated(result, Verdict::inconclusive)) {
+    return {"skipped", "", describe_objection(result, Objection::inconclusive)};
   }
-  for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive}) {
-    if (has_gated(result, verdict)) {
-      const bool fails = verdict == Verdict::slower || fail_on_inconclusive;
-      return {fails ? "failure" : "skipped", fails ? std::string(name_of(verdict)) : "",
-              describe_verdicts(result, verdict)};
-    }
+  if (result.base() != nullptr && !is_compared(result) && !record.bisect) {
+    return {"skipped", "", "it works, but its base did not, so nothing was compared"};
   }
   if (result.measured_on) {
     return {"skipped", "", "its device is missing; it passed on the fallback " + *result.measured_on};
@@ -78,10 +88,11 @@ std::string render_junit(const Record& record) {
     cases += "</testcase>\n";
   };
   for (const CaseResult& result : record.cases) {
-    add(result, element_of(result, record.fail_on_inconclusive));
+    add(result, element_of(result, record));
   }
-  if (!record.complete) {
-    add({.id = "(the whole run)"}, {"error", "incomplete", "the run is incomplete"});
+  if (const Shortfall shortfall = shortfall_of(record); shortfall != Shortfall::none) {
+    add({.id = "(the whole run)"}, {"error", shortfall == Shortfall::incomplete ? "incomplete" : "nothing",
+                                    std::string(name_of(shortfall))});
   }
   const std::string totals =
     fmt::format(R"(name="paceline" tests="{}" failures="{}" errors="{}" time="{:.3f}")", counts["test"],

@@ -11,26 +11,19 @@
 namespace paceline {
 namespace {
 
-enum class Urgency : std::uint8_t { failure, slower, unexpected_pass, unmeasured, doubtful, changed, none };
+// It orders the cases that nothing is held against.
+enum class Interest : std::uint8_t { doubtful, changed, none };
 
-Urgency urgency_of(const CaseResult& result) {
-  if (result.outcome() == Outcome::fail) {
-    return Urgency::failure;
-  }
-  if (has_gated(result, Verdict::slower)) {
-    return Urgency::slower;
-  }
-  if (result.outcome() == Outcome::xpass) {
-    return Urgency::unexpected_pass;
-  }
-  if (result.outcome() == Outcome::error ||
-      (result.base() != nullptr && result.base()->outcome() == Outcome::error)) {
-    return Urgency::unmeasured;
-  }
+Interest interest_of(const CaseResult& result) {
   if (result.outcome() == Outcome::flaky || result.measured_on || has_gated(result, Verdict::inconclusive)) {
-    return Urgency::doubtful;
+    return Interest::doubtful;
   }
-  return has_changed(result.compared().metrics) ? Urgency::changed : Urgency::none;
+  return has_changed(result.compared().metrics) ? Interest::changed : Interest::none;
+}
+
+std::pair<Objection, Interest> urgency_of(const CaseResult& result, const Record& record) {
+  const Objection objection = objection_to(result, record);
+  return {objection, objection == Objection::none ? interest_of(result) : Interest::none};
 }
 
 double worst_ratio(const CaseResult& result) {
@@ -91,8 +84,11 @@ Report report_of(const Record& record) {
 Report report_of(const Record& record, const Ranking& ranking, std::size_t count) {
   Record part{.command = record.command,
               .complete = record.complete,
+              .shard = record.shard,
               .toolchains = record.toolchains,
               .warnings = record.warnings,
+              .fail_on_inconclusive = record.fail_on_inconclusive,
+              .fail_on_unchecked = record.fail_on_unchecked,
               .bisect = record.bisect};
   for (const CaseResult* result : std::span(ranking.cases).first(std::min(count, ranking.cases.size()))) {
     part.cases.push_back(*result);
@@ -104,10 +100,10 @@ Ranking worst_first(const Record& record) {
   Ranking ranking;
   for (const CaseResult& result : record.cases) {
     ranking.cases.push_back(&result);
-    ranking.count += urgency_of(result) <= Urgency::unmeasured ? 1U : 0U;
+    ranking.count += objection_to(result, record) != Objection::none ? 1U : 0U;
   }
-  std::ranges::stable_sort(ranking.cases, {}, [](const CaseResult* result) {
-    return std::pair(urgency_of(*result), -worst_ratio(*result));
+  std::ranges::stable_sort(ranking.cases, {}, [&](const CaseResult* result) {
+    return std::pair(urgency_of(*result, record), -worst_ratio(*result));
   });
   return ranking;
 }
@@ -132,8 +128,11 @@ std::string render_summary(const Record& record) {
     }
     append(document, worst.problems);
   }
-  if (const auto noteworthy = std::ranges::count_if(
-        ranking.cases, [](const CaseResult* result) { return urgency_of(*result) != Urgency::none; });
+  if (const auto noteworthy = std::ranges::count_if(ranking.cases,
+                                                    [&](const CaseResult* result) {
+                                                      return urgency_of(*result, record) !=
+                                                             std::pair(Objection::none, Interest::none);
+                                                    });
       noteworthy > 0) {
     append(document,
            report_of(record, ranking, std::min(k_detailed, static_cast<std::size_t>(noteworthy))).details);
@@ -155,16 +154,12 @@ std::string render_annotations(const Record& record) {
   const Ranking ranking = worst_first(record);
   std::string commands;
   for (const CaseResult* result : std::span(ranking.cases).first(std::min(ranking.count, k_most))) {
-    const Failure* failure = result->failure();
-    if (failure == nullptr && result->base() != nullptr) {
-      failure = result->base()->failure();
-    }
-    std::string message = failure != nullptr ? failure->message : "passed unexpectedly";
-    if (urgency_of(*result) == Urgency::slower) {
-      message = "slower: " + format_ratio(worst_ratio(*result));
-    }
+    const std::string message = describe_objection(*result, objection_to(*result, record));
     commands += fmt::format("::error title={}::{}\n", annotation_text(result->id, true),
                             annotation_text(shorten(message, 1000), false));
+  }
+  if (const Shortfall shortfall = shortfall_of(record); shortfall != Shortfall::none) {
+    commands += fmt::format("::error title=paceline::{}\n", name_of(shortfall));
   }
   return commands;
 }

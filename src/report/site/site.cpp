@@ -39,13 +39,19 @@ std::map<SeriesGroup, Axis> axes_of(const Timeline& timeline) {
   return axes;
 }
 
+// Only a time of a few nanoseconds needs its fraction.
+std::string short_number(double value) {
+  return value < k_smallest_whole_ns ? fmt::format("{:.4g}", value)
+                                     : fmt::format_int(std::llround(value)).str();
+}
+
 // Written as text, because a tree of ten million numbers is slow to build.
 std::string values_along(std::span<const std::uint32_t> axis, const std::vector<SeriesPoint>& points) {
   std::string text = "[";
   auto point = std::ranges::lower_bound(points, axis.front(), {}, &SeriesPoint::moment);
   for (const std::uint32_t moment : axis) {
     if (point != points.end() && point->moment == moment) {
-      text += fmt::format_int(std::llround((point++)->value)).c_str();
+      text += short_number((point++)->value);
     } else {
       text += "null";
     }
@@ -130,7 +136,7 @@ std::optional<std::string> overview_row(const CaseHistory& history, const Axis& 
         R"({{"name":{},"machine":{},"metric":"{}","unit":"{}","latest":{},"outcome":"{}","spark":{}}})",
         json_string(history.name), json_string(history.machine), name_of(metric),
         name_of(quantity_of(metric)),
-        points.back().moment == axis.back() ? std::to_string(std::llround(points.back().value)) : "null",
+        points.back().moment == axis.back() ? short_number(points.back().value) : "null",
         last.moment == axis.back() ? name_of(last.outcome) : "missing",
         values_along(std::span(axis).last(std::min(axis.size(), k_spark_points)), points));
     }
@@ -173,8 +179,7 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
   for (const EmbeddedFile& file : site_files()) {
     TRY(out.write(std::string(file.name), file.content));
   }
-  const fs::path folder = TRY(out.claim("cases"));
-  TRY(make_folder(folder));
+  const fs::path folder = TRY(out.claim_folder("cases"));
   const std::map<SeriesGroup, Axis> axes = axes_of(timeline);
   Strings rows;
   std::vector<std::size_t> row_of_case;

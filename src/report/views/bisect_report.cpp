@@ -39,6 +39,9 @@ Table steps_table(const Bisection& bisection) {
       mark = step.comparison ? verdict_span(*step.comparison)
                              : Span{step.mark == Mark::good ? "works" : "fails", mark.tone};
     }
+    if (step.only_differs && step.mark == Mark::bad) {
+      mark = {"changed", Tone::caution};
+    }
     const bool is_identical = step.comparison && step.comparison->basis == Basis::identical;
     table.rows.push_back({{step.version},
                           mark,
@@ -50,18 +53,43 @@ Table steps_table(const Bisection& bisection) {
   return table;
 }
 
+BisectStep step_of(const Bisection& bisection, const std::string& version) {
+  const auto step = std::ranges::find(bisection.steps, version, &BisectStep::version);
+  return step != bisection.steps.end() ? *step : BisectStep();
+}
+
+// As in "slower since".
+Span describe_change(const BisectChange& change, const Bisection& bisection) {
+  if (change.what == ChangeKind::fixed) {
+    return step_of(bisection, change.before).only_differs ? Span{"changed back in", Tone::caution}
+                                                          : Span{"fixed in", Tone::good};
+  }
+  if (step_of(bisection, change.after).only_differs) {
+    return {"changed since", Tone::caution};
+  }
+  return {fmt::format("{} since", name_of(change.what)),
+          change.what == ChangeKind::faster ? Tone::good : Tone::bad};
+}
+
 void add_change(Document& document, const BisectChange& change, const Bisection& bisection) {
-  const bool is_good = change.what == ChangeKind::faster || change.what == ChangeKind::fixed;
-  const auto step = std::ranges::find(bisection.steps, change.after, &BisectStep::version);
-  const auto comparison = step != bisection.steps.end() ? step->comparison : std::nullopt;
+  const BisectStep step = step_of(bisection, change.after);
+  Span headline = describe_change(change, bisection);
+  headline.text += change.untested.empty()
+                     ? " " + change.after
+                     : fmt::format(" a version from {} to {}", change.untested.front(), change.after);
   document.emplace_back(
-    Line{{{fmt::format("{} since {}", name_of(change.what), change.after), is_good ? Tone::good : Tone::bad},
+    Line{{headline,
           {fmt::format(": {}{}",
-                       comparison ? format_ratio(comparison->ratio) + " against " : "the version before is ",
+                       step.comparison ? format_ratio(step.comparison->ratio) + " against "
+                                       : "the version before is ",
                        change.before)}}});
   if (!change.untested.empty()) {
-    document.emplace_back(line_of(
-      fmt::format("  or since {}, which could not be judged", list_ids(change.untested)), Tone::caution));
+    document.emplace_back(
+      line_of(fmt::format("  {} could not be judged", list_ids(change.untested)), Tone::caution));
+  }
+  if (step.only_differs) {
+    document.emplace_back(
+      line_of("  nothing says which output is right; --expected or --reference would", Tone::muted));
   }
   if (change.commits_url) {
     document.emplace_back(line_of("  " + *change.commits_url, Tone::muted));
@@ -69,10 +97,23 @@ void add_change(Document& document, const BisectChange& change, const Bisection&
 }
 
 std::string why_nothing(const Bisection& bisection) {
-  if (bisection.scan || bisection.steps.empty()) {
+  if (bisection.steps.empty()) {
     return "No version differs from the one before it.";
   }
+  const BisectStep& first = bisection.steps.front();
   const BisectStep& last = bisection.steps.back();
+  if (first.fault && last.fault) {
+    return fmt::format("It is already {} in {}, and still in {}. Try an older --good or a newer --bad.",
+                       name_of(*first.fault), first.version, last.version);
+  }
+  if (bisection.scan) {
+    const bool is_open = std::ranges::any_of(bisection.steps, [](const BisectStep& step) {
+      return step.mark == Mark::skipped ||
+             (step.comparison && step.comparison->verdict == Verdict::inconclusive);
+    });
+    return is_open ? "No change was shown, but not every version could be judged."
+                   : "No version differs from the one before it.";
+  }
   std::string why = last.mark == Mark::bad && last.comparison
                       ? "The last version is slower, but no single step could be confirmed."
                       : "The last version is no worse than the first.";
@@ -104,7 +145,7 @@ Report bisect_report(const Record& record) {
                             count_of(bisection.steps.size(), "version")));
   return {record.complete ? std::move(totals)
                           : line_of("The search is incomplete. The same command resumes it.", Tone::bad),
-          problems_of(results, {}), std::move(overview), std::move(document)};
+          problems_of(results, record), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

@@ -52,6 +52,11 @@ Tone tone_of(Outcome outcome) {
 
 Strings warnings_of(const CaseResult& result) {
   Strings warnings = result.warnings;
+  // That a model without expectations is unchecked is no news.
+  if (const Verification& verification = result.verification;
+      verification.reference && verification.reason && !result.conformance) {
+    warnings.push_back(*verification.reason);
+  }
   for (const std::string& diagnostic : result.compile ? result.compile->diagnostics : Strings{}) {
     warnings.push_back(contains(diagnostic, "error: ")
                          ? "iree-compile succeeded despite an error, so a flag may have had no effect: " +
@@ -104,7 +109,12 @@ Span verification_span(const CaseResult& result) {
   case VerificationStatus::unchecked:
     break;
   }
-  return {result.latency || result.kernel_time ? "unchecked" : "", Tone::caution};
+  return {result.latency || result.kernel_time || result.verification.reason ? "unchecked" : "",
+          Tone::caution};
+}
+
+std::string why_unchecked(const CaseResult& result) {
+  return result.verification.reason.value_or("its outputs were not compared with anything");
 }
 
 std::string describe_toolchain(const ToolchainRecord& toolchain) {
@@ -172,7 +182,7 @@ void add_kernels(Document& document, const CaseResult& result) {
   document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
   document.emplace_back(std::move(table));
   const Duration call = result.profile.value_or(Profile()).call.value_or(0ns);
-  const Duration latency = result.latency ? result.latency->median : 0ns;
+  const Nanoseconds latency = result.latency ? result.latency->median : Nanoseconds();
   if (latency > 0ns && call > 2 * latency) {
     document.emplace_back(
       line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
@@ -241,7 +251,7 @@ void add_failure_details(Document& document, const CaseResult& result) {
   }
 }
 
-Line totals_line(const std::vector<Span>& states, bool complete) {
+Line totals_line(const std::vector<Span>& states) {
   Groups<Tone> by_state;
   for (const Span& state : states) {
     by_state.add(state.text, state.tone);
@@ -253,8 +263,19 @@ Line totals_line(const std::vector<Span>& states, bool complete) {
     line.spans.push_back({line.spans.size() == 1 ? ": " : ", "});
     line.spans.push_back({fmt::format("{} {}", tones.size(), state), tones.front()});
   }
-  if (!complete) {
-    line.spans.push_back({"; the run is incomplete", Tone::bad});
+  return line;
+}
+
+Line totals_line(const std::vector<Span>& states, const Record& record) {
+  Line line = totals_line(states);
+  const auto unchecked = std::ranges::count_if(record.cases, [&](const CaseResult& result) {
+    return objection_to(result, record) == Objection::unchecked;
+  });
+  if (unchecked > 0) {
+    line.spans.push_back({fmt::format("; {} unchecked", unchecked), Tone::bad});
+  }
+  if (const Shortfall shortfall = shortfall_of(record); shortfall != Shortfall::none) {
+    line.spans.push_back({fmt::format("; {}", name_of(shortfall)), Tone::bad});
   }
   return line;
 }
@@ -266,15 +287,24 @@ Line outcome_totals(const Record& record) {
              ? Span{fmt::format("{} ON A FALLBACK", name_of(result.outcome())), Tone::caution}
              : outcome_span(result.outcome());
   });
-  return totals_line(states, record.complete);
+  return totals_line(states, record);
 }
 
-Document problems_of(const std::vector<const CaseResult*>& results, const Strings& warnings) {
+Document problems_of(const std::vector<const CaseResult*>& results, const Record& record) {
   Document document;
   add_warnings(document, results);
   add_failures(document, results);
+  Groups<std::string> unchecked_by_reason;
+  for (const CaseResult& result : record.cases) {
+    if (objection_to(result, record) == Objection::unchecked) {
+      unchecked_by_reason.add(why_unchecked(result), result.id);
+    }
+  }
+  for (const auto& [reason, ids] : unchecked_by_reason) {
+    append(document, {Heading{list_ids(ids) + ": unchecked", Tone::bad}, Quote{reason}});
+  }
   document.emplace_back(SectionEnd{});
-  for (const std::string& warning : warnings) {
+  for (const std::string& warning : record.warnings) {
     document.emplace_back(line_of(warning, Tone::caution));
   }
   return document;

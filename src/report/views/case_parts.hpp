@@ -2,6 +2,7 @@
 
 // The pieces from which the reports of all commands are put together.
 
+#include "record/outcome.hpp"
 #include "record/record.hpp"
 #include "report/document/document.hpp"
 
@@ -14,6 +15,7 @@ Span outcome_span(Outcome outcome);
 Span verification_span(const CaseResult& result);
 
 // "IREE 3.14.0", and the runtime's version too if it is another.
+std::string why_unchecked(const CaseResult& result);
 std::string describe_toolchain(const ToolchainRecord& toolchain);
 
 // A share as a bar of ten cells.
@@ -31,9 +33,11 @@ void add_failure_details(Document& document, const CaseResult& result);
 // "5 pass, 1 fail".
 Line outcome_totals(const Record& record);
 // The same, from a word for each case.
-Line totals_line(const std::vector<Span>& states, bool complete);
+Line totals_line(const std::vector<Span>& states);
+// The same, with whatever else decides the record's exit code.
+Line totals_line(const std::vector<Span>& states, const Record& record);
 
 // Their warnings and failures, and then the warnings about the whole run.
-Document problems_of(const std::vector<const CaseResult*>& results, const Strings& warnings);
+Document problems_of(const std::vector<const CaseResult*>& results, const Record& record);
 
 } // namespace paceline

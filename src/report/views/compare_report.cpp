@@ -81,12 +81,6 @@ Span state_of(const CaseResult& result) {
   return outcome_span(result.outcome());
 }
 
-bool is_compared(const CaseResult& result) {
-  return (result.outcome() == Outcome::pass || result.outcome() == Outcome::flaky) &&
-         result.base() != nullptr && (result.base()->failure() == nullptr || result.base()->latency) &&
-         result.base()->outcome() != Outcome::skip;
-}
-
 void add_rows(Table& table, const CaseResult& result) {
   const std::size_t rows_before = table.rows.size();
   for (const Comparison& comparison : result.compared().metrics) {
@@ -153,6 +147,16 @@ void add_inconclusive(Document& document, const CaseResult& result) {
   }
 }
 
+std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
+  Strings parts;
+  for (const Comparison& comparison : result.compared().metrics) {
+    if (comparison.gated && comparison.verdict == verdict) {
+      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_ratio(comparison.ratio)));
+    }
+  }
+  return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
+}
+
 Line verdict_totals(const Record& record) {
   std::vector<Span> states;
   for (const CaseResult& result : record.cases) {
@@ -166,7 +170,7 @@ Line verdict_totals(const Record& record) {
                                                                                      : state_of(result));
     states.back().text += result.measured_on ? " ON A FALLBACK" : "";
   }
-  return totals_line(states, record.complete);
+  return totals_line(states, record);
 }
 
 } // namespace
@@ -216,6 +220,27 @@ void add_kernel_changes(Document& document, const CaseResult& result) {
   }
 }
 
+std::string describe_objection(const CaseResult& result, Objection objection) {
+  switch (objection) {
+  case Objection::failed:
+  case Objection::unmeasured:
+    return result.failure()->message;
+  case Objection::base_unmeasured:
+    return result.base()->failure()->message;
+  case Objection::unexpected_pass:
+    return "passed unexpectedly";
+  case Objection::slower:
+    return describe_verdicts(result, Verdict::slower);
+  case Objection::inconclusive:
+    return describe_verdicts(result, Verdict::inconclusive);
+  case Objection::unchecked:
+    return "unchecked: " + why_unchecked(result);
+  case Objection::none:
+    break;
+  }
+  return {};
+}
+
 Report compare_report(const Record& record) {
   using enum Align;
   Table table{{{"case"},
@@ -246,7 +271,7 @@ Report compare_report(const Record& record) {
   for (const CaseResult& result : record.cases) {
     add_inconclusive(overview, result);
   }
-  return {verdict_totals(record), problems_of(results, record.warnings), std::move(overview),
+  return {verdict_totals(record), problems_of(results, record), std::move(overview),
           std::move(document)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "record/outcome.hpp"
 #include "record/record.hpp"
 #include "report/document/document.hpp"
 
@@ -11,6 +12,9 @@ Span verdict_span(const Comparison& comparison);
 
 // The kernels behind a case's change, and a summary for each tag. Adds nothing if there are none.
 void add_kernel_changes(Document& document, const CaseResult& result);
+
+// What it is about this case, for a report that has one message for each.
+std::string describe_objection(const CaseResult& result, Objection objection);
 
 Report compare_report(const Record& record);
 

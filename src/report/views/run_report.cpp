@@ -10,7 +10,7 @@ std::string describe_spread(const Estimate& estimate) {
   if (!estimate.low || !estimate.high) {
     return "too few runs";
   }
-  const auto percent = [&](Duration end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
+  const auto percent = [&](Nanoseconds end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
   return fmt::format("-{:.1f}% +{:.1f}%", std::abs(percent(*estimate.low)), percent(*estimate.high));
 }
 
@@ -130,7 +130,7 @@ Report run_report(const Record& record) {
       line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
       std::move(table)};
   }
-  return {outcome_totals(record), problems_of(results, record.warnings), std::move(overview),
+  return {outcome_totals(record), problems_of(results, record), std::move(overview),
           std::move(document)};
 }
 

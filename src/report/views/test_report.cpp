@@ -132,7 +132,7 @@ Span test_state(const CaseResult& result) {
     return outcome_span(result.outcome());
   }
   const bool was_expected_elsewhere = result.conformance && !result.conformance->expected_stages.empty() &&
-                                      can_be_expected(*result.failure(), ListedBy::conformance_config);
+                                      can_be_expected(*result.failure());
   return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure()), Tone::bad};
 }
 
@@ -168,9 +168,9 @@ Report test_report(const Record& record) {
     add_group(document, group);
   }
   add_steady_cases(document, record);
-  append(document, problems_of({}, record.warnings));
+  append(document, problems_of({}, record));
   if (!states.empty()) {
-    Line unexpected = totals_line(states, true);
+    Line unexpected = totals_line(states);
     unexpected.spans.front().text += " not as expected";
     document.emplace_back(std::move(unexpected));
   }

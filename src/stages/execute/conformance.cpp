@@ -9,6 +9,8 @@
 namespace paceline {
 namespace {
 
+constexpr double k_stock_atol = 1e-4;
+
 // A case's own data and needs are part of the test. Only a bad flag or a missing device is no result.
 bool is_the_cases_own_fault(const Error& error) {
   if (error.kind == ErrorKind::bad_input) {
@@ -20,7 +22,7 @@ bool is_the_cases_own_fault(const Error& error) {
 // Returns the mismatch that the tool found, if it found one.
 Result<std::optional<Error>> ask_stock_tool(ModuleRunner& runner, const std::vector<Value>& expected) {
   const FlagList flags = flags_to_expect(TRY(runner.put_expected(expected)));
-  const SharedLease lease = TRY(runner.machine().share(runner.env().progress));
+  const SharedLease lease = TRY(runner.machine().share(runner.env().locks));
   const auto process = runner.run(RuntimeTool::run_module, runner.job(RuntimeTool::run_module, flags));
   if (process) {
     return std::nullopt;
@@ -57,11 +59,50 @@ OutputCheck explained(Error mismatch, const Result<OutputCheck>& ours) {
     mismatch.message = check.mismatch->message;
   } else if (ours) {
     mismatch.message += fmt::format("\nthe largest error is {:.2g}, which paceline's own tolerance allows",
-                                    check.checked.verification.max_abs_error.value_or(0));
+                                    check.verification.max_abs_error.value_or(0));
   }
-  check.checked.verification.status = VerificationStatus::mismatch;
+  check.verification.status = VerificationStatus::mismatch;
+  check.verification.reason.reset();
   check.mismatch = std::move(mismatch);
   return check;
+}
+
+// What the stock tool's approval of these values is worth.
+Result<Verification> verification_by_tool(ModuleRunner& runner, const std::vector<Value>& given,
+                                          OutputRule rule) {
+  const ElementType any_float = element_type_named("f64").value_or(ElementType());
+  Outputs expected;
+  for (const Value& value : TRY(settle_values(runner.env().artifacts, given))) {
+    if (value.form != ValueForm::ignored) {
+      expected.emplace_back(TRY(load_value(value, any_float)));
+    } else {
+      expected.emplace_back();
+    }
+  }
+  rule.tolerance = {.atol = k_stock_atol};
+  Verification verification = check_outputs(expected, expected, rule).verification;
+  verification.max_abs_error.reset(); // the tool does not tell
+  if (!verification.reference) {
+    return Verification{.reason = "every expected output is (ignored)"};
+  }
+
+  const auto is_float = [](const std::optional<Tensor>& tensor) {
+    return tensor && tensor->type.element.is_float();
+  };
+  const ToolAbilities tool =
+    TRY(runner.env().devices.abilities_of(runner.runtime().run_module, runner.device().transport));
+  if (tool.tells_nan_from_number() || std::ranges::none_of(expected, is_float)) {
+    return verification;
+  }
+  rule.tolerance = {.atol = k_infinity}; // which leaves only NaNs and infinities to differ
+  if (const OutputCheck ours = TRY(check_ourselves(runner, given, rule)); ours.mismatch) {
+    const std::string why =
+      fmt::format("this iree-run-module takes a NaN for any number, and --strict would fail the case: {}",
+                  ours.mismatch->message);
+    runner.log().warn(why);
+    return Verification{.reason = why};
+  }
+  return verification;
 }
 
 } // namespace
@@ -74,9 +115,12 @@ Result<> compile_conformance_case(CaseRun& run) {
   request.dispatches = Dispatches::uncounted;
   request.bad_source = BadSource::finding;
   made.module = TRY(run.step(Stage::compile, [&] { return compile(request, run.env(), run.log); }));
-  made.call = {
-    .function = run.spec().model.function, .inputs = made.model.inputs, .parameters = made.model.parameters};
-  made.expected = {made.model.expected};
+  const auto shortened = [&](const std::vector<Value>& values) {
+    return run.step(Stage::run, [&] { return shorten_literals(run.env().artifacts, values); });
+  };
+  made.call = {.function = run.spec().model.function, .parameters = made.model.parameters};
+  made.call.inputs = TRY(shortened(made.model.inputs));
+  made.expected.values = TRY(shortened(made.model.expected));
   return {};
 }
 
@@ -86,7 +130,7 @@ Result<> run_conformance_case(CaseRun& run, Judges judges) {
     return ModuleRunner::open_unchecked(run.module_call(), run.toolchain(), run.env(), run.log);
   }));
   const Expectation& expected = run.prepared.expected;
-  const OutputRule rule = output_rule_of(run, expected.origin);
+  const OutputRule rule = output_rule_of(run, expected.origin, Authority::stated);
   if (const auto mismatch =
         TRY(run.step(Stage::run, [&] { return ask_stock_tool(runner, expected.values); }))) {
     OutputCheck check = TRY(run.step(Stage::verify, [&]() -> Result<OutputCheck> {
@@ -99,15 +143,20 @@ Result<> run_conformance_case(CaseRun& run, Judges judges) {
   if (expected.values.empty()) {
     return {};
   }
-  run.checked.verification = {.status = VerificationStatus::match, .reference = expected.origin};
   if (judges == Judges::stock_tool) {
+    // The outcome is upstream's, whatever comes of this.
+    run.checked.verification = TRY(run.step(Stage::verify, [&]() -> Result<Verification> {
+      const Result<Verification> verification = verification_by_tool(runner, expected.values, rule);
+      TRY(check_interrupt());
+      return verification ? *verification : Verification{.reason = verification.error().message};
+    }));
     return {};
   }
   const std::vector<Value> values =
     TRY(run.step(Stage::run, [&] { return settle_values(run.env().artifacts, expected.values); }));
   const Outputs actual = TRY(run.step(Stage::run, [&] { return outputs_for(runner, values); }));
-  OutputCheck check = TRY(run.step(
-    Stage::verify, [&] { return check_against_values(actual, values, rule, run.checked.verification); }));
+  OutputCheck check =
+    TRY(run.step(Stage::verify, [&] { return check_against_values(actual, values, rule); }));
   return accept_check(run, std::move(check));
 }
 

@@ -23,12 +23,12 @@ Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
 }
 
 Result<> check_cores(const DeviceSpec& device) {
-  const std::vector<int>& cores = device.transport.cores;
-  if (Machine(device.transport).is_this_host() && !cores.empty() &&
-      std::cmp_greater_equal(std::ranges::max(cores), online_cores())) {
-    return fail(ErrorKind::unsupported,
-                "the device {} asks for core {}, but this host has cores 0 to {}; correct its `cores`",
-                device.name, std::ranges::max(cores), online_cores() - 1);
+  for (const int core : device.transport.cores) {
+    if (Machine(device.transport).is_this_host() && !is_online_core(core)) {
+      return fail(ErrorKind::unsupported,
+                  "the device {} asks for core {}, which this host lacks or has offline; correct its `cores`",
+                  device.name, core);
+    }
   }
   return {};
 }
@@ -62,6 +62,7 @@ Result<ModuleRunner> ModuleRunner::open(const ModuleCall& what, const Toolchain&
   ModuleRunner runner = TRY(create(what.device, runtime, TRY(invocation_of(what, abilities)), env, log));
   TRY(runner.put_run_module());
   runner.m_benchmark_module = TRY(runner.m_device->put(runtime.benchmark_module));
+  runner.m_demotes_f64 = what.call.demotes_f64;
   runner.m_has_native_profile = abilities.benchmark_module.has_native_profile();
   return runner;
 }
@@ -127,6 +128,7 @@ Job ModuleRunner::job(RuntimeTool tool, const FlagList& flags, Strings outputs) 
           .folder = m_folder.path(),
           .outputs = std::move(outputs)};
   append(job.argv, runtime_arguments(tool, m_on_device, flags));
+  job.argv = with_modules_opened(std::move(job.argv));
   return job;
 }
 
@@ -163,6 +165,9 @@ Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   process.err = without_console_zones(process.err);
   const auto of_capture = m_capture_tool.empty() ? std::nullopt : capture_failure(process);
   Error error = of_capture.value_or(diagnose(process, ToolFamily::runtime, name_of(tool)));
+  if (m_demotes_f64 && contains(error.message, "type mismatch")) {
+    error.message = fmt::format("{}\n{}", first_line(error.message), advice_on_f64());
+  }
   if (error.kind == ErrorKind::timeout) {
     error.message += " with --run-timeout";
   }

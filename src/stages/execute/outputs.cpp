@@ -57,22 +57,72 @@ Result<Outputs> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>&
   return run_for_files(runner, files);
 }
 
+std::string output_title(std::size_t index, const OutputRule& rule) {
+  const bool is_result = index < rule.result_count;
+  return fmt::format("{} {}{}", is_result ? "result" : "argument",
+                     index + 1 - (is_result ? 0 : rule.result_count),
+                     rule.function.empty() ? "" : " of " + rule.function);
+}
+
 OutputCheck mismatch_at(std::size_t index, const TensorComparison& comparison, const OutputRule& rule,
-                        Checked checked) {
-  checked.verification.status = VerificationStatus::mismatch;
-  checked.verification.reference = rule.reference;
-  const std::string of_function = rule.function.empty() ? "" : " of " + rule.function;
-  return {std::move(checked),
-          Error{ErrorKind::mismatch,
-                fmt::format("result {}{} differs from {}: {}", index + 1, of_function, rule.reference,
-                            comparison.explanation),
-                comparison.agreement == Agreement::other_type ? "mismatch: metadata" : "mismatch: values"}};
+                        Verification verification, Outputs missed) {
+  verification.status = VerificationStatus::mismatch;
+  verification.reference = rule.reference;
+  verification.reason.reset();
+  return {
+    std::move(verification),
+    Error{ErrorKind::mismatch,
+          fmt::format("{} differs from {}{}: {}", output_title(index, rule), rule.reference, rule.occasion,
+                      rule.authority == Authority::none
+                        ? replace_all(comparison.explanation, " wrong;", " changed;")
+                        : comparison.explanation),
+          comparison.agreement == Agreement::other_type ? "mismatch: metadata" : "mismatch: values"},
+    std::move(missed)};
+}
+
+// Why matching this tensor shows nothing, with the cure. Nothing if it does show something.
+std::optional<std::string> why_blind(const Tensor& expected, const ElementType& actual_type,
+                                     const OutputRule& rule) {
+  switch (blindness_of(expected, actual_type, rule.tolerance)) {
+  case Blindness::none:
+    return std::nullopt;
+  case Blindness::nothing_finite:
+    return "every expected element is NaN or infinite; give inputs within the function's domain, with "
+           "--input";
+  case Blindness::zero_would_match:
+    break;
+  }
+  const bool is_float = actual_type.is_float();
+  const bool is_exact = is_float ? rule.tolerance.atol == 0 : rule.tolerance.int_atol.value_or(0) == 0;
+  if (is_exact && rule.authority == Authority::stated) {
+    return std::nullopt; // such as a class number that is meant to be 0
+  }
+  if (is_exact) {
+    return "every expected element is 0, so a constant 0 would match too; give other inputs, with --input";
+  }
+  return fmt::format(
+    "every expected element is within {0} of 0, so a constant 0 would match too; give other inputs "
+    "with --input, or a smaller --{1}",
+    is_float ? "atol" : "int_atol", is_float ? "atol beside --rtol" : "int-atol");
+}
+
+Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
+  Missed missed{TRY(store.scratch())};
+  for (const std::optional<Tensor>& tensor : outputs) {
+    const fs::path file = missed.folder / fmt::format("{}.bin", missed.outputs.size());
+    if (tensor) {
+      TRY(write_file(file, tensor->bytes));
+    }
+    missed.outputs.push_back(tensor ? Value{ValueForm::raw_file, tensor->type, file.string()}
+                                    : Value{ValueForm::ignored});
+  }
+  return missed;
 }
 
 } // namespace
 
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted) {
-  const SharedLease lease = TRY(runner.machine().share(runner.env().progress));
+  const SharedLease lease = TRY(runner.machine().share(runner.env().locks));
   std::vector<OutputFile> files(wanted.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
     files[i].name = wanted[i] ? fmt::format("output{}.npy", i) : "";
@@ -90,13 +140,15 @@ Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& w
 OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const OutputRule& rule,
                           const Verification& earlier) {
   if (actual.size() != expected.size()) {
-    return {{{.status = VerificationStatus::mismatch, .reference = rule.reference}},
+    return {{.status = VerificationStatus::mismatch, .reference = rule.reference},
             Error{ErrorKind::mismatch,
                   fmt::format("{} returns {}, and {} has {}", rule.function,
                               count_of(actual.size(), "result"), rule.reference, expected.size()),
                   "mismatch: metadata"}};
   }
   Verification verification = earlier;
+  bool is_telling = false;
+  std::optional<std::string> blind_spot;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const std::optional<Tensor>& ours = actual[i];
     const std::optional<Tensor>& theirs = expected[i];
@@ -108,12 +160,30 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
       verification.max_abs_error = std::max(verification.max_abs_error.value_or(0), comparison.max_abs_error);
     }
     if (comparison.agreement != Agreement::match) {
-      return mismatch_at(i, comparison, rule, {verification, expected});
+      return mismatch_at(i, comparison, rule, verification, expected);
     }
-    verification.status = VerificationStatus::match;
-    verification.reference = rule.reference;
+    if (const auto why = why_blind(*theirs, ours->type.element, rule); !why) {
+      is_telling = true;
+    } else if (!blind_spot) {
+      blind_spot = fmt::format("{} is unchecked: {}", output_title(i, rule), *why);
+    }
   }
-  return {{verification}};
+
+  const bool was_match = earlier.status == VerificationStatus::match;
+  if (is_telling) {
+    verification.status = VerificationStatus::match;
+    verification.reason = was_match && !earlier.reason ? std::nullopt : blind_spot;
+    if (!was_match || !earlier.reference) {
+      verification.reference = rule.reference;
+    } else if (*earlier.reference != rule.reference &&
+               !earlier.reference->ends_with(" and " + rule.reference)) {
+      verification.reference = fmt::format("{} and {}", *earlier.reference, rule.reference);
+    }
+  } else if (!was_match && blind_spot && !earlier.reference) {
+    verification.reference = rule.reference;
+    verification.reason = blind_spot;
+  }
+  return {.verification = verification, .is_telling = is_telling};
 }
 
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
@@ -130,11 +200,27 @@ Result<OutputCheck> check_against_values(const Outputs& actual, const std::vecto
     }
     // A file may hold a more precise reference, but a literal says what the type must be.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {
-      return mismatch_at(i, other_type(result->type, values[i].type), rule, {earlier});
+      return mismatch_at(i, other_type(result->type, values[i].type), rule, earlier, {});
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
   }
   return check_outputs(actual, expected, rule, earlier);
+}
+
+OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority authority) {
+  return {run.prepared.call.function, std::move(reference), run.spec().model.tolerance, authority};
+}
+
+Result<> accept_check(CaseRun& run, OutputCheck check, const std::optional<Probe>& probe) {
+  run.checked.verification = std::move(check.verification);
+  if (!check.mismatch) {
+    return {};
+  }
+  if (auto missed = kept_on_disk(check.missed, run.env().artifacts); missed && !check.missed.empty()) {
+    missed->probe = probe;
+    run.checked.missed = std::make_shared<const Missed>(std::move(*missed));
+  }
+  return run.fail_in(Stage::verify, *check.mismatch);
 }
 
 } // namespace paceline

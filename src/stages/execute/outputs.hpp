@@ -1,30 +1,48 @@
 #pragma once
 
 #include "stages/execute/module_runner.hpp"
+#include "stages/shared/case_run.hpp"
 
 namespace paceline {
 
 // Calls the function once, and brings back the results that are `wanted`.
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted);
 
+// What stands behind the outputs that a case is held to.
+enum class Authority : std::uint8_t {
+  stated,   // the user gave them
+  computed, // by a reference or a base
+  none,     // by another version, which may be the wrong one
+};
+
 // What outputs are held to, and how they are spoken of.
 struct OutputRule {
   std::string function;
   std::string reference; // where the right outputs come from
   Tolerance tolerance;
+  Authority authority = Authority::computed;
+  std::size_t result_count = SIZE_MAX; // any further outputs are the arguments
+  std::string occasion;                // as in " in a second call"
 };
 
 struct OutputCheck {
-  Checked checked;
+  Verification verification;
   std::optional<Error> mismatch;
+  Outputs missed;          // what it should have given, after a mismatch
+  bool is_telling = false; // whether it could have failed
 };
 
 // Compares where both have a tensor. The verdict adds to that of an `earlier` check.
 OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const OutputRule& rule,
                           const Verification& earlier = {});
-
 // The same against values as a model gives them. Fails if they cannot be checked.
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
                                          const OutputRule& rule, const Verification& earlier = {});
+
+OutputRule output_rule_of(const CaseRun& run, std::string reference,
+                          Authority authority = Authority::computed);
+
+// Keeps the verdict. A mismatch ends the case.
+Result<> accept_check(CaseRun& run, OutputCheck check, const std::optional<Probe>& probe = {});
 
 } // namespace paceline

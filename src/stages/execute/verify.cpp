@@ -1,10 +1,16 @@
 #include "stages/execute/verify.hpp"
 
+#include "base/hash.hpp"
+#include "iree/flags/runtime_flags.hpp"
+#include "stages/execute/cross_check.hpp"
+#include "stages/frontends/reference.hpp"
+#include "stages/prepare/call_driver.hpp"
+#include "stages/shared/values.hpp"
+
 namespace paceline {
 namespace {
 
-Result<Outputs> outputs_of_reference(const CaseRun& run, const ReferenceBuild& build, const Module& module,
-                                     CaseLog& log) {
+ModuleCall call_of_reference(const CaseRun& run, const ReferenceBuild& build, const Module& module) {
   FlagList flags = merge_flags(build.device.flags.run, run.spec().model.flags.run);
   // Flags from the command line are under test, but no module runs without its plugins.
   for (const Flag& plugin : plugin_flags_among(run.spec().flags.run)) {
@@ -12,70 +18,150 @@ Result<Outputs> outputs_of_reference(const CaseRun& run, const ReferenceBuild& b
       flags.append(plugin);
     }
   }
-  const Call& call = run.prepared.call;
-  ModuleRunner runner = TRY(
-    ModuleRunner::open({build.device, {.run = flags}, module.file, call}, run.toolchain(), run.env(), log));
-  return produce_outputs(runner, std::vector(call.result_count, true));
+  return {build.device, {.run = flags}, module.file, run.prepared.call};
 }
 
-Result<Outputs> verify_against_target(CaseRun& run, ModuleRunner& runner, const ReferenceBuild& build,
-                                      const Module& module) {
-  const std::string reference = fmt::format("the target {}", run.spec().model.reference.target);
+Result<Outputs> verify_against_target(CaseRun& run, ModuleRunner& runner, const ModuleCall& reference) {
+  const Witness witness{
+    .rule = output_rule_of(run, fmt::format("the target {}", run.spec().model.reference.target)),
+    .outputs_for = [&](const Probe& probe, const std::vector<bool>& wanted) {
+      return run_probe(run, reference, probe, wanted);
+    }};
   const std::vector all(run.prepared.call.result_count, true);
   Outputs actual = TRY(run.step(Stage::run, [&] { return produce_outputs(runner, all); }));
-  const Outputs expected = TRY(run.step(
-    Stage::verify, [&] { return at(reference, outputs_of_reference(run, build, module, run.log)); }));
-  TRY(accept_check(run, check_outputs(actual, expected, output_rule_of(run, reference))));
+  const Outputs expected = TRY(run.step(Stage::verify, [&] {
+    return at(witness.rule.reference, witness.outputs_for({reference.call.inputs}, all));
+  }));
+  TRY(cross_check(run, actual, expected, witness));
+  return actual;
+}
+
+Result<Outputs> load_arrays(const std::vector<Value>& values) {
+  Outputs outputs;
+  for (const Value& value : values) {
+    outputs.emplace_back(TRY(load_value(value, value.type.element)));
+  }
+  return outputs;
+}
+
+Result<Outputs> verify_against_runtime(CaseRun& run, ModuleRunner& runner, const Frontend& frontend) {
+  const auto outputs_for = [&](const Probe& probe, const std::vector<bool>& /*wanted*/) -> Result<Outputs> {
+    if (!probe.driver_function.empty()) {
+      return fail(ErrorKind::unsupported, "a reference runtime is called only once");
+    }
+    Call call = run.prepared.call;
+    call.inputs = probe.inputs;
+    for (const Value& input : probe.inputs) { // these are named by their content
+      call.sha256 = hash_text(call.sha256 + to_string(input));
+    }
+    return load_arrays(TRY(reference_outputs(frontend, run.prepared.model.source, call, run.env())).values);
+  };
+  const Expectation& given = run.prepared.expected;
+  Outputs actual = TRY(
+    run.step(Stage::run, [&] { return produce_outputs(runner, std::vector(given.values.size(), true)); }));
+  const Outputs expected = TRY(run.step(Stage::verify, [&] { return load_arrays(given.values); }));
+  TRY(cross_check(run, actual, expected,
+                  {.rule = output_rule_of(run, given.origin), .outputs_for = outputs_for}));
   return actual;
 }
 
 Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
   const Expectation& expected = run.prepared.expected;
-  std::vector wanted(run.prepared.call.result_count, unchecked == UncheckedOutputs::keep);
+  // What made-up inputs give is looked at in any case, since it may be nothing but NaN.
+  std::vector wanted(run.prepared.call.result_count,
+                     unchecked == UncheckedOutputs::keep || run.prepared.call.inputs_are_made_up);
   for (std::size_t i = 0; i < expected.values.size(); ++i) {
     wanted[i] = expected.values[i].form != ValueForm::ignored;
   }
   Outputs actual = TRY(run.step(Stage::run, [&] { return produce_outputs(runner, wanted); }));
-  const OutputRule rule = output_rule_of(run, expected.origin);
+  const OutputRule rule =
+    output_rule_of(run, expected.origin,
+                   run.spec().model.reference.runtime.empty() ? Authority::stated : Authority::computed);
   OutputCheck check =
     TRY(run.step(Stage::verify, [&] { return check_against_values(actual, expected.values, rule); }));
+  if (Verification& verification = check.verification; !verification.reference) {
+    verification.reason = expected.values.empty()
+                            ? "nothing says what its outputs must be; add --expected or --reference"
+                            : "every expected output is (ignored)";
+  }
   TRY(accept_check(run, std::move(check)));
   return actual;
+}
+
+Result<Outputs> verify_as_planned(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
+  const Model& model = run.spec().model;
+  if (const Frontend* const frontend = frontend_with_runtime(model.reference.runtime);
+      frontend != nullptr && !is_compiled(model)) {
+    return verify_against_runtime(run, runner, *frontend);
+  }
+  const auto& build = run.spec().reference_build;
+  const auto& module = run.prepared.reference_module;
+  if (!build || !module) {
+    return verify_against_values(run, runner, unchecked);
+  }
+  if (module->sha256 != run.prepared.module.sha256 || build->device.name != run.spec().device.name) {
+    return verify_against_target(run, runner, call_of_reference(run, *build, *module));
+  }
+  // A module compared with itself would match whatever it computes.
+  const std::string why = fmt::format(
+    "its module is that of the reference target {}, so its outputs are unchecked", model.reference.target);
+  run.log.warn(why);
+  Outputs outputs = TRY(verify_against_values(run, runner, unchecked));
+  run.checked.verification.reason = why + "; name another target";
+  return outputs;
+}
+
+void warn_of_nan(CaseRun& run, const Outputs& outputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (const auto& output = outputs[i];
+        output && blindness_of(*output, output->type.element, {}) == Blindness::nothing_finite) {
+      run.log.warn(
+        fmt::format("on the made-up inputs, which are the ones that are timed, result {} is NaN or infinite "
+                    "everywhere; give real ones with --input",
+                    i + 1));
+      return;
+    }
+  }
 }
 
 } // namespace
 
 Result<ModuleRunner> open_runner(CaseRun& run) {
   Env& env = run.env();
+  TRY(run.step(Stage::run, [&] { return check_callable(run.prepared); }));
   ModuleRunner runner = TRY(run.step(
     Stage::run, [&] { return ModuleRunner::open(run.module_call(), run.toolchain(), env, run.log); }));
+  run.runtime = runner.runtime();
   run.runtime_sha256 =
-    TRY(run.step(Stage::run, [&] { return env.cache.digest(runner.runtime().benchmark_module); }));
+    TRY(run.step(Stage::run, [&] { return runtime_identity(runner.runtime(), env.cache); }));
   return runner;
 }
 
 Result<Outputs> verify(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
-  const auto& build = run.spec().reference_build;
-  const auto& module = run.prepared.reference_module;
-  if (build && module) {
-    // A module compared with itself would match whatever it computes.
-    if (module->sha256 != run.prepared.module.sha256 || build->device.name != run.spec().device.name) {
-      return verify_against_target(run, runner, *build, *module);
-    }
-    run.log.warn(fmt::format("its module is that of the reference target {}, so its outputs are unchecked",
-                             run.spec().model.reference.target));
+  run.checked.unchecked_effects = TRY(run.step(Stage::verify, [&] { return effects_of(run); }));
+  Outputs outputs = TRY(verify_as_planned(run, runner, unchecked));
+  if (run.prepared.call.inputs_are_made_up) {
+    warn_of_nan(run, outputs);
   }
-  return verify_against_values(run, runner, unchecked);
+  return outputs;
 }
 
-OutputRule output_rule_of(const CaseRun& run, std::string reference) {
-  return {run.prepared.call.function, std::move(reference), run.spec().model.tolerance};
-}
-
-Result<> accept_check(CaseRun& run, OutputCheck check) {
-  run.checked = std::move(check.checked);
-  if (check.mismatch) {
-    return run.fail_in(Stage::verify, *check.mismatch);
+Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other, const Outputs& expected,
+                             const OutputRule& rule) {
+  const auto outputs_for = [&](Probe probe, const std::vector<bool>& wanted) -> Result<Outputs> {
+    if (!probe.driver_function.empty()) { // its runtime may not load a driver from another compiler
+      const std::optional<fs::path> driver = call_driver_of(other);
+      if (!driver) {
+        return fail(ErrorKind::unsupported, "it has no call driver");
+      }
+      probe.driver = *driver;
+    }
+    return run_probe(other, other.module_call(), probe, wanted);
+  };
+  const Effects effects = TRY(run.step(Stage::verify, [&] { return effects_of(other); }));
+  TRY(cross_check(run, actual, expected, {rule, effects, outputs_for}));
+  if (!run.checked.unchecked_effects.value_or(Effects()).any()) {
+    other.checked.unchecked_effects = Effects();
   }
   return {};
 }

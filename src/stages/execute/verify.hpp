@@ -16,8 +16,9 @@ enum class UncheckedOutputs : std::uint8_t { drop, keep };
 Result<Outputs> verify(CaseRun& run, ModuleRunner& runner,
                        UncheckedOutputs unchecked = UncheckedOutputs::drop);
 
-OutputRule output_rule_of(const CaseRun& run, std::string reference);
-// Keeps the verdict. A mismatch ends the case.
-Result<> accept_check(CaseRun& run, OutputCheck check);
+// Also holds the `actual` outputs of the case to those of another case with the same inputs, such as its
+// base.
+Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other, const Outputs& expected,
+                             const OutputRule& rule);
 
 } // namespace paceline

@@ -36,7 +36,7 @@ const Frontend* frontend_with(std::string_view Frontend::* field, std::string_vi
 } // namespace
 
 const Frontend* frontend_for(std::string_view location) {
-  return frontend_with(&Frontend::ending, file_name_of(location).extension().string());
+  return frontend_with(&Frontend::ending, ending_of(file_name_of(location)));
 }
 
 const Frontend* frontend_with_runtime(std::string_view name) {

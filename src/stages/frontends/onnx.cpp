@@ -1,6 +1,7 @@
 #include "stages/frontends/onnx.hpp"
 
 #include "base/bytes.hpp"
+#include "base/hash.hpp"
 #include "iree/invocation.hpp"
 #include "iree/releases.hpp"
 
@@ -96,7 +97,12 @@ Result<Importer> find_onnx_importer(const ImportPlan& plan, const Toolchain& too
                                       {env.settings.find_links}))
                     .string();
   }
-  return Importer{.identity = compiler.identity,
+  // The importer is written in Python, and people patch it.
+  std::vector<fs::path> scripts = files_below(compiler.python_packages / "iree/compiler/tools/import_onnx");
+  append(scripts, files_at(compiler.python_packages / "iree/compiler/extras/onnx_importer.py"));
+  std::erase_if(scripts, [](const fs::path& file) { return file.extension() != ".py"; });
+  const std::string identity = hash_text(compiler.identity + TRY(digest_of_files(env.cache, scripts)));
+  return Importer{.identity = identity,
                   .interpreter = interpreter_for(compiler),
                   .packages = {"onnx", "sympy"},
                   .env = {{"PYTHONPATH", path}},

@@ -9,6 +9,10 @@
 namespace paceline {
 namespace {
 
+Result<PythonVenv> runtime_venv(const Frontend& frontend, Env& env) {
+  return python_with(env, {std::string(frontend.runtime_package)});
+}
+
 // Puts the script and the call's inputs into `folder`. The command still lacks its task.
 Result<Command> script_command(const Frontend& frontend, const fs::path& source, const Call& call,
                                const fs::path& folder, Env& env) {
@@ -17,7 +21,7 @@ Result<Command> script_command(const Frontend& frontend, const fs::path& source,
   }
   const EmbeddedFile& script = frontend.runtime_script().front();
   TRY(write_file(folder / script.name, script.content));
-  const fs::path python = TRY(python_with(env, {std::string(frontend.runtime_package)})) / "python";
+  const fs::path python = TRY(runtime_venv(frontend, env)).bin / "python";
   return Command{.argv = {python.string(), std::string(script.name), source.string()},
                  .folder = folder,
                  .limits = env.settings.compile_limits()};
@@ -44,7 +48,7 @@ Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& 
     const TempFolder work = TRY(env.artifacts.scratch());
     Command command = TRY(script_command(frontend, source, call, work.path(), env));
     command.argv.emplace_back("outputs");
-    const SharedLease host = TRY(Machine::this_host().share(env.progress));
+    const SharedLease host = TRY(Machine::this_host().share(env.locks));
     TRY(run_script(frontend, command));
     for (std::size_t i = 0; i < call.result_count; ++i) {
       TRY(move_file(work / output_name(i), draft / output_name(i)));
@@ -52,8 +56,13 @@ Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& 
     return Json();
   };
   const std::string files = TRY(digest_of_files(env.cache, TRY(files_of_source(frontend, source))));
-  const std::string key =
-    Hasher().field(fmt::format("{} 1", frontend.runtime)).field(files).field(call.sha256).finish();
+  const Strings installed = TRY(runtime_venv(frontend, env)).installed;
+  const std::string key = Hasher()
+                            .field(frontend.runtime_script().front().content)
+                            .fields(installed)
+                            .field(files)
+                            .field(call.sha256)
+                            .finish();
   const Entry entry = TRY(env.artifacts.find_or_make(Section::inputs, key, make));
   Expectation expected{.origin = std::string(frontend.runtime_title)};
   for (std::size_t i = 0; i < call.result_count; ++i) {
@@ -64,7 +73,8 @@ Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& 
 }
 
 Result<Yardstick> time_reference(const Frontend& frontend, const fs::path& source, const Call& call,
-                                 const Case& spec, const ExclusiveLease& /*host*/, Env& env) {
+                                 const Case& spec, const ExclusiveLease& host, Env& env) {
+  TRY(host.renew());
   const Transport& transport = spec.device.transport;
   const std::uint64_t cores = transport.cores.empty() ? physical_cores() : transport.cores.size();
   const std::uint64_t threads = worker_count(spec.flags, driver_name(spec.device)).value_or(cores);

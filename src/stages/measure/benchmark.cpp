@@ -65,7 +65,8 @@ Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule) {
 }
 
 Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
-                                   const ExclusiveLease& /*lease*/) {
+                                   const ExclusiveLease& lease) {
+  TRY(lease.renew());
   BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
   const std::string report = read_file(runner.output_on_host(k_report_name)).value_or("");
   // The tool exits 0 both when it matches no benchmark and when it cannot write.

@@ -81,7 +81,12 @@ Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& sched
     job.argv.emplace_back("--device_profiling_flush_interval_ms=1");
   }
   job.outputs.emplace_back(k_profile_name);
-  return read_output(runner, TRY(run_benchmark(runner, job, schedule, lease)), k_profile_name, {});
+  BenchmarkRun benchmark = TRY(run_benchmark(runner, job, schedule, lease));
+  if (!is_file(
+        runner.output_on_host(k_profile_name))) { // a module without kernels opens no device to profile
+    return CapturedRun{std::move(benchmark), {.format = CaptureFormat::ireeprof}};
+  }
+  return read_output(runner, std::move(benchmark), k_profile_name, {});
 }
 
 Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, Duration call,

@@ -1,6 +1,11 @@
 #include "stages/measure/contender.hpp"
 
+#include "base/hash.hpp"
+#include "iree/flags/flag_files.hpp"
+#include "record/bundle.hpp"
 #include "stages/measure/measure.hpp"
+
+#include <list>
 
 namespace paceline {
 namespace {
@@ -12,13 +17,19 @@ bool compile_alike(const CaseRun& one, const CaseRun& other) {
   return what_counts(one.setup()) == what_counts(other.setup());
 }
 
-bool run_alike(const CaseRun& one, const CaseRun& other) {
+bool run_alike(const CaseRun& one, const CaseRun& other, Metric metric) {
+  const auto have_same = [&](fs::path Runtime::* tool) { return one.runtime.*tool == other.runtime.*tool; };
+  const bool are_wheels = is_transparent(one.runtime) && is_transparent(other.runtime);
+  if ((!are_wheels && !have_same(&Runtime::benchmark_module)) ||
+      (metric == Metric::kernel_time && !have_same(&Runtime::traced_benchmark_module))) {
+    return false;
+  }
   const auto what_counts = [](const CaseRun& run) {
     const Case& spec = run.spec();
     const PreparedCase& made = run.prepared;
     return std::tuple(made.module.sha256, made.call.function, made.call.sha256, run.runtime_sha256,
                       merge_flags(spec.flags.run, spec.flags.benchmark), spec.device.driver,
-                      spec.device.transport, spec.device.kernel_zone);
+                      spec.device.transport, spec.device.kernel_zone, spec.device.before, spec.device.after);
   };
   return what_counts(one) == what_counts(other);
 }
@@ -35,27 +46,49 @@ bool Contender::verify() {
   return call_once().has_value();
 }
 
-bool Contender::check_against(const Contender& base, const std::string& name) {
+bool Contender::check_against(const Contender& base, const std::string& name, Authority authority) {
   if (!m_run.is_alive()) {
     return false;
   }
   if (base.m_run.prepared.call.sha256 != m_run.prepared.call.sha256) {
-    m_run.log.warn(
-      fmt::format("its inputs or parameters differ from those of {}, so the outputs are not compared", name));
+    const std::string why =
+      fmt::format("its inputs or parameters differ from those of {}, so the outputs are not compared", name);
+    m_run.log.warn(why);
+    if (Verification& verification = m_run.checked.verification; !verification.reference) {
+      verification.reason = why;
+    }
     return true;
   }
-  const Verification earlier = m_run.checked.verification;
-  OutputCheck check = check_outputs(m_outputs, base.m_outputs, output_rule_of(m_run, name), earlier);
-  if (auto& reference = check.checked.verification.reference;
-      !check.mismatch && earlier.reference && earlier.reference != reference) {
-    reference = fmt::format("{} and {}", *earlier.reference, name);
-  }
-  return accept_check(m_run, std::move(check)).has_value();
+  return verify_against_case(m_run, m_outputs, base.m_run, base.m_outputs,
+                             output_rule_of(m_run, name, authority))
+    .has_value();
 }
 
 bool Contender::is_identical_to(const Contender& other, Metric metric) const {
   return phase_of(metric) == Phase::compile ? compile_alike(m_run, other.m_run)
-                                            : run_alike(m_run, other.m_run);
+                                            : run_alike(m_run, other.m_run, metric);
+}
+
+std::optional<std::string> Contender::fingerprint(Metric metric) const {
+  const Case& spec = m_run.spec();
+  const Setup setup = m_run.setup();
+  const std::optional<Compiler>& compiler = m_run.toolchain().compiler;
+  if (phase_of(metric) == Phase::compile ? compiler && compiler->is_opaque : is_launcher(m_run.runtime)) {
+    return std::nullopt;
+  }
+  Hasher hasher;
+  hasher.field(case_to_json(spec).dump())
+    .fields({setup.compiler_sha256, setup.source_sha256, setup.module_sha256, setup.inputs_sha256,
+             setup.runtime_sha256});
+  std::vector<fs::path> files = files_read_by(merge_flags(spec.flags.run, spec.flags.benchmark));
+  files.push_back(m_run.runtime.traced_benchmark_module);
+  for (const Strings& command : {spec.device.transport.wrapper, spec.device.before}) {
+    files.insert(files.end(), command.begin(), command.end());
+  }
+  for (const fs::path& file : files) {
+    hasher.field(is_file(file) ? m_run.env().cache.digest(file).value_or("") : "");
+  }
+  return hasher.finish();
 }
 
 Result<> Contender::calibrate() {
@@ -71,16 +104,42 @@ bool Contender::align(Contender& base, Contender& head, Metric metric) {
          head.m_run.step(Stage::measure, [&] { return Meter::align(*base.m_meter, *head.m_meter, metric); });
 }
 
-Result<Sample> Contender::sample(Metric metric) {
-  const ExclusiveLease lease = TRY(reserve_machine(m_run));
-  return m_run.step(Stage::measure, [&] { return m_meter->sample(metric, lease); });
+bool Contender::together(Contender& base, Contender& head, Phase phase, const std::function<bool()>& work) {
+  const auto machine_of = [&](const Contender& side) {
+    return phase == Phase::compile ? Machine::this_host() : Machine(side.m_run.spec().device.transport);
+  };
+  // Every process takes leases in one order, in which this host comes last.
+  std::array sides{&head, &base};
+  if (machine_of(head).id() < machine_of(base).id()) {
+    std::swap(sides[0], sides[1]);
+  }
+  std::list<ExclusiveLease> leases;
+  for (Contender* side : sides) {
+    if (const Machine machine = machine_of(*side);
+        leases.empty() || leases.back().machine().id() != machine.id()) {
+      auto lease = side->m_run.step(Stage::measure, [&] { return machine.reserve(side->m_run.env().locks); });
+      if (!lease) {
+        return false;
+      }
+      leases.push_back(std::move(*lease));
+    }
+    side->m_lease = &leases.back();
+  }
+  const bool is_done = work();
+  base.m_lease = head.m_lease = nullptr;
+  return is_done;
 }
 
-Sampler Contender::sampler(Metric metric) {
-  return [this, metric] {
-    const Result<Sample> taken = sample(metric);
-    return taken ? std::optional(*taken) : std::nullopt;
-  };
+std::optional<Sample> Contender::sample(Metric metric) {
+  const Result<Sample> taken = m_run.step(Stage::measure, [&] { return m_meter->sample(metric, *m_lease); });
+  return taken ? std::optional(*taken) : std::nullopt;
+}
+
+Samplers Contender::samplers(Contender& base, Contender& head, Metric metric) {
+  return {[&base, metric] { return base.sample(metric); }, [&head, metric] { return head.sample(metric); },
+          [&base, &head, metric](const std::function<bool()>& take_both) {
+            return together(base, head, phase_of(metric), take_both);
+          }};
 }
 
 void Contender::keep_times() {
@@ -90,21 +149,23 @@ void Contender::keep_times() {
   }
 }
 
-Result<> Contender::alone(Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&)) {
-  const ExclusiveLease lease = TRY(reserve_machine(m_run));
-  return work(m_run, *m_meter, lease);
-}
-
 void Contender::measure_kernels(Contender& base, Contender& head) {
+  const auto on_both = [&](Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&)) {
+    together(base, head, Phase::run, [&] {
+      ignore_error(work(base.m_run, *base.m_meter, *base.m_lease));
+      ignore_error(work(head.m_run, *head.m_meter, *head.m_lease));
+      return true;
+    });
+  };
   // One process differs from the next by as much as a small regression, so a quick model gets several.
   constexpr int k_most_rounds = 15;
   const auto deadline = Clock::now() + 500ms;
   for (int round = 0; round < k_most_rounds && Clock::now() < deadline; ++round) {
-    ignore_error(base.alone(paceline::measure_kernels));
-    ignore_error(head.alone(paceline::measure_kernels));
+    on_both(paceline::measure_kernels);
   }
-  ignore_error(base.alone(keep_full_trace));
-  ignore_error(head.alone(keep_full_trace));
+  if (head.m_run.spec().trace == TraceLevel::full || base.m_run.spec().trace == TraceLevel::full) {
+    on_both(keep_full_trace);
+  }
 }
 
 } // namespace paceline

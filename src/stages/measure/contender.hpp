@@ -17,17 +17,21 @@ public:
   // Calls the function once and checks its outputs, which it keeps for check_against().
   bool verify();
   // The outputs stay unchecked, with a warning, if the two sides are given different inputs.
-  bool check_against(const Contender& base, const std::string& name);
+  bool check_against(const Contender& base, const std::string& name,
+                     Authority authority = Authority::computed);
   void drop_outputs() { m_outputs.clear(); }
 
   // Whether measuring could only show noise.
   bool is_identical_to(const Contender& other, Metric metric) const;
 
+  // A hash of all that a measurement of `metric` depends on. Nothing if some of that cannot be seen.
+  std::optional<std::string> fingerprint(Metric metric) const;
+
   // Calibrates both sides, and has them measure in the same way.
   static bool align(Contender& base, Contender& head, Metric metric);
   // The rest need that to have been done.
   bool is_instrumented() const { return m_meter->is_instrumented(); }
-  Sampler sampler(Metric metric); // of any metric
+  static Samplers samplers(Contender& base, Contender& head, Metric metric);
   // Gives the run the times that have been sampled so far.
   void keep_times();
   // Profiles both sides in turns.
@@ -36,13 +40,15 @@ public:
 private:
   Result<> call_once();
   Result<> calibrate();
-  Result<Sample> sample(Metric metric);
-  Result<> alone(Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&));
+  std::optional<Sample> sample(Metric metric);
+  // Calls `work` while both sides have their machines alone.
+  static bool together(Contender& base, Contender& head, Phase phase, const std::function<bool()>& work);
 
   CaseRun& m_run;
   std::optional<ModuleRunner> m_runner; // until the meter takes it
   std::unique_ptr<Meter> m_meter;
   Outputs m_outputs;
+  const ExclusiveLease* m_lease = nullptr; // within together()
 };
 
 } // namespace paceline

@@ -50,7 +50,7 @@ Result<std::optional<Error>> check_limits(CaseRun& run, Meter& meter, const std:
 
 Result<ExclusiveLease> reserve_machine(CaseRun& run) {
   return run.step(Stage::measure,
-                  [&] { return Machine(run.spec().device.transport).reserve(run.env().progress); });
+                  [&] { return Machine(run.spec().device.transport).reserve(run.env().locks); });
 }
 
 Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, const ExclusiveLease& lease) {

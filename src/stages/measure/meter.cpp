@@ -2,6 +2,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
+#include "base/suspension.hpp"
 #include "iree/sanitize.hpp"
 #include "record/reading.hpp"
 
@@ -108,7 +109,7 @@ Result<Compilation> Meter::compile_again(const ExclusiveLease& lease) {
   if (lease.machine().is_this_host()) {
     return measure_compile(m_origin.request, lease, env);
   }
-  const ExclusiveLease host = TRY(Machine::this_host().reserve(env.progress));
+  const ExclusiveLease host = TRY(Machine::this_host().reserve(env.locks));
   return measure_compile(m_origin.request, host, env);
 }
 
@@ -117,13 +118,14 @@ Result<Sample> Meter::sample_latency(const ExclusiveLease& lease) {
     return bad_input("this runtime has console tracing, which slows it, so it cannot give a latency; use "
                      "kernel_time, or a plain build");
   }
-  const auto started = Clock::now();
+  TRY(lease.renew()); // so that no wait counts as a cost
+  const auto started = waking_time();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
   Job job = benchmark_job(m_runner, schedule);
   job.core = m_core;
   const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule, lease));
-  const Duration cost = Clock::now() - started;
+  const Duration cost = waking_time() - started;
   m_elapsed += cost;
   m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
   m_latencies.push_back(run.sample_ns());

@@ -12,7 +12,8 @@ struct ModuleOrigin {
   Compilation compilation;
 };
 
-// Takes samples of a case's metrics, each from a fresh process. Every `lease` is on the device's machine.
+// Takes samples of a case's metrics, each from a fresh process. Every `lease` is on the device's machine,
+// except that one on this host will do for a metric of compiling.
 class Meter {
 public:
   // Calibrates.

@@ -90,6 +90,9 @@ KernelProfile Profiler::summarise(const CapturedRun& run, Marks marks) const {
     profile.reason =
       zone.empty() ? "the capture holds no kernel: the model runs none, or the driver needs a `kernel_zone`"
                    : fmt::format("the capture has no zone named {}", zone);
+    if (capture.format == CaptureFormat::ireeprof && is_cpu(m_plain.device())) {
+      profile.reason = "it has no kernels";
+    }
     return result;
   }
 

@@ -23,25 +23,29 @@ Result<ExportedFunction> choose_function(const Model& model, const fs::path& sou
                      model.place.empty() ? "--function=" + join(names, " or --function=")
                                          : fmt::format("function = \"{}\"", join(names, "\" or \"")));
   }
-  const std::string_view name =
-    std::string_view(model.function).substr(model.function.starts_with('@') ? 1 : 0);
+  std::string_view name = std::string_view(model.function).substr(model.function.starts_with('@') ? 1 : 0);
+  // Kernels are named after the asynchronous twin of a torch function, which does the same work.
+  if (constexpr std::string_view k_twin = "$async"; name.ends_with(k_twin)) {
+    name.remove_suffix(k_twin.size());
+  }
   TRY(check_known("function", name, names));
   return *find_named(functions, name);
 }
 
-// Modules imported from torch or ONNX declare their tensors only in the source.
-Result<std::vector<Argument>> arguments_of(const Case& spec, const fs::path& source,
-                                           const ExportedFunction& function) {
-  std::vector<Argument> slots = parse_arguments(function.declaration);
-  if (function.declaration.empty() && !is_compiled(spec.model)) {
-    slots = parse_arguments(TRY(find_declaration(source, function.name)).value_or(""));
+bool is_f64(const Argument& slot) {
+  return slot.type.element.name == "f64";
+}
 
-    for (Argument& slot : slots) {
-      if (slot.type.element.name == "f64" && !keeps_f64(spec.flags.compile)) {
-        slot.type.element = element_type_named("f32").value_or(slot.type.element);
-      }
+// Modules imported from torch or ONNX declare their tensors only in the source.
+std::vector<Argument> arguments_of(const ExportedFunction& function, std::vector<Argument> in_source,
+                                   bool demotes_f64) {
+  for (Argument& slot : in_source) {
+    if (demotes_f64 && is_f64(slot)) {
+      slot.type.element = element_type_named("f32").value_or(slot.type.element);
     }
   }
+  std::vector<Argument> slots =
+    function.declaration.empty() ? std::move(in_source) : parse_arguments(function.declaration);
   if (slots.size() != function.argument_count) {
     slots.assign(function.argument_count, {});
   }
@@ -51,26 +55,32 @@ Result<std::vector<Argument>> arguments_of(const Case& spec, const fs::path& sou
 std::string describe(const std::vector<Argument>& slots) {
   Strings types;
   for (const Argument& slot : slots) {
-    types.push_back(slot.passing == Passing::other ? "?" : to_string(slot.type));
+    types.push_back(slot.has_type() ? to_string(slot.type) : "?");
   }
   return fmt::format("({})", join(types, ", "));
 }
 
 std::string suggested_inputs(const Model& model, const std::vector<Argument>& slots) {
-  const Strings inputs = example_inputs(slots);
+  Strings inputs = example_inputs(slots);
+  for (std::string& input : inputs) {
+    input = model.place.empty() && input.starts_with('&') ? shell_quote(input) : input;
+  }
   return model.place.empty() ? "--input=" + join(inputs, " --input=")
                              : fmt::format("inputs = [\"{}\"]", join(inputs, "\", \""));
 }
 
+std::vector<Value> one_dispatch() {
+  return {{.form = ValueForm::scalar, .body = "1"}};
+}
+
 Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunction& function,
                                        const std::vector<Argument>& slots) {
-  // IREE's benchmarks of single dispatches look like this. Their argument says how often to dispatch.
-  if (function.result_count == 0 && describe(slots) == "(i32)" && slots.front().passing == Passing::scalar) {
-    return std::vector<Value>{{.form = ValueForm::scalar, .body = "1"}};
+  if (function.is_dispatch_benchmark) {
+    return one_dispatch();
   }
   std::vector<Value> inputs;
   for (const Argument& slot : slots) {
-    if (slot.passing == Passing::other) {
+    if (!slot.has_type()) {
       return bad_input("the module does not declare the types of {}'s {}; add {}", function.name,
                        count_of(slots.size(), "argument"), suggested_inputs(model, slots));
     }
@@ -85,9 +95,13 @@ Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunctio
 }
 
 // Why `input` cannot be passed for `slot`, and what to do; empty if it can.
-std::string misfit(const Value& input, const Argument& slot) {
+std::string misfit(const Value& input, const Argument& slot, const Call& call) {
   if (slot.passing == Passing::other || input.storage || input.form == ValueForm::null) {
     return {};
+  }
+  if (slot.passing == Passing::buffer) {
+    return fmt::format("must be a bare buffer (!hal.buffer), which has an & in front, as in '{}'",
+                       example_inputs({slot}).front());
   }
   const std::string wanted = to_string(slot.type);
   if (slot.passing == Passing::scalar) {
@@ -100,6 +114,9 @@ std::string misfit(const Value& input, const Argument& slot) {
   }
   if (shape_fits(input.type, slot.type) && same_storage(input.type.element, slot.type.element)) {
     return {};
+  }
+  if (call.demotes_f64 && input.type.element.name == "f64" && slot.type.element.name == "f32") {
+    return fmt::format("is {}, but the module takes {}: {}", to_string(input.type), wanted, advice_on_f64());
   }
   return fmt::format("is {}, but the function takes {}; {}", to_string(input.type), wanted,
                      input.form == ValueForm::npy_first ? "save the array with that shape and type"
@@ -114,7 +131,7 @@ Result<> check_inputs(const Model& model, const Call& call, const std::vector<Ar
                                    : "give one for each, as in " + suggested_inputs(model, slots));
   }
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (const std::string problem = misfit(call.inputs[i], slots[i]); !problem.empty()) {
+    if (const std::string problem = misfit(call.inputs[i], slots[i], call); !problem.empty()) {
       const bool from_file = call.given_inputs.size() == slots.size() && call.given_inputs[i].names_file();
       return bad_input("input {} of {}{} {}", i + 1, call.function,
                        from_file ? fmt::format(" ({})", display_path(call.given_inputs[i].body)) : "",
@@ -164,14 +181,30 @@ Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const 
                                const Module& module, Env& env) {
   const Model& model = spec.model;
   const ExportedFunction function = TRY(choose_function(model, source.file, module.functions));
-  const std::vector<Argument> slots = TRY(arguments_of(spec, source.file, function));
+  if (module.has_assertions && function.result_count == 0) {
+    return bad_input(
+      "{} is a test in the check dialect, whose assertions iree-run-module would skip, so it could "
+      "not fail\nreturn the value and give {}, or use iree-check-module from a source build",
+      display_path(source.file), setting_name(model, "expected", "--expected"));
+  }
+  const std::vector<Argument> in_source =
+    is_compiled(model) ? std::vector<Argument>()
+                       : parse_arguments(TRY(find_declaration(source.file, function.name)).value_or(""));
+  const bool demotes_f64 = !keeps_f64(spec.flags.compile) && std::ranges::any_of(in_source, is_f64);
+  const std::vector<Argument> slots = arguments_of(function, in_source, demotes_f64);
   Call call{.function = function.name,
             .result_count = function.result_count,
             .given_inputs = local.inputs,
             .parameters = local.parameters,
-            .modules = local.modules};
+            .modules = local.modules,
+            .inputs_are_made_up = spec.packed ? spec.packed->inputs_are_made_up
+                                              : local.inputs.empty() && !function.is_dispatch_benchmark,
+            .demotes_f64 = demotes_f64};
   if (local.inputs.empty()) {
     call.given_inputs = TRY(make_inputs(model, function, slots));
+  }
+  if (function.is_dispatch_benchmark && call.given_inputs == one_dispatch()) {
+    call.batching = Batching::by_itself;
   }
   if (source.weights) {
     call.parameters.push_back(*source.weights);
@@ -182,7 +215,12 @@ Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const 
 
 Result<Call> bind(const Model& model, const ChosenCall& chosen, Env& env) {
   Call call = chosen.call;
-  call.inputs = TRY(settle_values(env.artifacts, call.given_inputs));
+  std::vector<std::optional<TensorType>> declared;
+  declared.reserve(chosen.arguments.size());
+  for (const Argument& slot : chosen.arguments) {
+    declared.push_back(slot.has_type() ? std::optional(slot.type) : std::nullopt);
+  }
+  call.inputs = TRY(settle_values(env.artifacts, call.given_inputs, declared));
   TRY(check_inputs(model, call, chosen.arguments));
   call.sha256 = TRY(hash_inputs(env.cache, call));
   return call;
@@ -190,6 +228,12 @@ Result<Call> bind(const Model& model, const ChosenCall& chosen, Env& env) {
 
 Result<Expectation> bind_expected(const Model& model, const LocalModel& local, const Call& call, Env& env) {
   std::vector<Value> values = TRY(settle_values(env.artifacts, local.expected));
+  if (!values.empty() && call.result_count == 0) {
+    return bad_input(
+      "{} returns nothing, so {} has nothing to check; what it does to its arguments is checked by "
+      "--reference TARGET and by `compare`",
+      call.function, setting_name(model, "expected", "--expected"));
+  }
   if (!values.empty() && values.size() != call.result_count) {
     return bad_input("{} returns {}, but {} has {}; give one for each, with (ignored) for any not to check",
                      call.function, count_of(call.result_count, "result"),

@@ -6,13 +6,23 @@
 #include "diagnose/sanitizer.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/flags/flag_files.hpp"
+#include "mlir/traits.hpp"
 #include "record/record_json.hpp"
+#include "stages/shared/file_list.hpp"
 
 namespace paceline {
 namespace {
 
 constexpr const char* k_statistics_name = "statistics.json";
 constexpr const char* k_log_name = "log.txt";
+
+Result<Module> load_executable(const fs::path& file, Store& store) {
+  const std::string sha256 = TRY(store.digest(file));
+  return Module{.file = file,
+                .sha256 = sha256,
+                .compilation = {.module_bytes = size_of(file)},
+                .is_lone_executable = true};
+}
 
 // One run of iree-compile.
 class CompilerRun {
@@ -30,18 +40,27 @@ public:
     const std::string key = TRY(cache_key());
     const EntryMaker make = [&](const fs::path& draft) { return fill_entry(draft, key, log.file_stem); };
     Store& store = m_env.artifacts;
-    const Entry entry =
-      TRY(bypasses_cache(m_request.flags) ? store.make(Section::modules, key, make)
-                                          : store.find_or_make(Section::modules, key, make));
+    const Entry entry = TRY(m_compiler.is_opaque || bypasses_cache(m_request.flags)
+                              ? store.make(Section::modules, key, make)
+                              : store.find_or_make(Section::modules, key, make));
     if (entry.facts["refused"].is_true()) {
       const ProcessResult refused{.code = 1, .err = read_file(entry.folder / k_log_name).value_or("")};
-      return failure(refused);
+      Failed failed = failure(refused);
+      if (!entry.fresh) {
+        log.warn("its compile error comes from the cache; --no-cache compiles again");
+      }
+      return failed;
     }
-    Module module = TRY(load_module(entry.folder / k_module_name, store));
+    const fs::path file = entry.folder / k_module_name;
+    Module module = TRY(m_is_executable ? load_executable(file, store) : load_module(file, store));
     Compilation compilation = TRY(compilation_from_json(entry.facts));
     compilation.cached = !entry.fresh;
     compilation.module_bytes = module.compilation.module_bytes;
     compilation.module_parts = module.compilation.module_parts;
+    // The statistics count only the dispatches that this compile made.
+    if (std::ranges::any_of(module.functions, &ExportedFunction::is_dispatch_benchmark)) {
+      compilation.dispatch_count.reset();
+    }
     for (std::string& line : compilation.diagnostics) {
       line = with_real_name(line);
     }
@@ -60,7 +79,10 @@ public:
 
 private:
   CompilerRun(const CompileRequest& request, const Compiler& compiler, Env& env)
-    : m_request(request), m_compiler(compiler), m_env(env) {}
+    : m_request(request),
+      m_compiler(compiler),
+      m_env(env),
+      m_is_executable(is_lone_executable(request.source)) {}
 
   Result<ProcessResult> run_in(const fs::path& folder) const {
     TRY(make_symlink(m_request.source, folder / source_name()));
@@ -76,6 +98,16 @@ private:
     if (error.kind == ErrorKind::bad_input && points_into_source &&
         m_request.bad_source == BadSource::finding) {
       error.kind = ErrorKind::error;
+    } else if (error.kind == ErrorKind::bad_input &&
+               (points_into_source || contains(error.message, "MLIR bytecode"))) {
+      error.kind = ErrorKind::bad_source;
+    } else if ((contains(error.message, "resource does not exist") || contains(error.message, "elided")) &&
+               file_contains(m_request.source, "__elided__")) {
+      error.kind = ErrorKind::bad_input;
+      error.message = fmt::format(
+        "{} is incomplete: the data of a dense_resource<__elided__> was left out when it "
+        "was printed\nsave it again without --mlir-elide-*, or put a splat such as dense<0.5> in its place",
+        display_path(m_request.source));
     }
     error.message = with_real_name(error.message);
     if (const std::string start = read_start(m_request.source, 3).value_or("");
@@ -102,6 +134,10 @@ private:
   }
 
   Strings argv() const {
+    if (m_is_executable) {
+      return compile_command(m_compiler.program, m_request.source,
+                             merge_flags(flags_for_lone_executable(), m_request.flags));
+    }
     const FlagList statistics = flags_to_dump_statistics(k_statistics_name);
     return compile_command(m_compiler.program, m_request.source,
                            m_request.dispatches == Dispatches::counted
@@ -116,10 +152,9 @@ private:
       .field(source_name())
       .fields(m_request.flags.words());
     key.field(TRY(m_env.cache.digest(m_request.source)));
-    for (const fs::path& file : files_read_by(m_request.flags)) {
-      // A flag may name a folder that holds our own, ever-changing files.
-      if (!is_below(file, m_env.out.path()) && !is_below(file, m_env.cache.root()) &&
-          !contains(file.string(), fmt::format("/{}/", k_runs_folder))) {
+    for (const fs::path& path : paths_read_by(m_request.flags)) {
+      // A flag may name a folder that also holds our own, ever-changing files.
+      for (const fs::path& file : users_files_at(path)) {
         key.field(file.string()).field(TRY(m_env.cache.digest(file)));
       }
     }
@@ -139,7 +174,7 @@ private:
 
   Result<Json> fill_entry(const fs::path& draft, const std::string& key, const std::string& file_stem) const {
     const TempFolder work = TRY(m_env.artifacts.scratch());
-    const SharedLease lease = TRY(Machine::this_host().share(m_env.progress));
+    const SharedLease lease = TRY(Machine::this_host().share(m_env.locks));
     const ProcessResult process = TRY(run_in(work.path()));
     if (TRY(cache_key()) != key) {
       return fail(ErrorKind::unavailable,
@@ -153,7 +188,7 @@ private:
       TRY(write_file(draft / k_log_name, process.err));
       return Json(Json::Object{{"refused", true}});
     }
-    if (const auto contents = inspect_module(work / k_module_name); !contents) {
+    if (m_is_executable ? size_of(work / k_module_name) == 0 : !inspect_module(work / k_module_name)) {
       return bad_input("iree-compile succeeded but wrote no module; remove flags that change its output, "
                        "such as --compile-to");
     }
@@ -187,6 +222,7 @@ private:
   const CompileRequest& m_request;
   const Compiler& m_compiler;
   Env& m_env;
+  bool m_is_executable;
 };
 
 } // namespace
@@ -197,19 +233,21 @@ Result<Module> load_module(const fs::path& file, Store& store) {
   return Module{file,
                 sha256,
                 std::move(contents.functions),
-                {.module_bytes = size_of(file), .module_parts = std::move(contents.parts)}};
+                {.module_bytes = size_of(file), .module_parts = std::move(contents.parts)},
+                contents.has_assertions};
 }
 
 Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log) {
   return TRY(CompilerRun::of(request, env)).module(log);
 }
 
-Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& /*host*/, Env& env) {
+Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env) {
+  TRY(host.renew());
   return TRY(CompilerRun::of(request, env)).run_past_cache();
 }
 
 Result<> compile_for_dumps(const CompileRequest& request, Env& env) {
-  const SharedLease host = TRY(Machine::this_host().share(env.progress));
+  const SharedLease host = TRY(Machine::this_host().share(env.locks));
   TRY(TRY(CompilerRun::of(request, env)).run_past_cache());
   return {};
 }

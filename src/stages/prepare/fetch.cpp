@@ -1,6 +1,7 @@
 #include "stages/prepare/fetch.hpp"
 
 #include "base/hash.hpp"
+#include "record/bundle.hpp"
 #include "stages/frontends/frontend.hpp"
 #include "stages/prepare/download.hpp"
 #include "stages/prepare/generate.hpp"
@@ -26,16 +27,30 @@ Result<> check_exists(std::string_view role, const fs::path& file) {
                    near ? did_you_mean(*near) : "; correct the path");
 }
 
-// An importer finds a model's weights by name, beside it, and may refuse links. So they are copied into one
-// folder.
-Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::string& url,
+bool has_other_names(const fs::path& file) {
+  std::error_code ignored;
+  return is_link(file) || fs::hard_link_count(file, ignored) > 1;
+}
+
+// An importer finds a model's weights by name, beside it, and may refuse links, such as those of the hub's
+// own cache. So they are copied into one folder. `model` is the file at `location`.
+Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::string& location,
                                  const fs::path& model) {
   std::map<std::string, fs::path> files;
-  const std::string folder_url = url.substr(0, url.rfind('/', url.find_first_of("?#")) + 1);
+  bool lie_together = !is_url(location) && !is_link(model);
+  const std::string folder_url = location.substr(0, location.rfind('/', location.find_first_of("?#")) + 1);
   for (const std::string& name : TRY(companion_names(frontend, model))) {
-    files[name] = TRY(download(env, folder_url + percent_encoded(name), "", TRY(env.cache.digest(model))));
+    if (is_url(location)) {
+      files[name] = TRY(download(env, folder_url + percent_encoded(name), "", TRY(env.cache.digest(model))));
+    } else {
+      // A link to the model alone leaves its weights beside the real file.
+      const fs::path beside = model.parent_path() / name;
+      files[name] = is_file(beside) ? beside : real_path(model).parent_path() / name;
+      TRY(check_exists("file of weights", is_file(files[name]) ? files[name] : beside));
+      lie_together = lie_together && !has_other_names(files[name]) && !passes_link(model.parent_path(), name);
+    }
   }
-  if (files.empty()) {
+  if (files.empty() || lie_together) {
     return model;
   }
   files[model.filename().string()] = model;
@@ -72,11 +87,26 @@ Result<LocalModel> fetch(const Model& planned, Env& env) {
   TRY(check_sha256(env.cache, model.source, display_path(model.source), model.sha256));
   LocalModel local = local_model_of(model);
   local.sha256 = TRY(env.cache.digest(local.source));
-  if (const Frontend* const frontend = frontend_for(planned.source);
-      frontend != nullptr && is_url(planned.source)) {
+  if (const Frontend* const frontend = frontend_for(planned.source)) {
     local.source = TRY(with_companions(*frontend, env, planned.source, local.source));
   }
   return local;
+}
+
+Result<> check_packed_files(Case spec, Env& env) {
+  if (!spec.packed) {
+    return {};
+  }
+  Strings files{spec.packed->call_driver, spec.reference_build.value_or(ReferenceBuild()).module};
+  std::erase(files, "");
+  TRY(for_each_location(spec.model, [&](std::string_view /*role*/, std::string& location) {
+    files.push_back(std::move(location));
+    return Result<>();
+  }));
+  for (const std::string& file : files) {
+    TRY(check_packed(file, TRY(env.cache.digest(file))));
+  }
+  return {};
 }
 
 } // namespace paceline

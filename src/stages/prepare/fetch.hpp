@@ -8,4 +8,7 @@ namespace paceline {
 // Downloads and generates what the model names.
 Result<LocalModel> fetch(const Model& planned, Env& env);
 
+// Holds the files of a case from a bundle to their hashes.
+Result<> check_packed_files(Case spec, Env& env);
+
 } // namespace paceline

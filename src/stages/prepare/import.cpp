@@ -19,21 +19,19 @@ std::string importer_line(const std::string& python, const Importer& importer, c
   return local_shell_command({}, {.argv = importer_argv(python, importer, plan), .env = importer.env});
 }
 
-// Returns the Python that it ran in.
-Result<std::string> run_importer(const Frontend& frontend, const Importer& importer, const ImportPlan& plan,
-                                 const fs::path& folder, Env& env) {
-  std::string python = (TRY(python_with(env, importer.packages, importer.interpreter)) / "python").string();
+Result<> run_importer(const Frontend& frontend, const std::string& python, const Importer& importer,
+                      const ImportPlan& plan, const fs::path& folder, Env& env) {
   Command command{.argv = importer_argv(python, importer, plan),
                   .folder = folder,
                   .env = importer.env,
                   .limits = env.settings.compile_limits()};
   command.env["PYTHONDONTWRITEBYTECODE"] = "1";
-  const SharedLease host = TRY(Machine::this_host().share(env.progress));
+  const SharedLease host = TRY(Machine::this_host().share(env.locks));
   if (const ProcessResult process = TRY(run_process(command)); !process.succeeded()) {
     return with_output(diagnose(process, frontend.markers, frontend.stock_tool),
                        importer_line(python, importer, plan), process);
   }
-  return python;
+  return {};
 }
 
 } // namespace
@@ -56,15 +54,23 @@ Result<ImportedSource> import_source(const fs::path& source, const Case& spec, c
                 frontend->stock_tool);
   }
   const std::string digest = TRY(digest_of_files(env.cache, files));
-  const std::string key =
-    Hasher().field("import 1").field(importer.identity).field(digest).fields(spec.flags.import).finish();
+  const PythonVenv venv = TRY(python_with(env, importer.packages, importer.interpreter));
+  const std::string python = (venv.bin / "python").string();
+  const std::string key = Hasher()
+                            .field("import 2")
+                            .field(importer.identity)
+                            .fields(venv.installed)
+                            .field(digest)
+                            .fields(spec.flags.import)
+                            .finish();
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    return Json(TRY(run_importer(*frontend, importer, plan, draft, env)));
+    TRY(run_importer(*frontend, python, importer, plan, draft, env));
+    return Json();
   };
   const Entry entry = TRY(env.artifacts.find_or_make(Section::imports, key, make));
   log.note_command(fmt::format("(mkdir -p {0} && cd {0} && {1})",
                                shell_quote(safe_file_name(spec.model.name) + "-import"),
-                               importer_line(entry.facts.text(), importer, plan)));
+                               importer_line(python, importer, plan)));
 
   ImportedSource imported{entry.folder / k_source_name};
   if (const fs::path weights = entry.folder / plan.weights.location; is_file(weights)) {

@@ -29,7 +29,8 @@ Result<Module> reference_module(CompileRequest request, const Model& model, cons
 // Its kernels point to their source, which is kept in `sources`. Without it, the plain module is traced.
 Result<std::optional<Module>> debug_module(CompileRequest request, const std::string& sources, Env& env,
                                            CaseLog& log) {
-  request.flags = merge_flags(request.flags, flags_to_dump_kernel_sources(TRY(env.out.claim(sources))));
+  request.flags =
+    merge_flags(request.flags, flags_to_dump_kernel_sources(TRY(env.out.claim_folder(sources))));
   Result<Module> module = compile(request, env, log);
   TRY(check_interrupt());
   if (!module) {
@@ -78,6 +79,7 @@ Result<> prepare(CaseRun& run, Devices devices) {
   }
   PreparedCase& made = run.prepared;
   made.model = TRY(run.step(Stage::fetch, [&] { return fetch(run.spec().model, run.env()); }));
+  TRY(run.step(Stage::fetch, [&] { return check_packed_files(run.spec(), run.env()); }));
   made.source = TRY(run.step(Stage::import, [&] {
     return import_source(made.model.source, run.spec(), run.toolchain(), run.env(), run.log);
   }));
@@ -90,6 +92,13 @@ Result<> prepare_from_source(CaseRun& run) {
   PreparedCase& made = run.prepared;
   CompileRequest request = compile_request_of(run);
   made.module = TRY(run.step(Stage::compile, [&] { return main_module(request, spec.model, env, run.log); }));
+  if (!is_compiled(spec.model) && carries_its_target(made.source.file)) {
+    run.log.warn(
+      "its source has been compiled for a target already, so flags that choose one have no effect");
+  }
+  if (made.module.is_lone_executable) {
+    return {};
+  }
   if (spec.reference_build) {
     const ReferenceBuild& build = *spec.reference_build;
     made.reference_module = TRY(
@@ -97,6 +106,9 @@ Result<> prepare_from_source(CaseRun& run) {
   }
   const ChosenCall chosen =
     TRY(run.step(Stage::run, [&] { return choose_call(spec, made.model, made.source, made.module, env); }));
+  if (made.module.has_assertions) {
+    run.log.warn("its assertions of the check dialect are not run");
+  }
   made.call = chosen.call; // so that the record names the inputs even if they are refused
   made.call = TRY(run.step(Stage::run, [&] { return bind(spec.model, chosen, env); }));
   made.expected =

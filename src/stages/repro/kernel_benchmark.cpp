@@ -10,13 +10,14 @@ Result<std::string> write_kernel_benchmark(CompileRequest request, const std::st
   request.flags.append(flags_to_dump_kernel_benchmarks(dumps.path()));
   TRY(compile_for_dumps(request, env));
   for (const fs::path& file : list_folder(dumps.path())) {
-    if (file_contains(file, "@" + kernel)) {
+    // The blank keeps main_dispatch_1 from finding main_dispatch_10.
+    if (file_contains(file, fmt::format("@{} ", kernel))) {
       std::string name = folder + "/kernel.mlir";
       const std::string usage =
         fmt::format("{} alone. It carries its target:\n  iree-compile kernel.mlir -o kernel.vmfb\n"
                     "  iree-benchmark-module --module=kernel.vmfb --device={}",
                     kernel, shell_quote(device.driver));
-      TRY(write_file(env.out.path() / name, commented("//", usage) + "\n" + TRY(read_file(file))));
+      TRY(env.out.write(name, commented("//", usage) + "\n" + TRY(read_file(file))));
       return name;
     }
   }

@@ -2,6 +2,7 @@
 
 #include "base/process/host.hpp"
 #include "device/local.hpp"
+#include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
@@ -10,8 +11,9 @@
 namespace paceline {
 namespace {
 
-Result<> write_script(const fs::path& folder, std::string_view comment, const Strings& commands) {
-  const fs::path file = folder / "repro.sh";
+Result<> write_script(OutputFolder& out, const std::string& folder, std::string_view comment,
+                      const Strings& commands) {
+  const fs::path file = TRY(out.claim(folder + "/repro.sh"));
   TRY(write_file(file, fmt::format("#!/bin/sh\n{}\nset -e\ncd \"$(dirname \"$0\")\"\n{}\n",
                                    commented("#", comment), join(commands, "\n"))));
   std::error_code ignored;
@@ -58,20 +60,20 @@ enum class Timing : std::uint8_t { if_it_failed_there, always };
 // One run's files, and the commands that use them.
 class Repro {
 public:
-  Repro(const CaseRun& run, fs::path folder) : m_run(run), m_folder(std::move(folder)) {}
+  Repro(const CaseRun& run, std::string folder) : m_run(run), m_folder(std::move(folder)) {}
 
   Result<> write(Timing timing) {
-    TRY(make_folder(m_folder));
+
     const std::string module = TRY(add_build());
     const CaseFailed* const failed = m_run.failed();
     const Stage reached = failed != nullptr ? failed->failure.stage : Stage::verify;
     if (reached > Stage::compile && !m_run.prepared.module.file.empty()) {
       TRY(add_runs(module, reached >= Stage::measure ? Timing::always : timing));
     }
-    TRY(write_file(m_folder / "versions.txt", versions()));
+    TRY(m_run.env().out.write(m_folder + "/versions.txt", versions()));
     const Strings wheels = wheels_of(m_run.toolchain());
     return write_script(
-      m_folder,
+      m_run.env().out, m_folder,
       fmt::format("{}{}\nIt uses the IREE tools on PATH{}", m_run.id(),
                   failed != nullptr ? ": " + failed->failure.message : "",
                   wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " ")),
@@ -93,7 +95,7 @@ private:
       return file.string();
     }
     std::string name = stem + file.extension().string();
-    TRY(copy_one_file(file, m_folder / name));
+    TRY(copy_one_file(file, TRY(m_run.env().out.claim(fmt::format("{}/{}", m_folder, name)))));
     return name;
   }
 
@@ -120,24 +122,12 @@ private:
     const std::string name = TRY(take(source, "model"));
     Flags flags = m_run.spec().flags;
     flags.compile = TRY(placed(flags.compile, taking()));
+    if (is_lone_executable(source)) {
+      flags.compile = merge_flags(flags_for_lone_executable(), flags.compile);
+    }
     const StockBuild build = stock_build(name, size_of(source), flags);
     append(m_commands, build.commands);
     return build.module;
-  }
-
-  Result<std::vector<Value>> expected_outputs() {
-    if (m_run.checked.missed.empty()) {
-      return placed(m_run.prepared.expected.values, FileRole::expected, taking());
-    }
-    std::vector<Value> values;
-    for (const std::optional<Tensor>& tensor : m_run.checked.missed) {
-      const std::string name = fmt::format("expected{}.bin", values.size());
-      if (tensor) {
-        TRY(write_file(m_folder / name, tensor->bytes));
-      }
-      values.push_back(tensor ? Value{ValueForm::raw_file, tensor->type, name} : Value{ValueForm::ignored});
-    }
-    return values;
   }
 
   // With the device's variables and cores, but not behind its wrapper, which may not see this folder. PATH
@@ -166,8 +156,13 @@ private:
   Result<> add_runs(const std::string& module, Timing timing) {
     ModuleCall what = m_run.module_call();
     what.module = m_module = module;
+    const Missed* const missed = m_run.checked.missed.get();
+    if (missed != nullptr && missed->probe) {
+      what = probed(what, *missed->probe);
+    }
     const Invocation invocation = TRY(placed(TRY(invocation_of(what)), taking()));
-    FlagList checks = flags_to_expect(TRY(expected_outputs()));
+    const std::vector<Value>& expected = missed != nullptr ? missed->outputs : m_run.prepared.expected.values;
+    FlagList checks = flags_to_expect(TRY(placed(expected, FileRole::expected, taking())));
     if (const auto atol = m_run.spec().model.tolerance.atol) {
       checks.append(Flag(fmt::format("--expected_f32_threshold={}", *atol)));
     }
@@ -178,7 +173,11 @@ private:
       m_commands.emplace_back(
         "# On a machine that lacks these cores, change taskset and any --task_topology flag.");
     }
-    if (!m_run.checked.missed.empty()) {
+    if (what.module != m_module) {
+      m_commands.emplace_back(
+        "# The last module calls the function, once or twice, and also returns its arguments.");
+    }
+    if (missed != nullptr) {
       m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "
                               "NaN. If it passes, compare its output by eye.");
     }
@@ -193,27 +192,37 @@ private:
   }
 
   const CaseRun& m_run;
-  fs::path m_folder;
+  std::string m_folder; // below the output folder
   fs::path m_module;
   std::map<fs::path, std::size_t> m_flag_files; // their numbers
   Strings m_commands;
 };
 
-Result<std::string> write_lone_repro(const CaseRun& run) {
+// People reduce a bug in its repro folder, so one that has been edited is left as it is.
+std::string cleared_folder(const CaseRun& run) {
+  OutputFolder& out = run.env().out;
   std::string name = "repro/" + run.log.file_stem;
-  TRY(Repro(run, TRY(run.env().out.claim(name))).write(Timing::if_it_failed_there));
+  for (int number = 2; out.has_edits_below(name); ++number) {
+    name = fmt::format("repro/{}~{}", run.log.file_stem, number);
+  }
+  out.remove_earlier(name);
+  return name;
+}
+
+Result<std::string> write_lone_repro(const CaseRun& run) {
+  std::string name = cleared_folder(run);
+  TRY(Repro(run, name).write(Timing::if_it_failed_there));
   return name;
 }
 
 Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
-  std::string name = "repro/" + head.log.file_stem;
-  const fs::path folder = TRY(head.env().out.claim(name));
+  std::string name = cleared_folder(head);
   const Timing timing = base.is_alive() && head.is_alive() ? Timing::always : Timing::if_it_failed_there;
   const bool are_other_releases = wheels_of(base.toolchain()) != wheels_of(head.toolchain());
   Strings commands;
   for (const auto& [side, variable, run] :
        {std::tuple("base", "BASE_BIN", &base), {"head", "HEAD_BIN", &head}}) {
-    TRY(Repro(*run, folder / side).write(timing));
+    TRY(Repro(*run, fmt::format("{}/{}", name, side)).write(timing));
     if (const Strings wheels = wheels_of(run->toolchain()); !wheels.empty() && are_other_releases) {
       commands.push_back(fmt::format(
         R"([ -n "${0}" ] || {{ {0}=$PWD/{1}/venv/bin; python3 -m venv {1}/venv; {1}/venv/bin/pip install -q {2}; }})",
@@ -222,7 +231,7 @@ Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
     commands.push_back(fmt::format(R"(echo "== {1}"; PATH=${{{0}:+${0}:}}$PATH sh {1}/repro.sh{2})", variable,
                                    side, run == &base ? " || true" : ""));
   }
-  TRY(write_script(folder,
+  TRY(write_script(head.env().out, name,
                    fmt::format("{}: base, and then head.\nBASE_BIN and HEAD_BIN name folders with each "
                                "side's IREE tools. Without them, two different\n"
                                "releases are installed with pip, and otherwise PATH is used.",

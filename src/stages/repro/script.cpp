@@ -8,6 +8,7 @@
 #include "stages/repro/stock_build.hpp"
 #include "stages/shared/products.hpp"
 #include "stages/shared/values.hpp"
+#include "tensor/archive.hpp"
 
 namespace paceline {
 namespace {
@@ -58,7 +59,7 @@ private:
   // A run learns these from the compiled module. Here only an MLIR source at hand can tell.
   Result<> choose_call() {
     Model& model = m_spec.model;
-    const bool can_read = model.source.ends_with(".mlir") && fs::path(model.source).is_absolute();
+    const bool can_read = ending_of(model.source) == ".mlir" && fs::path(model.source).is_absolute();
     const Strings functions = can_read ? TRY(public_functions(model.source)) : Strings{};
     if (model.function.empty() && functions.size() == 1) {
       model.function = functions.front();
@@ -91,14 +92,19 @@ private:
     model.source = build.module;
   }
 
-  // Files need not exist yet, so they stay out of the settling, and only keep their positions.
+  // Files need not exist yet, so those that the tools can read stay out of the settling, and only keep their
+  // positions.
   Result<std::vector<Value>> settled_inputs(Store& store) const {
+    const auto stays = [](const Value& input) {
+      return input.names_file() &&
+             !(is_archive(input.body) && is_file(input.body) && input.form != ValueForm::npy_rest);
+    };
     const std::vector<Value>& given = m_spec.model.inputs;
     std::vector<Value> inputs = given;
-    std::ranges::replace_if(inputs, &Value::names_file, Value{.form = ValueForm::null});
+    std::ranges::replace_if(inputs, stays, Value{.form = ValueForm::null});
     inputs = TRY(settle_values(store, inputs));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (given[i].names_file()) {
+      if (stays(given[i])) {
         inputs[i] = given[i];
       }
     }
@@ -118,6 +124,7 @@ private:
     for (const RuntimeTool tool : {RuntimeTool::run_module, RuntimeTool::benchmark_module}) {
       Job job{.argv = {std::string(name_of(tool))}};
       append(job.argv, runtime_arguments(tool, invocation));
+      job.argv = with_modules_opened(std::move(job.argv));
       add(local_shell_command(transport, job));
     }
     return {};

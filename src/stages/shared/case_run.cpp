@@ -27,6 +27,11 @@ void CaseRun::end_with(Stage stage, Error& error) {
       *text = replace_all(*text, *token, "***");
     }
   }
+  if (error.kind == ErrorKind::bad_source) {
+    error.kind = ErrorKind::bad_input;
+    m_parse_error =
+      stage == Stage::compile ? std::optional(std::string(first_line(error.message))) : std::nullopt;
+  }
   if (const std::string& place = spec().model.place; error.kind == ErrorKind::bad_input && !place.empty()) {
     error.message = fmt::format("{}: {}", place, error.message);
   }
@@ -44,6 +49,35 @@ Failed CaseRun::fail_in(Stage stage, Error error) {
     end_with(stage, error);
   }
   return Failed(std::move(error));
+}
+
+Failed CaseRun::out_of_memory() {
+  return fail(ErrorKind::unavailable,
+              "paceline ran out of memory for this case; give it more, or the case smaller tensors");
+}
+
+void CaseRun::blame_compiler_if_parsed_by(const CaseRun& other, std::string_view name) {
+  auto* const failed = std::get_if<CaseFailed>(&m_status);
+  if (failed != nullptr && m_parse_error && !other.prepared.module.file.empty() &&
+      other.prepared.model.sha256 == prepared.model.sha256) {
+    failed->kind = CaseFailed::Kind::unexpected;
+    failed->failure.kind = ErrorKind::error;
+    failed->failure.message = fmt::format("{}\n{} compiles this very source", *m_parse_error, name);
+    m_parse_error.reset();
+  }
+}
+
+Verification CaseRun::verification() const {
+  Verification verification = checked.verification;
+  const Effects left_out = checked.unchecked_effects.value_or(Effects());
+  if (left_out.any() && verification.status == VerificationStatus::match) {
+    verification.reason =
+      fmt::format("{}only the results of the first call were checked, and the model {}; "
+                  "`compare` and --reference TARGET check that too, given its source",
+                  verification.reason ? *verification.reason + "; " : "",
+                  left_out.keeps_state ? "keeps state between calls" : "changes an argument in place");
+  }
+  return verification;
 }
 
 bool CaseRun::fall_back(const std::string& why) {
@@ -102,7 +136,7 @@ CaseResult CaseRun::result() const {
                     .reason = spec().skip,
                     .attempts = 1 + log.retries,
                     .failed_attempts = log.retries,
-                    .verification = checked.verification,
+                    .verification = verification(),
                     .compile = compilation(),
                     .yardstick = measured.yardstick,
                     .kernel_time = measured.kernel_time,

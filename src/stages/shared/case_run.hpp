@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/suspension.hpp"
 #include "record/record.hpp"
 #include "stages/shared/case_log.hpp"
 #include "stages/shared/env.hpp"
@@ -45,9 +46,15 @@ public:
     if (!is_alive()) {
       return fail(ErrorKind::error, "{} has ended already", m_id);
     }
-    const auto started = Clock::now();
-    auto done = work();
-    m_elapsed += Clock::now() - started;
+    const auto started = waking_time();
+    auto done = [&]() -> std::invoke_result_t<const Work&> {
+      try {
+        return work();
+      } catch (const std::bad_alloc&) {
+        return out_of_memory();
+      }
+    }();
+    m_elapsed += waking_time() - started;
     if (!done) {
       end_with(stage, done.error());
     }
@@ -56,6 +63,10 @@ public:
 
   // Ends the case, if it is alive, with an error that needed no work to find.
   Failed fail_in(Stage stage, Error error);
+
+  // If this run's compiler could not parse a source that `other` compiled, that is no longer the user's
+  // mistake.
+  void blame_compiler_if_parsed_by(const CaseRun& other, std::string_view name);
 
   // Starts over as the case's fallback, under the same id. False if it has none.
   bool fall_back(const std::string& why);
@@ -76,11 +87,14 @@ public:
   CaseLog log;
   std::optional<Placement> placement;
   PreparedCase prepared;
-  std::string runtime_sha256; // of the tool that times it
+  Runtime runtime; // the one that its device uses
+  std::string runtime_sha256;
   Checked checked;
   Measured measured;
 
 private:
+  static Failed out_of_memory();
+  Verification verification() const;
   // Also takes secrets out of `error`, since the caller may quote it.
   void end_with(Stage stage, Error& error);
 
@@ -89,6 +103,7 @@ private:
   std::string m_id;
   CaseStatus m_status;
   bool m_was_interrupted = false;
+  std::optional<std::string> m_parse_error;
   Seconds m_elapsed{};
 };
 

@@ -12,9 +12,21 @@ constexpr Duration k_hook_timeout = 10min;
 
 } // namespace
 
-Result<DeviceIdentity> DevicePool::make_ready(const DeviceSpec& device) const {
+Result<> DevicePool::reserve_for_hooks(const Machine& machine) {
+  const std::scoped_lock lock(m_hooks_mutex);
+  if (!m_hook_locks.contains(machine.id())) {
+    m_hook_locks.emplace(machine.id(), TRY(machine.reserve_for_hooks(m_locks)));
+  }
+  return {};
+}
+
+Result<DeviceIdentity> DevicePool::make_ready(const DeviceSpec& device) {
   const auto shell = open(past_wrapper(device.transport));
+  if (!device.before.empty() || !device.after.empty()) {
+    TRY(reserve_for_hooks(Machine(device.transport)));
+  }
   if (!device.before.empty()) {
+    const ExclusiveLease lease = TRY(Machine(device.transport).reserve(m_locks));
     if (const ProcessResult process =
           TRY(at("`before` of the device " + device.name,
                  shell->run({.argv = device.before, .limits = {k_hook_timeout}})));
@@ -33,7 +45,11 @@ Result<DeviceIdentity> DevicePool::make_ready(const DeviceSpec& device) const {
 
 DevicePool::~DevicePool() {
   for (const KnownDevice& one : m_devices) {
-    if (!one.device.after.empty()) {
+    // Without that lock `before` has not run, and the machine is in another process's hands.
+    if (const Machine machine(one.device.transport);
+        !one.device.after.empty() && m_hook_locks.contains(machine.id())) {
+      // After an interrupt there is no waiting for the lease, and the machine must still be put right.
+      const Result<ExclusiveLease> lease = machine.reserve(m_locks);
       const auto process =
         open(past_wrapper(one.device.transport))
           ->run({.argv = one.device.after, .limits = {k_hook_timeout}, .is_cleanup = true});

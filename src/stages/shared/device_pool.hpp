@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/locks.hpp"
 #include "device/machine.hpp"
 #include "iree/runtime_tools.hpp"
 #include "iree/toolchain.hpp"
@@ -19,8 +20,12 @@ struct DeviceFacts {
 // when this goes away. Safe to use from several threads.
 class DevicePool {
 public:
-  DevicePool(DeviceOpener opener, Store& cache, Progress& progress, const Settings& settings)
-    : m_opener(std::move(opener)), m_cache(cache), m_progress(progress), m_settings(settings) {}
+  DevicePool(DeviceOpener opener, Store& cache, Locks& locks, Progress& progress, const Settings& settings)
+    : m_opener(std::move(opener)),
+      m_cache(cache),
+      m_locks(locks),
+      m_progress(progress),
+      m_settings(settings) {}
   DevicePool(const DevicePool&) = delete;
   DevicePool& operator=(const DevicePool&) = delete;
   ~DevicePool();
@@ -43,17 +48,21 @@ private:
 
   KnownDevice& entry_for(const DeviceSpec& device);
   Result<DeviceIdentity> machine_of(const DeviceSpec& device);
-  Result<DeviceIdentity> make_ready(const DeviceSpec& device) const;
+  Result<DeviceIdentity> make_ready(const DeviceSpec& device);
+  Result<> reserve_for_hooks(const Machine& machine);
   Result<DeviceFacts> ask_driver(const DeviceSpec& device, const Runtime& runtime,
                                  DeviceIdentity machine) const;
   Result<ToolAbilities> ask_for_help(const fs::path& program, const Transport& transport) const;
 
   DeviceOpener m_opener;
   Store& m_cache;
+  Locks& m_locks;
   Progress& m_progress;
   const Settings& m_settings;
   std::mutex m_mutex;
   std::list<KnownDevice> m_devices;
+  std::mutex m_hooks_mutex;
+  std::map<std::string, YieldingLock> m_hook_locks; // by machine
   std::mutex m_abilities_mutex;
   std::map<std::tuple<std::string, Strings, fs::path>, ToolAbilities>
     m_abilities; // by machine, wrapper and tool

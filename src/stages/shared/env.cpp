@@ -19,6 +19,7 @@ Env::Env(Store& shared, Store& made, OutputFolder& folder, Progress& listener, S
     out(folder),
     progress(listener),
     settings(std::move(chosen)),
-    devices(opener ? std::move(opener) : real_devices(made), shared, listener, settings) {}
+    locks(settings.locks, shared.root(), listener),
+    devices(opener ? std::move(opener) : real_devices(made), shared, locks, listener, settings) {}
 
 } // namespace paceline

@@ -17,6 +17,7 @@ struct Env {
   OutputFolder& out;
   Progress& progress;
   const Settings settings;
+  Locks locks;
   DevicePool devices;
 };
 

@@ -6,36 +6,42 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <cerrno>
-
 namespace paceline {
 namespace {
 
-constexpr const char* k_list_name = ".paceline-files";
-
-void remove_listed(const fs::path& folder, std::string_view list) {
-  std::set<fs::path, std::greater<>> parents; // the deepest first
-  for (const fs::path name : split_lines(list)) {
-    if (name.empty() || name.is_absolute() ||
-        std::ranges::any_of(name, [](const fs::path& part) { return part == ".." || part == "."; })) {
-      continue;
-    }
-    remove_tree(folder / name);
-    for (fs::path parent = name.parent_path(); !parent.empty(); parent = parent.parent_path()) {
-      parents.insert(folder / parent);
-    }
-  }
-  remove_drafts(folder);
-  for (const fs::path& parent : parents) {
-    remove_drafts(parent);
-    ::rmdir(parent.c_str()); // only if that left it empty
-  }
-}
-
 Result<> check_free(const fs::path& path) {
-  if (is_file(path) || is_folder(path)) {
+  if (is_file(path) || is_folder(path) || is_link(path)) {
     return bad_input("{} is there already and paceline did not write it; move it, or choose another --out",
                      display_path(path));
+  }
+  return {};
+}
+
+// What is not replaced by its like would just be lost.
+Result<> check_same_kind(const fs::path& folder, const FileList& earlier, const Strings& needed) {
+  for (const auto& [file, kind] : {std::pair("bundle.json", "a bundle"),
+                                   {"index.html", "a dashboard"},
+                                   {"results.json", "the results of a run"}}) {
+    if (earlier.contains(file) && !has(needed, file)) {
+      return bad_input("{} holds {}, which this command would remove; choose another --out",
+                       display_path(folder), kind);
+    }
+  }
+  return {};
+}
+
+Result<> check_inputs_stay(const fs::path& folder, const FileList& earlier, const Strings& inputs) {
+  if (earlier.empty()) {
+    return {};
+  }
+  const fs::path real_folder = real_path(folder);
+  for (const std::string& input : inputs) {
+    const auto listed = earlier.find(real_path(input).lexically_relative(real_folder).string());
+    if (listed != earlier.end() && (listed->second.empty() || listed->second == fingerprint_of(input) ||
+                                    !contains(listed->first, "/"))) {
+      return bad_input("writing to {} would remove {}, which this command needs; choose another --out",
+                       display_path(folder), display_path(input));
+    }
   }
   return {};
 }
@@ -45,55 +51,161 @@ Result<> check_free(const fs::path& path) {
 Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, const Strings& needed,
                                                          const Strings& inputs) {
   const fs::path folder = absolute_path(path);
-  const fs::path list_file = folder / k_list_name;
-  const std::string earlier = read_file(list_file).value_or("");
+  const fs::path list_file = folder / k_file_list_name;
+  const FileList earlier = read_file_list(folder);
+  TRY(check_inputs_stay(folder, earlier, inputs));
+  TRY(check_same_kind(folder, earlier, needed));
   for (const std::string& name : needed) {
-    if (!has(split_lines(earlier), name)) {
+    if (!earlier.contains(name)) {
       TRY(check_free(folder / name));
     }
   }
-  for (const std::string& input : inputs) {
-    const auto holds_input = [&](std::string_view name) { return is_below(input, folder / name); };
-    if (is_below(input, folder) && std::ranges::any_of(split_lines(earlier), holds_input)) {
-      return bad_input("writing to {} would remove {}, which this command needs; choose another --out",
-                       display_path(folder), display_path(input));
-    }
+
+  Result<> made = make_folder(folder);
+  Fd list(
+    ::open(list_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666));
+  if (made && !list) {
+    made = file_error("write", list_file, errno);
   }
-  TRY(make_folder(folder));
-  Fd list(::open(list_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (!list) {
-    return file_error("write", list_file, errno);
+  if (!made) {
+    made.error().message += "; name a folder for the results with --out";
+    return Failed(made.error());
   }
   if (::flock(list.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     return bad_input("another paceline process is writing to {}; choose another --out", display_path(folder));
   }
-  remove_listed(folder, earlier);
-  if (::ftruncate(list.get(), 0) != 0) {
-    return file_error("write", list_file, errno);
-  }
-  return std::unique_ptr<OutputFolder>(new OutputFolder(folder, std::move(list)));
+  std::unique_ptr<OutputFolder> out(new OutputFolder(folder, std::move(list)));
+  out->m_earlier = earlier;
+  TRY(out->rewrite_list(earlier));
+  remove_drafts(folder);
+  return out;
 }
 
-Result<fs::path> OutputFolder::claim(const std::string& name) {
+Result<> OutputFolder::rewrite_list(const FileList& list) {
+  if (::ftruncate(m_list.get(), 0) != 0 || !write_all(m_list.get(), to_text(list))) {
+    return file_error("write", m_path / k_file_list_name, errno);
+  }
+  return {};
+}
+
+Result<> OutputFolder::add_to_list(const std::string& name) {
   // The list has a name on each line, and whatever it names is removed by the next command.
   if (!is_inner_name(name)) {
     return bad_input("{} cannot be the name of a file in {}", json_string(name), display_path(m_path));
   }
-  const std::scoped_lock lock(m_mutex);
-  fs::path path = m_path / name;
-  if (!m_claimed.contains(name)) {
-    TRY(check_free(path));
-    TRY(make_folder(path.parent_path()));
-    if (!write_all(m_list.get(), name + "\n")) {
-      return file_error("write", m_path / k_list_name, errno);
-    }
-    m_claimed.insert(name);
+  if (passes_link(m_path, name)) {
+    return bad_input("{} is reached through a link; remove that, or choose another --out",
+                     display_path(m_path / name));
   }
-  return path;
+  if (!m_earlier.contains(name)) {
+    TRY(check_free(m_path / name));
+  }
+  TRY(make_folder((m_path / name).parent_path()));
+  if (!write_all(m_list.get(), name + "\n")) {
+    return file_error("write", m_path / k_file_list_name, errno);
+  }
+  m_earlier.erase(name);
+  m_claimed.insert(name);
+  return {};
+}
+
+Result<fs::path> OutputFolder::claim(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+  if (!m_claimed.contains(name)) {
+    TRY(add_to_list(name));
+  }
+  return m_path / name;
+}
+
+Result<fs::path> OutputFolder::claim_folder(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+  if (!m_claimed.contains(name)) {
+    TRY(add_to_list(name));
+    remove_files(earlier_below(name));
+    for (std::string& file : names_below(m_path, name)) {
+      m_foreign.insert(std::move(file));
+    }
+    TRY(make_folder(m_path / name));
+  }
+  return m_path / name;
 }
 
 Result<> OutputFolder::write(const std::string& name, std::string_view content) {
   return write_file(TRY(claim(name)), content);
+}
+
+Strings OutputFolder::earlier_below(const std::string& name) const {
+  Strings names;
+  const std::string prefix = name + "/";
+  for (auto entry = m_earlier.lower_bound(prefix);
+       entry != m_earlier.end() && entry->first.starts_with(prefix); ++entry) {
+    names.push_back(entry->first);
+  }
+  return names;
+}
+
+bool OutputFolder::is_edited(const std::string& name) const {
+  const std::string& fingerprint = m_earlier.at(name);
+  return !fingerprint.empty() && is_file(m_path / name) && fingerprint != fingerprint_of(m_path / name);
+}
+
+// A file that was edited stays, and stays listed, so that the next command knows of the edit too.
+void OutputFolder::remove_files(const Strings& names) {
+  std::set<fs::path, std::greater<>> folders; // the deepest first
+  for (const std::string& name : names) {
+    if (!passes_link(m_path, name) && !is_edited(name)) {
+      ::unlink((m_path / name).c_str());
+      for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
+        folders.insert(folder);
+      }
+    }
+    if (!is_edited(name)) {
+      m_earlier.erase(name);
+    }
+  }
+  for (const fs::path& folder : folders) {
+    ::rmdir((m_path / folder).c_str()); // only if that left it empty
+  }
+}
+
+bool OutputFolder::has_earlier(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+  return m_earlier.contains(name);
+}
+
+bool OutputFolder::has_edits_below(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+  return std::ranges::any_of(earlier_below(name), [&](const std::string& file) { return is_edited(file); });
+}
+
+void OutputFolder::remove_earlier(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+
+  Strings names = earlier_below(name);
+  if (m_earlier.contains(name)) {
+    names.push_back(name);
+  }
+  remove_files(names);
+}
+
+Result<> OutputFolder::finish() {
+  const std::scoped_lock lock(m_mutex);
+  Strings leftovers;
+  for (const auto& [name, fingerprint] : m_earlier) {
+    leftovers.push_back(name);
+  }
+  remove_files(leftovers);
+
+  FileList list = m_earlier;
+  for (const std::string& name : m_claimed) {
+    list[name] = fingerprint_of(m_path / name);
+    for (const std::string& file : names_below(m_path, name)) {
+      if (!m_foreign.contains(file) && !m_earlier.contains(file)) {
+        list[file] = fingerprint_of(m_path / file);
+      }
+    }
+  }
+  return rewrite_list(list);
 }
 
 } // namespace paceline

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/files.hpp"
 #include "base/text.hpp"
+#include "stages/shared/file_list.hpp"
 
 #include <memory>
 #include <mutex>
@@ -9,31 +9,47 @@
 
 namespace paceline {
 
-inline constexpr const char* k_runs_folder = "paceline-out";
-inline constexpr const char* k_latest_run = "paceline-out/latest";
-
-// The folder that a command writes its results to. It may hold other people's files, so it keeps a list of
-// ours, and only those are ever replaced or removed.
+// The folder that a command writes its results to. Of what an earlier command left there, a file goes when
+// its replacement is written, or when this command has finished. Nothing else is ever removed.
 class OutputFolder {
 public:
-  // Removes what an earlier command wrote there. Fails if someone else's file has one of the `needed` names,
+  // Fails if someone else's file has one of the `needed` names, if the folder holds another kind of result,
   // or if one of the `inputs` would go.
   static Result<std::unique_ptr<OutputFolder>> open(const fs::path& path, const Strings& needed,
                                                     const Strings& inputs = {});
 
   const fs::path& path() const { return m_path; }
 
-  // Makes `name`, a file or a folder, ours, and returns where to put it.
+  // Makes `name` ours, and returns where to put it. The second is for a folder that a tool fills.
   Result<fs::path> claim(const std::string& name);
+  Result<fs::path> claim_folder(const std::string& name);
   Result<> write(const std::string& name, std::string_view content);
+
+  // Whether an earlier command left a file of this name.
+  bool has_earlier(const std::string& name);
+  // Whether someone has since edited one of those below this folder.
+  bool has_edits_below(const std::string& name);
+  // Removes that file, or those below that folder.
+  void remove_earlier(const std::string& name);
+
+  // Everything is written: removes what is left of the earlier command.
+  Result<> finish();
 
 private:
   OutputFolder(fs::path path, Fd list) : m_path(std::move(path)), m_list(std::move(list)) {}
 
+  Result<> add_to_list(const std::string& name);
+  Result<> rewrite_list(const FileList& list);
+  Strings earlier_below(const std::string& name) const;
+  bool is_edited(const std::string& name) const;
+  void remove_files(const Strings& names);
+
   fs::path m_path;
   Fd m_list; // locked for as long as we write here
   std::mutex m_mutex;
+  FileList m_earlier;
   std::set<std::string> m_claimed;
+  std::set<std::string> m_foreign; // the files that were in a folder when it was claimed
 };
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #include "stages/shared/products.hpp"
 
+#include "iree/flags/compiler_flags.hpp"
+
 namespace paceline {
 
 LocalModel local_model_of(const Model& model) {
@@ -8,6 +10,29 @@ LocalModel local_model_of(const Model& model) {
           .expected = model.expected,
           .parameters = model.parameters,
           .modules = model.modules};
+}
+
+std::string advice_on_f64() {
+  return fmt::format("the compiler turns the source's f64 into f32; to keep it, add --flag={}",
+                     flags_to_keep_f64().words().front());
+}
+
+Result<> check_callable(const PreparedCase& made) {
+  if (made.module.is_lone_executable) {
+    return bad_input("{} is a hal.executable, which has no function to call; `paceline run` compiles it, and "
+                     "times its benchmark from --iree-hal-dump-executable-benchmarks-to",
+                     display_path(made.source.file));
+  }
+  return {};
+}
+
+ModuleCall probed(ModuleCall what, const Probe& probe) {
+  what.call.inputs = probe.inputs;
+  if (!probe.driver_function.empty()) {
+    what.call.modules.push_back(std::exchange(what.module, probe.driver).string());
+    what.call.function = probe.driver_function;
+  }
+  return what;
 }
 
 std::string describe_input(const Value& input) {
@@ -21,10 +46,11 @@ Result<Invocation> invocation_of(const ModuleCall& what, const std::optional<Run
                         .parameters = what.call.parameters,
                         .function = what.call.function,
                         .inputs = what.call.inputs,
-                        .flags = unsorted_run_flags(flags)};
+                        .flags = unsorted_run_flags(flags),
+                        .batching = what.call.batching};
   invocation.modules.push_back(what.module.string());
   if (abilities) {
-    invocation.flags = TRY(sort_run_flags(flags, *abilities));
+    invocation.flags = TRY(sort_run_flags(flags, *abilities, what.call.batching));
   }
   return invocation;
 }

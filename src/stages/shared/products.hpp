@@ -34,6 +34,8 @@ struct Module {
   std::string sha256;
   std::vector<ExportedFunction> functions;
   Compilation compilation;
+  bool has_assertions = false;
+  bool is_lone_executable = false; // then it is no module at all, and can only be compiled
 };
 
 // A function with everything that it needs. Its files are on this host.
@@ -45,7 +47,13 @@ struct Call {
   std::vector<Parameters> parameters;
   Strings modules;
   std::string sha256; // of the inputs, the parameters and those modules
+  bool inputs_are_made_up = false;
+  bool demotes_f64 = false; // its source takes f64, which the compiler has turned into f32
+  Batching batching = Batching::by_flags;
 };
+
+// What to do if the compiler's turning f64 into f32 is in the way.
+std::string advice_on_f64();
 
 // Short enough for a message or a record.
 std::string describe_input(const Value& input);
@@ -67,12 +75,30 @@ struct PreparedCase {
   Expectation expected;
 };
 
+Result<> check_callable(const PreparedCase& made);
+
 // One for each result of the function; nothing for one that was not wanted or is not a tensor.
 using Outputs = std::vector<std::optional<Tensor>>;
 
+// A call that is made only to check the case: with other inputs than the timed ones, or through a call
+// driver.
+struct Probe {
+  std::vector<Value> inputs;
+  std::string driver_function; // empty to call the function itself
+  fs::path driver;
+};
+
+// What a case should have given. It is kept on disk, as many cases may be waiting for their repro folders.
+struct Missed {
+  TempFolder folder;
+  std::vector<Value> outputs;
+  std::optional<Probe> probe;
+};
+
 struct Checked {
   Verification verification;
-  Outputs missed; // what it should have given, after a mismatch
+  std::optional<Effects> unchecked_effects; // nothing until they are looked for
+  std::shared_ptr<const Missed> missed;
 };
 
 struct Latency {
@@ -103,6 +129,8 @@ struct ModuleCall {
   fs::path module;
   Call call;
 };
+
+ModuleCall probed(ModuleCall what, const Probe& probe);
 
 // With the tools' `abilities`, the flags are checked and each goes only to a tool that knows it.
 Result<Invocation> invocation_of(const ModuleCall& what,

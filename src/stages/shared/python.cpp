@@ -22,9 +22,21 @@ Result<> relocate_scripts(const fs::path& draft, const fs::path& home) {
   return {};
 }
 
+PythonVenv venv_at(const fs::path& folder) {
+  PythonVenv venv{folder / "bin"};
+  for (const fs::path& python : list_folder(folder / "lib")) {
+    for (const fs::path& entry : list_folder(python / "site-packages")) {
+      if (entry.extension() == ".dist-info") {
+        venv.installed.push_back(entry.stem().string());
+      }
+    }
+  }
+  return venv;
+}
+
 } // namespace
 
-Result<fs::path> python_with(Env& env, const Strings& packages, const std::string& interpreter) {
+Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter) {
   const std::string key = Hasher().field("venv 1").field(interpreter).fields(packages).finish();
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     env.progress.note(fmt::format("installing the Python packages {} into the cache", join(packages, ", ")));
@@ -40,9 +52,10 @@ Result<fs::path> python_with(Env& env, const Strings& packages, const std::strin
     TRY(relocate_scripts(draft, env.cache.folder_of(Section::python, key)));
     return Json();
   };
-  const fs::path bin = TRY(env.cache.find_or_make(Section::python, key, make)).folder / "bin";
+  const fs::path folder = TRY(env.cache.find_or_make(Section::python, key, make)).folder;
   // Its `python` is a link, and the interpreter behind it may have been removed since.
-  return is_file(bin / "python") ? bin : TRY(env.cache.make(Section::python, key, make)).folder / "bin";
+  return venv_at(is_file(folder / "bin/python") ? folder
+                                                : TRY(env.cache.make(Section::python, key, make)).folder);
 }
 
 } // namespace paceline

@@ -4,7 +4,12 @@
 
 namespace paceline {
 
-// The bin folder of a venv that has `packages`. It is made in the cache on first use.
-Result<fs::path> python_with(Env& env, const Strings& packages, const std::string& interpreter = "python3");
+struct PythonVenv {
+  fs::path bin;
+  Strings installed; // each package with its version, since asking for a name does not fix that
+};
+
+// A venv that has `packages`. It is made in the cache on first use.
+Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter = "python3");
 
 } // namespace paceline

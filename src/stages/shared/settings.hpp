@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/process/process.hpp"
+#include "device/locks.hpp"
 
 namespace paceline {
 
@@ -10,6 +11,7 @@ struct Settings {
   Duration compile_timeout = 30min;
   Duration run_timeout = 2min;
   std::uint64_t memory_limit = 0;
+  LockSettings locks;
   Duration budget = 5s; // of measuring, for one case and metric
   double threshold = 0.01;
   double margin = 0.03;

@@ -6,9 +6,14 @@
 namespace paceline {
 
 // Checks the files that values name, and leaves only forms that stand alone and that every IREE release
-// reads. Random values, and arrays that IREE could not read as they are, become raw files in the store. A
-// .npy value also gets its type.
-Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values);
+// reads. Random values, long literals, and tensors that IREE could not read where they are become raw files
+// in the store. A .npy value also gets its type. `declared` are the types that the function has at these
+// positions, for files that do not tell theirs.
+Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values,
+                                         const std::vector<std::optional<TensorType>>& declared = {});
+
+// Settles only the literals that are too long for a command line.
+Result<std::vector<Value>> shorten_literals(Store& store, std::vector<Value> values);
 
 // The tensor of a settled value. A bare number has no type of its own, and takes `scalar_type`.
 Result<Tensor> load_value(const Value& value, const ElementType& scalar_type);

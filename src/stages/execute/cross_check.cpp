@@ -1,0 +1,173 @@
+#include "stages/execute/cross_check.hpp"
+
+#include "base/interrupt.hpp"
+#include "iree/call_driver.hpp"
+#include "stages/prepare/call_driver.hpp"
+#include "stages/shared/values.hpp"
+
+namespace paceline {
+namespace {
+
+// Made-up integers are zeros, and made-up floats lie in -1..1. Each set goes further from those.
+enum class InputSet : std::uint8_t {
+  zeros_and_ones, // safe even as indices
+  small_integers,
+  positive_floats, // with the small integers
+};
+
+std::vector<Value> other_inputs(std::vector<Value> inputs, InputSet set) {
+  const bool is_careful = set == InputSet::zeros_and_ones;
+  for (std::size_t position = 0; Value & input : inputs) {
+    const std::size_t number = is_careful ? 1 : 2 + (position++ % 2);
+    if (input.form == ValueForm::scalar) {
+      input.body = fmt::format("{}{}", number, contains(input.body, ".") ? ".5" : "");
+    } else if (input.form == ValueForm::literal && !input.storage) {
+      const bool is_bit = is_careful || input.type.element.numbers == Numbers::boolean;
+      input = {ValueForm::random, input.type, is_bit ? "0..1" : "1..3"};
+    } else if (input.form == ValueForm::random && set == InputSet::positive_floats) {
+      input.body = "0.5..4";
+    }
+  }
+  return inputs;
+}
+
+class CrossCheck {
+public:
+  CrossCheck(CaseRun& run, const Witness& witness)
+    : m_run(run), m_witness(witness), m_call(run.prepared.call), m_inputs(m_call.inputs) {}
+
+  Result<> check(const Outputs& actual, const Outputs& expected) {
+    TRY(accept(check_outputs(actual, expected, m_witness.rule, m_run.checked.verification), std::nullopt));
+    const Effects own = m_run.checked.unchecked_effects.value_or(Effects());
+    const Effects effects{own.keeps_state || m_witness.effects.keeps_state,
+                          own.changes_arguments || m_witness.effects.changes_arguments};
+    if (m_call.inputs_are_made_up && (m_call.result_count > 0 || effects.any())) {
+      TRY(try_other_inputs());
+    }
+    if (effects.any()) {
+      m_run.checked.unchecked_effects = TRY(check_effects(effects)) ? Effects() : effects;
+    }
+    if (Verification& verification = m_run.checked.verification; !verification.reference) {
+      verification.reference = m_witness.rule.reference;
+      verification.reason =
+        fmt::format("its output is unchecked: {} returns no tensor, and {}", m_call.function,
+                    m_run.checked.unchecked_effects.value_or(Effects()).any()
+                      ? "its effects cannot be seen without its source"
+                      : "changes no argument");
+    }
+    return {};
+  }
+
+private:
+  Result<> accept(OutputCheck check, const std::optional<Probe>& probe) {
+    m_is_telling = m_is_telling || check.is_telling;
+    return accept_check(m_run, std::move(check), probe);
+  }
+
+  Result<> try_other_inputs() {
+    // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
+    const bool is_careful = m_is_telling || m_call.result_count == 0;
+    std::vector<Value> tried = m_call.given_inputs;
+    for (const InputSet set : is_careful ? std::vector{InputSet::zeros_and_ones}
+                                         : std::vector{InputSet::small_integers, InputSet::positive_floats}) {
+      const std::vector<Value> inputs = other_inputs(m_call.given_inputs, set);
+      if (inputs == std::exchange(tried, inputs) || (m_is_telling && !is_careful)) {
+        continue;
+      }
+      Strings words(inputs.size());
+      std::ranges::transform(inputs, words.begin(), describe_input);
+      const std::string occasion = " on the inputs " + shorten(join(words, ", "), 200);
+      const Probe probe{
+        TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
+      if (TRY(compare_on(probe, std::vector(m_call.result_count, true), m_call.result_count, occasion))) {
+        m_inputs = probe.inputs;
+        m_occasion = occasion;
+      }
+    }
+    return {};
+  }
+
+  // False if they could not be seen.
+  Result<bool> check_effects(const Effects& effects) {
+    const std::optional<fs::path> driver = call_driver_of(m_run);
+    TRY(m_run.step(Stage::verify, [] { return check_interrupt(); }));
+    if (!driver) {
+      return false;
+    }
+    std::vector<bool> arguments;
+    arguments.reserve(m_inputs.size());
+    for (const Value& input : m_inputs) {
+      const bool is_tensor = input.form == ValueForm::npy_first || (input.has_type() && !input.storage);
+      arguments.push_back(effects.changes_arguments && is_tensor);
+    }
+    // One call comes first, because a wrong change can undo itself in two.
+    if (effects.changes_arguments &&
+        !TRY(compare_on({m_inputs, k_call_once, *driver}, arguments, 0, " after the call" + m_occasion))) {
+      return false;
+    }
+    std::vector wanted(m_call.result_count, true);
+    append(wanted, arguments);
+    return compare_on({m_inputs, k_call_twice, *driver}, wanted, m_call.result_count,
+                      " after a second call" + m_occasion);
+  }
+
+  // False if the witness cannot make that call, which is then no fault of the case.
+  Result<bool> compare_on(const Probe& probe, const std::vector<bool>& wanted, std::size_t result_count,
+                          const std::string& occasion) {
+    std::optional<Outputs> expected = TRY(m_run.step(Stage::verify, [&]() -> Result<std::optional<Outputs>> {
+      Result<Outputs> outputs = m_witness.outputs_for(probe, wanted);
+      TRY(check_interrupt());
+      return outputs ? std::optional(std::move(*outputs)) : std::nullopt;
+    }));
+    if (!expected) {
+      return false;
+    }
+    const Outputs actual = TRY(m_run.step(
+      Stage::run, [&] { return at(trim(occasion), run_probe(m_run, m_run.module_call(), probe, wanted)); }));
+    OutputRule rule = m_witness.rule;
+    rule.result_count = result_count;
+    rule.occasion = occasion;
+    TRY(accept(TRY(m_run.step(Stage::verify,
+                              [&]() -> Result<OutputCheck> {
+                                TRY(drop_unchanged_arguments(actual, *expected, probe, result_count));
+                                return check_outputs(actual, *expected, rule, m_run.checked.verification);
+                              })),
+               probe));
+    return true;
+  }
+
+  // That both sides left an argument alone says nothing about what they computed.
+  static Result<> drop_unchanged_arguments(const Outputs& actual, Outputs& expected, const Probe& probe,
+                                           std::size_t result_count) {
+    for (std::size_t i = result_count; i < std::min(actual.size(), expected.size()); ++i) {
+      const std::optional<Tensor>& ours = actual[i];
+      std::optional<Tensor>& theirs = expected[i];
+      if (ours && theirs && ours->bytes == theirs->bytes &&
+          ours->bytes == TRY(load_value(probe.inputs[i - result_count], ours->type.element)).bytes) {
+        theirs.reset();
+      }
+    }
+    return {};
+  }
+
+  CaseRun& m_run;
+  const Witness& m_witness;
+  const Call& m_call;
+  std::vector<Value> m_inputs; // the most telling so far
+  std::string m_occasion;      // which those are, unless they are the timed ones
+  bool m_is_telling = false;
+};
+
+} // namespace
+
+Result<Outputs> run_probe(CaseRun& run, const ModuleCall& what, const Probe& probe,
+                          const std::vector<bool>& wanted) {
+  ModuleRunner runner = TRY(ModuleRunner::open(probed(what, probe), run.toolchain(), run.env(), run.log));
+  return produce_outputs(runner, wanted);
+}
+
+Result<> cross_check(CaseRun& run, const Outputs& actual, const Outputs& expected, const Witness& witness) {
+  return CrossCheck(run, witness).check(actual, expected);
+}
+
+} // namespace paceline

@@ -1,0 +1,53 @@
+#include "stages/prepare/call_driver.hpp"
+
+#include "base/hash.hpp"
+#include "iree/call_driver.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "plan/suite.hpp"
+#include "stages/prepare/compile.hpp"
+
+namespace paceline {
+namespace {
+
+Result<Module> compile_driver(const std::string& text, CaseRun& run) {
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    TRY(write_file(draft / k_source_name, text));
+    return Json();
+  };
+  const Entry entry = TRY(run.env().artifacts.find_or_make(Section::generated, hash_text(text), make));
+  return compile({.compiler = run.toolchain().compiler,
+                  .source = entry.folder / k_source_name,
+                  .flags = flags_for_vm_source(),
+                  .label = run.id() + "/calls",
+                  .dispatches = Dispatches::uncounted},
+                 run.env(), run.log);
+}
+
+} // namespace
+
+Result<Effects> effects_of(const CaseRun& run) {
+  if (const auto& packed = run.spec().packed) {
+    return packed->effects;
+  }
+  return is_compiled(run.spec().model) ? Effects() : effects_of(run.prepared.source.file);
+}
+
+std::optional<fs::path> call_driver_of(CaseRun& run) {
+  if (const auto& packed = run.spec().packed; packed && !packed->call_driver.empty()) {
+    return packed->call_driver;
+  }
+  const ExportedFunction* const function =
+    find_named(run.prepared.module.functions, run.prepared.call.function);
+  const auto text = function != nullptr ? call_driver_source(*function) : std::nullopt;
+  if (!text || !run.toolchain().compiler) {
+    return std::nullopt;
+  }
+  const Result<Module> driver = compile_driver(*text, run);
+  if (!driver) {
+    run.log.warn("it cannot be called twice: " + driver.error().message);
+    return std::nullopt;
+  }
+  return driver->file;
+}
+
+} // namespace paceline
