@@ -42,6 +42,13 @@ Mark mark_of(Kind kind) {
   return Mark::skipped;
 }
 
+// As a dialect moves on, each release objects to an old operation in other words.
+bool fails_like(const VersionState& state, const VersionState& end) {
+  const bool refuses_same_line =
+    (state.could_not_parse || end.could_not_parse) && !end.line.empty() && state.line == end.line;
+  return state.signature == end.signature || refuses_same_line;
+}
+
 ChangeKind change_to(Kind kind) {
   if (kind == Kind::works) {
     return ChangeKind::fixed;
@@ -124,7 +131,7 @@ private:
       const VersionState state = look_at(*middle);
       if (state.kind == Kind::works) {
         working = *middle;
-      } else if (state.signature == m_good.signature) {
+      } else if (fails_like(state, m_good)) {
         failing = *middle;
       } else if (state.kind != Kind::unusable) {
         skip_for_other_failure(*middle, state);
@@ -279,7 +286,7 @@ private:
     } else if (state.kind == Kind::works ||
                (state.kind != Kind::unusable && state.signature == m_good.signature)) {
       step.mark = Mark::good;
-    } else if (state.kind != Kind::unusable && state.signature != m_bad.signature) {
+    } else if (state.kind != Kind::unusable && !fails_like(state, m_bad)) {
       skip_for_other_failure(version, state);
     }
     return step.mark;

@@ -14,6 +14,8 @@ struct VersionState {
   std::string signature; // with its stage; it tells one failure from another
   std::string reason;
   bool only_differs = false; // it is `wrong` by nothing more than another version's outputs
+  std::string line;          // of the source, if its compiler objects to one
+  bool could_not_parse = false;
 };
 
 struct Search {

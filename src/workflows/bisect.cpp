@@ -20,6 +20,14 @@ std::string headline_of(const CaseFailed& failed) {
   return shorten(first_line(failed.failure.message), 200);
 }
 
+// "iree-compile: model.mlir:3" for "iree-compile: model.mlir:3:8: error: ...".
+std::string line_objected_to(const Failure& failure) {
+  const auto parts = split_once(first_line(failure.message), ": error: ");
+  return parts && failure.stage == Stage::compile
+           ? std::string(parts->first.substr(0, parts->first.rfind(':')))
+           : "";
+}
+
 // Builds and runs the case on each version, once it is asked for.
 class Versions {
 public:
@@ -50,8 +58,11 @@ public:
     const Failure& failure = failed->failure;
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
     return {failed->kind == CaseFailed::Kind::error ? unusable : kind,
-            fmt::format("{} {}", name_of(failure.stage), failure.signature), headline_of(*failed),
-            kind == wrong && m_tried.at(version).has_no_expectation};
+            fmt::format("{} {}", name_of(failure.stage), failure.signature),
+            headline_of(*failed),
+            kind == wrong && m_tried.at(version).has_no_expectation,
+            line_objected_to(failure),
+            run.could_not_parse()};
   }
 
   std::optional<std::string> fingerprint_of(std::size_t version) {

@@ -20,7 +20,7 @@ public:
     search.state_of = [this](std::size_t version) { return states[version]; };
     search.samplers_of = [this](std::size_t base, std::size_t head) {
       ++duels;
-      return std::pair(sampler(base), sampler(head));
+      return Samplers{sampler(base), sampler(head)};
     };
     return search;
   }

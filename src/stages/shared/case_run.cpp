@@ -58,12 +58,11 @@ Failed CaseRun::out_of_memory() {
 
 void CaseRun::blame_compiler_if_parsed_by(const CaseRun& other, std::string_view name) {
   auto* const failed = std::get_if<CaseFailed>(&m_status);
-  if (failed != nullptr && m_parse_error && !other.prepared.module.file.empty() &&
-      other.prepared.model.sha256 == prepared.model.sha256) {
+  if (failed != nullptr && failed->kind == CaseFailed::Kind::error && m_parse_error &&
+      !other.prepared.module.file.empty() && other.prepared.model.sha256 == prepared.model.sha256) {
     failed->kind = CaseFailed::Kind::unexpected;
     failed->failure.kind = ErrorKind::error;
     failed->failure.message = fmt::format("{}\n{} compiles this very source", *m_parse_error, name);
-    m_parse_error.reset();
   }
 }
 

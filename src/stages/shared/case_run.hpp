@@ -68,6 +68,8 @@ public:
   // mistake.
   void blame_compiler_if_parsed_by(const CaseRun& other, std::string_view name);
 
+  bool could_not_parse() const { return m_parse_error.has_value(); }
+
   // Starts over as the case's fallback, under the same id. False if it has none.
   bool fall_back(const std::string& why);
   bool is_on_fallback() const { return m_id != spec().id(); }
