@@ -124,6 +124,9 @@ class Paceline:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
+    def write_json(self, name, value):
+        return self.write(name, json.dumps(value))
+
     def script(self, name, body):
         path = self.write(name, f"#!/bin/sh\n{body}\n")
         path.chmod(0o755)
@@ -208,10 +211,20 @@ def add_case(paceline, name, expected="3", source=ADD, inputs=("4xf32=1", "4xf32
     paceline.write(f"suite/{name}/run_module_io_flags.txt", "\n".join(flags) + "\n")
 
 
+def write_safetensors(paceline, name, **vectors):
+    """Vectors of f32, by their names."""
+    header, data = {}, b""
+    for key, numbers in vectors.items():
+        end = len(data) + 4 * len(numbers)
+        header[key] = {"dtype": "F32", "shape": [len(numbers)], "data_offsets": [len(data), end]}
+        data += struct.pack(f"<{len(numbers)}f", *numbers)
+    text = json.dumps(header).encode().ljust(248)
+    return paceline.write(name, struct.pack("<Q", len(text)) + text + data)
+
+
 def write_weights(paceline, name, value):
-    """The parameter of cases/weights, as safetensors."""
-    header = json.dumps({"w": {"dtype": "F32", "shape": [4], "data_offsets": [0, 16]}}).encode().ljust(120)
-    return paceline.write(name, struct.pack("<Q", len(header)) + header + struct.pack("<4f", *[value] * 4))
+    """The parameter of cases/weights."""
+    return write_safetensors(paceline, name, w=[value] * 4)
 
 
 def help_of_every_command(words=()):
@@ -290,6 +303,21 @@ def compiler_of(release):
 
 def runtime_of(release):
     return LASTING_CACHE / f"toolchains/runtime-{release}"
+
+
+def tools_of(release):
+    return {
+        "iree-compile": compiler_of(release) / "iree/compiler/_mlir_libs/iree-compile",
+        **{
+            tool: runtime_of(release) / "iree/_runtime_libs" / tool
+            for tool in ("iree-run-module", "iree-benchmark-module")
+        },
+    }
+
+
+def path_of(release):
+    """A value for PATH that has the release's tools."""
+    return ":".join(str(tool.parent) for tool in tools_of(release).values()) + ":/usr/bin:/bin"
 
 
 @pytest.fixture(scope="session")

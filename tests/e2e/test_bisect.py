@@ -1,12 +1,13 @@
 """`paceline bisect` and `--explain` on real regressions of IREE."""
 
 import json
+import shutil
 import signal
 import subprocess
 import zipfile
 
 import pytest
-from conftest import ADD, CPU, compiler_of, runtime_of, timed_runtime, wait_until
+from conftest import ADD, CPU, path_of, timed_runtime, tools_of, wait_until
 
 HASWELL = ["--flag=--iree-llvmcpu-target-cpu=haswell", "--device=local-sync"]
 AVERAGE_POOL = "cases/averagepool-ceil"
@@ -18,16 +19,6 @@ def changes(run):
 
 def marks(run):
     return {step["version"]: step["mark"] for step in run.record["bisect"]["steps"]}
-
-
-def tools_of(release):
-    return {
-        "iree-compile": compiler_of(release) / "iree/compiler/_mlir_libs/iree-compile",
-        **{
-            tool: runtime_of(release) / "iree/_runtime_libs" / tool
-            for tool in ("iree-run-module", "iree-benchmark-module")
-        },
-    }
 
 
 @pytest.mark.slow
@@ -55,10 +46,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
 
     repro = run.folder / run.case["repro"]
     assert "from 3.7.1 to 3.8.0" in (repro / "issue.md").read_text()
-    bins = {
-        side: ":".join(str(tool.parent) for tool in tools_of(release).values())
-        for side, release in (("BASE_BIN", "3.7.0"), ("HEAD_BIN", "3.8.0"))
-    }
+    bins = {"BASE_BIN": path_of("3.7.0"), "HEAD_BIN": path_of("3.8.0")}
     assert (
         subprocess.check_output([repro / "repro.sh"], env={"PATH": "/usr/bin:/bin", **bins}, text=True).count(
             "BM_matmul"
@@ -67,7 +55,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     )
     commands = [line[5:] for line in (repro / "kernel.mlir").read_text().splitlines()[1:3]]
     assert b"BM_" in subprocess.check_output(
-        " && ".join(commands), shell=True, cwd=repro, env={"PATH": bins["HEAD_BIN"] + ":/usr/bin:/bin"}
+        " && ".join(commands), shell=True, cwd=repro, env={"PATH": bins["HEAD_BIN"]}
     )
     alone = paceline.run(repro / "kernel.mlir", "--iree=3.8.0", "--device=local-sync")
     assert alone.case["setup"]["inputs"] == ["1"]
@@ -223,3 +211,61 @@ def test_explain_blames_the_runtime_and_says_how_much_a_flag_restores(paceline):
     explanation = paceline("compare", "add.mlir", *sides, f"--head-run-flag={flag}").case["explanation"]
     assert (explanation["cause"], explanation["flags"], explanation["undo"]) == ("runtime", [flag], True)
     assert explanation["restored"] == pytest.approx((11 - 2) / (11 - 1), abs=0.001)
+
+
+def test_a_source_that_only_one_side_parses_is_a_finding(paceline, data):
+    model = data / "cases/old-tosa/model.mlir"
+    assert paceline.run(model).code == 2
+    run = paceline("compare", model, "--base=3.1.0", "--head=3.14.0")
+    assert (run.code, run.failure["stage"]) == (1, "compile")
+    assert "base compiles this very source" in run.failure["message"]
+
+    # Each of the later ones objects in other words.
+    versions = [f"--toolchain={version}" for version in ("3.1.0", "3.3.0", "3.7.0", "3.14.0")]
+    run = paceline("bisect", model, *versions)
+    assert (run.code, changes(run)) == (0, [("3.1.0", "3.3.0", "broken")])
+    assert run.record["bisect"]["changes"][0]["untested"] == []
+
+
+@pytest.mark.slow
+def test_a_fix_is_found_and_a_mere_change_is_not_called_wrong(paceline, data):
+    case = shutil.copytree(data / "cases/suffix-sum", paceline.folder, dirs_exist_ok=True)
+
+    def bisect(versions, *options):
+        return paceline("bisect", case / "model.mlir", *[f"--toolchain={one}" for one in versions], *options)
+
+    run = bisect(["3.7.0", "3.8.0", "3.11.0", "3.14.0"], "--run-flag=@io.flags")
+    assert (run.code, changes(run)) == (0, [("3.8.0", "3.11.0", "fixed")])
+    assert "fixed in 3.11.0" in run.out
+
+    run = bisect(["3.7.0", "3.8.0"], "--run-flag=@io.flags")
+    assert run.code == 4
+    assert "already wrong in 3.7.0" in run.out
+
+    run = bisect(["3.8.0", "3.11.0"])
+    assert changes(run) == [("3.8.0", "3.11.0", "wrong")]
+    assert "changed since 3.11.0" in run.out and "wrong" not in run.out
+
+
+def test_a_resumed_search_forgets_what_it_knew_of_a_rebuilt_version(paceline, data):
+    slow, fast = (data / f"cases/model-edit/{name}.mlir" for name in ("after", "before"))
+
+    def build(name, source, pause=0):
+        """A stand-in for a compiler, which gives the module of `source`."""
+        paceline("build", source, f"--out={source.stem}")
+        (module,) = paceline.folder.glob(f"{source.stem}/files/*.vmfb")
+        paceline.script(f"{name}/bin/iree-compile", f'[ "$1" = --version ] || {{ sleep {pause}; cp {module} model.vmfb; }}')
+
+    arguments = ["bisect", fast, "--input=1048576xf32=3", "--scan", "--runtime=3.14.0", "--device=local-sync"]
+    arguments += ["--trace=off", *(f"--toolchain=./{name}" for name in "abc")]
+    for version in [("a", fast), ("b", slow), ("c", slow, 600)]:
+        build(*version)
+    process = paceline.start(*arguments)
+    wait_until(lambda: list(paceline.cache.glob("notes/*")))
+    process.send_signal(signal.SIGINT)
+    paceline.finish(process)
+
+    for name in "bc":
+        build(name, fast)
+    run = paceline(*arguments)
+    assert (run.code, changes(run)) == (4, [])

@@ -1,0 +1,163 @@
+"""A `match` is given only by a check that could have failed, and covers what a call does besides returning."""
+
+import subprocess
+
+import pytest
+from conftest import ADD, CPU, add_case, path_of
+
+QUICK = ["--budget=1ms", "--trace=off", "--device=local-sync"]
+INTEGERS = ADD.replace("f32", "i32").replace("addf", "addi")
+# The made-up inputs lie in -1..1, where this is NaN throughout.
+LOG = """func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %c = arith.constant dense<2.0> : tensor<4xf32>
+  %d = arith.subf %a, %c : tensor<4xf32>
+  %r = math.log %d : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+"""
+# It returns the old state, so its first call shows nothing of what it stores.
+STATE = """util.global private mutable @s = dense<2.0> : tensor<4xf32>
+func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %s = util.global.load @s : tensor<4xf32>
+  %n = arith.addf %s, %a : tensor<4xf32>
+  util.global.store %n, @s : tensor<4xf32>
+  return %s : tensor<4xf32>
+}
+"""
+
+
+def compare(paceline, base, head, *options):
+    return paceline(
+        "compare", paceline.write("base.mlir", base), paceline.write("head.mlir", head), *QUICK, *options
+    )
+
+
+def verdict(run):
+    return run.code, run.case["verification"]["status"]
+
+
+def test_a_constant_zero_does_not_match_a_softmax(paceline, data):
+    softmax, zeros = (data / f"cases/softmax/{name}.mlir" for name in ("softmax", "zeros"))
+    assert verdict(paceline("compare", softmax, zeros, *QUICK)) == (1, "mismatch")
+    generic = "--flag=--iree-llvmcpu-target-cpu=generic"
+    assert verdict(paceline.run(softmax, "--reference=cpu", generic, "--trace=off")) == (0, "match")
+
+    run = paceline("compare", softmax, zeros, *QUICK, "--atol=0.001")
+    assert verdict(run) == (0, "unchecked")
+    assert "a constant 0 would match too" in run.out
+
+
+def test_a_product_does_not_match_a_sum_on_made_up_zeros(paceline):
+    run = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"))
+    assert verdict(run) == (1, "mismatch")
+    assert "on the inputs 4xi32=random:1..3" in run.failure["message"]
+    assert run.case["setup"]["inputs"] == ["4xi32", "4xi32"]  # those that would be timed
+
+    assert verdict(compare(paceline, INTEGERS, INTEGERS.replace("%a, %b :", "%b, %a :"))) == (0, "match")
+    given = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"), "--input=4xi32", "--input=4xi32")
+    assert verdict(given) == (0, "unchecked")
+
+
+def test_nan_everywhere_is_no_match(paceline):
+    assert verdict(compare(paceline, LOG, LOG.replace("log", "sqrt"))) == (1, "mismatch")
+
+    given = compare(paceline, LOG, LOG.replace("log", "sqrt"), "--input=4xf32=1")
+    assert verdict(given) == (0, "unchecked")
+    assert "every expected element is NaN or infinite" in given.case["verification"]["reason"]
+    assert "NaN or infinite everywhere" in paceline.run("base.mlir", "--trace=off").out
+
+
+@pytest.mark.slow
+def test_attention_with_a_made_up_mask_is_checked_on_a_telling_one(paceline, data):
+    model = data / "cases/masked-attention/model.mlir"
+    run = paceline.run(model, "--iree=3.11.0", "--target=O3", "--reference=O0", "--trace=off")
+    assert verdict(run) == (0, "match")
+    assert "NaN or infinite everywhere" in run.out
+
+
+def test_fail_on_unchecked_decides_the_exit_code_and_every_report(paceline):
+    run = paceline.run("add.mlir", "--trace=off", "--fail-on=unchecked")
+    assert (verdict(run), run.case["outcome"]) == ((1, "unchecked"), "pass")
+    assert "add --expected or --reference" in run.out
+    assert '<failure type="unchecked"' in (run.folder / "junit.xml").read_text()
+    assert paceline("report", run.folder).code == 1
+
+    stated_zeros = ["--input=4xf32=1", "--input=4xf32=-1", "--expected=4xf32=0", "--fail-on=unchecked"]
+    assert verdict(paceline.run("add.mlir", "--trace=off", *stated_zeros)) == (1, "unchecked")
+    assert verdict(paceline.run("add.mlir", "--trace=off", *stated_zeros, "--atol=0")) == (0, "match")
+
+
+def test_only_int_atol_lets_integers_differ(paceline):
+    paceline.write("integers.mlir", INTEGERS)
+    values = ["integers.mlir", "--trace=off", "--input=4xi32=10", "--input=4xi32=20", "--expected=4xi32=31"]
+    run = paceline.run(*values, "--atol=5", "--rtol=1")
+    assert verdict(run) == (1, "mismatch")
+    assert "integers are compared exactly; only --int-atol" in run.failure["message"]
+    assert verdict(paceline.run(*values, "--int-atol=1")) == (0, "match")
+
+    suite = "source = 'integers.mlir'\ninputs = ['4xi32=10', '4xi32=20']\nexpected = ['4xi32=32']"
+    paceline.write("paceline.toml", f"[models.q]\n{suite}\ntolerance.int_atol = 2")
+    assert paceline("build", "--out=bundle").code == 0
+    assert verdict(paceline.run("bundle", "--trace=off")) == (0, "match")
+    assert verdict(paceline.run("bundle", "--trace=off", "--int-atol=1")) == (1, "mismatch")
+
+
+def test_a_test_of_the_check_dialect_is_refused(paceline, data):
+    run = paceline.run(data / "cases/check-test/false.mlir")
+    assert run.code == 2
+    assert "whose assertions iree-run-module would skip" in run.failure["message"]
+
+
+@pytest.mark.parametrize("release", [pytest.param("3.1.0", marks=pytest.mark.slow), "3.14.0"])
+def test_state_is_checked_by_a_second_call(paceline, release):
+    run = compare(paceline, STATE, STATE.replace("addf", "mulf"), f"--iree={release}")
+    assert verdict(run) == (1, "mismatch")
+    assert "after a second call" in run.failure["message"]
+    script = run.folder / run.case["repro"] / "head/repro.sh"
+    stock = subprocess.run([script], env={"PATH": path_of(release)}, capture_output=True, text=True)
+    assert "[FAILED]" in stock.stdout
+
+    run = compare(paceline, STATE, STATE.replace("%s, %a", "%a, %s"), f"--iree={release}")
+    assert (verdict(run), run.case["verification"]["reason"]) == ((0, "match"), None)
+
+
+def test_a_bundle_still_knows_of_the_state(paceline):
+    for name, text in [("base", STATE), ("head", STATE.replace("addf", "mulf"))]:
+        assert paceline("build", paceline.write(f"{name}.mlir", text), f"--out={name}").code == 0
+    run = paceline("compare", "base", "head", "--budget=1ms", "--trace=off")
+    assert "after a second call" in run.failure["message"]
+
+
+def test_expected_values_cover_only_the_first_call_and_say_so(paceline, data):
+    model = data / "cases/stateful-module/model.mlir"
+    run = paceline.run(model, "--function=step$async", "--input=1x4xf32=1", "--expected=1x4xf32=1 2 3 4")
+    assert verdict(run) == (0, "match")
+    assert "only the results of the first call were checked" in run.out
+
+    run = paceline("compare", model, model.with_name("broken.mlir"), "--function=step", *QUICK)
+    assert verdict(run) == (1, "mismatch")
+
+
+def test_an_argument_that_is_changed_in_place_is_checked(paceline, data):
+    add, sub = (data / f"cases/in-place-argument/{name}.mlir" for name in ("add", "sub"))
+    run = paceline("compare", add, sub, *QUICK)
+    assert verdict(run) == (1, "mismatch")
+    assert "argument 1 of main differs from base after the call" in run.failure["message"]
+
+    generic = "--flag=--iree-llvmcpu-target-cpu=generic"
+    assert verdict(paceline.run(add, "--reference=cpu", generic, "--trace=off")) == (0, "match")
+    assert "main returns nothing" in paceline.run(add, "--expected=64x64xf32=3").failure["message"]
+
+
+def test_a_conformance_case_that_could_not_fail_passes_as_unchecked(paceline):
+    add_case(paceline, "ignored", expected=None)
+    with open(paceline.folder / "suite/ignored/run_module_io_flags.txt", "a") as flags:
+        flags.write("--expected_output=(ignored)\n")
+    add_case(paceline, "nan", inputs=("4xf32=nan 1 1 1", "4xf32=2"))
+    add_case(paceline, "right")
+    run = paceline("test", "suite", f"--config={paceline.write_json('cpu.json', CPU)}", "--iree=3.8.0")
+    assert {name: (case["outcome"], case["verification"]["status"]) for name, case in run.cases.items()} == {
+        "ignored/cpu": ("pass", "unchecked"),
+        "nan/cpu": ("pass", "unchecked"),  # this release takes a NaN for any number
+        "right/cpu": ("pass", "match"),
+    }
