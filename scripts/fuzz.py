@@ -34,6 +34,7 @@ OTHERS = {  # the names in tests/fuzz/parsers.cpp
     "flag_file": [f"{DATA}/cases/*/*.txt"],
     "words": ["tests/fuzz/seeds/words/*"],
     "npy": [f"{DATA}/cases/*/*.npy"],
+    "archive": [f"{DATA}/archives/*"],
     "module": ["tests/releases/*/bundle/**/*.vmfb"],
     "source": ["src/cli/starter/*.mlir", f"{DATA}/cases/*/*.mlir"],
     "tool_output": [f"{DATA}/failure-logs/*.std*", f"{DATA}/traces/*-benchmark.*"],

@@ -21,6 +21,7 @@
 #include "record/bundle.hpp"
 #include "report/render.hpp"
 #include "stages/frontends/onnx.hpp"
+#include "tensor/archive.hpp"
 #include "tensor/npy.hpp"
 #include "trace/kernel_name.hpp"
 
@@ -110,6 +111,14 @@ Result<> npy(std::string_view bytes) {
   return {};
 }
 
+Result<> archive(std::string_view bytes) {
+  const fs::path file = as_file(bytes.starts_with("IRPA") ? "values.irpa" : "values.safetensors", bytes);
+  for (const ArchivedTensor& entry : TRY(list_archive(file))) {
+    ignore_error(read_archived(file, entry, TRY(parse_tensor_type("4xf32"))));
+  }
+  return {};
+}
+
 Result<> module(std::string_view bytes) {
   exported_functions(bytes);
   TRY(inspect_module(as_file("model.vmfb", bytes)));
@@ -145,7 +154,8 @@ Parser chosen_parser() {
     {"suite", suite},         {"config", config}, {"results", results},
     {"bundle", bundle},       {"legacy", legacy}, {"torch_models", torch_models},
     {"flag_file", flag_file}, {"words", words},   {"npy", npy},
-    {"module", module},       {"source", source}, {"tool_output", tool_output}};
+    {"module", module},       {"source", source}, {"tool_output", tool_output},
+    {"archive", archive}};
   const auto chosen = parsers.find(get_env("PARSER").value_or(""));
   if (chosen == parsers.end()) {
     for (const auto& [name, parser] : parsers) {

@@ -3,7 +3,6 @@
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
 #include "record/record_json.hpp"
-#include "stages/shared/output_folder.hpp"
 #include "support.hpp"
 
 namespace paceline {
@@ -43,12 +42,9 @@ TEST(Expectation, CoversOnlyItsStageAndNeverAFaultOfTheMachine) {
   EXPECT_EQ(expecting(Stage::compile, {}), Outcome::xpass);
 }
 
-TEST(Expectation, OnlyASuitesCoversAHangOrASanitizersFinding) {
+TEST(Expectation, NeverCoversAHangOrASanitizersFinding) {
   for (const ErrorKind kind : {ErrorKind::timeout, ErrorKind::sanitizer}) {
-    EXPECT_EQ(expecting(Stage::run, failed(kind)), Outcome::xfail);
-    CaseResult result = failed(kind);
-    apply_expectation(result, std::vector{Stage::run});
-    EXPECT_EQ(result.outcome(), Outcome::fail);
+    EXPECT_EQ(expecting(Stage::run, failed(kind)), Outcome::fail);
   }
 }
 
@@ -122,18 +118,21 @@ TEST(RecordJson, SurvivesWritingAndReading) {
 TEST(RecordJson, AWrongValueIsNamedByItsPath) {
   const auto record = record_from_json(
     must(parse_json(R"({"format": 1, "command": "run", "cases": [{}, {"latency": {"median_ns": "5"}}]})")));
-  EXPECT_EQ(message_of(record), ".cases[1].latency.median_ns must be a whole number");
+  EXPECT_EQ(message_of(record), ".cases[1].latency.median_ns must be a number");
 }
 
-TEST(OutputFolder, ReplacesOnlyItsOwnFiles) {
+TEST(RecordJson, ALargeRecordIsReadACaseAtATime) {
+  Record record{.complete = true, .warnings = {"after the cases"}};
+  for (int i = 0; i < 65; ++i) {
+    // Its text holds what ends a case, and must stay text.
+    record.cases.push_back({.id = std::to_string(i), .warnings = {std::string(1'000'000, 'x') + "\n    }"}});
+  }
   const TempFolder folder = temp_folder();
-  must(must(OutputFolder::open(folder.path(), {}))->write("logs/ours.log", "old"));
-  must(write_file(folder / "logs/theirs.log", "keep"));
-  const auto out = must(OutputFolder::open(folder.path(), {"results.json"}));
-  EXPECT_FALSE(is_file(folder / "logs/ours.log"));
-  EXPECT_TRUE(says(message_of(out->write("logs/theirs.log", "lost")), "paceline did not write it"));
-  EXPECT_EQ(must(read_file(folder / "logs/theirs.log")), "keep");
-  EXPECT_TRUE(says(message_of(OutputFolder::open(folder.path(), {})), "another paceline process"));
+  const std::string text = record_to_text(record);
+  must(write_file(folder / "whole.json", text));
+  EXPECT_TRUE(record_to_text(must(must(read_large_record(folder / "whole.json")))) == text);
+  must(write_file(folder / "cut.json", text.substr(0, text.size() - 500'000)));
+  EXPECT_FALSE(read_record(folder / "cut.json"));
 }
 
 } // namespace

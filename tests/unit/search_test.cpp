@@ -123,6 +123,37 @@ TEST(Bisect, BetweenTwoBrokenEndsAVersionThatWorksIsGood) {
   EXPECT_EQ(bisect_versions(search).changes.at(0).before, "5");
 }
 
+TEST(Bisect, AFixIsFoundIfOnlyTheFirstEndFails) {
+  StandIn device(8, step_at(99));
+  device.states = {{0, broken("old")}, {1, broken("old")}, {2, broken("old")}};
+  Search search = device.search(8);
+  const BisectChange change = bisect_versions(search).changes.at(0);
+  EXPECT_EQ(std::tuple(change.before, change.after, change.what), std::tuple("2", "3", ChangeKind::fixed));
+}
+
+TEST(Bisect, OneDispatchMoreIsLocated) {
+  StandIn device(9, step_at(99));
+  Search search = device.search(8);
+  search.metric = Metric::dispatch_count;
+  const auto count_of_version = [](std::size_t version) -> Sampler {
+    return [version] { return Sample{version >= 5 ? 201.0 : 200.0}; };
+  };
+  search.samplers_of = [&](std::size_t base, std::size_t head) {
+    return Samplers{count_of_version(base), count_of_version(head)};
+  };
+  EXPECT_EQ(bisect_versions(search).changes.at(0).after, "5");
+}
+
+TEST(Bisect, ADecisionIsTakenOverOnlyIfBothVersionsAreUnchanged) {
+  std::size_t culprit = 1;
+  StandIn device(10, [&](std::size_t version) { return version >= culprit ? 2 : 1; });
+  Search search = device.search(4);
+  search.fingerprint_of = [&](std::size_t version) { return version >= culprit ? "slow" : "fast"; };
+  EXPECT_EQ(bisect_versions(search).changes.at(0).after, "1");
+  culprit = 3;
+  EXPECT_EQ(bisect_versions(search).changes.at(0).after, "3");
+}
+
 TEST(Bisect, AnInterruptedSearchResumesWithoutMeasuringAgain) {
   StandIn device(5, step_at(41));
   Search first = device.search(64);

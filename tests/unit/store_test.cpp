@@ -64,10 +64,11 @@ TEST_F(Cache, ARememberedDigestIsDroppedWhenOnlyTheContentChanges) {
 
 TEST_F(Cache, OpeningSweepsAbandonedScratchButNotThatInUse) {
   const TempFolder in_use = must(store->scratch());
-  must(make_folder(folder / "tmp/abandoned"));
+  const fs::path abandoned = folder / "tmp" / unique_name();
+  must(make_folder(abandoned));
   const auto second = must(Store::open(folder.path()));
   EXPECT_TRUE(is_folder(in_use.path()));
-  EXPECT_FALSE(is_folder(folder / "tmp/abandoned"));
+  EXPECT_FALSE(is_folder(abandoned));
 }
 
 TEST_F(Cache, PruningRemovesTheLeastRecentlyUsed) {

@@ -1,4 +1,5 @@
 #include "support.hpp"
+#include "tensor/archive.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/npy.hpp"
 #include "tensor/value.hpp"
@@ -20,6 +21,56 @@ Tensor tensor(std::string_view text) {
 
 bool matches(std::string_view actual, std::string_view expected, const Tolerance& tolerance = {}) {
   return compare_tensors(tensor(actual), tensor(expected), tolerance).agreement == Agreement::match;
+}
+
+Blindness blindness(std::string_view expected, const Tolerance& tolerance = {}) {
+  return blindness_of(tensor(expected), tensor(expected).type.element, tolerance);
+}
+
+TEST(Tolerance, TheDefaultShrinksForSmallValues) {
+  EXPECT_FALSE(matches("2xf32=0", "2xf32=3e-5 7e-5"));
+  EXPECT_TRUE(matches("2xf32=3.01e-5 7.01e-5", "2xf32=3e-5 7e-5"));
+  EXPECT_TRUE(matches("2xf32=0 1", "2xf32=7e-5 1"));
+  EXPECT_TRUE(matches("2xf32=0", "2xf32=3e-5 7e-5", {.atol = 1e-4}));
+}
+
+TEST(Tolerance, IntegersDifferOnlyByTheirOwn) {
+  EXPECT_FALSE(matches("i8=1", "i8=2", {.atol = 5, .rtol = 5, .ulps = 5}));
+  EXPECT_TRUE(matches("2xi8=-1 5", "2xi8=0 4", {.int_atol = 1}));
+  EXPECT_FALSE(matches("i8=-128", "i8=127", {.int_atol = 1}));
+  EXPECT_FALSE(matches("ui8=0", "ui8=255", {.int_atol = 1}));
+  EXPECT_TRUE(matches("ui8=127", "ui8=128", {.int_atol = 1}));
+  EXPECT_FALSE(matches("i1=0", "i1=1", {.int_atol = 1}));
+}
+
+TEST(Blindness, IsWhereZerosOrNansWouldMatch) {
+  EXPECT_EQ(blindness("2xf32=nan inf"), Blindness::nothing_finite);
+  EXPECT_EQ(blindness("2xf32=nan 1"), Blindness::none);
+  EXPECT_EQ(blindness("2xf32=1e-7 0"), Blindness::zero_would_match);
+  EXPECT_EQ(blindness("2xf32=1e-7 0", {.atol = 1e-9}), Blindness::none);
+  EXPECT_EQ(blindness("2xf32=1e-7 0", {.cosine = 0.01}), Blindness::none);
+  EXPECT_EQ(blindness("2xf32=1 2", {.rtol = 1}), Blindness::zero_would_match);
+  EXPECT_EQ(blindness("2xi32=0 -1"), Blindness::none);
+  EXPECT_EQ(blindness("2xi32=0 -1", {.int_atol = 1}), Blindness::zero_would_match);
+}
+
+TEST(Archive, ADamagedOneIsReadOrRefusedWithItsName) {
+  const TempFolder folder = temp_folder();
+  Random random(15);
+  for (const fs::path& sample : list_folder(test_data() / "archives")) {
+    const ArchivedTensor first = must(list_archive(sample)).at(0);
+    const Tensor ones = tensor("4xf32=1");
+    EXPECT_EQ(must(read_archived(sample, first, ones.type)).bytes, ones.bytes);
+    const fs::path file = folder / sample.filename();
+    for (int i = 0; i < 300; ++i) {
+      must(write_file(file, damaged(must(read_file(sample)), random)));
+      const auto entries = list_archive(file);
+      EXPECT_TRUE(entries || says(message_of(entries), sample.filename().string()));
+      for (const ArchivedTensor& entry : entries.value_or(std::vector<ArchivedTensor>())) {
+        EXPECT_EQ(read_archived(file, entry, ones.type).value_or(ones).bytes.size(), 16);
+      }
+    }
+  }
 }
 
 TEST(SmallFloats, EveryBitPatternSurvivesDecodingAndEncoding) {
