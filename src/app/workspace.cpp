@@ -3,6 +3,7 @@
 #include "app/github.hpp"
 #include "app/slurm.hpp"
 #include "app/tarball.hpp"
+#include "base/file_lock.hpp"
 #include "base/process/host.hpp"
 #include "history/history_file.hpp"
 #include "record/bundle.hpp"
@@ -76,7 +77,9 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
     link_as_latest(record.run_id);
   }
   if (options.no_cache) {
-    workspace->m_own_artifacts = TRY(Store::open(TRY(workspace->m_out->claim_folder("artifacts"))));
+    const fs::path artifacts = TRY(workspace->m_out->claim_folder("artifacts"));
+    TRY(open_lock_file(artifacts / k_store_lock_name)); // it is a cache, whatever people have put there
+    workspace->m_own_artifacts = TRY(Store::open(artifacts));
   }
   Settings settings = options.settings;
   settings.margin = options.margin.value_or(settings.threshold + 0.02);

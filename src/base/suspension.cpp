@@ -112,6 +112,13 @@ void YieldingLock::release() {
   m_taken_in.reset();
 }
 
+Fd YieldingLock::into_lasting() && {
+  if (m_slot != nullptr) {
+    *std::exchange(m_slot, nullptr) = 0;
+  }
+  return std::move(m_file);
+}
+
 bool YieldingLock::is_held() const {
   return m_taken_in == g_epoch.load();
 }

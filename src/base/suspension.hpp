@@ -25,6 +25,8 @@ public:
   // False if someone else has it.
   Result<bool> try_take(LockMode mode);
   void release();
+  // Makes it a lock that is held even through a suspension.
+  Fd into_lasting() &&;
   // A suspension ends that.
   bool is_held() const;
   int fd() const { return m_file.get(); }

@@ -38,9 +38,11 @@ Result<ExclusiveLease> Machine::reserve(Locks& locks) const {
   return ExclusiveLease(*this, locks, std::move(held));
 }
 
-Result<YieldingLock> Machine::reserve_for_hooks(Locks& locks) const {
+Result<Fd> Machine::reserve_for_hooks(Locks& locks) const {
   const LockName name = lock_name();
-  return locks.take({replace_all(name.file, ".lock", "-hooks.lock"), "", name.machine}, LockMode::exclusive);
+  YieldingLock held =
+    TRY(locks.take({replace_all(name.file, ".lock", "-hooks.lock"), "", name.machine}, LockMode::exclusive));
+  return std::move(held).into_lasting();
 }
 
 Result<DeviceIdentity> describe_machine(Device& shell) {

@@ -29,8 +29,8 @@ public:
   Result<SharedLease> share(Locks& locks) const;
   Result<ExclusiveLease> reserve(Locks& locks) const;
   // To be held from a device's `before` to its `after`, so that no other process undoes the first. It is
-  // taken before any lease.
-  Result<YieldingLock> reserve_for_hooks(Locks& locks) const;
+  // taken before any lease, and a suspended process keeps it.
+  Result<Fd> reserve_for_hooks(Locks& locks) const;
 
   LockName lock_name() const;
 

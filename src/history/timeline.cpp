@@ -6,7 +6,6 @@
 #include "plan/case.hpp"
 #include "stats/series.hpp"
 
-#include <set>
 #include <unordered_map>
 
 namespace paceline {
@@ -17,38 +16,67 @@ struct Run {
   std::string command;
   std::uint32_t moment = 0;
   std::string arguments; // as JSON
+  std::string branch;
 };
 
-Result<Strings> branches_to_leave_out(Database& history, const TimelineQuery& query) {
-  Strings branches; // the best choice first
+// The lower its rank, the more a branch is wanted. One without a rank is not wanted at all.
+using BranchRanks = std::map<std::string, std::size_t>;
+
+Result<BranchRanks> rank_branches(Database& history, const TimelineQuery& query) {
+  Strings branches;
   TRY(history.query(
     "SELECT branch FROM runs WHERE excluded IS NULL AND branch != '' GROUP BY branch ORDER BY "
     "branch = ? AND count(*) >= ? DESC, branch IN ('main', 'master') DESC, count(*) DESC, branch",
     {query.own_branch, static_cast<std::int64_t>(k_fewest_runs_for_limit)},
     [&](const SqlRow& row) { branches.emplace_back(row.text("branch")); }));
-  if (query.branches.empty()) {
-    return Strings(branches.begin() + (branches.empty() ? 0 : 1), branches.end());
+  BranchRanks ranks;
+  for (const std::string& branch : branches) {
+    if (query.branches.empty()) {
+      ranks.emplace(branch, ranks.size());
+    } else if (passes_filters(query.branches, branch)) {
+      ranks.emplace(branch, 0);
+    }
   }
-  const Strings all = branches;
-  if (std::erase_if(branches,
-                    [&](const std::string& branch) { return passes_filters(query.branches, branch); }) == 0) {
+  if (ranks.empty() && !query.branches.empty()) {
     return fail(ErrorKind::nothing_selected, "{} has no run of the branch {}{}", history.name(),
-                query.branches.front(), suggest(query.branches.front(), all));
+                query.branches.front(), suggest(query.branches.front(), branches));
   }
-  return branches;
+  if (ranks.contains("main") && ranks.contains("master")) { // it was renamed
+    ranks["main"] = ranks["master"] = std::min(ranks["main"], ranks["master"]);
+  }
+  return ranks;
+}
+
+// For each machine, the branches whose runs count.
+using ChosenBranches = std::map<std::string, Strings>;
+
+Result<ChosenBranches> choose_branches(Database& history, const TimelineQuery& query) {
+  const BranchRanks ranks = TRY(rank_branches(history, query));
+  ChosenBranches chosen;
+  TRY(history.query("SELECT DISTINCT machine, branch FROM runs JOIN results ON run = runs.id JOIN cases ON "
+                    "case_id = cases.id WHERE excluded IS NULL AND branch != ''",
+                    {}, [&](const SqlRow& row) {
+                      const auto rank = ranks.find(std::string(row.text("branch")));
+                      if (rank == ranks.end()) {
+                        return;
+                      }
+                      Strings& best = chosen[std::string(row.text("machine"))];
+                      if (best.empty() || rank->second < ranks.at(best.front())) {
+                        best = {rank->first};
+                      } else if (rank->second == ranks.at(best.front())) {
+                        best.push_back(rank->first);
+                      }
+                    }));
+  return chosen;
 }
 
 // Oldest first.
 Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
-  const std::set left_out(timeline.other_branches.begin(), timeline.other_branches.end());
   std::vector<Run> runs;
   std::map<std::pair<std::string, std::string>, std::uint32_t> moments;
   TRY(history.query("SELECT id, command, revision, version, started, arguments, branch FROM runs WHERE "
                     "excluded IS NULL ORDER BY position, started, id",
                     {}, [&](const SqlRow& row) {
-                      if (left_out.contains(std::string(row.text("branch")))) {
-                        return;
-                      }
                       const auto [moment, is_new] = moments.try_emplace(
                         {std::string(row.text("revision")), std::string(row.text("version"))},
                         static_cast<std::uint32_t>(moments.size()));
@@ -57,7 +85,7 @@ Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
                           {moment->first.first, moment->first.second, std::string(row.text("started"))});
                       }
                       runs.push_back({row.integer("id"), std::string(row.text("command")), moment->second,
-                                      std::string(row.text("arguments"))});
+                                      std::string(row.text("arguments")), std::string(row.text("branch"))});
                     }));
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
@@ -140,12 +168,20 @@ Result<> read_cases(Database& history, const TimelineQuery& query, const std::ve
   }));
   std::vector<const Run*> last_runs(timeline.cases.size());
   std::optional<ResultColumns> found_columns;
+  ChosenBranches branches = TRY(choose_branches(history, query));
   for (const Run& run : runs) {
     TRY(history.query("SELECT * FROM results WHERE run = ?", {run.id}, [&](const SqlRow& row) {
       const ResultColumns& columns = found_columns ? *found_columns : found_columns.emplace(row);
-      if (const auto place = places.find(row.integer(columns.case_id)); place != places.end()) {
-        timeline.cases[place->second].observations.push_back(observation_in(row, columns, run.moment, query));
+      const auto place = places.find(row.integer(columns.case_id));
+      if (place == places.end()) {
+        return;
+      }
+      CaseHistory& one = timeline.cases[place->second];
+      if (run.branch.empty() || has(branches[one.machine], run.branch)) {
+        one.observations.push_back(observation_in(row, columns, run.moment, query));
         last_runs[place->second] = &run;
+      } else if (!has(timeline.other_branches, run.branch)) {
+        timeline.other_branches.push_back(run.branch);
       }
     }));
   }
@@ -176,7 +212,7 @@ Result<Timeline> read_timeline(Database& history, const TimelineQuery& query) {
   Timeline timeline;
   TRY(history.reading([&]() -> Result<> {
     TRY(read_names(history, timeline));
-    timeline.other_branches = TRY(branches_to_leave_out(history, query));
+
     return read_cases(history, query, TRY(read_runs(history, timeline)), timeline);
   }));
   return timeline;

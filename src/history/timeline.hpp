@@ -67,8 +67,9 @@ struct Timeline {
 struct TimelineQuery {
   Strings filters;
   bool with_kernels = false;
-  // Branches have levels of their own, so a timeline is of one: `own_branch` if it has enough runs to stand
-  // alone, else main or master, else the one with most runs. Runs without a branch belong to all.
+  // Branches have levels of their own, so each machine's series are of one: `own_branch` if it has enough
+  // runs to stand alone, else main and master, else the one with most runs. Runs without a branch belong to
+  // all.
   std::string own_branch;
   Strings branches; // globs, in place of that choice
 };

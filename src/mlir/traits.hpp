@@ -10,6 +10,7 @@ namespace paceline {
 struct Effects {
   bool keeps_state = false; // in mutable globals
   bool changes_arguments = false;
+  bool are_unknown = false; // there is no source to look at
 
   bool any() const { return keeps_state || changes_arguments; }
 };

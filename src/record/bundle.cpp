@@ -118,6 +118,7 @@ void json_fields(auto& field, Is<ExpectedFailure> auto& xfail) {
 void json_fields(auto& field, Is<PackedFacts> auto& facts) {
   field("keeps_state", facts.effects.keeps_state);
   field("changes_arguments", facts.effects.changes_arguments);
+  field("effects_are_unknown", facts.effects.are_unknown);
   field("call_driver", facts.call_driver);
   field("inputs_are_made_up", facts.inputs_are_made_up);
 }
@@ -229,7 +230,8 @@ Result<Bundle> read_bundle(const fs::path& folder) {
     spec.model.place = display_path(file);
     TRY(at(spec.model.place, check_address_of(spec.device)));
     TRY(for_each_location(spec.model, make_absolute));
-    PackedFacts& facts = spec.packed.emplace(spec.packed.value_or(PackedFacts()));
+    PackedFacts& facts =
+      spec.packed.emplace(spec.packed.value_or(PackedFacts{.effects = {.are_unknown = true}}));
     if (!facts.call_driver.empty()) {
       TRY(make_absolute("", facts.call_driver));
     }

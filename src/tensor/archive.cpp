@@ -139,6 +139,8 @@ std::optional<ArchivedTensor> irpa_entry(std::string_view entry, std::string_vie
 // A file may hold a chain of archives.
 Result<std::vector<ArchivedTensor>> list_irpa(const fs::path& file) {
   constexpr int k_longest_chain = 1000;
+  constexpr std::uint64_t k_most_entries = 100'000;
+  std::uint64_t entries_left = k_most_entries;
   std::vector<ArchivedTensor> tensors;
   std::uint64_t base = 0;
   for (int link = 0; link < k_longest_chain; ++link) {
@@ -150,6 +152,11 @@ Result<std::vector<ArchivedTensor>> list_irpa(const fs::path& file) {
     const std::string table =
       TRY(read_index(file, base + number(irpa::k_entries), number(irpa::k_entries + 8)));
     const std::string texts = TRY(read_index(file, base + number(irpa::k_texts), number(irpa::k_texts + 8)));
+    if (number(irpa::k_entry_count) > entries_left) {
+      return bad_input("{} has more than {} entries, which is the limit for a file of values",
+                       display_path(file), k_most_entries);
+    }
+    entries_left -= number(irpa::k_entry_count);
     std::string_view rest = table;
     for (std::uint64_t i = 0; i < number(irpa::k_entry_count); ++i) {
       const auto size = load<std::uint64_t>(rest, 0);

@@ -27,11 +27,22 @@ std::optional<double> largest_magnitude(const Tensor& floats) {
   return largest;
 }
 
+bool has_negative(const Tensor& floats) {
+  for (std::uint64_t i = 0, count = floats.type.component_count(); i < count; ++i) {
+    if (decode_float(floats.type.element, floats.component(i)) < 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // A softmax over a vocabulary lies wholly within the usual atol of 0, so there it shrinks to a tenth of the
-// largest element. Far smaller elements may be nothing but rounding, and are not held to their own size.
+// largest element. Elements that are far smaller, or of both signs, may be nothing but rounding, and are not
+// held to their own size.
 double default_atol(double usual, const Tensor& expected) {
   const double largest = largest_magnitude(expected).value_or(0);
-  return largest > usual / 50 ? std::min(usual, largest / 10) : usual;
+  const bool is_small = largest > usual / 50 && largest / 10 < usual;
+  return is_small && !has_negative(expected) ? largest / 10 : usual;
 }
 
 Rule rule_for(const ElementType& type, const Tensor& expected, const Tolerance& tolerance) {

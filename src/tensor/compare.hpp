@@ -10,7 +10,7 @@ namespace paceline {
 //
 // A float passes if |actual - expected| <= atol + rtol * |expected|, or if it is within `ulps`. Giving only
 // `ulps` or `cosine` turns the first rule off. Otherwise atol and rtol default by element type, and the
-// default atol shrinks for a tensor whose elements are all small.
+// default atol shrinks for a tensor of small probabilities.
 struct Tolerance {
   std::optional<double> atol;
   std::optional<double> rtol;

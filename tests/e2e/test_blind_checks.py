@@ -51,7 +51,7 @@ def test_a_product_does_not_match_a_sum_on_made_up_zeros(paceline):
     run = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"))
     assert verdict(run) == (1, "mismatch")
     assert "on the inputs 4xi32=random:1..3" in run.failure["message"]
-    assert run.case["setup"]["inputs"] == ["4xi32", "4xi32"]  # those that would be timed
+    assert run.case["setup"]["inputs"] == ["4xi32=0", "4xi32=0"]  # those that would be timed
 
     assert verdict(compare(paceline, INTEGERS, INTEGERS.replace("%a, %b :", "%b, %a :"))) == (0, "match")
     given = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"), "--input=4xi32", "--input=4xi32")
@@ -65,6 +65,15 @@ def test_nan_everywhere_is_no_match(paceline):
     assert verdict(given) == (0, "unchecked")
     assert "every expected element is NaN or infinite" in given.case["verification"]["reason"]
     assert "NaN or infinite everywhere" in paceline.run("base.mlir", "--trace=off").out
+
+
+def test_one_telling_result_does_not_vouch_for_another(paceline):
+    both = LOG.replace("-> tensor<4xf32>", "-> (tensor<4xf32>, tensor<4xf32>)").replace(
+        "return %r :", "return %d, %r : tensor<4xf32>,"
+    )
+    assert "result 2 of main differs" in compare(paceline, both, both.replace("log", "sqrt")).failure["message"]
+    given = compare(paceline, both, both.replace("log", "sqrt"), "--input=4xf32=1")
+    assert given.case["verification"]["reason"].startswith("result 2 of main is unchecked")
 
 
 @pytest.mark.slow
@@ -126,6 +135,14 @@ def test_a_bundle_still_knows_of_the_state(paceline):
         assert paceline("build", paceline.write(f"{name}.mlir", text), f"--out={name}").code == 0
     run = paceline("compare", "base", "head", "--budget=1ms", "--trace=off")
     assert "after a second call" in run.failure["message"]
+
+
+def test_a_module_without_its_source_says_that_only_the_first_call_was_checked(paceline):
+    paceline("build", paceline.write("state.mlir", STATE), "--out=bundle")
+    (module,) = [file for file in paceline.folder.glob("bundle/files/*.vmfb") if b"twice" not in file.read_bytes()]
+    run = paceline.run(module, "--expected=4xf32=2", "--trace=off")
+    assert verdict(run) == (0, "match")
+    assert "only the results of the first call were checked, and the model may keep state" in run.out
 
 
 def test_expected_values_cover_only_the_first_call_and_say_so(paceline, data):

@@ -119,3 +119,9 @@ def test_a_series_is_of_one_branch(paceline):
     assert len(steps("--branch=*")) == 5
     assert "left out: release" in paceline("history", "steps", "--history=h.db").err
     assert paceline("history", "steps", "--history=h.db", "--branch=mian").code == 4
+
+    elsewhere = json.loads(stored_run(99, {"m/cpu/local": 5000}))
+    elsewhere["revision"]["branch"], elsewhere["cases"][0]["machine"] = "release", "board"
+    paceline("history", "add", paceline.write_json("board.json", elsewhere), "--history=h.db")
+    assert paceline("history", "site", "--history=h.db", "--out=site").code == 0
+    assert len(list(paceline.folder.glob("site/cases/*"))) == 2  # that machine has no other branch

@@ -54,7 +54,7 @@ def test_each_input_of_a_module_counts(paceline):
     write_weights(paceline, "w.safetensors", 0)
     paceline.write("paceline-out/objects/first.o", "")
     suite = """
-    targets.t.flags = ['--iree-llvmcpu-stack-allocation-limit={target}']
+    targets.t.flags = ['--iree-opt-const-expr-max-size-increase-threshold={target}']
     [models.m]
     source = 'add.mlir'
     flags = [

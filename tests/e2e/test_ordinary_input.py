@@ -1,10 +1,8 @@
 """Models, values and paths as people have them either work, or get a message with the true cause."""
 
-import subprocess
-
 import numpy as np
 import pytest
-from conftest import ADD, in_own_mounts, runtime_of, stored_run, write_safetensors
+from conftest import ADD, in_own_mounts, stored_run, write_safetensors
 
 SUM = ["--input=4xf32=1", "--input=4xf32=2", "--expected=4xf32=3"]
 
@@ -61,14 +59,20 @@ def test_values_from_safetensors(paceline):
     assert "name one, as in @in.safetensors::a" in refusal(paceline.run(*run, "--input=@in.safetensors"))
 
 
-def test_values_from_a_parameter_archive(paceline):
-    create = runtime_of("3.11.0") / "iree/_runtime_libs/iree-create-parameters"
-    entries = ["--data=a=4xf32=1", "--splat=b=4xf32=2", "--data=sum=4xf32=3"]
-    subprocess.check_output([create, *entries, "--output=io.irpa"], cwd=paceline.folder)
-    run = ["add.mlir", "--trace=off", "--input=@io.irpa::a", "--input=@io.irpa::b"]
-    assert matches(paceline.run(*run, "--expected=4xf32=@io.irpa::sum"))
-    assert paceline.run(*run, "--expected=4xf32=@io.irpa::b").code == 1
-    assert "has 16 bytes, but 5xf32 needs 20" in refusal(paceline.run(*run, "--expected=5xf32=@io.irpa::sum"))
+def test_values_from_a_parameter_archive(paceline, data):
+    archive = data / "archives/values.irpa"  # a is stored as data, and b as a splat; both are ones
+    run = ["add.mlir", "--trace=off", f"--input=@{archive}::a"]
+    assert matches(paceline.run(*run, "--input=4xf32=0", f"--expected=4xf32=@{archive}::b"))
+    assert paceline.run(*run, f"--input=@{archive}::b", f"--expected=4xf32=@{archive}::b").code == 1
+    other_size = paceline.run(*run, "--input=4xf32=0", f"--expected=5xf32=@{archive}::b")
+    assert "has 16 bytes, but 5xf32 needs 20" in refusal(other_size)
+
+
+def test_a_result_of_packed_integers(paceline):
+    narrow = "%r = arith.fptosi %a : tensor<8xf32> to tensor<8xi4>\nreturn %r : tensor<8xi4>"
+    paceline.write("i4.mlir", f"func.func @f(%a: tensor<8xf32>) -> tensor<8xi4> {{ {narrow} }}")
+    assert paceline.run("i4.mlir", "--trace=off").code == 0
+    assert matches(paceline.run("i4.mlir", "--trace=off", "--input=8xf32=3", "--expected=8xi4=3"))
 
 
 def test_npy_files_of_ml_dtypes(paceline, data):

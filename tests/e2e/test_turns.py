@@ -19,7 +19,8 @@ def is_stopped(process):
 @pytest.fixture
 def measuring(paceline):
     """A process that has the host to itself, and keeps it until the file `go` is there."""
-    runtime = timed_runtime(paceline, "waits", f"cd {paceline.folder}; touch in; until [ -e go ]; do sleep 0.05; done; ms=1")
+    wait = f"(cd {paceline.folder}; touch in; until [ -e go ]; do sleep 0.05; done)"
+    runtime = timed_runtime(paceline, "waits", f"{wait}; ms=1")
     # The kernel drops a SIGTSTP for a group of processes that no shell could resume, such as a daemon's.
     paceline.prefix = ["/usr/bin/python3", "-c", "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])"]
     process = paceline.start("run", *QUICK, f"--runtime=./{runtime}", "--budget=1ms", "--out=first")
@@ -59,10 +60,10 @@ def test_a_wait_names_the_holder_and_ends(paceline, measuring):
     ],
 )
 def test_a_spoilt_tmp_costs_only_a_warning(paceline, spoil):
-    # The test's own folder may lie in /tmp, so it is mounted there again.
+    # The test's own files may lie in /tmp, so the new one has links to all of the old.
     paceline.prefix = in_own_mounts(
-        f"""mount -t tmpfs fresh /tmp && mkdir -p {paceline.folder} &&
-        mount --no-canonicalize --bind . {paceline.folder} && {spoil} && cd {paceline.folder} || exit 99
+        f"""mount --rbind /tmp /mnt && mount -t tmpfs fresh /tmp && ln -s /mnt/* /tmp &&
+        rm -f /tmp/paceline-*.lock && {spoil} && cd {paceline.folder} || exit 99
         "$@" && test ! -e /tmp/victim"""
     )
     run = paceline.run("add.mlir", "--trace=off")

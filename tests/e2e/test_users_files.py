@@ -16,10 +16,19 @@ def test_work_in_a_repro_folder_outlives_the_next_run(paceline):
     assert (second.folder / second.case["repro"] / "repro.sh").exists()
 
     assert paceline.run("add.mlir", "--trace=off", "--out=o").code == 0
-    assert {file.name: file.read_text() for file in paceline.folder.glob("o/repro/*/*")} == {
-        "reduced.mlir": "an hour of work",
-        "model.mlir": "half an hour of work",
-    }
+    assert list(repro.parent.iterdir()) == [repro]
+    assert (repro / "reduced.mlir").read_text() == "an hour of work"
+    assert (repro / "model.mlir").read_text() == "half an hour of work"
+    assert (repro / "repro.sh").exists()
+
+
+def test_a_folder_with_its_own_modules_can_be_used_again(paceline):
+    for _ in range(2):
+        assert paceline.run("add.mlir", "--trace=off", "--no-cache", "--out=o").code == 0
+    mine = paceline.write("o/artifacts/mine.txt", "mine")
+    assert paceline.run("add.mlir", "--trace=off", "--no-cache", "--out=o").code == 0
+    assert paceline.run("add.mlir", "--trace=off", "--out=o").code == 0
+    assert list(mine.parent.iterdir()) == [mine]
 
 
 def test_a_folder_of_another_kind_is_refused(paceline):

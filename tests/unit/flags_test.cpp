@@ -50,9 +50,9 @@ TEST(Flags, EveryPathThatIsResolvedCountsAsRead) {
 
 TEST(Flags, AResponseFileIsSplitBeforeFlagsAndNotBeforeNumbers) {
   const TempFolder folder = temp_folder();
-  must(write_file(folder / "f", "--input=3xf32=1 -2 -inf --a=o'b\r-b"));
+  must(write_file(folder / "f", "--input=3xf32=1 -2 -inf --a=o'b\r-b \"-c=d e\""));
   EXPECT_EQ(must(resolve_flags({"@f"}, folder.path())).words(),
-            (Strings{"--input=3xf32=1 -2 -inf", "--a=o'b", "-b"}));
+            (Strings{"--input=3xf32=1 -2 -inf", "--a=o'b", "-b", "-c=d e"}));
   must(write_file(folder / "f", "--a\r\n\r\nstray"));
   EXPECT_TRUE(says(message_of(resolve_flags({"@f"}, folder.path())), "/f:3: 'stray' is not one flag"));
 }

@@ -57,6 +57,34 @@ TEST_F(UsedFolder, IsNeitherClearedNorWrittenThroughALink) {
   EXPECT_EQ(must(read_file(elsewhere / "logs/old.log")), "old");
 }
 
+TEST_F(UsedFolder, KeepsPeoplesFilesThroughACommandThatDoesNotFinish) {
+  must(write_file(folder / "dumps/mine.txt", "mine"));
+  must(open()->claim_folder("dumps"));
+  must(open()->finish());
+  EXPECT_EQ(files(), (Strings{k_file_list_name, "dumps/mine.txt"}));
+}
+
+TEST_F(UsedFolder, KeepsAllOfAReproFolderThatWasEditedWhileItsCommandRan) {
+  const Strings names{"repro/new/model.mlir", "repro/new/repro.sh"};
+  auto out = open();
+  for (const std::string& name : names) {
+    must(out->write(name, "ours"));
+  }
+  must(out->seal("repro/new"));
+  must(write_file(folder / names[0], "mine"));
+  must(out->finish());
+  out.reset();
+  must(open()->finish());
+  EXPECT_EQ(names_below(folder.path(), "repro"), names);
+}
+
+TEST_F(UsedFolder, OfTheFirstReleaseKeepsPeoplesFilesHoweverOldTheyLook) {
+  must(write_file(folder / "repro/case/reduced.mlir", "mine"));
+  must(write_file(folder / k_file_list_name, "logs/old.log\nrepro/case\ndumps\n"));
+  must(open()->finish());
+  EXPECT_EQ(files(), (Strings{k_file_list_name, "repro/case/model.mlir", "repro/case/reduced.mlir"}));
+}
+
 TEST_F(UsedFolder, HasOneWriterAtATime) {
   const auto out = open();
   EXPECT_TRUE(says(message_of(OutputFolder::open(folder.path(), {})), "another paceline process"));

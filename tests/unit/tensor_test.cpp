@@ -31,6 +31,7 @@ TEST(Tolerance, TheDefaultShrinksForSmallValues) {
   EXPECT_FALSE(matches("2xf32=0", "2xf32=3e-5 7e-5"));
   EXPECT_TRUE(matches("2xf32=3.01e-5 7.01e-5", "2xf32=3e-5 7e-5"));
   EXPECT_TRUE(matches("2xf32=0 1", "2xf32=7e-5 1"));
+  EXPECT_TRUE(matches("2xf32=0", "2xf32=-3e-5 7e-5")); // as rounding leaves them
   EXPECT_TRUE(matches("2xf32=0", "2xf32=3e-5 7e-5", {.atol = 1e-4}));
 }
 

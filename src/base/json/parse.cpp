@@ -84,7 +84,6 @@ Result<> check_value_count(std::string_view text, std::size_t most) {
 }
 
 Result<Json> parse_json(std::string_view text) {
-
   TRY(check_value_count(text, k_most_json_values));
   Builder builder;
   nlohmann::json::sax_parse(text, &builder);

@@ -65,6 +65,7 @@ struct ListedFlag {
 
 // Whether a word starts a flag, and is not a further number of one such as --input=3xf32=1 -2 -inf.
 bool starts_flag(std::string_view text) {
+  text.remove_prefix(text.starts_with('"') || text.starts_with('\'') ? 1 : 0);
   const std::string_view word = text.substr(0, text.find_first_of(" \t,]"));
   return word.starts_with('@') || (word.starts_with('-') && !parse_number<double>(word));
 }

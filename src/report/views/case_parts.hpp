@@ -14,8 +14,8 @@ std::string list_ids(const Strings& ids);
 Span outcome_span(Outcome outcome);
 Span verification_span(const CaseResult& result);
 
-// "IREE 3.14.0", and the runtime's version too if it is another.
 std::string why_unchecked(const CaseResult& result);
+// "IREE 3.14.0", and the runtime's version too if it is another.
 std::string describe_toolchain(const ToolchainRecord& toolchain);
 
 // A share as a bar of ten cells.

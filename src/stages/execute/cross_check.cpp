@@ -8,23 +8,29 @@
 namespace paceline {
 namespace {
 
-// Made-up integers are zeros, and made-up floats lie in -1..1. Each set goes further from those.
-enum class InputSet : std::uint8_t {
+// Made-up integers are zeros, and made-up floats lie in -1..1.
+enum class OtherIntegers : std::uint8_t {
   zeros_and_ones, // safe even as indices
-  small_integers,
-  positive_floats, // with the small integers
+  up_to_three,
 };
 
-std::vector<Value> other_inputs(std::vector<Value> inputs, InputSet set) {
-  const bool is_careful = set == InputSet::zeros_and_ones;
+std::vector<Value> with_other_integers(std::vector<Value> inputs, OtherIntegers integers) {
+  const bool are_bits = integers == OtherIntegers::zeros_and_ones;
   for (std::size_t position = 0; Value & input : inputs) {
-    const std::size_t number = is_careful ? 1 : 2 + (position++ % 2);
+    const std::size_t number = are_bits ? 1 : 2 + (position++ % 2);
     if (input.form == ValueForm::scalar) {
       input.body = fmt::format("{}{}", number, contains(input.body, ".") ? ".5" : "");
     } else if (input.form == ValueForm::literal && !input.storage) {
-      const bool is_bit = is_careful || input.type.element.numbers == Numbers::boolean;
-      input = {ValueForm::random, input.type, is_bit ? "0..1" : "1..3"};
-    } else if (input.form == ValueForm::random && set == InputSet::positive_floats) {
+      const bool is_boolean = input.type.element.numbers == Numbers::boolean;
+      input = {ValueForm::random, input.type, are_bits || is_boolean ? "0..1" : "1..3"};
+    }
+  }
+  return inputs;
+}
+
+std::vector<Value> with_positive_floats(std::vector<Value> inputs) {
+  for (Value& input : inputs) {
+    if (input.form == ValueForm::random && input.type.element.is_float()) {
       input.body = "0.5..4";
     }
   }
@@ -37,7 +43,7 @@ public:
     : m_run(run), m_witness(witness), m_call(run.prepared.call), m_inputs(m_call.inputs) {}
 
   Result<> check(const Outputs& actual, const Outputs& expected) {
-    TRY(accept(check_outputs(actual, expected, m_witness.rule, m_run.checked.verification), std::nullopt));
+    TRY(accept_check(m_run, check_outputs(actual, expected, m_witness.rule, m_run.checked)));
     const Effects own = m_run.checked.unchecked_effects.value_or(Effects());
     const Effects effects{own.keeps_state || m_witness.effects.keeps_state,
                           own.changes_arguments || m_witness.effects.changes_arguments};
@@ -48,41 +54,46 @@ public:
       m_run.checked.unchecked_effects = TRY(check_effects(effects)) ? Effects() : effects;
     }
     if (Verification& verification = m_run.checked.verification; !verification.reference) {
+      const Effects left_out = m_run.checked.unchecked_effects.value_or(Effects());
       verification.reference = m_witness.rule.reference;
       verification.reason =
         fmt::format("its output is unchecked: {} returns no tensor, and {}", m_call.function,
-                    m_run.checked.unchecked_effects.value_or(Effects()).any()
-                      ? "its effects cannot be seen without its source"
-                      : "changes no argument");
+                    left_out.any() || left_out.are_unknown ? "its effects cannot be seen without its source"
+                                                           : "changes no argument");
     }
     return {};
   }
 
 private:
-  Result<> accept(OutputCheck check, const std::optional<Probe>& probe) {
-    m_is_telling = m_is_telling || check.is_telling;
-    return accept_check(m_run, std::move(check), probe);
-  }
-
   Result<> try_other_inputs() {
     // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
-    const bool is_careful = m_is_telling || m_call.result_count == 0;
-    std::vector<Value> tried = m_call.given_inputs;
-    for (const InputSet set : is_careful ? std::vector{InputSet::zeros_and_ones}
-                                         : std::vector{InputSet::small_integers, InputSet::positive_floats}) {
-      const std::vector<Value> inputs = other_inputs(m_call.given_inputs, set);
-      if (inputs == std::exchange(tried, inputs) || (m_is_telling && !is_careful)) {
-        continue;
-      }
-      Strings words(inputs.size());
-      std::ranges::transform(inputs, words.begin(), describe_input);
-      const std::string occasion = " on the inputs " + shorten(join(words, ", "), 200);
-      const Probe probe{
-        TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
-      if (TRY(compare_on(probe, std::vector(m_call.result_count, true), m_call.result_count, occasion))) {
-        m_inputs = probe.inputs;
-        m_occasion = occasion;
-      }
+    const bool has_told_nothing = m_run.checked.coverage.told.empty() && m_call.result_count > 0;
+    const std::vector<Value> inputs = with_other_integers(
+      m_call.given_inputs, has_told_nothing ? OtherIntegers::up_to_three : OtherIntegers::zeros_and_ones);
+    if (inputs != m_call.given_inputs) {
+      TRY(try_inputs(inputs, std::vector(m_call.result_count, true)));
+    }
+
+    std::vector<bool> still_blind(m_call.result_count);
+    for (std::size_t i = 0; i < still_blind.size(); ++i) {
+      still_blind[i] = m_run.checked.coverage.blind.contains(output_title(i, m_witness.rule));
+    }
+    if (const std::vector<Value> positive = with_positive_floats(inputs);
+        positive != inputs && has(still_blind, true)) {
+      TRY(try_inputs(positive, still_blind));
+    }
+    return {};
+  }
+
+  Result<> try_inputs(const std::vector<Value>& inputs, const std::vector<bool>& wanted) {
+    Strings words(inputs.size());
+    std::ranges::transform(inputs, words.begin(), describe_input);
+    const std::string occasion = " on the inputs " + shorten(join(words, ", "), 200);
+    const Probe probe{
+      TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
+    if (TRY(compare_on(probe, wanted, m_call.result_count, occasion))) {
+      m_inputs = probe.inputs;
+      m_occasion = occasion;
     }
     return {};
   }
@@ -127,12 +138,9 @@ private:
     OutputRule rule = m_witness.rule;
     rule.result_count = result_count;
     rule.occasion = occasion;
-    TRY(accept(TRY(m_run.step(Stage::verify,
-                              [&]() -> Result<OutputCheck> {
-                                TRY(drop_unchanged_arguments(actual, *expected, probe, result_count));
-                                return check_outputs(actual, *expected, rule, m_run.checked.verification);
-                              })),
-               probe));
+    TRY(m_run.step(Stage::verify,
+                   [&] { return drop_unchanged_arguments(actual, *expected, probe, result_count); }));
+    TRY(accept_check(m_run, check_outputs(actual, *expected, rule, m_run.checked), probe));
     return true;
   }
 
@@ -155,7 +163,6 @@ private:
   const Call& m_call;
   std::vector<Value> m_inputs; // the most telling so far
   std::string m_occasion;      // which those are, unless they are the timed ones
-  bool m_is_telling = false;
 };
 
 } // namespace

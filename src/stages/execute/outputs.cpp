@@ -41,7 +41,14 @@ Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile
   return outputs;
 }
 
-// NumPy has no bf16 or f8, and a raw file has no shape, so the types are learnt from a run that prints them.
+// The tool refuses most such types, but writes packed integers as a .npy file that is too short.
+bool may_lack_numpy_type(const Error& error) {
+  return error.kind == ErrorKind::disk ||
+         (error.kind == ErrorKind::error && contains(error.tool_output, "; outputting results"));
+}
+
+// NumPy has no bf16, f8 or i4, and a raw file has no shape, so the types are learnt from a run that prints
+// them.
 Result<Outputs> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
   Job job = runner.job(RuntimeTool::run_module, {});
   job.argv.emplace_back("--output_max_element_count=0");
@@ -55,13 +62,6 @@ Result<Outputs> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>&
     }
   }
   return run_for_files(runner, files);
-}
-
-std::string output_title(std::size_t index, const OutputRule& rule) {
-  const bool is_result = index < rule.result_count;
-  return fmt::format("{} {}{}", is_result ? "result" : "argument",
-                     index + 1 - (is_result ? 0 : rule.result_count),
-                     rule.function.empty() ? "" : " of " + rule.function);
 }
 
 OutputCheck mismatch_at(std::size_t index, const TensorComparison& comparison, const OutputRule& rule,
@@ -106,6 +106,17 @@ std::optional<std::string> why_blind(const Tensor& expected, const ElementType& 
     is_float ? "atol" : "int_atol", is_float ? "atol beside --rtol" : "int-atol");
 }
 
+void add_match(Verification& verification, const std::string& reference) {
+  if (verification.status != VerificationStatus::match || !verification.reference) {
+    verification.reference = reference;
+  } else if (*verification.reference != reference &&
+             !verification.reference->ends_with(" and " + reference)) {
+    *verification.reference += " and " + reference;
+  }
+  verification.status = VerificationStatus::match;
+  verification.reason.reset();
+}
+
 Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
   Missed missed{TRY(store.scratch())};
   for (const std::optional<Tensor>& tensor : outputs) {
@@ -129,16 +140,22 @@ Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& w
   }
   const std::size_t commands_before = runner.log().commands.size();
   auto outputs = run_for_files(runner, files);
-  if (!outputs && outputs.error().kind == ErrorKind::error &&
-      contains(outputs.error().tool_output, "; outputting results")) {
+  if (!outputs && may_lack_numpy_type(outputs.error())) {
     runner.log().commands.resize(commands_before); // nobody needs to repeat that one
     return run_for_raw_files(runner, wanted);
   }
   return outputs;
 }
 
+std::string output_title(std::size_t index, const OutputRule& rule) {
+  const bool is_result = index < rule.result_count;
+  return fmt::format("{} {}{}", is_result ? "result" : "argument",
+                     index + 1 - (is_result ? 0 : rule.result_count),
+                     rule.function.empty() ? "" : " of " + rule.function);
+}
+
 OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const OutputRule& rule,
-                          const Verification& earlier) {
+                          const Checked& earlier) {
   if (actual.size() != expected.size()) {
     return {{.status = VerificationStatus::mismatch, .reference = rule.reference},
             Error{ErrorKind::mismatch,
@@ -146,9 +163,8 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
                               count_of(actual.size(), "result"), rule.reference, expected.size()),
                   "mismatch: metadata"}};
   }
-  Verification verification = earlier;
-  bool is_telling = false;
-  std::optional<std::string> blind_spot;
+  Verification verification = earlier.verification;
+  Coverage coverage = earlier.coverage;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const std::optional<Tensor>& ours = actual[i];
     const std::optional<Tensor>& theirs = expected[i];
@@ -162,32 +178,25 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
     if (comparison.agreement != Agreement::match) {
       return mismatch_at(i, comparison, rule, verification, expected);
     }
+    const std::string title = output_title(i, rule);
     if (const auto why = why_blind(*theirs, ours->type.element, rule); !why) {
-      is_telling = true;
-    } else if (!blind_spot) {
-      blind_spot = fmt::format("{} is unchecked: {}", output_title(i, rule), *why);
+      coverage.told.insert(title);
+      coverage.blind.erase(title);
+      add_match(verification, rule.reference);
+    } else if (!coverage.told.contains(title)) {
+      coverage.blind.emplace(title, *why);
     }
   }
-
-  const bool was_match = earlier.status == VerificationStatus::match;
-  if (is_telling) {
-    verification.status = VerificationStatus::match;
-    verification.reason = was_match && !earlier.reason ? std::nullopt : blind_spot;
-    if (!was_match || !earlier.reference) {
-      verification.reference = rule.reference;
-    } else if (*earlier.reference != rule.reference &&
-               !earlier.reference->ends_with(" and " + rule.reference)) {
-      verification.reference = fmt::format("{} and {}", *earlier.reference, rule.reference);
-    }
-  } else if (!was_match && blind_spot && !earlier.reference) {
-    verification.reference = rule.reference;
-    verification.reason = blind_spot;
+  if (!coverage.blind.empty()) {
+    const auto& [title, why] = *coverage.blind.begin();
+    verification.reference = verification.reference.value_or(rule.reference);
+    verification.reason = fmt::format("{} is unchecked: {}", title, why);
   }
-  return {.verification = verification, .is_telling = is_telling};
+  return {.verification = verification, .coverage = coverage};
 }
 
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
-                                         const OutputRule& rule, const Verification& earlier) {
+                                         const OutputRule& rule) {
   Outputs expected(actual.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].form == ValueForm::ignored) {
@@ -200,11 +209,11 @@ Result<OutputCheck> check_against_values(const Outputs& actual, const std::vecto
     }
     // A file may hold a more precise reference, but a literal says what the type must be.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {
-      return mismatch_at(i, other_type(result->type, values[i].type), rule, earlier, {});
+      return mismatch_at(i, other_type(result->type, values[i].type), rule, {}, {});
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
   }
-  return check_outputs(actual, expected, rule, earlier);
+  return check_outputs(actual, expected, rule);
 }
 
 OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority authority) {
@@ -213,6 +222,7 @@ OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority a
 
 Result<> accept_check(CaseRun& run, OutputCheck check, const std::optional<Probe>& probe) {
   run.checked.verification = std::move(check.verification);
+  run.checked.coverage = std::move(check.coverage);
   if (!check.mismatch) {
     return {};
   }

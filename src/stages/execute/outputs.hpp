@@ -25,19 +25,22 @@ struct OutputRule {
   std::string occasion;                // as in " in a second call"
 };
 
+// As in "result 1 of main".
+std::string output_title(std::size_t index, const OutputRule& rule);
+
 struct OutputCheck {
   Verification verification;
   std::optional<Error> mismatch;
-  Outputs missed;          // what it should have given, after a mismatch
-  bool is_telling = false; // whether it could have failed
+  Outputs missed; // what it should have given, after a mismatch
+  Coverage coverage;
 };
 
 // Compares where both have a tensor. The verdict adds to that of an `earlier` check.
 OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const OutputRule& rule,
-                          const Verification& earlier = {});
+                          const Checked& earlier = {});
 // The same against values as a model gives them. Fails if they cannot be checked.
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
-                                         const OutputRule& rule, const Verification& earlier = {});
+                                         const OutputRule& rule);
 
 OutputRule output_rule_of(const CaseRun& run, std::string reference,
                           Authority authority = Authority::computed);

@@ -160,7 +160,7 @@ Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other
   };
   const Effects effects = TRY(run.step(Stage::verify, [&] { return effects_of(other); }));
   TRY(cross_check(run, actual, expected, {rule, effects, outputs_for}));
-  if (!run.checked.unchecked_effects.value_or(Effects()).any()) {
+  if (effects.any() && !run.checked.unchecked_effects.value_or(Effects()).any()) {
     other.checked.unchecked_effects = Effects();
   }
   return {};

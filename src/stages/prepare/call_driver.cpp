@@ -29,7 +29,7 @@ Result<Effects> effects_of(const CaseRun& run) {
   if (const auto& packed = run.spec().packed) {
     return packed->effects;
   }
-  return is_compiled(run.spec().model) ? Effects() : effects_of(run.prepared.source.file);
+  return is_compiled(run.spec().model) ? Effects{.are_unknown = true} : effects_of(run.prepared.source.file);
 }
 
 std::optional<fs::path> call_driver_of(CaseRun& run) {

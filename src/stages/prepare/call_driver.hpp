@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-// Those of a prepared case. A module that came without its source seems to have none.
+// Those of a prepared case.
 Result<Effects> effects_of(const CaseRun& run);
 
 // The module through which its effects can be seen, if one can be had; see iree/call_driver.hpp.

@@ -101,7 +101,8 @@ private:
     } else if (error.kind == ErrorKind::bad_input &&
                (points_into_source || contains(error.message, "MLIR bytecode"))) {
       error.kind = ErrorKind::bad_source;
-    } else if ((contains(error.message, "resource does not exist") || contains(error.message, "elided")) &&
+    } else if (m_request.bad_source != BadSource::finding &&
+               (contains(error.message, "resource does not exist") || contains(error.message, "elided")) &&
                file_contains(m_request.source, "__elided__")) {
       error.kind = ErrorKind::bad_input;
       error.message = fmt::format(

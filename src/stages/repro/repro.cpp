@@ -63,7 +63,6 @@ public:
   Repro(const CaseRun& run, std::string folder) : m_run(run), m_folder(std::move(folder)) {}
 
   Result<> write(Timing timing) {
-
     const std::string module = TRY(add_build());
     const CaseFailed* const failed = m_run.failed();
     const Stage reached = failed != nullptr ? failed->failure.stage : Stage::verify;
@@ -201,9 +200,10 @@ private:
 // People reduce a bug in its repro folder, so one that has been edited is left as it is.
 std::string cleared_folder(const CaseRun& run) {
   OutputFolder& out = run.env().out;
-  std::string name = "repro/" + run.log.file_stem;
+  const std::string usual = fmt::format("{}/{}", k_repro_folder, run.log.file_stem);
+  std::string name = usual;
   for (int number = 2; out.has_edits_below(name); ++number) {
-    name = fmt::format("repro/{}~{}", run.log.file_stem, number);
+    name = fmt::format("{}~{}", usual, number);
   }
   out.remove_earlier(name);
   return name;
@@ -251,6 +251,7 @@ void write_repro(const CaseRun& run, CaseResult& result, const CaseRun* base) {
     base != nullptr && base->is_alive() ? write_pair_repro(*base, run) : write_lone_repro(run);
   if (name) {
     result.repro = *name;
+    ignore_error(run.env().out.seal(*name));
   } else {
     result.warnings.push_back("there is no repro folder: " + name.error().message);
   }

@@ -69,12 +69,13 @@ void CaseRun::blame_compiler_if_parsed_by(const CaseRun& other, std::string_view
 Verification CaseRun::verification() const {
   Verification verification = checked.verification;
   const Effects left_out = checked.unchecked_effects.value_or(Effects());
-  if (left_out.any() && verification.status == VerificationStatus::match) {
-    verification.reason =
-      fmt::format("{}only the results of the first call were checked, and the model {}; "
-                  "`compare` and --reference TARGET check that too, given its source",
-                  verification.reason ? *verification.reason + "; " : "",
-                  left_out.keeps_state ? "keeps state between calls" : "changes an argument in place");
+  if ((left_out.any() || left_out.are_unknown) && verification.status == VerificationStatus::match) {
+    const char* const effect =
+      left_out.keeps_state ? "keeps state between calls" : "changes an argument in place";
+    verification.reason = fmt::format("{}only the results of the first call were checked, and the model {}; "
+                                      "`compare` and --reference TARGET check that too, given its source",
+                                      verification.reason ? *verification.reason + "; " : "",
+                                      left_out.any() ? effect : "may keep state");
   }
   return verification;
 }

@@ -62,7 +62,7 @@ private:
   std::mutex m_mutex;
   std::list<KnownDevice> m_devices;
   std::mutex m_hooks_mutex;
-  std::map<std::string, YieldingLock> m_hook_locks; // by machine
+  std::map<std::string, Fd> m_hook_locks; // by machine
   std::mutex m_abilities_mutex;
   std::map<std::tuple<std::string, Strings, fs::path>, ToolAbilities>
     m_abilities; // by machine, wrapper and tool

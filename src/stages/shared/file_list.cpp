@@ -14,24 +14,51 @@ namespace {
 // It stands for a folder whose files are all listed too.
 constexpr std::string_view k_listed_folder = "folder";
 
-std::pair<time_t, long> change_time_of(const fs::path& path) {
+// A name may come twice, and then the later line counts.
+FileList lines_of(const fs::path& file) {
+  FileList list;
+  const std::string text = is_file(file) && !is_link(file) ? read_file(file).value_or("") : "";
+  for (const std::string_view line : split_lines(text)) {
+    const auto [name, fingerprint] = split_once(line, "\t").value_or(std::pair(line, ""));
+    list[std::string(name)] = fingerprint;
+  }
+  return list;
+}
+
+// Moving a file in changes only the first, and unpacking a folder keeps only the second.
+struct FileTimes {
+  std::pair<time_t, long> changed;
+  std::pair<time_t, long> written;
+};
+
+FileTimes times_of(const fs::path& path) {
   struct stat status{};
   ::lstat(path.c_str(), &status);
-  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  return {{status.st_ctim.tv_sec, status.st_ctim.tv_nsec}, {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
+}
+
+bool may_be_ours(const fs::path& name) {
+  const std::string stem = name.stem().string();
+  const Strings in_repro{"model", "module", "parameters", "input",    "expected",
+                         "file",  "kernel", "repro",      "versions", "issue"};
+  return *name.begin() != k_repro_folder ||
+         has(in_repro, stem.substr(0, stem.find_last_not_of("0123456789") + 1));
 }
 
 // Release 0.1.0 listed folders as a whole, and so does a command that was killed. What is in them is taken
-// for ours unless it changed after the last file that is known to be.
+// for ours unless it is newer than the last file that is known to be.
 void list_files_of(const Strings& whole_folders, const fs::path& folder, FileList& list) {
-  auto last_change = change_time_of(folder / k_file_list_name);
+  FileTimes last = times_of(folder / k_file_list_name);
   for (const auto& [name, fingerprint] : list) {
-    if (is_file(folder / name)) {
-      last_change = std::max(last_change, change_time_of(folder / name));
+    if (fingerprint != k_not_ours && is_file(folder / name)) {
+      const FileTimes times = times_of(folder / name);
+      last = {std::max(last.changed, times.changed), std::max(last.written, times.written)};
     }
   }
   for (const std::string& whole : whole_folders) {
     for (const std::string& name : names_below(folder, whole)) {
-      if (change_time_of(folder / name) <= last_change) {
+      if (const FileTimes times = times_of(folder / name);
+          may_be_ours(name) && times.changed <= last.changed && times.written <= last.written) {
         list.emplace(name, fingerprint_of(folder / name));
       }
     }
@@ -57,22 +84,19 @@ std::string fingerprint_of(const fs::path& file) {
 }
 
 FileList read_file_list(const fs::path& folder) {
-  const fs::path file = folder / k_file_list_name;
-  const std::string text = is_file(file) && !is_link(file) ? read_file(file).value_or("") : "";
   FileList list;
   Strings whole_folders;
-  for (const std::string_view line : split_lines(text)) {
-    const auto [name, fingerprint] = split_once(line, "\t").value_or(std::pair(line, ""));
+  for (const auto& [name, fingerprint] : lines_of(folder / k_file_list_name)) {
     if (!is_inner_name(name) || has(split(name, '/'), ".") || passes_link(folder, name)) {
       continue;
     }
     if (is_file(folder / name)) {
-      list[std::string(name)] = fingerprint;
-    } else if (is_folder(folder / name) && fingerprint.empty()) {
-      whole_folders.emplace_back(name);
-      list[std::string(name)] = k_listed_folder;
-    } else if (is_folder(folder / name) && fingerprint == k_listed_folder) {
-      list[std::string(name)] = k_listed_folder;
+      list[name] = fingerprint;
+    } else if (is_folder(folder / name) && (fingerprint.empty() || fingerprint == k_listed_folder)) {
+      list[name] = k_listed_folder;
+      if (fingerprint.empty()) {
+        whole_folders.push_back(name);
+      }
     }
   }
   if (!whole_folders.empty()) {
@@ -117,20 +141,22 @@ std::vector<fs::path> users_files_at(const fs::path& path) {
   }
   // The lists are read last, since a name enters one before its file is written.
   std::set<fs::path> ours;
+  std::set<fs::path> theirs;
   for (const fs::path& file : files) {
     if (file.filename() != k_file_list_name) {
       continue;
     }
     ours.insert(file);
-    const std::string text = read_file(file).value_or("");
-    for (const std::string_view line : split_lines(text)) {
-      if (const auto [name, fingerprint] = split_once(line, "\t").value_or(std::pair(line, ""));
-          fingerprint != k_listed_folder) {
-        ours.insert(file.parent_path() / name);
+    for (const auto& [name, fingerprint] : lines_of(file)) {
+      if (fingerprint != k_listed_folder) {
+        (fingerprint == k_not_ours ? theirs : ours).insert(file.parent_path() / name);
       }
     }
   }
   std::erase_if(files, [&](const fs::path& file) {
+    if (theirs.contains(file)) {
+      return false;
+    }
     for (fs::path part = file; part != path && part.has_relative_path(); part = part.parent_path()) {
       if (ours.contains(part) || is_draft(part) || is_part_of_store(part)) {
         return true;

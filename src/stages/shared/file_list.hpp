@@ -12,6 +12,12 @@ inline constexpr const char* k_file_list_name = ".paceline-files";
 // By name below the folder, a file's fingerprint. That is empty while its command has not ended.
 using FileList = std::map<std::string, std::string>;
 
+// In place of a fingerprint: someone else's file, which lies in a folder of ours.
+inline constexpr const char* k_not_ours = "theirs";
+
+// Each case's repro folder is in this one.
+inline constexpr const char* k_repro_folder = "repro";
+
 // It changes when someone edits the file, and not when the folder is copied.
 std::string fingerprint_of(const fs::path& file);
 

@@ -46,6 +46,13 @@ Result<> check_inputs_stay(const fs::path& folder, const FileList& earlier, cons
   return {};
 }
 
+void remove_empty_folders(const fs::path& folder) {
+  if (is_folder(folder) && !is_link(folder)) {
+    std::ranges::for_each(list_folder(folder), remove_empty_folders);
+    ::rmdir(folder.c_str());
+  }
+}
+
 } // namespace
 
 Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, const Strings& needed,
@@ -81,11 +88,18 @@ Result<std::unique_ptr<OutputFolder>> OutputFolder::open(const fs::path& path, c
   return out;
 }
 
-Result<> OutputFolder::rewrite_list(const FileList& list) {
-  if (::ftruncate(m_list.get(), 0) != 0 || !write_all(m_list.get(), to_text(list))) {
+Result<> OutputFolder::append_to_list(const FileList& lines) {
+  if (!write_all(m_list.get(), to_text(lines))) {
     return file_error("write", m_path / k_file_list_name, errno);
   }
   return {};
+}
+
+Result<> OutputFolder::rewrite_list(const FileList& list) {
+  if (::ftruncate(m_list.get(), 0) != 0) {
+    return file_error("write", m_path / k_file_list_name, errno);
+  }
+  return append_to_list(list);
 }
 
 Result<> OutputFolder::add_to_list(const std::string& name) {
@@ -97,15 +111,13 @@ Result<> OutputFolder::add_to_list(const std::string& name) {
     return bad_input("{} is reached through a link; remove that, or choose another --out",
                      display_path(m_path / name));
   }
-  if (!m_earlier.contains(name)) {
+  if (!m_earlier.contains(name) || m_earlier.at(name) == k_not_ours) {
     TRY(check_free(m_path / name));
   }
   TRY(make_folder((m_path / name).parent_path()));
-  if (!write_all(m_list.get(), name + "\n")) {
-    return file_error("write", m_path / k_file_list_name, errno);
-  }
+  TRY(append_to_list({{name, ""}}));
   m_earlier.erase(name);
-  m_claimed.insert(name);
+  m_claimed[name] = "";
   return {};
 }
 
@@ -122,9 +134,12 @@ Result<fs::path> OutputFolder::claim_folder(const std::string& name) {
   if (!m_claimed.contains(name)) {
     TRY(add_to_list(name));
     remove_files(earlier_below(name));
-    for (std::string& file : names_below(m_path, name)) {
-      m_foreign.insert(std::move(file));
+    remove_empty_folders(m_path / name);
+    FileList theirs;
+    for (const std::string& file : names_below(m_path, name)) {
+      theirs[file] = m_earlier[file] = k_not_ours;
     }
+    TRY(append_to_list(theirs));
     TRY(make_folder(m_path / name));
   }
   return m_path / name;
@@ -132,6 +147,17 @@ Result<fs::path> OutputFolder::claim_folder(const std::string& name) {
 
 Result<> OutputFolder::write(const std::string& name, std::string_view content) {
   return write_file(TRY(claim(name)), content);
+}
+
+Result<> OutputFolder::seal(const std::string& name) {
+  const std::scoped_lock lock(m_mutex);
+  FileList sealed;
+  for (const std::string& file : names_below(m_path, name)) {
+    if (m_claimed.contains(file)) {
+      sealed[file] = m_claimed[file] = fingerprint_of(m_path / file);
+    }
+  }
+  return append_to_list(sealed);
 }
 
 Strings OutputFolder::earlier_below(const std::string& name) const {
@@ -155,6 +181,7 @@ void OutputFolder::remove_files(const Strings& names) {
   for (const std::string& name : names) {
     if (!passes_link(m_path, name) && !is_edited(name)) {
       ::unlink((m_path / name).c_str());
+      remove_empty_folders(m_path / name);
       for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
         folders.insert(folder);
       }
@@ -175,7 +202,9 @@ bool OutputFolder::has_earlier(const std::string& name) {
 
 bool OutputFolder::has_edits_below(const std::string& name) {
   const std::scoped_lock lock(m_mutex);
-  return std::ranges::any_of(earlier_below(name), [&](const std::string& file) { return is_edited(file); });
+  return std::ranges::any_of(names_below(m_path, name), [&](const std::string& file) {
+    return m_earlier.contains(file) ? is_edited(file) : !m_claimed.contains(file);
+  });
 }
 
 void OutputFolder::remove_earlier(const std::string& name) {
@@ -190,17 +219,25 @@ void OutputFolder::remove_earlier(const std::string& name) {
 
 Result<> OutputFolder::finish() {
   const std::scoped_lock lock(m_mutex);
+  std::set<std::string> kept;
+  for (const fs::path& folder : list_folder(m_path / k_repro_folder)) {
+    if (const std::string name = folder.lexically_relative(m_path); has_edits_below(name)) {
+      std::ranges::move(earlier_below(name), std::inserter(kept, kept.end()));
+    }
+  }
   Strings leftovers;
   for (const auto& [name, fingerprint] : m_earlier) {
-    leftovers.push_back(name);
+    if (!kept.contains(name)) {
+      leftovers.push_back(name);
+    }
   }
   remove_files(leftovers);
 
   FileList list = m_earlier;
-  for (const std::string& name : m_claimed) {
-    list[name] = fingerprint_of(m_path / name);
+  for (const auto& [name, sealed] : m_claimed) {
+    list[name] = sealed.empty() ? fingerprint_of(m_path / name) : sealed;
     for (const std::string& file : names_below(m_path, name)) {
-      if (!m_foreign.contains(file) && !m_earlier.contains(file)) {
+      if (!m_earlier.contains(file)) {
         list[file] = fingerprint_of(m_path / file);
       }
     }

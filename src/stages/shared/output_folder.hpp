@@ -25,20 +25,24 @@ public:
   Result<fs::path> claim_folder(const std::string& name);
   Result<> write(const std::string& name, std::string_view content);
 
+  // The files that were claimed below this folder are written. Any change from now on is someone's edit.
+  Result<> seal(const std::string& name);
+
   // Whether an earlier command left a file of this name.
   bool has_earlier(const std::string& name);
-  // Whether someone has since edited one of those below this folder.
+  // Whether someone has added or edited a file below this folder.
   bool has_edits_below(const std::string& name);
   // Removes that file, or those below that folder.
   void remove_earlier(const std::string& name);
 
-  // Everything is written: removes what is left of the earlier command.
+  // Everything is written: removes what is left of the earlier command, except repro folders with edits.
   Result<> finish();
 
 private:
   OutputFolder(fs::path path, Fd list) : m_path(std::move(path)), m_list(std::move(list)) {}
 
   Result<> add_to_list(const std::string& name);
+  Result<> append_to_list(const FileList& lines);
   Result<> rewrite_list(const FileList& list);
   Strings earlier_below(const std::string& name) const;
   bool is_edited(const std::string& name) const;
@@ -46,10 +50,9 @@ private:
 
   fs::path m_path;
   Fd m_list; // locked for as long as we write here
-  std::mutex m_mutex;
+  std::recursive_mutex m_mutex;
   FileList m_earlier;
-  std::set<std::string> m_claimed;
-  std::set<std::string> m_foreign; // the files that were in a folder when it was claimed
+  FileList m_claimed;
 };
 
 } // namespace paceline

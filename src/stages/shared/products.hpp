@@ -8,6 +8,9 @@
 #include "record/findings.hpp"
 #include "trace/kernel_match.hpp"
 
+#include <map>
+#include <set>
+
 namespace paceline {
 
 // A model's files, once they are all on this host.
@@ -95,8 +98,15 @@ struct Missed {
   std::optional<Probe> probe;
 };
 
+// The outputs that have been compared, by titles such as "result 1 of main".
+struct Coverage {
+  std::set<std::string> told;               // a comparison could have failed
+  std::map<std::string, std::string> blind; // none could, for this reason
+};
+
 struct Checked {
   Verification verification;
+  Coverage coverage;
   std::optional<Effects> unchecked_effects; // nothing until they are looked for
   std::shared_ptr<const Missed> missed;
 };
