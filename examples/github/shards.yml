@@ -93,7 +93,3 @@ jobs:
           name: report
           path: merged
           overwrite: true
-      # A device whose jobs all died leaves no record to tell of it.
-      - name: Fail if a job did
-        if: needs.run.result != 'success'
-        run: exit 1

@@ -296,7 +296,8 @@ Document problems_of(const std::vector<const CaseResult*>& results, const Record
   add_failures(document, results);
   Groups<std::string> unchecked_by_reason;
   for (const CaseResult& result : record.cases) {
-    if (objection_to(result, record) == Objection::unchecked) {
+    // With a reference, the reason is among the warnings already.
+    if (objection_to(result, record) == Objection::unchecked && !result.verification.reference) {
       unchecked_by_reason.add(why_unchecked(result), result.id);
     }
   }
