@@ -16,17 +16,26 @@ namespace paceline {
 namespace {
 
 // What the options say about a model, as a model that has nothing else.
-Result<Model> settings_of(SubjectOptions& options) {
-  Model settings{.function = options.function,
-                 .inputs = options.inputs,
-                 .parameters = options.parameters,
-                 .expected = options.expected,
+Result<Model> settings_of(SubjectOptions& options, Progress& progress) {
+  Model settings{.parameters = options.parameters,
                  .reference = frontend_with_runtime(options.reference) != nullptr
                                 ? Reference{.runtime = options.reference}
                                 : Reference{options.reference},
                  .tolerance = options.tolerance};
   TRY(check_tolerance(settings.tolerance));
   TRY(adopt_run_flags(settings, options.flags.run, {}));
+  const auto prefer = [&](std::string_view option, const auto& given, auto& setting) {
+    if (given.empty()) {
+      return;
+    }
+    if (!setting.empty()) {
+      progress.note(fmt::format("{} replaces what the run flags give", option));
+    }
+    setting = given;
+  };
+  prefer("--function", options.function, settings.function);
+  prefer("--input", options.inputs, settings.inputs);
+  prefer("--expected", options.expected, settings.expected);
   if (!settings.expected.empty() && !options.reference.empty()) {
     return bad_input("--expected and --reference both say what the outputs must be; keep one");
   }
@@ -100,6 +109,9 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
                      join(model_endings(), ", "));
   }
   Suite suite = TRY(read_suite(file));
+  for (const std::string& warning : suite.warnings) {
+    progress.warn(warning);
+  }
   for (const Model& model : suite.models) {
     if (!model.reference.runtime.empty()) {
       const Frontend& frontend = *TRY(reference_frontend(model.reference));
@@ -236,7 +248,7 @@ Result<Subject> load_subject(const std::string& name, SubjectOptions options, Pr
   if (is_model(name)) {
     join_devices(options);
   }
-  const Model settings = TRY(settings_of(options));
+  const Model settings = TRY(settings_of(options, progress));
   const bool is_bundle = !name.empty() && is_file(fs::path(name) / k_bundle_file);
   Subject subject = TRY(is_bundle ? subject_of_bundle(absolute_path(name), settings, options, progress)
                                   : subject_of_suite(name, settings, options, progress));

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 
+#include <set>
+
 namespace paceline {
 namespace {
 
@@ -14,25 +16,41 @@ bool has_line_starting(const fs::path& source, std::string_view start, bool may_
   });
 }
 
-} // namespace
-
-// Bytecode has the names of operations too, without their dialects.
-Result<Effects> effects_of(const fs::path& source) {
-  constexpr std::size_t k_overlap = 32;
-  const bool is_bytecode = TRY(read_start(source, 4)) == "ML\xEFR";
-  bool stores_global = false;
-  bool has_mutable_global = is_bytecode;
-  bool changes_arguments = false;
+// Those of `words` that a file holds anywhere. Bytecode has the names of operations too, without their
+// dialects.
+Result<std::set<std::string>> words_in(const fs::path& source, const Strings& words) {
+  constexpr std::size_t k_overlap = 32; // more than any word
+  std::set<std::string> found;
   std::string window;
   TRY(read_blocks(source, [&](std::string_view block) {
     window.erase(0, window.size() - std::min(window.size(), k_overlap)).append(block);
-    stores_global = stores_global || contains(window, "global.store") || contains(window, "global_store");
-    has_mutable_global = has_mutable_global || contains(window, "mutable");
-    changes_arguments = changes_arguments || contains(window, "overwrite.tensor.contents") ||
-                        contains(window, "!torch.tensor<") || contains(window, "tensor.alias");
+    for (const std::string& word : words) {
+      if (!found.contains(word) && contains(window, word)) {
+        found.insert(word);
+      }
+    }
     return true;
   }));
-  return Effects{stores_global && has_mutable_global, changes_arguments};
+  return found;
+}
+
+} // namespace
+
+Result<Effects> effects_of(const fs::path& source) {
+  const bool is_bytecode = TRY(read_start(source, 4)) == "ML\xEFR";
+  const auto found = TRY(words_in(source, {"mutable", "global.store", "global_store",
+                                           "overwrite.tensor.contents", "!torch.tensor<", "tensor.alias"}));
+  const auto holds = [&](const char* word) { return found.contains(word); };
+  return Effects{.keeps_state =
+                   (is_bytecode || holds("mutable")) && (holds("global.store") || holds("global_store")),
+                 .changes_arguments =
+                   holds("overwrite.tensor.contents") || holds("!torch.tensor<") || holds("tensor.alias")};
+}
+
+Result<bool> takes_any_integers(const fs::path& source) {
+  const Strings undefined_for_some{"index_cast", "tensor.extract", "gather", "Gather", "scatter", "Scatter",
+                                   "embedding",  "aten.index",     "divsi",  "divui",  "remsi",   "remui"};
+  return TRY(words_in(source, undefined_for_some)).empty();
 }
 
 bool is_lone_executable(const fs::path& source) {

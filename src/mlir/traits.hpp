@@ -18,6 +18,9 @@ struct Effects {
 // Of the whole module, as text or as bytecode. In doubt it has an effect, which only costs a further check.
 Result<Effects> effects_of(const fs::path& source);
 
+// False if it may use an integer as an index or a divisor, so that made-up ones could be out of range.
+Result<bool> takes_any_integers(const fs::path& source);
+
 // Whether it is one `hal.executable`, as the compiler dumps them, which has no function to call.
 bool is_lone_executable(const fs::path& source);
 

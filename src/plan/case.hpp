@@ -61,6 +61,7 @@ struct PackedFacts {
   Effects effects;
   std::string call_driver; // a module, if there are effects
   bool inputs_are_made_up = false;
+  bool takes_any_integers = false;
 };
 
 // Everything about one case, with nothing left to look up.

@@ -35,6 +35,7 @@ struct Suite {
   std::vector<DeviceSpec> devices;
   std::vector<Preset> presets;
   std::vector<Benchmark> benchmarks;
+  Strings warnings; // about its file
 };
 
 // The targets that need no declaration: cpu, O0 to O3, vulkan, cuda and hip.

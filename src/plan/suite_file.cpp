@@ -329,7 +329,7 @@ private:
     });
   }
 
-  Result<> read_model(const TomlValue& table, Model& model) const {
+  Result<> read_model(const TomlValue& table, Model& model) {
     TRY(table.expect_keys({"source", "sha256", "generate", "function", "inputs", "parameters", "modules",
                            "expected", "reference", "tolerance", "flags", "run_flags", "benchmark_flags",
                            "import_flags"}));
@@ -342,6 +342,13 @@ private:
              [&](const TomlValue& value) { return read_reference(value); }));
     TRY(read(table, "tolerance", model.tolerance, read_tolerance));
     model.flags = TRY(read_flags(table));
+    for (const auto& [key, flag] :
+         {std::pair("function", "function"), {"inputs", "input"}, {"expected", "expected_output"}}) {
+      if (table.find(key) != nullptr && !model.flags.run.named(flag).words().empty()) {
+        m_suite.warnings.push_back(fmt::format(
+          "{}: `{}` is not used, because the run flags have --{}; keep one", table.place, key, flag));
+      }
+    }
     TRY(table.check(adopt_run_flags(model, model.flags.run, m_suite.folder)));
 
     if (!model.expected.empty() && table.find("reference") != nullptr) {

@@ -121,6 +121,7 @@ void json_fields(auto& field, Is<PackedFacts> auto& facts) {
   field("effects_are_unknown", facts.effects.are_unknown);
   field("call_driver", facts.call_driver);
   field("inputs_are_made_up", facts.inputs_are_made_up);
+  field("takes_any_integers", facts.takes_any_integers);
 }
 
 void json_fields(auto& field, Is<Case> auto& spec) {

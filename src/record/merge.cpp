@@ -8,18 +8,25 @@ namespace {
 Result<Strings> missing_shards(const std::vector<Record>& records) {
   // Each device may have been split on its own.
   std::map<std::pair<std::string, std::uint64_t>, std::set<std::uint64_t>> splits;
+  std::map<std::string, Strings> devices; // by selection
   for (const Record& record : records) {
-    if (const auto& shard = record.shard;
-        shard && !splits[{shard->selection, shard->count}].insert(shard->index).second) {
+    const auto& shard = record.shard;
+    if (!shard) {
+      continue;
+    }
+    if (!splits[{shard->selection, shard->count}].insert(shard->index).second) {
       return bad_input("shard {}/{} is there twice; name each record once", shard->index, shard->count);
     }
+    devices[shard->selection] = shard->devices;
   }
   Strings missing;
   for (const auto& [split, present] : splits) {
     constexpr std::uint64_t k_most_shards = 65535;
     for (std::uint64_t index = 1; index <= std::min(split.second, k_most_shards); ++index) {
       if (!present.contains(index)) {
-        missing.push_back(fmt::format("{}/{}", index, split.second));
+        const Strings& names = devices[split.first];
+        missing.push_back(
+          fmt::format("{}/{}{}{}", index, split.second, names.empty() ? "" : " of ", join(names, " and ")));
       }
     }
   }

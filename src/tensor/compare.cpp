@@ -27,22 +27,25 @@ std::optional<double> largest_magnitude(const Tensor& floats) {
   return largest;
 }
 
-bool has_negative(const Tensor& floats) {
+// No element is negative, and they add up to 1 for each row. Rounding errors of that size do not.
+bool may_be_probabilities(const Tensor& floats) {
+  double sum = 0;
   for (std::uint64_t i = 0, count = floats.type.component_count(); i < count; ++i) {
-    if (decode_float(floats.type.element, floats.component(i)) < 0) {
-      return true;
+    const double value = decode_float(floats.type.element, floats.component(i));
+    if (value < 0) {
+      return false;
     }
+    sum += value;
   }
-  return false;
+  return sum > 0.5;
 }
 
 // A softmax over a vocabulary lies wholly within the usual atol of 0, so there it shrinks to a tenth of the
-// largest element. Elements that are far smaller, or of both signs, may be nothing but rounding, and are not
-// held to their own size.
+// largest element. Other small elements may be nothing but rounding, and are not held to their own size.
 double default_atol(double usual, const Tensor& expected) {
   const double largest = largest_magnitude(expected).value_or(0);
   const bool is_small = largest > usual / 50 && largest / 10 < usual;
-  return is_small && !has_negative(expected) ? largest / 10 : usual;
+  return is_small && may_be_probabilities(expected) ? largest / 10 : usual;
 }
 
 Rule rule_for(const ElementType& type, const Tensor& expected, const Tolerance& tolerance) {

@@ -42,8 +42,9 @@ Result<Case> packed_case(CaseRun& run) {
     spec.reference_build->module = made.reference_module->file.string();
     TRY(pack(env, spec.reference_build->module));
   }
-  PackedFacts& facts = spec.packed.emplace(
-    PackedFacts{.effects = TRY(effects_of(run)), .inputs_are_made_up = made.call.inputs_are_made_up});
+  PackedFacts& facts = spec.packed.emplace(PackedFacts{.effects = TRY(effects_of(run)),
+                                                       .inputs_are_made_up = made.call.inputs_are_made_up,
+                                                       .takes_any_integers = TRY(takes_any_integers(run))});
   if (const auto driver = facts.effects.any() ? call_driver_of(run) : std::nullopt) {
     facts.call_driver = driver->string();
     TRY(pack(env, facts.call_driver));

@@ -1,5 +1,6 @@
 """A `match` is given only by a check that could have failed, and covers what a call does besides returning."""
 
+
 import subprocess
 
 import pytest
@@ -26,10 +27,31 @@ func.func @main(%a: tensor<4xf32>) -> tensor<4xf32> {
 """
 
 
+# An embedding times a mask, which gives 0 on made-up zeros.
+LOOKUP = """func.func @main(%table: tensor<2xf32>, %ids: tensor<8xi32>, %mask: tensor<8xi32>) -> tensor<8xf32> {
+  %empty = tensor.empty() : tensor<8xf32>
+  %r = linalg.map ins(%ids, %mask : tensor<8xi32>, tensor<8xi32>) outs(%empty : tensor<8xf32>)
+    (%id: i32, %kept: i32, %out: f32) {
+      %index = arith.index_cast %id : i32 to index
+      %row = tensor.extract %table[%index] : tensor<2xf32>
+      %weight = arith.sitofp %kept : i32 to f32
+      %product = arith.mulf %row, %weight : f32
+      linalg.yield %product : f32
+    }
+  return %r : tensor<8xf32>
+}
+"""
+
+
 def compare(paceline, base, head, *options):
     return paceline(
         "compare", paceline.write("base.mlir", base), paceline.write("head.mlir", head), *QUICK, *options
     )
+
+
+def on_integers(*operations):
+    body = " : tensor<8xi64>\n".join(["%one = arith.constant dense<1>", *operations, "return %r", "}"])
+    return "func.func @main(%a: tensor<8xi64>, %b: tensor<8xi64>) -> tensor<8xi64> {\n" + body
 
 
 def verdict(run):
@@ -50,12 +72,55 @@ def test_a_constant_zero_does_not_match_a_softmax(paceline, data):
 def test_a_product_does_not_match_a_sum_on_made_up_zeros(paceline):
     run = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"))
     assert verdict(run) == (1, "mismatch")
-    assert "on the inputs 4xi32=random:1..3" in run.failure["message"]
+    assert "on the made-up inputs 4xi32=random:1..3" in run.failure["message"]
     assert run.case["setup"]["inputs"] == ["4xi32=0", "4xi32=0"]  # those that would be timed
 
     assert verdict(compare(paceline, INTEGERS, INTEGERS.replace("%a, %b :", "%b, %a :"))) == (0, "match")
     given = compare(paceline, INTEGERS, INTEGERS.replace("addi", "muli"), "--input=4xi32", "--input=4xi32")
     assert verdict(given) == (0, "unchecked")
+
+
+def test_zeros_that_give_more_than_zeros_still_do_not_suffice(paceline):
+    product = on_integers("%p = arith.muli %a, %b", "%r = arith.addi %p, %one")
+    bits = on_integers("%p = arith.andi %a, %b", "%r = arith.addi %p, %one")
+    assert verdict(compare(paceline, product, bits)) == (1, "mismatch")
+
+
+def test_made_up_indices_can_give_a_match_but_never_a_mismatch(paceline):
+    assert verdict(compare(paceline, LOOKUP, LOOKUP.replace("%row, %weight", "%weight, %row"))) == (0, "match")
+
+    other = LOOKUP.replace("mulf %row, %weight", "mulf %weight, %weight")
+    run = compare(paceline, LOOKUP, other)
+    assert verdict(run) == (0, "unchecked")
+    assert "may be out of range as indices or divisors; give real ones with --input" in run.out
+    given = ["--input=2xf32=3 4", "--input=8xi32=1", "--input=8xi32=1"]
+    assert verdict(compare(paceline, LOOKUP, other, *given)) == (1, "mismatch")
+
+
+def test_made_up_divisors_are_not_blamed_on_the_case(paceline):
+    product = on_integers("%d = arith.subi %one, %a", "%n = arith.addi %one, %b", "%r = arith.muli %n, %d")
+    run = compare(paceline, product, product.replace("muli", "divsi"), "--iree=3.8.0")
+    assert verdict(run) == (0, "unchecked")
+    assert "fails, unlike base on the made-up inputs 8xi64=random:0..1" in run.case["verification"]["reason"]
+
+
+def test_a_result_that_is_only_rounding_is_unchecked(paceline):
+    cancel = LOG.replace("dense<2.0>", "dense<300.0>").replace("subf %a, %c", "addf %a, %c")
+    cancel = cancel.replace("%r = math.log %d", "%e = arith.subf %d, %c : tensor<4xf32>\n%r = arith.subf %e, %a")
+    run = compare(paceline, cancel, cancel.replace("%e, %a", "%a, %e"))
+    assert verdict(run) == (0, "unchecked")
+    assert "within atol of 0" in run.case["verification"]["reason"]
+
+
+def test_an_option_is_not_overruled_by_a_flag_file(paceline):
+    paceline.write("call.flags", "--input=4xf32=1\n--input=4xf32=2\n--expected_output=4xf32=3\n")
+    run = paceline.run("add.mlir", "--trace=off", "--run-flag=@call.flags", "--expected=4xf32=4")
+    assert verdict(run) == (1, "mismatch")
+    assert "--expected replaces what the run flags give" in run.err
+
+    suite = "[models.add]\nsource = 'add.mlir'\nexpected = ['4xf32=4']\nrun_flags = ['@call.flags']"
+    paceline.write("paceline.toml", suite)
+    assert "`expected` is not used, because the run flags have --expected_output" in paceline.run("--trace=off").err
 
 
 def test_nan_everywhere_is_no_match(paceline):

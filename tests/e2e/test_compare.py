@@ -25,6 +25,7 @@ def test_a_real_regression_is_slower_and_explained_by_its_kernel(paceline, data)
     assert run.case["verification"] | {"max_abs_error": 0} == {
         "status": "match",
         "reference": "base",
+        "reason": None,
         "max_abs_error": 0,
     }
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]

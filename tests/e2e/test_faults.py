@@ -58,9 +58,9 @@ def test_a_signal_keeps_the_results_so_far_and_leaves_no_process(paceline, data,
     assert list((paceline.cache / "tmp").iterdir()) == []
 
 
-@pytest.mark.parametrize("output", ["output0.npy", "benchmark.json"])
+@pytest.mark.parametrize("output", ["output0.*", "benchmark.json"])
 def test_an_output_that_a_full_disk_leaves_empty_is_a_disk_fault(paceline, output):
-    paceline.script("full", f'"$@" && if [ -f {output} ]; then : > {output}; fi')
+    paceline.script("full", f'"$@" && for file in {output}; do if [ -f "$file" ]; then : > "$file"; fi; done')
     paceline.write(
         "paceline.toml",
         "models.add = { source = 'add.mlir', inputs = ['4xf32', '4xf32'], expected = ['4xf32'] }\n"

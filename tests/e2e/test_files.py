@@ -98,7 +98,7 @@ BEYOND_LIMITS = {  # a number is the size of a file of zeros
         "more than 10000",
     ),
     "flags in UTF-16": (FLAGS, lambda: "--a".encode("utf-16"), "save it as UTF-8"),
-    "many flags": (FLAGS, lambda: "a " * 7_000_000, "more than 10000 flags"),
+    "many flags": (FLAGS, lambda: "-a " * 5_000_000, "more than 10000 flags"),
     "huge array": (ARRAY, lambda: npy_of_shape((2**31, 2**31)), "the limit for one tensor"),
     "huge literal": (["run", "add.mlir", "--input=99999999999xf32=random"], None, "the limit for one tensor"),
 }

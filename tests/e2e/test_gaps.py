@@ -25,6 +25,7 @@ def test_a_device_whose_shards_never_came_is_missing(paceline):
     assert (run.code, run.record["complete"], junit_objects(run)) == (3, False, True)
     assert "missing: every shard of the device task" in run.out
     assert paceline("report", "sync1", "sync2", "--device=sync").code == 0
+    assert "missing: shard 2/2 of task" in paceline("report", "sync1", "sync2", "task1").out
     assert paceline("report", "sync1", "sync2", "task1", "task2").code == 0
 
 

@@ -27,12 +27,13 @@ Blindness blindness(std::string_view expected, const Tolerance& tolerance = {}) 
   return blindness_of(tensor(expected), tensor(expected).type.element, tolerance);
 }
 
-TEST(Tolerance, TheDefaultShrinksForSmallValues) {
-  EXPECT_FALSE(matches("2xf32=0", "2xf32=3e-5 7e-5"));
-  EXPECT_TRUE(matches("2xf32=3.01e-5 7.01e-5", "2xf32=3e-5 7e-5"));
+TEST(Tolerance, TheDefaultShrinksOnlyForSmallProbabilities) {
+  EXPECT_FALSE(matches("20000xf32=0", "20000xf32=5e-5"));
+  EXPECT_TRUE(matches("20000xf32=5.1e-5", "20000xf32=5e-5"));
+  EXPECT_TRUE(matches("20000xf32=0", "20000xf32=5e-5", {.atol = 1e-4}));
+  EXPECT_TRUE(matches("20000xf32=0", "20000xf32=-5e-5"));
   EXPECT_TRUE(matches("2xf32=0 1", "2xf32=7e-5 1"));
-  EXPECT_TRUE(matches("2xf32=0", "2xf32=-3e-5 7e-5")); // as rounding leaves them
-  EXPECT_TRUE(matches("2xf32=0", "2xf32=3e-5 7e-5", {.atol = 1e-4}));
+  EXPECT_TRUE(matches("2xf32=-1e-5", "2xf32=3e-5 7e-5")); // as rounding leaves them
 }
 
 TEST(Tolerance, IntegersDifferOnlyByTheirOwn) {

@@ -24,6 +24,7 @@ Table steps_table(const Bisection& bisection) {
   using enum Align;
 
   Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
+  const bool is_fix = !bisection.changes.empty() && bisection.changes.front().what == ChangeKind::fixed;
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
@@ -38,6 +39,9 @@ Table steps_table(const Bisection& bisection) {
     if (bisection.scan && step.mark != Mark::skipped) {
       mark = step.comparison ? verdict_span(*step.comparison)
                              : Span{step.mark == Mark::good ? "works" : "fails", mark.tone};
+    }
+    if (step.fault && (step.mark == Mark::good || (step.mark == Mark::bad && is_fix))) {
+      mark = {"fails", Tone::bad};
     }
     if (step.only_differs && step.mark == Mark::bad) {
       mark = {"changed", Tone::caution};
@@ -87,6 +91,10 @@ void add_change(Document& document, const BisectChange& change, const Bisection&
     document.emplace_back(
       line_of(fmt::format("  {} could not be judged", list_ids(change.untested)), Tone::caution));
   }
+  if (step.fault && step_of(bisection, change.before).fault) {
+    document.emplace_back(
+      line_of(fmt::format("  {} fails too, in another way", change.before), Tone::caution));
+  }
   if (step.only_differs) {
     document.emplace_back(
       line_of("  nothing says which output is right; --expected or --reference would", Tone::muted));
@@ -103,7 +111,7 @@ std::string why_nothing(const Bisection& bisection) {
   const BisectStep& first = bisection.steps.front();
   const BisectStep& last = bisection.steps.back();
   if (first.fault && last.fault) {
-    return fmt::format("It is already {} in {}, and still in {}. Try an older --good or a newer --bad.",
+    return fmt::format("It is already {} in {}, and still in {}. Try a wider range of versions.",
                        name_of(*first.fault), first.version, last.version);
   }
   if (bisection.scan) {

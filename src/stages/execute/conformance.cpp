@@ -82,9 +82,6 @@ Result<Verification> verification_by_tool(ModuleRunner& runner, const std::vecto
   rule.tolerance = {.atol = k_stock_atol};
   Verification verification = check_outputs(expected, expected, rule).verification;
   verification.max_abs_error.reset(); // the tool does not tell
-  if (!verification.reference) {
-    return Verification{.reason = "every expected output is (ignored)"};
-  }
 
   const auto is_float = [](const std::optional<Tensor>& tensor) {
     return tensor && tensor->type.element.is_float();
@@ -140,7 +137,11 @@ Result<> run_conformance_case(CaseRun& run, Judges judges) {
     }));
     return accept_check(run, std::move(check));
   }
-  if (expected.values.empty()) {
+
+  if (std::ranges::all_of(expected.values,
+                          [](const Value& value) { return value.form == ValueForm::ignored; })) {
+    run.checked.verification.reason = expected.values.empty() ? "its flag file has no --expected_output"
+                                                              : "every expected output is (ignored)";
     return {};
   }
   if (judges == Judges::stock_tool) {

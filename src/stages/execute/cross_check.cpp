@@ -10,7 +10,7 @@ namespace {
 
 // Made-up integers are zeros, and made-up floats lie in -1..1.
 enum class OtherIntegers : std::uint8_t {
-  zeros_and_ones, // safe even as indices
+  zeros_and_ones, // in range for all but a table of one row
   up_to_three,
 };
 
@@ -37,10 +37,20 @@ std::vector<Value> with_positive_floats(std::vector<Value> inputs) {
   return inputs;
 }
 
+std::string occasion_of(const std::vector<Value>& inputs) {
+  Strings words(inputs.size());
+  std::ranges::transform(inputs, words.begin(), describe_input);
+  return " on the made-up inputs " + shorten(join(words, ", "), 200);
+}
+
 class CrossCheck {
 public:
   CrossCheck(CaseRun& run, const Witness& witness)
-    : m_run(run), m_witness(witness), m_call(run.prepared.call), m_inputs(m_call.inputs) {}
+    : m_run(run),
+      m_witness(witness),
+      m_call(run.prepared.call),
+      m_plan(m_call.given_inputs),
+      m_inputs(m_call.inputs) {}
 
   Result<> check(const Outputs& actual, const Outputs& expected) {
     TRY(accept_check(m_run, check_outputs(actual, expected, m_witness.rule, m_run.checked)));
@@ -48,7 +58,8 @@ public:
     const Effects effects{own.keeps_state || m_witness.effects.keeps_state,
                           own.changes_arguments || m_witness.effects.changes_arguments};
     if (m_call.inputs_are_made_up && (m_call.result_count > 0 || effects.any())) {
-      TRY(try_other_inputs());
+      TRY(try_other_integers());
+      TRY(try_other_floats(expected));
     }
     if (effects.any()) {
       m_run.checked.unchecked_effects = TRY(check_effects(effects)) ? Effects() : effects;
@@ -65,37 +76,73 @@ public:
   }
 
 private:
-  Result<> try_other_inputs() {
-    // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
-    const bool has_told_nothing = m_run.checked.coverage.told.empty() && m_call.result_count > 0;
-    const std::vector<Value> inputs = with_other_integers(
-      m_call.given_inputs, has_told_nothing ? OtherIntegers::up_to_three : OtherIntegers::zeros_and_ones);
-    if (inputs != m_call.given_inputs) {
-      TRY(try_inputs(inputs, std::vector(m_call.result_count, true)));
+  // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
+  Result<> try_other_integers() {
+    const std::vector<Value> inputs = with_other_integers(m_plan, OtherIntegers::up_to_three);
+    if (inputs == m_plan) {
+      return {};
     }
+    if (m_witness.takes_any_integers &&
+        TRY(m_run.step(Stage::verify, [&] { return takes_any_integers(m_run); }))) {
+      return try_inputs(inputs, std::vector(m_call.result_count, true));
+    }
+    return try_doubtful_inputs(with_other_integers(m_plan, OtherIntegers::zeros_and_ones));
+  }
 
-    std::vector<bool> still_blind(m_call.result_count);
-    for (std::size_t i = 0; i < still_blind.size(); ++i) {
-      still_blind[i] = m_run.checked.coverage.blind.contains(output_title(i, m_witness.rule));
+  // A result that is merely small is left alone: it may be rounding, which larger floats would only enlarge.
+  Result<> try_other_floats(const Outputs& expected) {
+    std::vector<bool> wanted(m_call.result_count);
+    for (std::size_t i = 0; i < std::min(wanted.size(), expected.size()); ++i) {
+      const std::optional<Tensor>& tensor = expected[i];
+      wanted[i] = tensor && m_run.checked.coverage.blind.contains(output_title(i, m_witness.rule)) &&
+                  blindness_of(*tensor, tensor->type.element, {.atol = 0}) != Blindness::none;
     }
-    if (const std::vector<Value> positive = with_positive_floats(inputs);
-        positive != inputs && has(still_blind, true)) {
-      TRY(try_inputs(positive, still_blind));
+    const std::vector<Value> inputs = with_positive_floats(m_plan);
+    if (inputs == m_plan || !has(wanted, true)) {
+      return {};
+    }
+    return try_inputs(inputs, wanted);
+  }
+
+  Result<Probe> probe_of(const std::vector<Value>& inputs) {
+    return Probe{
+      TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
+  }
+
+  Result<> try_inputs(const std::vector<Value>& inputs, const std::vector<bool>& wanted) {
+    const Probe probe = TRY(probe_of(inputs));
+    if (TRY(compare_on(probe, wanted, m_call.result_count, occasion_of(inputs)))) {
+      m_plan = inputs;
+      m_inputs = probe.inputs;
+      m_occasion = occasion_of(inputs);
     }
     return {};
   }
 
-  Result<> try_inputs(const std::vector<Value>& inputs, const std::vector<bool>& wanted) {
-    Strings words(inputs.size());
-    std::ranges::transform(inputs, words.begin(), describe_input);
-    const std::string occasion = " on the inputs " + shorten(join(words, ", "), 200);
-    const Probe probe{
-      TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
-    if (TRY(compare_on(probe, wanted, m_call.result_count, occasion))) {
-      m_inputs = probe.inputs;
-      m_occasion = occasion;
+  // These may be out of range, where any answer is allowed. So agreement counts, but a difference or a crash
+  // only leaves the case unchecked.
+  Result<> try_doubtful_inputs(const std::vector<Value>& inputs) {
+    const Probe probe = TRY(probe_of(inputs));
+    const std::vector all(m_call.result_count, true);
+    const std::optional<Outputs> expected = TRY(ask_witness(probe, all));
+    if (!expected) {
+      return {};
     }
-    return {};
+    const auto compare = [&]() -> Result<OutputCheck> {
+      const Result<Outputs> actual = run_probe(m_run, m_run.module_call(), probe, all);
+      TRY(check_interrupt());
+      OutputCheck check =
+        actual ? check_outputs(*actual, *expected, m_witness.rule, m_run.checked) : OutputCheck();
+      if (actual && !check.mismatch) {
+        return check;
+      }
+      m_run.checked.coverage.doubt =
+        fmt::format("its output is unchecked: it {} {}{}, but those may be out of range as indices or "
+                    "divisors; give real ones with --input",
+                    actual ? "differs from" : "fails, unlike", m_witness.rule.reference, occasion_of(inputs));
+      return check_outputs({}, {}, m_witness.rule, m_run.checked);
+    };
+    return accept_check(m_run, TRY(m_run.step(Stage::verify, compare)));
   }
 
   // False if they could not be seen.
@@ -122,14 +169,19 @@ private:
                       " after a second call" + m_occasion);
   }
 
-  // False if the witness cannot make that call, which is then no fault of the case.
-  Result<bool> compare_on(const Probe& probe, const std::vector<bool>& wanted, std::size_t result_count,
-                          const std::string& occasion) {
-    std::optional<Outputs> expected = TRY(m_run.step(Stage::verify, [&]() -> Result<std::optional<Outputs>> {
+  // Nothing if it cannot make that call, which is then no fault of the case.
+  Result<std::optional<Outputs>> ask_witness(const Probe& probe, const std::vector<bool>& wanted) {
+    return m_run.step(Stage::verify, [&]() -> Result<std::optional<Outputs>> {
       Result<Outputs> outputs = m_witness.outputs_for(probe, wanted);
       TRY(check_interrupt());
       return outputs ? std::optional(std::move(*outputs)) : std::nullopt;
-    }));
+    });
+  }
+
+  // False if the witness has no answer.
+  Result<bool> compare_on(const Probe& probe, const std::vector<bool>& wanted, std::size_t result_count,
+                          const std::string& occasion) {
+    std::optional<Outputs> expected = TRY(ask_witness(probe, wanted));
     if (!expected) {
       return false;
     }
@@ -161,7 +213,8 @@ private:
   CaseRun& m_run;
   const Witness& m_witness;
   const Call& m_call;
-  std::vector<Value> m_inputs; // the most telling so far
+  std::vector<Value> m_plan;   // the most telling inputs so far, as in 4xf32=random
+  std::vector<Value> m_inputs; // the same as files
   std::string m_occasion;      // which those are, unless they are the timed ones
 };
 

@@ -10,6 +10,7 @@ namespace paceline {
 struct Witness {
   OutputRule rule;
   Effects effects;
+  bool takes_any_integers = true; // matters only if its source is not that of the case
 
   // It fails for a probe that it cannot make. The probe's driver is that of the case.
   std::function<Result<Outputs>(const Probe& probe, const std::vector<bool>& wanted)> outputs_for;

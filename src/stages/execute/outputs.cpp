@@ -41,7 +41,8 @@ Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile
   return outputs;
 }
 
-// The tool refuses most such types, but writes packed integers as a .npy file that is too short.
+// The tool refuses most such types, but writes packed integers as a .npy file that is too short. A full disk
+// leaves such a file too.
 bool may_lack_numpy_type(const Error& error) {
   return error.kind == ErrorKind::disk ||
          (error.kind == ErrorKind::error && contains(error.tool_output, "; outputting results"));
@@ -93,6 +94,9 @@ std::optional<std::string> why_blind(const Tensor& expected, const ElementType& 
     break;
   }
   const bool is_float = actual_type.is_float();
+  if (is_float && rule.tolerance.rtol >= 1) {
+    return "an rtol of 1 or more lets a constant 0 match too; give a smaller --rtol";
+  }
   const bool is_exact = is_float ? rule.tolerance.atol == 0 : rule.tolerance.int_atol.value_or(0) == 0;
   if (is_exact && rule.authority == Authority::stated) {
     return std::nullopt; // such as a class number that is meant to be 0
@@ -100,10 +104,12 @@ std::optional<std::string> why_blind(const Tensor& expected, const ElementType& 
   if (is_exact) {
     return "every expected element is 0, so a constant 0 would match too; give other inputs, with --input";
   }
+  const char* const tolerance = is_float ? "atol" : "int-atol";
   return fmt::format(
-    "every expected element is within {0} of 0, so a constant 0 would match too; give other inputs "
-    "with --input, or a smaller --{1}",
-    is_float ? "atol" : "int_atol", is_float ? "atol beside --rtol" : "int-atol");
+    "every expected element is within {} of 0, so a constant 0 would match too; {}", tolerance,
+    rule.authority == Authority::stated
+      ? fmt::format("give a smaller --{0}, or --{0} 0 if the result must be exactly 0", tolerance)
+      : fmt::format("give other inputs with --input, or a smaller --{}", tolerance));
 }
 
 void add_match(Verification& verification, const std::string& reference) {
@@ -187,7 +193,9 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
       coverage.blind.emplace(title, *why);
     }
   }
-  if (!coverage.blind.empty()) {
+  if (coverage.doubt) {
+    verification = {.reference = verification.reference.value_or(rule.reference), .reason = coverage.doubt};
+  } else if (!coverage.blind.empty()) {
     const auto& [title, why] = *coverage.blind.begin();
     verification.reference = verification.reference.value_or(rule.reference);
     verification.reason = fmt::format("{} is unchecked: {}", title, why);

@@ -159,11 +159,14 @@ Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other
     return run_probe(other, other.module_call(), probe, wanted);
   };
   const Effects effects = TRY(run.step(Stage::verify, [&] { return effects_of(other); }));
-  TRY(cross_check(run, actual, expected, {rule, effects, outputs_for}));
-  if (effects.any() && !run.checked.unchecked_effects.value_or(Effects()).any()) {
+  const bool takes_any = run.prepared.call.inputs_are_made_up &&
+                         TRY(run.step(Stage::verify, [&] { return takes_any_integers(other); }));
+  const Result<> verdict = cross_check(run, actual, expected, {rule, effects, takes_any, outputs_for});
+  // After a mismatch it no longer matters what else was left out.
+  if (!verdict || (effects.any() && !run.checked.unchecked_effects.value_or(Effects()).any())) {
     other.checked.unchecked_effects = Effects();
   }
-  return {};
+  return verdict;
 }
 
 } // namespace paceline

@@ -32,6 +32,13 @@ Result<Effects> effects_of(const CaseRun& run) {
   return is_compiled(run.spec().model) ? Effects{.are_unknown = true} : effects_of(run.prepared.source.file);
 }
 
+Result<bool> takes_any_integers(const CaseRun& run) {
+  if (const auto& packed = run.spec().packed) {
+    return packed->takes_any_integers;
+  }
+  return !is_compiled(run.spec().model) && TRY(takes_any_integers(run.prepared.source.file));
+}
+
 std::optional<fs::path> call_driver_of(CaseRun& run) {
   if (const auto& packed = run.spec().packed; packed && !packed->call_driver.empty()) {
     return packed->call_driver;

@@ -4,8 +4,9 @@
 
 namespace paceline {
 
-// Those of a prepared case.
+// The traits of a prepared case; see mlir/traits.hpp.
 Result<Effects> effects_of(const CaseRun& run);
+Result<bool> takes_any_integers(const CaseRun& run);
 
 // The module through which its effects can be seen, if one can be had; see iree/call_driver.hpp.
 std::optional<fs::path> call_driver_of(CaseRun& run);

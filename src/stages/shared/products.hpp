@@ -102,6 +102,7 @@ struct Missed {
 struct Coverage {
   std::set<std::string> told;               // a comparison could have failed
   std::map<std::string, std::string> blind; // none could, for this reason
+  std::optional<std::string> doubt;         // a difference that made-up inputs may be to blame for
 };
 
 struct Checked {
