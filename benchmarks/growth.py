@@ -47,7 +47,10 @@ def unexpected_passes(folder: Path, size: int) -> list[str]:
         (case / "run_module_io_flags.txt").write_text("--input=4xf32=1\n")
     config = {
         "config_name": "cpu",
-        "iree_compile_flags": ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=vmvx"],
+        "iree_compile_flags": [
+            "--iree-hal-target-device=local",
+            "--iree-hal-local-target-device-backends=vmvx",
+        ],
         "iree_run_module_flags": [],
         "expected_compile_failures": names,
     }
@@ -94,7 +97,9 @@ def main(paceline: Path) -> int:
             folder = Path(name)
             (folder / "add.mlir").write_text(ADD)
             cost(paceline, folder, job, job.size)  # fills the cache
-            rounds = [[cost(paceline, folder, job, job.size * factor) for factor in (1, 10)] for _ in range(3)]
+            rounds = [
+                [cost(paceline, folder, job, job.size * factor) for factor in (1, 10)] for _ in range(3)
+            ]
         print(f"{job.title}: {job.size} and {job.size * 10}")
         for index, unit in enumerate(["CPU s", "MB"]):
             small, large = (statistics.median(one[side][index] for one in rounds) for side in (0, 1))

@@ -41,8 +41,7 @@ std::vector<fs::path> find_conformance_cases(const fs::path& folder) {
 
 Result<Model> read_conformance_case(const fs::path& folder) {
   std::vector<fs::path> sources = list_folder(folder);
-  std::erase_if(sources,
-                [](const fs::path& file) { return !ending_of(file).starts_with(".mlir"); });
+  std::erase_if(sources, [](const fs::path& file) { return !ending_of(file).starts_with(".mlir"); });
   if (sources.size() != 1) {
     return bad_input("{} has {}; a case needs exactly one", display_path(folder),
                      count_of(sources.size(), ".mlir file"));

@@ -213,6 +213,15 @@ def test_explain_blames_the_runtime_and_says_how_much_a_flag_restores(paceline):
     assert explanation["restored"] == pytest.approx((11 - 2) / (11 - 1), abs=0.001)
 
 
+def test_a_good_end_that_fails_in_another_way_is_not_called_good(paceline):
+    wrong = paceline.write("wrong.mlir", ADD.replace("addf", "subf"))
+    values = ["--input=4xf32=1", "--input=4xf32=2", "--expected=4xf32=3"]
+    paceline.script("old/bin/iree-compile", '[ "$1" = --version ] || kill -SEGV $$')
+    run = paceline("bisect", wrong, "--toolchain=./old", "--toolchain=3.14.0", "--runtime=3.14.0", *values)
+    assert "wrong since 3.14.0" in run.out
+    assert "./old fails too, in another way" in run.out and "good" not in run.out
+
+
 def test_a_source_that_only_one_side_parses_is_a_finding(paceline, data):
     model = data / "cases/old-tosa/model.mlir"
     assert paceline.run(model).code == 2
@@ -254,7 +263,10 @@ def test_a_resumed_search_forgets_what_it_knew_of_a_rebuilt_version(paceline, da
         """A stand-in for a compiler, which gives the module of `source`."""
         paceline("build", source, f"--out={source.stem}")
         (module,) = paceline.folder.glob(f"{source.stem}/files/*.vmfb")
-        paceline.script(f"{name}/bin/iree-compile", f'[ "$1" = --version ] || {{ sleep {pause}; cp {module} model.vmfb; }}')
+        paceline.script(
+            f"{name}/bin/iree-compile",
+            f'[ "$1" = --version ] || {{ sleep {pause}; cp {module} model.vmfb; }}',
+        )
 
     arguments = ["bisect", fast, "--input=1048576xf32=3", "--scan", "--runtime=3.14.0", "--device=local-sync"]
     arguments += ["--trace=off", *(f"--toolchain=./{name}" for name in "abc")]

@@ -1,6 +1,5 @@
 """A `match` is given only by a check that could have failed, and covers what a call does besides returning."""
 
-
 import subprocess
 
 import pytest
@@ -87,7 +86,10 @@ def test_zeros_that_give_more_than_zeros_still_do_not_suffice(paceline):
 
 
 def test_made_up_indices_can_give_a_match_but_never_a_mismatch(paceline):
-    assert verdict(compare(paceline, LOOKUP, LOOKUP.replace("%row, %weight", "%weight, %row"))) == (0, "match")
+    assert verdict(compare(paceline, LOOKUP, LOOKUP.replace("%row, %weight", "%weight, %row"))) == (
+        0,
+        "match",
+    )
 
     other = LOOKUP.replace("mulf %row, %weight", "mulf %weight, %weight")
     run = compare(paceline, LOOKUP, other)
@@ -106,7 +108,9 @@ def test_made_up_divisors_are_not_blamed_on_the_case(paceline):
 
 def test_a_result_that_is_only_rounding_is_unchecked(paceline):
     cancel = LOG.replace("dense<2.0>", "dense<300.0>").replace("subf %a, %c", "addf %a, %c")
-    cancel = cancel.replace("%r = math.log %d", "%e = arith.subf %d, %c : tensor<4xf32>\n%r = arith.subf %e, %a")
+    cancel = cancel.replace(
+        "%r = math.log %d", "%e = arith.subf %d, %c : tensor<4xf32>\n%r = arith.subf %e, %a"
+    )
     run = compare(paceline, cancel, cancel.replace("%e, %a", "%a, %e"))
     assert verdict(run) == (0, "unchecked")
     assert "within atol of 0" in run.case["verification"]["reason"]
@@ -120,7 +124,10 @@ def test_an_option_is_not_overruled_by_a_flag_file(paceline):
 
     suite = "[models.add]\nsource = 'add.mlir'\nexpected = ['4xf32=4']\nrun_flags = ['@call.flags']"
     paceline.write("paceline.toml", suite)
-    assert "`expected` is not used, because the run flags have --expected_output" in paceline.run("--trace=off").err
+    assert (
+        "`expected` is not used, because the run flags have --expected_output"
+        in paceline.run("--trace=off").err
+    )
 
 
 def test_nan_everywhere_is_no_match(paceline):
@@ -136,7 +143,9 @@ def test_one_telling_result_does_not_vouch_for_another(paceline):
     both = LOG.replace("-> tensor<4xf32>", "-> (tensor<4xf32>, tensor<4xf32>)").replace(
         "return %r :", "return %d, %r : tensor<4xf32>,"
     )
-    assert "result 2 of main differs" in compare(paceline, both, both.replace("log", "sqrt")).failure["message"]
+    assert (
+        "result 2 of main differs" in compare(paceline, both, both.replace("log", "sqrt")).failure["message"]
+    )
     given = compare(paceline, both, both.replace("log", "sqrt"), "--input=4xf32=1")
     assert given.case["verification"]["reason"].startswith("result 2 of main is unchecked")
 
@@ -204,7 +213,9 @@ def test_a_bundle_still_knows_of_the_state(paceline):
 
 def test_a_module_without_its_source_says_that_only_the_first_call_was_checked(paceline):
     paceline("build", paceline.write("state.mlir", STATE), "--out=bundle")
-    (module,) = [file for file in paceline.folder.glob("bundle/files/*.vmfb") if b"twice" not in file.read_bytes()]
+    (module,) = [
+        file for file in paceline.folder.glob("bundle/files/*.vmfb") if b"twice" not in file.read_bytes()
+    ]
     run = paceline.run(module, "--expected=4xf32=2", "--trace=off")
     assert verdict(run) == (0, "match")
     assert "only the results of the first call were checked, and the model may keep state" in run.out

@@ -77,7 +77,9 @@ def test_a_stored_fallback_is_not_compared_with_the_real_device(paceline):
 
 def test_xfail_does_not_cover_a_hang(paceline, data):
     model = f"models.hangs = {{ source = '{data}/cases/hang/model.mlir', inputs = ['i32=0'] }}"
-    paceline.write("paceline.toml", model + "\n[[benchmarks]]\nxfail = { stage = 'run', reason = 'wrong values' }")
+    paceline.write(
+        "paceline.toml", model + "\n[[benchmarks]]\nxfail = { stage = 'run', reason = 'wrong values' }"
+    )
     run = paceline.run(RUN_TIMEOUTS[0])
     assert (run.code, run.case["outcome"], run.failure["kind"]) == (1, "fail", "timeout")
 

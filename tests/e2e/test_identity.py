@@ -68,7 +68,9 @@ def test_each_input_of_a_module_counts(paceline):
         "a flag of the target": lambda n: {"target": n},
         "a flag of the model": lambda n: {"model": n},
         "a file below --out that a flag names": lambda n: write_weights(paceline, "w.safetensors", n),
-        "a file in a folder that a flag names": lambda n: paceline.write("paceline-out/objects/first.o", str(n)),
+        "a file in a folder that a flag names": lambda n: paceline.write(
+            "paceline-out/objects/first.o", str(n)
+        ),
         "a new file in that folder": lambda n: paceline.write(f"paceline-out/objects/{n}.o", ""),
         "the compiler's program": lambda n: append(libraries / "iree-compile", str(n)),
         "its library": lambda n: append(libraries / "libIREECompiler.so", str(n)),
@@ -91,7 +93,9 @@ def test_each_input_of_a_generator_counts(paceline):
     depends = ['listed.txt', 'folder']
     output = '{output}.mlir'
     """
-    changes = {name: functools.partial(lambda name, n: paceline.write(name, f"echo {n}"), name) for name in files}
+    changes = {
+        name: functools.partial(lambda name, n: paceline.write(name, f"echo {n}"), name) for name in files
+    }
     changes["a new file in the folder"] = lambda n: paceline.write(f"folder/{n}.txt", "")
     changes["a word"] = lambda n: {"word": n}
     changes["the output"] = lambda n: {"output": n}
@@ -128,7 +132,11 @@ def test_each_input_of_a_download_counts(paceline):
         suite += "models.m.sha256 = '{sha256}'"
 
         def publish(number):
-            return {"sha256": hashlib.sha256(paceline.write("add.mlir", f"{ADD}// {number}").read_bytes()).hexdigest()}
+            return {
+                "sha256": hashlib.sha256(
+                    paceline.write("add.mlir", f"{ADD}// {number}").read_bytes()
+                ).hexdigest()
+            }
 
         changes = {"the URL": lambda n: {"version": n}, "the hash": publish}
         assert_each_change_misses(paceline, "downloads", {"version": 0, **publish(0)}, changes, suite)
@@ -183,7 +191,9 @@ def test_each_input_of_an_import_and_of_a_reference_counts(paceline):
         "the importer": lambda n: append(importer, f"# {n}\n"),
         "the version of onnx": lambda n: upgrade("onnx", n),
     }
-    assert_each_change_misses(paceline, "imports", settings, of_both | of_import, suite, "--compiler=compiler")
+    assert_each_change_misses(
+        paceline, "imports", settings, of_both | of_import, suite, "--compiler=compiler"
+    )
     of_reference = {
         "the model": lambda n: save(graph=n + 1),
         "its weights": lambda n: save(weight=n + 1),
@@ -212,7 +222,14 @@ def test_two_compilers_behind_one_launcher_are_two(paceline):
     compiler = tools_of("3.14.0")["iree-compile"]
     for side in ("base", "head"):
         behind_launchers(paceline, side)
-    arguments = ["compare", "add.mlir", "--base=./base", "--head=./head", "--metric=module_size", "--trace=off"]
+    arguments = [
+        "compare",
+        "add.mlir",
+        "--base=./base",
+        "--head=./head",
+        "--metric=module_size",
+        "--trace=off",
+    ]
     assert paceline(*arguments).case["comparisons"][0]["verdict"] == "same"
 
     paceline.script("head/libexec/iree-compile", f'exec {compiler} "$@" --iree-llvmcpu-debug-symbols=false')

@@ -86,7 +86,12 @@ def test_npy_files_of_ml_dtypes(paceline, data):
 @pytest.mark.parametrize(("model", "result"), [("plain", "doubled"), ("torch", "squared")])
 def test_f64_gets_the_flag_that_keeps_it(paceline, data, model, result):
     case = data / "cases/f64-demoted"
-    run = [case / f"{model}.mlir", f"--input=@{case}/x.npy", f"--expected=@{case}/{result}.npy", "--trace=off"]
+    run = [
+        case / f"{model}.mlir",
+        f"--input=@{case}/x.npy",
+        f"--expected=@{case}/{result}.npy",
+        "--trace=off",
+    ]
     cure = "--flag=--iree-input-demote-f64-to-f32=false"
     assert cure in refusal(paceline.run(*run))
     assert matches(paceline.run(*run, cure))
@@ -129,7 +134,9 @@ def test_the_files_that_the_compiler_dumps(paceline, data):
 
 
 def test_a_function_without_kernels_says_so(paceline):
-    model = paceline.write("same.mlir", "func.func @f(%a: tensor<4xf32>) -> tensor<4xf32> { return %a : tensor<4xf32> }")
+    model = paceline.write(
+        "same.mlir", "func.func @f(%a: tensor<4xf32>) -> tensor<4xf32> { return %a : tensor<4xf32> }"
+    )
     assert paceline.run(model).case["profile"]["reason"] == "it has no kernels"
 
 
@@ -140,9 +147,13 @@ def test_a_read_only_working_folder_is_told_of_out(paceline):
 
 
 def test_a_tensor_that_does_not_fit_in_memory_costs_only_its_case(paceline):
-    paceline.write("same.mlir", "func.func @f(%a: tensor<?xf32>) -> tensor<?xf32> { return %a : tensor<?xf32> }")
+    paceline.write(
+        "same.mlir", "func.func @f(%a: tensor<?xf32>) -> tensor<?xf32> { return %a : tensor<?xf32> }"
+    )
     large = "models.large = { source = 'same.mlir', inputs = ['2000000000xf32=random'] }"
-    paceline.write("paceline.toml", f"models.add.source = 'add.mlir'\n{large}\ndevices.sync.driver = 'local-sync'")
+    paceline.write(
+        "paceline.toml", f"models.add.source = 'add.mlir'\n{large}\ndevices.sync.driver = 'local-sync'"
+    )
     paceline.prefix = ["sh", "-c", 'ulimit -v 6000000; exec "$@"', "sh"]
     run = paceline.run("--trace=off")
     assert (run.code, run.cases["add/cpu/sync"]["outcome"]) == (3, "pass")

@@ -22,7 +22,11 @@ def measuring(paceline):
     wait = f"(cd {paceline.folder}; touch in; until [ -e go ]; do sleep 0.05; done)"
     runtime = timed_runtime(paceline, "waits", f"{wait}; ms=1")
     # The kernel drops a SIGTSTP for a group of processes that no shell could resume, such as a daemon's.
-    paceline.prefix = ["/usr/bin/python3", "-c", "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])"]
+    paceline.prefix = [
+        "/usr/bin/python3",
+        "-c",
+        "import os, sys; os.setpgrp(); os.execv(sys.argv[1], sys.argv[1:])",
+    ]
     process = paceline.start("run", *QUICK, f"--runtime=./{runtime}", "--budget=1ms", "--out=first")
     paceline.prefix = []
     wait_until((paceline.folder / "in").exists)
@@ -73,7 +77,9 @@ def test_a_spoilt_tmp_costs_only_a_warning(paceline, spoil):
 
 def test_hooks_run_while_the_host_is_reserved(paceline):
     hook = "['sh', '-c', 'flock -ns {0}/locks/paceline-host.lock true || echo {1} >> {0}/reserved']"
-    hooks = "".join(f"devices.d.{name} = {hook.format(paceline.folder, name)}\n" for name in ("before", "after"))
+    hooks = "".join(
+        f"devices.d.{name} = {hook.format(paceline.folder, name)}\n" for name in ("before", "after")
+    )
     paceline.write("paceline.toml", "models.m.source = 'add.mlir'\n" + hooks)
     assert paceline.run(*QUICK[1:]).code == 0
     assert (paceline.folder / "reserved").read_text().split() == ["before", "after"]
@@ -81,10 +87,15 @@ def test_hooks_run_while_the_host_is_reserved(paceline):
 
 def test_nothing_comes_between_the_halves_of_a_pair(paceline):
     log = paceline.write("log", "")
-    sides = [f"--{side}=./{timed_runtime(paceline, side, f'echo {side} >> {log}; ms=1')}" for side in ("base", "head")]
+    sides = [
+        f"--{side}=./{timed_runtime(paceline, side, f'echo {side} >> {log}; ms=1')}"
+        for side in ("base", "head")
+    ]
     paceline.write("locks/README", "")
     process = paceline.start("compare", *QUICK, "--compiler=3.14.0", *sides, "--budget=1ms")
-    lock, gate = (os.open(paceline.folder / f"locks/paceline-{name}.lock", os.O_CREAT) for name in ("host", "gate"))
+    lock, gate = (
+        os.open(paceline.folder / f"locks/paceline-{name}.lock", os.O_CREAT) for name in ("host", "gate")
+    )
     while process.poll() is None:  # a neighbour that takes every turn that it can get
         fcntl.flock(gate, fcntl.LOCK_EX)
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -62,7 +62,14 @@ def test_a_cache_neither_takes_over_a_folder_nor_removes_what_people_put_there(p
     assert "give the cache an empty folder" in run.err
 
     paceline.run("add.mlir", "--trace=off")
-    names = ["tmp/draft.txt", "notes/todo.txt", "python/export/main.py", "inputs/x.npy", "locks/a", "digests/b"]
+    names = [
+        "tmp/draft.txt",
+        "notes/todo.txt",
+        "python/export/main.py",
+        "inputs/x.npy",
+        "locks/a",
+        "digests/b",
+    ]
     files = {paceline.write(f"cache/{name}", "mine") for name in names}
     paceline.run("add.mlir", "--trace=off")
     paceline.own_toolchains()

@@ -1,5 +1,6 @@
 #include "record/bundle.hpp"
 #include "record/comparison.hpp"
+#include "record/merge.hpp"
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
 #include "record/record_json.hpp"
@@ -19,6 +20,15 @@ ExitCode exit_code(std::vector<CaseResult> cases) {
 Outcome expecting(Stage stage, CaseResult result) {
   apply_expectation(result, ExpectedFailure{stage});
   return result.outcome();
+}
+
+TEST(Merge, MovesEveryFileThatACaseNames) {
+  CaseResult result;
+  result.repro = "repro/a";
+  result.comparison.emplace().explanation.emplace().kernel_benchmark = "repro/a/kernel";
+  const CaseResult moved = moved_below(result, "part1");
+  EXPECT_EQ(moved.repro, "part1/repro/a");
+  EXPECT_EQ(moved.compared().explanation.value_or(Explanation()).kernel_benchmark, "part1/repro/a/kernel");
 }
 
 TEST(ExitCode, AFindingOutranksBadInputWhichOutranksTheMachine) {

@@ -271,8 +271,7 @@ Report compare_report(const Record& record) {
   for (const CaseResult& result : record.cases) {
     add_inconclusive(overview, result);
   }
-  return {verdict_totals(record), problems_of(results, record), std::move(overview),
-          std::move(document)};
+  return {verdict_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

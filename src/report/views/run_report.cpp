@@ -130,8 +130,7 @@ Report run_report(const Record& record) {
       line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
       std::move(table)};
   }
-  return {outcome_totals(record), problems_of(results, record), std::move(overview),
-          std::move(document)};
+  return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 
 std::string render_commands(const Record& record) {

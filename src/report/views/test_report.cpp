@@ -131,8 +131,8 @@ Span test_state(const CaseResult& result) {
   if (result.outcome() != Outcome::fail || result.failure() == nullptr) {
     return outcome_span(result.outcome());
   }
-  const bool was_expected_elsewhere = result.conformance && !result.conformance->expected_stages.empty() &&
-                                      can_be_expected(*result.failure());
+  const bool was_expected_elsewhere =
+    result.conformance && !result.conformance->expected_stages.empty() && can_be_expected(*result.failure());
   return {was_expected_elsewhere ? "changed stage" : describe_failure(*result.failure()), Tone::bad};
 }
 
