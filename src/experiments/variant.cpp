@@ -44,7 +44,9 @@ PairedSampler Variant::pairs_with_head() {
 const Experiment& Variant::screen() {
   const bool works = m_contender.verify() && m_contender.check_against(m_base, "base");
   m_contender.drop_outputs();
-  if (works && !m_loss.metric) {
+  if (const auto& doubt = m_run.checked.coverage.doubt; doubt && !m_loss.metric) {
+    m_experiment.reason = shorten(*doubt, 200);
+  } else if (works && !m_loss.metric) {
     m_experiment.restored = 1;
   } else if (works && m_loss.metric && m_contender.is_identical_to(m_head, *m_loss.metric)) {
     m_experiment.restored = 0;

@@ -48,8 +48,9 @@ Result<Effects> effects_of(const fs::path& source) {
 }
 
 Result<bool> takes_any_integers(const fs::path& source) {
-  const Strings undefined_for_some{"index_cast", "tensor.extract", "gather", "Gather", "scatter", "Scatter",
-                                   "embedding",  "aten.index",     "divsi",  "divui",  "remsi",   "remui"};
+  const Strings undefined_for_some{
+    "index_cast", "index.cast", "xindex>",  ": index,", ": index)", "gather", "Gather", "scatter", "Scatter",
+    "embedding",  "aten.index", "nll_loss", "Loss\"",   "divsi",    "divui",  "remsi",  "remui"};
   return TRY(words_in(source, undefined_for_some)).empty();
 }
 

@@ -27,7 +27,7 @@ std::optional<double> largest_magnitude(const Tensor& floats) {
   return largest;
 }
 
-// No element is negative, and they add up to 1 for each row. Rounding errors of that size do not.
+// No element is negative, and on average they add up to 1 along some axis. Rounding errors hardly do.
 bool may_be_probabilities(const Tensor& floats) {
   double sum = 0;
   for (std::uint64_t i = 0, count = floats.type.component_count(); i < count; ++i) {
@@ -37,7 +37,10 @@ bool may_be_probabilities(const Tensor& floats) {
     }
     sum += value;
   }
-  return sum > 0.5;
+  const auto count = static_cast<double>(floats.type.element_count());
+  return std::ranges::any_of(floats.type.shape, [&](std::int64_t size) {
+    return std::abs((sum * static_cast<double>(size) / count) - 1) < 0.05;
+  });
 }
 
 // A softmax over a vocabulary lies wholly within the usual atol of 0, so there it shrinks to a tenth of the

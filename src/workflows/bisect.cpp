@@ -53,7 +53,7 @@ public:
     }
     const CaseFailed* const failed = run.failed();
     if (failed == nullptr) {
-      return {};
+      return {.reason = run.checked.coverage.doubt.value_or("")};
     }
     const Failure& failure = failed->failure;
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;

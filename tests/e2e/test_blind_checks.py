@@ -42,6 +42,33 @@ LOOKUP = """func.func @main(%table: tensor<2xf32>, %ids: tensor<8xi32>, %mask: t
 """
 
 
+# It stores a number at a position, and returns what the cache held before.
+CACHE = """util.global private mutable @cache = dense<5.0> : tensor<4xf32>
+func.func @main(%value: tensor<f32>, %position: i32) -> tensor<4xf32> {
+  %x = tensor.extract %value[] : tensor<f32>
+  %twice = arith.addf %x, %x : f32
+  %zero = arith.constant 0 : index
+  %index = arith.index_cast %position : i32 to index
+  %old = util.global.load @cache : tensor<4xf32>
+  %new = tensor.insert %x into %old[%index] : tensor<4xf32>
+  util.global.store %new, @cache : tensor<4xf32>
+  return %old : tensor<4xf32>
+}
+"""
+# It gives 0 but for rounding, which grows with the fourth power of the input.
+CANCELLING = """func.func @main(%a: tensor<64xf32>) -> tensor<64xf32> {
+  %c = arith.constant dense<300.0> : tensor<64xf32>
+  %square = arith.mulf %a, %a : tensor<64xf32>
+  %fourth = arith.mulf %square, %square : tensor<64xf32>
+  %large = arith.mulf %fourth, %c : tensor<64xf32>
+  %sum = arith.addf %large, %a : tensor<64xf32>
+  %again = arith.subf %sum, %large : tensor<64xf32>
+  %r = arith.subf %again, %a : tensor<64xf32>
+  return %r : tensor<64xf32>
+}
+"""
+
+
 def compare(paceline, base, head, *options):
     return paceline(
         "compare", paceline.write("base.mlir", base), paceline.write("head.mlir", head), *QUICK, *options
@@ -103,17 +130,35 @@ def test_made_up_divisors_are_not_blamed_on_the_case(paceline):
     product = on_integers("%d = arith.subi %one, %a", "%n = arith.addi %one, %b", "%r = arith.muli %n, %d")
     run = compare(paceline, product, product.replace("muli", "divsi"), "--iree=3.8.0")
     assert verdict(run) == (0, "unchecked")
-    assert "fails, unlike base on the made-up inputs 8xi64=random:0..1" in run.case["verification"]["reason"]
+    assert "fails on the made-up inputs 8xi64=random:0..1" in run.case["verification"]["reason"]
+
+
+def test_further_inputs_that_the_base_cannot_take_are_left_out_aloud(paceline):
+    product = on_integers("%d = arith.subi %one, %a", "%n = arith.addi %one, %b", "%r = arith.muli %n, %d")
+    run = compare(paceline, product.replace("muli", "divsi"), product, "--iree=3.8.0")
+    assert "base fails on the made-up inputs 8xi64=random:0..1" in run.out
+
+
+def test_state_is_checked_on_further_indices_too(paceline):
+    run = compare(paceline, CACHE, CACHE.replace("%old[%index]", "%old[%zero]"))
+    assert verdict(run) == (0, "unchecked")
+    assert "differs from base after a second call on the made-up inputs" in run.case["verification"]["reason"]
+    assert verdict(compare(paceline, CACHE, CACHE.replace("%x into", "%twice into"))) == (1, "mismatch")
 
 
 def test_a_result_that_is_only_rounding_is_unchecked(paceline):
-    cancel = LOG.replace("dense<2.0>", "dense<300.0>").replace("subf %a, %c", "addf %a, %c")
-    cancel = cancel.replace(
-        "%r = math.log %d", "%e = arith.subf %d, %c : tensor<4xf32>\n%r = arith.subf %e, %a"
-    )
-    run = compare(paceline, cancel, cancel.replace("%e, %a", "%a, %e"))
+    run = compare(paceline, CANCELLING, CANCELLING.replace("subf %again, %a", "subf %a, %again"))
     assert verdict(run) == (0, "unchecked")
     assert "within atol of 0" in run.case["verification"]["reason"]
+
+
+def test_an_rtol_of_one_checks_nothing_but_zeros(paceline):
+    def run(second, result):
+        values = ["--input=4xf32=1", f"--input=4xf32={second}", f"--expected=4xf32={result}"]
+        return paceline.run("add.mlir", "--trace=off", *values, "--atol=0", "--rtol=1").case["verification"]
+
+    assert "give a smaller --rtol" in run(2, 3)["reason"]
+    assert run(-1, 0)["status"] == "match"
 
 
 def test_an_option_is_not_overruled_by_a_flag_file(paceline):

@@ -32,6 +32,8 @@ TEST(Tolerance, TheDefaultShrinksOnlyForSmallProbabilities) {
   EXPECT_TRUE(matches("20000xf32=5.1e-5", "20000xf32=5e-5"));
   EXPECT_TRUE(matches("20000xf32=0", "20000xf32=5e-5", {.atol = 1e-4}));
   EXPECT_TRUE(matches("20000xf32=0", "20000xf32=-5e-5"));
+  EXPECT_TRUE(matches("512x512xf32=0", "512x512xf32=1e-5"));
+  EXPECT_FALSE(matches("20000x3xf32=0", "20000x3xf32=5e-5"));
   EXPECT_TRUE(matches("2xf32=0 1", "2xf32=7e-5 1"));
   EXPECT_TRUE(matches("2xf32=-1e-5", "2xf32=3e-5 7e-5")); // as rounding leaves them
 }

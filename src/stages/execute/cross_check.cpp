@@ -2,40 +2,13 @@
 
 #include "base/interrupt.hpp"
 #include "iree/call_driver.hpp"
+#include "record/outcome.hpp"
+#include "stages/execute/further_inputs.hpp"
 #include "stages/prepare/call_driver.hpp"
 #include "stages/shared/values.hpp"
 
 namespace paceline {
 namespace {
-
-// Made-up integers are zeros, and made-up floats lie in -1..1.
-enum class OtherIntegers : std::uint8_t {
-  zeros_and_ones, // in range for all but a table of one row
-  up_to_three,
-};
-
-std::vector<Value> with_other_integers(std::vector<Value> inputs, OtherIntegers integers) {
-  const bool are_bits = integers == OtherIntegers::zeros_and_ones;
-  for (std::size_t position = 0; Value & input : inputs) {
-    const std::size_t number = are_bits ? 1 : 2 + (position++ % 2);
-    if (input.form == ValueForm::scalar) {
-      input.body = fmt::format("{}{}", number, contains(input.body, ".") ? ".5" : "");
-    } else if (input.form == ValueForm::literal && !input.storage) {
-      const bool is_boolean = input.type.element.numbers == Numbers::boolean;
-      input = {ValueForm::random, input.type, are_bits || is_boolean ? "0..1" : "1..3"};
-    }
-  }
-  return inputs;
-}
-
-std::vector<Value> with_positive_floats(std::vector<Value> inputs) {
-  for (Value& input : inputs) {
-    if (input.form == ValueForm::random && input.type.element.is_float()) {
-      input.body = "0.5..4";
-    }
-  }
-  return inputs;
-}
 
 std::string occasion_of(const std::vector<Value>& inputs) {
   Strings words(inputs.size());
@@ -43,26 +16,43 @@ std::string occasion_of(const std::vector<Value>& inputs) {
   return " on the made-up inputs " + shorten(join(words, ", "), 200);
 }
 
+// A result that is merely small may be rounding, which larger floats would only enlarge.
+bool has_no_number_but_zero(const std::optional<Tensor>& tensor) {
+  return tensor && blindness_of(*tensor, tensor->type.element, {.atol = 0}) != Blindness::none;
+}
+
+struct InputSet {
+  std::vector<Value> plan; // as in 4xf32=random
+  std::vector<Value> files;
+  std::string occasion;      // which these are, unless they are the timed ones
+  bool are_doubtful = false; // they may be out of range, where any answer is allowed
+};
+
 class CrossCheck {
 public:
   CrossCheck(CaseRun& run, const Witness& witness)
-    : m_run(run),
-      m_witness(witness),
-      m_call(run.prepared.call),
-      m_plan(m_call.given_inputs),
-      m_inputs(m_call.inputs) {}
+    : m_run(run), m_witness(witness), m_call(run.prepared.call), m_best{m_call.given_inputs, m_call.inputs} {}
 
   Result<> check(const Outputs& actual, const Outputs& expected) {
     TRY(accept_check(m_run, check_outputs(actual, expected, m_witness.rule, m_run.checked)));
     const Effects own = m_run.checked.unchecked_effects.value_or(Effects());
     const Effects effects{own.keeps_state || m_witness.effects.keeps_state,
                           own.changes_arguments || m_witness.effects.changes_arguments};
-    if (m_call.inputs_are_made_up && (m_call.result_count > 0 || effects.any())) {
-      TRY(try_other_integers());
-      TRY(try_other_floats(expected));
+    const bool tries_others = m_call.inputs_are_made_up && (m_call.result_count > 0 || effects.any());
+    const bool restricts_integers = tries_others && TRY(may_restrict_integers());
+    // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
+    if (tries_others && !restricts_integers) {
+      TRY(try_inputs({with_other_integers(m_best.plan, OtherIntegers::one_to_three)}, all_results()));
+    }
+    if (tries_others) {
+      TRY(try_positive_floats(actual, expected));
     }
     if (effects.any()) {
       m_run.checked.unchecked_effects = TRY(check_effects(effects)) ? Effects() : effects;
+    }
+    // These come last, since a difference on them cannot be a mismatch.
+    if (restricts_integers) {
+      TRY(try_doubtful_integers(effects));
     }
     if (Verification& verification = m_run.checked.verification; !verification.reference) {
       const Effects left_out = m_run.checked.unchecked_effects.value_or(Effects());
@@ -76,73 +66,53 @@ public:
   }
 
 private:
-  // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
-  Result<> try_other_integers() {
-    const std::vector<Value> inputs = with_other_integers(m_plan, OtherIntegers::up_to_three);
-    if (inputs == m_plan) {
-      return {};
+  std::vector<bool> all_results() const { return std::vector(m_call.result_count, true); }
+
+  Result<bool> may_restrict_integers() {
+    if (!has_integers(m_call.given_inputs)) {
+      return false;
     }
-    if (m_witness.takes_any_integers &&
-        TRY(m_run.step(Stage::verify, [&] { return takes_any_integers(m_run); }))) {
-      return try_inputs(inputs, std::vector(m_call.result_count, true));
-    }
-    return try_doubtful_inputs(with_other_integers(m_plan, OtherIntegers::zeros_and_ones));
+    return !m_witness.takes_any_integers ||
+           !TRY(m_run.step(Stage::verify, [&] { return takes_any_integers(m_run); }));
   }
 
-  // A result that is merely small is left alone: it may be rounding, which larger floats would only enlarge.
-  Result<> try_other_floats(const Outputs& expected) {
+  Result<> try_positive_floats(const Outputs& actual, const Outputs& expected) {
     std::vector<bool> wanted(m_call.result_count);
     for (std::size_t i = 0; i < std::min(wanted.size(), expected.size()); ++i) {
-      const std::optional<Tensor>& tensor = expected[i];
-      wanted[i] = tensor && m_run.checked.coverage.blind.contains(output_title(i, m_witness.rule)) &&
-                  blindness_of(*tensor, tensor->type.element, {.atol = 0}) != Blindness::none;
+      wanted[i] = m_run.checked.coverage.blind.contains(output_title(i, m_witness.rule)) &&
+                  has_no_number_but_zero(actual[i]) && has_no_number_but_zero(expected[i]);
     }
-    const std::vector<Value> inputs = with_positive_floats(m_plan);
-    if (inputs == m_plan || !has(wanted, true)) {
+    if (!has(wanted, true)) {
       return {};
     }
-    return try_inputs(inputs, wanted);
+    return try_inputs({with_positive_floats(m_best.plan)}, wanted);
   }
 
-  Result<Probe> probe_of(const std::vector<Value>& inputs) {
-    return Probe{
-      TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs); }))};
-  }
-
-  Result<> try_inputs(const std::vector<Value>& inputs, const std::vector<bool>& wanted) {
-    const Probe probe = TRY(probe_of(inputs));
-    if (TRY(compare_on(probe, wanted, m_call.result_count, occasion_of(inputs)))) {
-      m_plan = inputs;
-      m_inputs = probe.inputs;
-      m_occasion = occasion_of(inputs);
+  Result<> try_doubtful_integers(const Effects& effects) {
+    TRY(try_inputs(
+      {.plan = with_other_integers(m_best.plan, OtherIntegers::zeros_and_ones), .are_doubtful = true},
+      all_results()));
+    if (m_best.are_doubtful && effects.any() && !m_run.checked.unchecked_effects.value_or(Effects()).any()) {
+      TRY(check_effects(effects));
     }
     return {};
   }
 
-  // These may be out of range, where any answer is allowed. So agreement counts, but a difference or a crash
-  // only leaves the case unchecked.
-  Result<> try_doubtful_inputs(const std::vector<Value>& inputs) {
-    const Probe probe = TRY(probe_of(inputs));
-    const std::vector all(m_call.result_count, true);
-    const std::optional<Outputs> expected = TRY(ask_witness(probe, all));
-    if (!expected) {
+  // They become the best ones, if the witness can take them.
+  Result<> try_inputs(InputSet inputs, const std::vector<bool>& wanted) {
+    if (inputs.plan == m_best.plan) {
       return {};
     }
-    const auto compare = [&]() -> Result<OutputCheck> {
-      const Result<Outputs> actual = run_probe(m_run, m_run.module_call(), probe, all);
-      TRY(check_interrupt());
-      OutputCheck check =
-        actual ? check_outputs(*actual, *expected, m_witness.rule, m_run.checked) : OutputCheck();
-      if (actual && !check.mismatch) {
-        return check;
-      }
-      m_run.checked.coverage.doubt =
-        fmt::format("its output is unchecked: it {} {}{}, but those may be out of range as indices or "
-                    "divisors; give real ones with --input",
-                    actual ? "differs from" : "fails, unlike", m_witness.rule.reference, occasion_of(inputs));
-      return check_outputs({}, {}, m_witness.rule, m_run.checked);
-    };
-    return accept_check(m_run, TRY(m_run.step(Stage::verify, compare)));
+    inputs.files =
+      TRY(m_run.step(Stage::verify, [&] { return settle_values(m_run.env().artifacts, inputs.plan); }));
+    inputs.occasion = occasion_of(inputs.plan);
+    InputSet earlier = std::exchange(m_best, std::move(inputs));
+    if (!TRY(compare_on({m_best.files}, wanted, m_call.result_count, ""))) {
+      m_run.log.warn(fmt::format("{} fails{}, so those were not checked; give real ones with --input",
+                                 m_witness.rule.reference, m_best.occasion));
+      m_best = std::move(earlier);
+    }
+    return {};
   }
 
   // False if they could not be seen.
@@ -153,47 +123,62 @@ private:
       return false;
     }
     std::vector<bool> arguments;
-    arguments.reserve(m_inputs.size());
-    for (const Value& input : m_inputs) {
+    arguments.reserve(m_best.files.size());
+    for (const Value& input : m_best.files) {
       const bool is_tensor = input.form == ValueForm::npy_first || (input.has_type() && !input.storage);
       arguments.push_back(effects.changes_arguments && is_tensor);
     }
     // One call comes first, because a wrong change can undo itself in two.
     if (effects.changes_arguments &&
-        !TRY(compare_on({m_inputs, k_call_once, *driver}, arguments, 0, " after the call" + m_occasion))) {
+        !TRY(compare_on({m_best.files, k_call_once, *driver}, arguments, 0, " after the call"))) {
       return false;
     }
-    std::vector wanted(m_call.result_count, true);
+    std::vector wanted = all_results();
     append(wanted, arguments);
-    return compare_on({m_inputs, k_call_twice, *driver}, wanted, m_call.result_count,
-                      " after a second call" + m_occasion);
+    return compare_on({m_best.files, k_call_twice, *driver}, wanted, m_call.result_count,
+                      " after a second call");
   }
 
-  // Nothing if it cannot make that call, which is then no fault of the case.
-  Result<std::optional<Outputs>> ask_witness(const Probe& probe, const std::vector<bool>& wanted) {
-    return m_run.step(Stage::verify, [&]() -> Result<std::optional<Outputs>> {
+  // False if the witness cannot make that call, which is then no fault of the case.
+  Result<bool> compare_on(const Probe& probe, const std::vector<bool>& wanted, std::size_t result_count,
+                          const std::string& when) {
+    std::optional<Outputs> expected = TRY(m_run.step(Stage::verify, [&]() -> Result<std::optional<Outputs>> {
       Result<Outputs> outputs = m_witness.outputs_for(probe, wanted);
       TRY(check_interrupt());
       return outputs ? std::optional(std::move(*outputs)) : std::nullopt;
-    });
-  }
-
-  // False if the witness has no answer.
-  Result<bool> compare_on(const Probe& probe, const std::vector<bool>& wanted, std::size_t result_count,
-                          const std::string& occasion) {
-    std::optional<Outputs> expected = TRY(ask_witness(probe, wanted));
+    }));
     if (!expected) {
       return false;
     }
-    const Outputs actual = TRY(m_run.step(
-      Stage::run, [&] { return at(trim(occasion), run_probe(m_run, m_run.module_call(), probe, wanted)); }));
     OutputRule rule = m_witness.rule;
     rule.result_count = result_count;
-    rule.occasion = occasion;
-    TRY(m_run.step(Stage::verify,
-                   [&] { return drop_unchanged_arguments(actual, *expected, probe, result_count); }));
-    TRY(accept_check(m_run, check_outputs(actual, *expected, rule, m_run.checked), probe));
+    rule.occasion = when + m_best.occasion;
+    const auto compare = [&]() -> Result<OutputCheck> {
+      const Outputs actual =
+        TRY(at(trim(rule.occasion), run_probe(m_run, m_run.module_call(), probe, wanted)));
+      TRY(drop_unchanged_arguments(actual, *expected, probe, result_count));
+      return check_outputs(actual, *expected, rule, m_run.checked);
+    };
+    OutputCheck check = TRY(m_run.step(
+      Stage::run, [&] { return m_best.are_doubtful ? without_blame(compare(), rule) : compare(); }));
+    TRY(accept_check(m_run, std::move(check), probe));
     return true;
+  }
+
+  // On doubtful inputs agreement counts, but a difference or a crash only leaves the case unchecked.
+  Result<OutputCheck> without_blame(Result<OutputCheck> check, const OutputRule& rule) {
+    TRY(check_interrupt());
+    if (check ? !check->mismatch : failed_with(Stage::run, check.error()).kind == CaseFailed::Kind::error) {
+      return check;
+    }
+    if (std::optional<std::string>& doubt = m_run.checked.coverage.doubt; !doubt) {
+      const std::string what = check ? "differs from " + rule.reference + rule.occasion
+                                     : "fails" + rule.occasion + " and " + rule.reference + " does not";
+      doubt = fmt::format("its output is unchecked: it {}, but those inputs may be out of range as indices "
+                          "or divisors; give real ones with --input",
+                          what);
+    }
+    return check_outputs({}, {}, rule, m_run.checked);
   }
 
   // That both sides left an argument alone says nothing about what they computed.
@@ -213,9 +198,7 @@ private:
   CaseRun& m_run;
   const Witness& m_witness;
   const Call& m_call;
-  std::vector<Value> m_plan;   // the most telling inputs so far, as in 4xf32=random
-  std::vector<Value> m_inputs; // the same as files
-  std::string m_occasion;      // which those are, unless they are the timed ones
+  InputSet m_best; // the most telling so far
 };
 
 } // namespace

@@ -94,10 +94,11 @@ std::optional<std::string> why_blind(const Tensor& expected, const ElementType& 
     break;
   }
   const bool is_float = actual_type.is_float();
-  if (is_float && rule.tolerance.rtol >= 1) {
+  const bool is_exact = is_float ? rule.tolerance.atol == 0 : rule.tolerance.int_atol.value_or(0) == 0;
+  const bool is_all_zero = blindness_of(expected, actual_type, {.atol = 0}) != Blindness::none;
+  if (is_float && rule.tolerance.rtol >= 1 && !is_all_zero) {
     return "an rtol of 1 or more lets a constant 0 match too; give a smaller --rtol";
   }
-  const bool is_exact = is_float ? rule.tolerance.atol == 0 : rule.tolerance.int_atol.value_or(0) == 0;
   if (is_exact && rule.authority == Authority::stated) {
     return std::nullopt; // such as a class number that is meant to be 0
   }
