@@ -184,6 +184,20 @@ Result<> check_answered(const Bisection& found, Versions& versions) {
   return {};
 }
 
+// A version that passed without proof may hide a change, or the true start of one.
+Strings unchecked_outputs(const Bisection& found, Versions& versions, const std::string& newest) {
+  Strings warnings;
+  for (const BisectStep& step : found.steps) {
+    const CaseRun& run = versions.contender(step.version).run();
+    const Verification verification = run.result().verification;
+    const bool matters = run.checked.coverage.doubt || (found.changes.empty() && step.version == newest);
+    if (matters && verification.reference && verification.reason) {
+      warnings.push_back(fmt::format("{}: {}", step.version, *verification.reason));
+    }
+  }
+  return warnings;
+}
+
 Toolchains toolchains_of(const Contender& base, const Contender& head) {
   return {toolchain_record_of(base.run().toolchain()), toolchain_record_of(head.run().toolchain())};
 }
@@ -242,10 +256,7 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
   }
   TRY(check_answered(found, versions));
   record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
-  if (const Verification newest = versions.contender(request.versions.back()).run().result().verification;
-      found.changes.empty() && newest.reference && newest.reason) {
-    record.warnings.push_back(*newest.reason);
-  }
+  append(record.warnings, unchecked_outputs(found, versions, request.versions.back()));
   for (std::size_t position = 0; BisectChange & change : found.changes) {
     Contender& before = versions.contender(change.before);
     Contender& after = versions.contender(change.after);

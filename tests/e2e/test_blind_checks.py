@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import ADD, CPU, add_case, path_of
+from conftest import ADD, CPU, add_case, path_of, tools_of
 
 QUICK = ["--budget=1ms", "--trace=off", "--device=local-sync"]
 INTEGERS = ADD.replace("f32", "i32").replace("addf", "addi")
@@ -124,6 +124,20 @@ def test_made_up_indices_can_give_a_match_but_never_a_mismatch(paceline):
     assert "may be out of range as indices or divisors; give real ones with --input" in run.out
     given = ["--input=2xf32=3 4", "--input=8xi32=1", "--input=8xi32=1"]
     assert verdict(compare(paceline, LOOKUP, other, *given)) == (1, "mismatch")
+
+
+def test_a_bisection_names_a_version_that_it_could_not_check(paceline):
+    compiler = tools_of("3.14.0")["iree-compile"]
+    for version, operation in (("middle", "mulf %weight, %weight"), ("last", "addf %row, %weight")):
+        other = paceline.write(f"{version}.mlir", LOOKUP.replace("mulf %row, %weight", operation))
+        swap = (
+            f'for word; do shift; case $word in *model.mlir) word={other};; esac; set -- "$@" "$word"; done'
+        )
+        paceline.script(f"{version}/bin/iree-compile", f'{swap}\nexec {compiler} "$@"')
+    versions = ["--toolchain=3.14.0", "--toolchain=./middle", "--toolchain=./last", "--runtime=3.14.0"]
+    run = paceline("bisect", paceline.write("lookup.mlir", LOOKUP), *versions)
+    assert "changed since ./last" in run.out
+    assert "./middle: its output is unchecked: it differs from 3.14.0" in run.record["warnings"][0]
 
 
 def test_made_up_divisors_are_not_blamed_on_the_case(paceline):
