@@ -5,6 +5,7 @@
 #include "history/schema.hpp"
 #include "plan/case.hpp"
 #include "stats/series.hpp"
+#include "stats/steps.hpp"
 
 #include <unordered_map>
 

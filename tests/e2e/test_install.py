@@ -99,7 +99,7 @@ def test_the_man_page_is_clean_and_has_every_option():
     [
         ("paceline co", ["compare", "completion"]),
         ("paceline cache p", ["prune"]),
-        ("paceline compare test --head-t", ["--head-target"]),
+        ("paceline compare test --head-t", ["--head-target", "--head-traced-runtime"]),
         ("paceline legacy export execution --shard_", ["--shard_count"]),
         ("paceline run mod", []),  # bash then offers files
         ("paceline run --flag --ir", []),

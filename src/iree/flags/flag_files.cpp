@@ -73,10 +73,10 @@ bool starts_flag(std::string_view text) {
 // Where a blank that is not in quotes ends a flag.
 enum class Blanks : std::uint8_t { never, before_flag, always };
 
-Strings flags_in_line(std::string_view line, Blanks blanks) {
+Strings flags_in_line(std::string_view line, Blanks blanks, std::size_t most) {
   Strings flags(1);
   char quote = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
+  for (std::size_t i = 0; i < line.size() && flags.size() <= most; ++i) {
     const char c = line[i];
     const bool is_blank = quote == 0 && (c == ' ' || c == '\t');
     if (quote != 0 && c == quote) {
@@ -88,7 +88,9 @@ Strings flags_in_line(std::string_view line, Blanks blanks) {
     } else if (is_blank && (blanks == Blanks::always ||
                             (blanks == Blanks::before_flag && starts_flag(line.substr(i + 1))))) {
       flags.back() = std::string(trim(flags.back()));
-      flags.emplace_back();
+      if (!flags.back().empty()) {
+        flags.emplace_back();
+      }
     } else {
       flags.back() += c;
     }
@@ -107,10 +109,8 @@ std::vector<ListedFlag> flags_in(std::string_view text, Blanks blanks, std::size
     if (line.starts_with('#') || line.starts_with("//")) {
       continue;
     }
-    for (std::string& flag : flags_in_line(line, blanks)) {
-      if (flags.size() < most) {
-        flags.push_back({std::move(flag), number});
-      }
+    for (std::string& flag : flags_in_line(line, blanks, most - flags.size())) {
+      flags.push_back({std::move(flag), number});
     }
   }
   return flags;

@@ -1,5 +1,6 @@
 #include "stages/shared/file_list.hpp"
 
+#include "base/enum.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "cache/store.hpp"
