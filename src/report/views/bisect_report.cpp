@@ -20,11 +20,27 @@ Tone tone_of(Mark mark) {
   return Tone::caution;
 }
 
+Span result_of(const BisectStep& step, const Bisection& bisection) {
+  if (step.only_differs && step.mark == Mark::bad) {
+    return {"changed", Tone::caution};
+  }
+  const bool is_fix = !bisection.changes.empty() && bisection.changes.front().what == ChangeKind::fixed;
+  if (step.fault && (step.mark == Mark::good || (step.mark == Mark::bad && is_fix))) {
+    return {"fails", Tone::bad};
+  }
+  if (!bisection.scan || step.mark == Mark::skipped) {
+    return {std::string(name_of(step.mark)), tone_of(step.mark)};
+  }
+  if (step.comparison) {
+    return verdict_span(*step.comparison);
+  }
+  return {step.mark == Mark::good ? "works" : "fails", tone_of(step.mark)};
+}
+
 Table steps_table(const Bisection& bisection) {
   using enum Align;
 
   Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
-  const bool is_fix = !bisection.changes.empty() && bisection.changes.front().what == ChangeKind::fixed;
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
@@ -35,20 +51,9 @@ Table steps_table(const Bisection& bisection) {
     }
   }
   for (const BisectStep& step : bisection.steps) {
-    Span mark{std::string(name_of(step.mark)), tone_of(step.mark)};
-    if (bisection.scan && step.mark != Mark::skipped) {
-      mark = step.comparison ? verdict_span(*step.comparison)
-                             : Span{step.mark == Mark::good ? "works" : "fails", mark.tone};
-    }
-    if (step.fault && (step.mark == Mark::good || (step.mark == Mark::bad && is_fix))) {
-      mark = {"fails", Tone::bad};
-    }
-    if (step.only_differs && step.mark == Mark::bad) {
-      mark = {"changed", Tone::caution};
-    }
     const bool is_identical = step.comparison && step.comparison->basis == Basis::identical;
     table.rows.push_back({{step.version},
-                          mark,
+                          result_of(step, bisection),
                           {values[step.version]},
                           {step.comparison ? format_ratio(step.comparison->ratio) : ""},
                           {step.against.value_or("")},

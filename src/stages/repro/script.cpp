@@ -96,8 +96,12 @@ private:
   // positions.
   Result<std::vector<Value>> settled_inputs(Store& store) const {
     const auto stays = [](const Value& input) {
-      return input.names_file() &&
-             !(is_archive(input.body) && is_file(input.body) && input.form != ValueForm::npy_rest);
+      if (!input.names_file()) {
+        return false;
+      }
+      const bool is_unpacked =
+        is_archive(input.body) && is_file(input.body) && input.form != ValueForm::npy_rest;
+      return !is_unpacked;
     };
     const std::vector<Value>& given = m_spec.model.inputs;
     std::vector<Value> inputs = given;
