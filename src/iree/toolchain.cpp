@@ -240,7 +240,8 @@ Result<std::string> runtime_identity(const Runtime& runtime, Store& cache) {
   }
   // A program for another architecture cannot be asked.
   for (const fs::path& library : libraries_of(tool, has_tracy(tool)).value_or(std::vector<fs::path>())) {
-    identity = hash_text(identity + TRY(cache.digest(library)));
+    identity += TRY(cache.digest(library));
+    identity = hash_text(identity);
   }
   return identity;
 }

@@ -84,7 +84,7 @@ Result<fs::path> lasting_folder(const LegacyRunOptions& options) {
     return options.work_folder;
   }
   // The old scripts fixed this name, so anyone could have prepared the folder.
-  const fs::path folder = fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks";
+  fs::path folder = fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks";
   TRY(make_folder(folder));
   if (struct stat status{};
       ::lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid()) {

@@ -1,5 +1,7 @@
 #include "base/json/json5_edit.hpp"
 
+#include <ranges>
+
 namespace paceline {
 namespace {
 
@@ -73,18 +75,18 @@ void remove_one(std::string& text, const Json5Node& child, const std::optional<s
 void insert_children(std::string& text, const Json5Node& parent,
                      const std::map<std::size_t, Strings>& children) {
   const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";
-  for (auto group = children.rbegin(); group != children.rend(); ++group) {
-    insert_before(text, parent, group->first, group->second, newline);
+  for (const auto& [index, added] : std::views::reverse(children)) {
+    insert_before(text, parent, index, added, newline);
   }
 }
 
 void remove_children(std::string& text, const Json5Node& parent,
                      const std::function<bool(const Json5Node&)>& is_unwanted) {
   bool must_lose_comma = false; // the list had no trailing comma, and this child now ends it
-  for (auto child = parent.children.rbegin(); child != parent.children.rend(); ++child) {
-    const std::optional<std::size_t>& comma = child->comma;
-    if (is_unwanted(*child)) {
-      remove_one(text, *child, comma);
+  for (const Json5Node& child : std::views::reverse(parent.children)) {
+    const std::optional<std::size_t>& comma = child.comma;
+    if (is_unwanted(child)) {
+      remove_one(text, child, comma);
       must_lose_comma = must_lose_comma || !comma;
     } else if (std::exchange(must_lose_comma, false) && comma) {
       text.erase(*comma, 1);
