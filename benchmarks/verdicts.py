@@ -1,6 +1,7 @@
-"""How often `paceline compare` is wrong, and how long it takes, live, beside two common habits."""
+"""How often `paceline compare` is wrong, and how long it takes, live, for three sizes on both CPU drivers."""
 
 import argparse
+import contextlib
 import json
 import multiprocessing
 import random
@@ -9,45 +10,44 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
-PACELINE = Path(__file__).resolve().parent.parent / "build/paceline"
-# The number of rows sets the work.
+from comparing import compare
+
 MODEL = """
-func.func @main(%a: tensor<ROWSx128xf32>, %b: tensor<128x128xf32>) -> tensor<ROWSx128xf32> {
-  %zeros = arith.constant dense<0.0> : tensor<ROWSx128xf32>
-  %c = linalg.matmul ins(%a, %b : tensor<ROWSx128xf32>, tensor<128x128xf32>)
-                     outs(%zeros : tensor<ROWSx128xf32>) -> tensor<ROWSx128xf32>
-  return %c : tensor<ROWSx128xf32>
+func.func @main(%a: tensor<ROWSxWIDTHxf32>, %b: tensor<WIDTHxWIDTHxf32>) -> tensor<ROWSxWIDTHxf32> {
+  %zeros = arith.constant dense<0.0> : tensor<ROWSxWIDTHxf32>
+  %c = linalg.matmul ins(%a, %b : tensor<ROWSxWIDTHxf32>, tensor<WIDTHxWIDTHxf32>)
+                     outs(%zeros : tensor<ROWSxWIDTHxf32>) -> tensor<ROWSxWIDTHxf32>
+  return %c : tensor<ROWSxWIDTHxf32>
 }
 """
+# One more tile of rows is 3.1% more work, and changes nothing else about the kernel.
+ROWS = {"unchanged": 2048, "3% more rows": 2112}
 
 
-def compare(folder: Path, head: str, device: str) -> Any:
-    command = [
-        str(PACELINE),
-        "compare",
-        "base.mlir",
-        head,
-        f"--device={device}",
-        "--always-measure",
-        "--json",
-        "--out=out",
-    ]
-    return json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)["cases"][0]
+def write_model(folder: Path, rows: int, width: int) -> str:
+    name = f"{rows}x{width}.mlir"
+    (folder / name).write_text(MODEL.replace("ROWS", str(rows)).replace("WIDTH", str(width)))
+    return name
 
 
-def verdict(folder: Path, head: str, device: str) -> str:
-    return str(compare(folder, head, device)["comparisons"][0]["verdict"])
+def width_for(folder: Path, device: str, milliseconds: float) -> int:
+    width = 256
+    for _ in range(2):
+        model = write_model(folder, ROWS["unchanged"], width)
+        case = compare(folder, model, f"--device={device}", "--always-measure", "--trace=off", "--budget=0.1s")
+        width = 32 * max(1, round(width / 32 * (milliseconds * 1e6 / case["latency"]["median_ns"]) ** 0.5))
+    return width
 
 
 def ten_repetitions(side: Any) -> list[float]:
     """One process with the stock tool's default length, as IREE's own test suites run it."""
-    stock = next(line for line in side["commands"] if "iree-benchmark-module" in line).split(" --benchmark_")[
-        0
-    ]
+    line = next(line for line in side["commands"] if "iree-benchmark-module" in line)
+    stock = line.split(" --benchmark_")[0].replace("chrt -b 0 ", "")
     report = subprocess.check_output(
         f"{stock} --benchmark_repetitions=10 --benchmark_format=json", shell=True, stderr=subprocess.DEVNULL
     )
@@ -60,24 +60,38 @@ def u_test(base: list[float], head: list[float]) -> str:
     return "slower" if wins >= 77 else "faster" if wins <= 23 else "same"
 
 
-def report(method: str, runs: int, judge: Callable[[], str]) -> None:
-    verdicts: Counter[str] = Counter()
-    seconds = []
-    for _ in range(runs):
+@dataclass
+class Row:
+    title: str
+    arguments: list[str]
+    verdicts: Counter[str] = field(default_factory=Counter)
+    habits: Counter[str] = field(default_factory=Counter)
+    seconds: list[float] = field(default_factory=list)
+    latencies: list[float] = field(default_factory=list)
+    ratios: list[float] = field(default_factory=list)  # of all pairs, for the true change in time
+    golden: float = 0
+
+    def run_once(self, folder: Path, with_habits: bool) -> None:
         started = time.perf_counter()
-        verdicts[judge()] += 1
-        seconds.append(time.perf_counter() - started)
-    counts = ", ".join(f"{count} {name}" for name, count in verdicts.most_common())
-    print(f"  {method}, {runs} runs: {counts}; median {statistics.median(seconds):.2f} s", flush=True)
+        case = compare(folder, *self.arguments, "--always-measure", "--trace=off")
+        self.seconds.append(time.perf_counter() - started)
+        self.verdicts[case["comparisons"][0]["verdict"]] += 1
+        base, head = (side["latency"]["samples_ns"] for side in (case["base"], case))
+        self.latencies.append(statistics.median(base))
+        self.ratios += [after / before for before, after in zip(base, head)]
+        if with_habits:
+            self.golden = self.golden or statistics.mean(ten_repetitions(case["base"]))
+            before, after = ten_repetitions(case["base"]), ten_repetitions(case)
+            self.habits["golden time " + ("slower" if statistics.mean(after) > 1.1 * self.golden else "same")] += 1
+            self.habits["U test " + u_test(before, after)] += 1
 
-
-def report_habits(case: Any, runs: int, golden: float) -> None:
-    report(
-        "golden time x 1.1",
-        runs,
-        lambda: "slower" if statistics.mean(ten_repetitions(case)) > 1.1 * golden else "same",
-    )
-    report("U test", runs, lambda: u_test(ten_repetitions(case["base"]), ten_repetitions(case)))
+    def __str__(self) -> str:
+        counts = ", ".join(f"{count} {name}" for name, count in (self.verdicts + self.habits).items())
+        return (
+            f"{self.title} ({statistics.median(self.latencies) / 1e6:.2f} ms, "
+            f"{statistics.median(self.ratios) - 1:+.1%}), {len(self.seconds)} runs: {counts}; "
+            f"median {statistics.median(self.seconds):.1f} s"
+        )
 
 
 def busy_on_and_off() -> None:
@@ -89,37 +103,38 @@ def busy_on_and_off() -> None:
         time.sleep(rng.uniform(0.1, 2))
 
 
-def main(folder: Path, runs: int, rows: list[str], habit_runs: int) -> None:
-    (folder / "base.mlir").write_text(MODEL.replace("ROWS", "640"))
-    scale = max(
-        1, round(1e6 / compare(folder, "base.mlir", "local-sync")["latency"]["median_ns"])
-    )  # to about 1 ms
-    (folder / "base.mlir").write_text(MODEL.replace("ROWS", str(640 * scale)))
-    (folder / "more.mlir").write_text(MODEL.replace("ROWS", str(672 * scale)))
-    golden = statistics.mean(ten_repetitions(compare(folder, "base.mlir", "local-sync"))) if habit_runs else 0
-    for row, title, head, device, count in [
-        ("same", "unchanged", "base.mlir", "local-sync", runs),
-        ("slower", "5% more work", "more.mlir", "local-sync", runs),
-        ("busy", "unchanged, with a busy loop going on and off", "base.mlir", "local-sync", runs * 2 // 5),
-        ("task", "unchanged, on local-task", "base.mlir", "local-task", runs),
-    ]:
-        if rows and row not in rows:
-            continue
-        case = compare(folder, head, device)
-        print(f"{title} ({case['latency']['median_ns'] / 1e6:.2f} ms)")
-        load = multiprocessing.Process(target=busy_on_and_off if row == "busy" else None, daemon=True)
-        load.start()
-        report("paceline", count, partial(verdict, folder, head, device))
-        if habit_runs and device == "local-sync":
-            report_habits(case, habit_runs, golden)
-        load.terminate()
+@contextlib.contextmanager
+def busy_loop() -> Iterator[None]:
+    load = multiprocessing.Process(target=busy_on_and_off, daemon=True)
+    load.start()
+    yield
+    load.terminate()
+
+
+def main(folder: Path, options: argparse.Namespace) -> None:
+    rows = []
+    for device in options.devices:
+        for milliseconds in options.sizes:
+            width = width_for(folder, device, milliseconds)
+            base = write_model(folder, ROWS["unchanged"], width)
+            for change, count in ROWS.items():
+                sides = [base, write_model(folder, count, width), f"--device={device}"]
+                rows.append(Row(f"{device}, {change}", sides))
+    # The rows take turns, so that a noisy spell of the host falls on all of them.
+    with busy_loop() if options.busy else contextlib.nullcontext():
+        for run in range(options.runs):
+            for row in rows:
+                row.run_once(folder, run < options.habit_runs)
+            if run % 5 == 4 or run + 1 == options.runs:
+                print(*rows, "", sep="\n", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help="same, slower, busy or task (default: all)")
+    parser.add_argument("--devices", nargs="+", default=["local-task", "local-sync"])
+    parser.add_argument("--sizes", nargs="+", type=float, default=[0.5, 5, 50], help="of one call, in ms")
     parser.add_argument("--runs", type=int, default=100)
-    parser.add_argument("--habit-runs", type=int, default=10)
-    arguments = parser.parse_args()
+    parser.add_argument("--busy", action="store_true", help="with a busy loop going on and off")
+    parser.add_argument("--habit-runs", type=int, default=0, help="also judge by a golden time and a U test")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), arguments.runs, arguments.rows, arguments.habit_runs)
+        main(Path(scratch), parser.parse_args())

@@ -14,6 +14,7 @@ struct Job {
   fs::path folder;         // on the host, and where the outputs arrive
   Strings outputs;         // the names of files that the job may write
   std::optional<int> core; // of this host, in place of the device's
+  bool is_batch = false;   // on this host
   bool private_network = false;
   bool is_cleanup = false; // it runs even after an interrupt
   std::size_t capture_limit = Command().capture_limit;

@@ -14,6 +14,7 @@ Command command_for(const Transport& transport, const Job& job) {
     .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
     .limits = job.limits,
     .cores = job.core ? std::vector{*job.core} : transport.cores,
+    .is_batch = job.is_batch,
     .private_network = job.private_network,
     .is_cleanup = job.is_cleanup,
     .capture_limit = job.capture_limit,
@@ -98,6 +99,9 @@ std::string local_shell_command(const Transport& transport, const Job& job) {
   }
   if (!command.cores.empty()) {
     append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
+  }
+  if (command.is_batch) {
+    append(words, {"chrt", "-b", "0"});
   }
   if (command.private_network) {
     append(words, {"unshare", "-Urn", "sh", "-c", R"(ip link set lo up && exec "$@")", "sh"});

@@ -32,6 +32,10 @@ bool has_foreign_cpu(const DeviceSpec& device) {
          (!device.arch.empty() && device.arch != host_architecture());
 }
 
+bool has_workers(const DeviceSpec& device) {
+  return driver_name(device) == "local-task";
+}
+
 bool is_cpu(const DeviceSpec& device) {
   return driver_name(device).starts_with("local");
 }

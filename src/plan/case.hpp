@@ -92,6 +92,8 @@ bool passes_filters(const Strings& globs, std::string_view id);
 
 // "local-task" for "local-task://0".
 std::string_view driver_name(const DeviceSpec& device);
+// Whether threads on the CPU share the work.
+bool has_workers(const DeviceSpec& device);
 bool is_cpu(const DeviceSpec& device);
 // Whether code that is compiled for this host's CPU may not run there.
 bool has_foreign_cpu(const DeviceSpec& device);

@@ -46,6 +46,18 @@ std::size_t physical_cores() {
                                     (setting("/sys/devices/system/cpu/smt/active") == "1" ? 2 : 1));
 }
 
+std::size_t other_running_threads() {
+  // 0.08 0.03 0.01 2/145 8712, where 2 are running
+  const std::string load = setting("/proc/loadavg");
+  const auto words = split_words(load, " /");
+  const std::size_t running = words.size() > 3 ? parse_number<std::size_t>(words[3]).value_or(0) : 0;
+  return std::max<std::size_t>(running, 1) - 1;
+}
+
+bool has_default_scheduling() {
+  return ::sched_getscheduler(0) == SCHED_OTHER;
+}
+
 int chosen_core() {
   static const int core = std::max(::sched_getcpu(), 0);
   return core;

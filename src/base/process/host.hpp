@@ -24,6 +24,10 @@ Strings noise_sources();
 
 // CPU time spent by everything on the host since boot, with the time that a hypervisor took away.
 Duration host_busy_time();
+// The threads that run or wait for a core just now, apart from the one that asks.
+std::size_t other_running_threads();
+// False under `chrt`, whose choice children inherit.
+bool has_default_scheduling();
 
 // Whether a child can be given a network namespace of its own.
 bool can_isolate_network();

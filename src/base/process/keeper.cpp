@@ -67,6 +67,9 @@ StartStep exec_child(char** argv, const KeeperOrders& orders) {
   if (CPU_COUNT(&orders.cores) > 0 && ::sched_setaffinity(0, sizeof orders.cores, &orders.cores) != 0) {
     return StartStep::cores;
   }
+  if (const sched_param priority{}; orders.is_batch) {
+    ::sched_setscheduler(0, SCHED_BATCH, &priority); // where a sandbox refuses, times are only noisier
+  }
   if (orders.private_network && !enter_private_network()) {
     return StartStep::network;
   }

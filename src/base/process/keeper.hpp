@@ -20,6 +20,7 @@ inline constexpr int k_keeper_socket = 3;
 struct KeeperOrders {
   ProcessLimits limits;
   cpu_set_t cores{};
+  bool is_batch = false;
   bool private_network = false;
   std::size_t env_bytes = 0;
 };

@@ -103,7 +103,7 @@ std::string orders_for(const Command& command) {
     env.append(name).append("=").append(value).push_back('\0');
   }
   KeeperOrders orders{
-    .limits = command.limits, .private_network = command.private_network, .env_bytes = env.size()};
+    .limits = command.limits, .is_batch = command.is_batch, .private_network = command.private_network, .env_bytes = env.size()};
   for (const int core : command.cores) {
     CPU_SET(static_cast<std::size_t>(core), &orders.cores);
   }

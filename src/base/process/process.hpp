@@ -23,6 +23,7 @@ struct Command {
   std::string input;             // standard input
   ProcessLimits limits;
   std::vector<int> cores;       // the CPUs that it may use; empty for all of ours
+  bool is_batch = false;        // SCHED_BATCH: a thread that wakes does not put another off its core
   bool private_network = false; // a network namespace of its own, with only loopback
   bool holds_input = false; // its standard input stays open and empty, so that it can tell when we are gone
   bool is_cleanup = false;  // it runs even after an interrupt

@@ -1,6 +1,7 @@
 #include "stages/measure/benchmark.hpp"
 
 #include "diagnose/diagnose.hpp"
+#include "stages/measure/scheduling.hpp"
 
 namespace paceline {
 namespace {
@@ -45,10 +46,11 @@ double BenchmarkRun::median_ns() const {
   return median_of(timed, &Repetition::real_ns);
 }
 
-double BenchmarkRun::sample_ns() const {
+double BenchmarkRun::sample_ns(const DeviceSpec& device) const {
   std::vector<double> times(timed.size());
   std::ranges::transform(timed, times.begin(), &Repetition::real_ns);
-  return quantile(std::move(times), 0.25);
+  // A call is late if any one of its workers is, so fewer calls are undisturbed.
+  return quantile(std::move(times), has_workers(device) ? 0.1 : 0.25);
 }
 
 double BenchmarkRun::cores_used() const {
@@ -88,7 +90,7 @@ Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease)
   // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {
     const Schedule schedule = calibration.schedule;
-    Job job = benchmark_job(runner, schedule);
+    Job job = steadied(benchmark_job(runner, schedule), runner.device(), std::nullopt);
     job.argv.emplace_back("--print_statistics");
     const BenchmarkRun run = TRY(run_benchmark(runner, job, schedule, lease));
     calibration.call = from_ns(run.median_ns() * static_cast<double>(runner.batch_size()));

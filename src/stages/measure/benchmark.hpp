@@ -23,8 +23,8 @@ struct BenchmarkRun {
   ProcessResult process;
 
   double median_ns() const;
-  // The lower quartile. Disturbances only add time, so it varies less between processes than the median does.
-  double sample_ns() const;
+  // A low quantile. Disturbances only add time, so it varies less between processes than the median does.
+  double sample_ns(const DeviceSpec& device) const;
   double cores_used() const;
 };
 

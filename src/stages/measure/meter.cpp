@@ -5,6 +5,7 @@
 #include "base/suspension.hpp"
 #include "iree/sanitize.hpp"
 #include "record/reading.hpp"
+#include "stages/measure/scheduling.hpp"
 
 #include <ctime>
 
@@ -15,14 +16,8 @@ Duration own_cpu_time() {
   return std::chrono::duration_cast<Duration>(Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC));
 }
 
-// What other work took, per core of the host, above which timings are worth a warning.
-constexpr double k_busy_share = 0.2;
 // The kernel counts CPU time in ticks of 10 ms, so a shorter look shows nothing.
 constexpr Duration k_shortest_look = 200ms;
-
-bool is_one_free_thread(const DeviceSpec& device) {
-  return device.driver == "local-sync" && device.transport == Transport{.env = device.transport.env};
-}
 
 } // namespace
 
@@ -58,11 +53,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
     return fail(ErrorKind::unavailable,
                 "the two runtimes have no way to time kernels in common; give both a build with tracing");
   }
-  // Cores differ in speed from moment to moment, by their clocks and their neighbours. On one core, both
-  // processes of a pair meet the same conditions.
-  if (is_one_free_thread(base.m_runner.device()) && is_one_free_thread(head.m_runner.device())) {
-    base.m_core = head.m_core = chosen_core();
-  }
+  base.m_core = head.m_core = core_to_share(base.m_runner.device(), head.m_runner.device());
   base.m_profiles.clear();
   head.m_profiles.clear();
   // A process gets faster as it warms up, so sides that may be equal must make the same calls.
@@ -122,13 +113,12 @@ Result<Sample> Meter::sample_latency(const ExclusiveLease& lease) {
   const auto started = waking_time();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
-  Job job = benchmark_job(m_runner, schedule);
-  job.core = m_core;
+  const Job job = steadied(benchmark_job(m_runner, schedule), m_runner.device(), m_core);
   const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule, lease));
   const Duration cost = waking_time() - started;
   m_elapsed += cost;
   m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
-  m_latencies.push_back(run.sample_ns());
+  m_latencies.push_back(run.sample_ns(m_runner.device()));
   m_cores_used.push_back(run.cores_used());
   return Sample{m_latencies.back(), cost};
 }
