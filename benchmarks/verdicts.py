@@ -25,8 +25,12 @@ func.func @main(%a: tensor<ROWSxWIDTHxf32>, %b: tensor<WIDTHxWIDTHxf32>) -> tens
   return %c : tensor<ROWSxWIDTHxf32>
 }
 """
-# One more tile of rows is 3.1% more work, and changes nothing else about the kernel.
-ROWS = {"unchanged": 2048, "3% more rows": 2112}
+TILE = 64  # so many more rows are more work, and change nothing else about the kernel
+
+
+def rows_for(device: str, milliseconds: float) -> int:
+    """So that one more tile takes 3% more time. Waking local-task's workers is a third of a short call."""
+    return TILE * (22 if device == "local-task" and milliseconds < 1 else 32)
 
 
 def write_model(folder: Path, rows: int, width: int) -> str:
@@ -38,7 +42,7 @@ def write_model(folder: Path, rows: int, width: int) -> str:
 def width_for(folder: Path, device: str, milliseconds: float) -> int:
     width = 256
     for _ in range(2):
-        model = write_model(folder, ROWS["unchanged"], width)
+        model = write_model(folder, rows_for(device, milliseconds), width)
         case = compare(folder, model, f"--device={device}", "--always-measure", "--trace=off", "--budget=0.1s")
         width = 32 * max(1, round(width / 32 * (milliseconds * 1e6 / case["latency"]["median_ns"]) ** 0.5))
     return width
@@ -116,9 +120,10 @@ def main(folder: Path, options: argparse.Namespace) -> None:
     for device in options.devices:
         for milliseconds in options.sizes:
             width = width_for(folder, device, milliseconds)
-            base = write_model(folder, ROWS["unchanged"], width)
-            for change, count in ROWS.items():
-                sides = [base, write_model(folder, count, width), f"--device={device}"]
+            count = rows_for(device, milliseconds)
+            base = write_model(folder, count, width)
+            for change, more in (("unchanged", 0), ("more work", TILE)):
+                sides = [base, write_model(folder, count + more, width), f"--device={device}"]
                 rows.append(Row(f"{device}, {change}", sides))
     # The rows take turns, so that a noisy spell of the host falls on all of them.
     with busy_loop() if options.busy else contextlib.nullcontext():

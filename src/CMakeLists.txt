@@ -18,7 +18,7 @@ target_link_libraries(paceline_base PUBLIC static_fmt tl::expected)
 
 paceline_library(stats USES base)
 paceline_library(tensor USES base)
-paceline_library(trace USES base PRIVATE PkgConfig::codecs)
+paceline_library(trace USES stats PRIVATE PkgConfig::codecs)
 paceline_library(mlir USES tensor)
 paceline_library(diagnose USES base PRIVATE PkgConfig::re2)
 paceline_library(cache USES base)

@@ -109,8 +109,14 @@ void Workspace::add(std::size_t position, CaseResult result) {
   if (result.machine.empty()) {
     result.machine = m_env->settings.machine;
   }
-  const auto place = m_positions.insert(std::ranges::lower_bound(m_positions, position), position);
-  m_record.cases.insert(m_record.cases.begin() + (place - m_positions.begin()), std::move(result));
+  const auto place = std::ranges::lower_bound(m_positions, position);
+  const auto own = m_record.cases.begin() + (place - m_positions.begin());
+  if (place != m_positions.end() && *place == position) {
+    *own = std::move(result);
+  } else {
+    m_positions.insert(place, position);
+    m_record.cases.insert(own, std::move(result));
+  }
   if (keeps_earlier_results()) {
     return;
   }
@@ -127,6 +133,15 @@ void Workspace::add(std::size_t position, CaseResult result) {
     }
     m_next_save = Clock::now() + (k_pause_per_save * (Clock::now() - started));
   }
+}
+
+void Workspace::show_so_far() {
+  const std::scoped_lock lock(m_mutex);
+  if (const Result<> saved = write_report_files(*m_out, m_record); !saved) {
+    m_progress.warn(saved.error().message);
+  }
+  m_progress.show([&](std::size_t width) { return render_findings(m_record, {.width = width}); });
+  m_progress.note(fmt::format("that is saved in {}; --explain goes on from here", display_path(m_out->path())));
 }
 
 Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {

@@ -53,6 +53,9 @@ public:
   // Takes finished cases, and saves the record now and then, so that little is lost whatever happens.
   ResultSink sink() { return std::bind_front(&Workspace::add, this); }
 
+  // Saves and shows the results so far, ahead of a long search.
+  void show_so_far();
+
   // If the options ask for Slurm, has it run the command in shards, and takes their results, with these ids.
   // Otherwise calls `run_here`.
   Result<> run(const Strings& ids, const std::function<void()>& run_here);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <string>
 #include <string_view>
 
 namespace paceline {
@@ -16,6 +18,8 @@ public:
   virtual void working_on(std::string_view /*item*/) {}
   virtual void step_done(std::string_view /*summary*/) {}
 
+  // Results that should not wait for the end. `render` is given the columns that they may take, or 0.
+  virtual void show(const std::function<std::string(std::size_t width)>& /*render*/) {}
   virtual void note(std::string_view /*message*/) {}
   virtual void warn(std::string_view /*message*/) {}
 };

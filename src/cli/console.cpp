@@ -77,6 +77,12 @@ void Console::step_done(std::string_view summary) {
   draw();
 }
 
+void Console::show(const std::function<std::string(std::size_t width)>& render) {
+  begin("", 0);
+  const std::scoped_lock lock(m_mutex);
+  write_all(STDERR_FILENO, fmt::format("\n{}\n", render(m_live ? terminal_width(STDERR_FILENO) : 0)));
+}
+
 void Console::note(std::string_view message) {
   say("note", "2", message);
 }

@@ -22,6 +22,7 @@ public:
   void begin(std::string_view phase, std::size_t steps) override;
   void working_on(std::string_view item) override;
   void step_done(std::string_view summary) override;
+  void show(const std::function<std::string(std::size_t width)>& render) override;
   void note(std::string_view message) override;
   void warn(std::string_view message) override;
   void error(std::string_view message);

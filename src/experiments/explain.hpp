@@ -7,11 +7,14 @@ namespace paceline {
 struct ExplainSettings {
   bool enabled = false;
   FlagList extra_switches; // tried before the known ones
+  Duration budget = 10min; // for one case
 };
 
-// If `result` shows that head is slower than a base that works, or fails, looks for what takes head back: the
-// other half of the toolchain, flags in which they differ, or a known switch. `base` must still have its
-// outputs.
+// Whether `result` shows that head is slower than a base that works, or fails.
+bool needs_explaining(const CaseRun& base, const CaseRun& head, const CaseResult& result);
+
+// For such a result, looks for what takes head back: the other half of the toolchain, flags in which they
+// differ, or a known switch. `base` must still have its outputs.
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings);
 
 } // namespace paceline

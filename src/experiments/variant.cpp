@@ -1,91 +1,111 @@
 #include "experiments/variant.hpp"
 
 #include "base/hash.hpp"
+#include "base/interrupt.hpp"
 #include "stages/prepare/prepare.hpp"
 
 namespace paceline {
 namespace {
 
-CaseStart changed(const CaseRun& head, const Change& change) {
+CaseStart changed(const Inquiry& inquiry, const Change& change) {
+  const CaseRun& head = inquiry.head->run();
   CaseStart start{.spec = head.spec(),
                   .toolchain = change.toolchain,
-                  .label = fmt::format("{}/{}", head.label(), hash_text(change.description).substr(0, 6))};
+                  .label = fmt::format("{}/{}", head.label(), hash_text(change.description).substr(0, 6)),
+                  .deadline = inquiry.deadline};
   start.spec.flags = change.flags;
   start.spec.reference_build.reset(); // base has passed that check, and stands in for it
   start.spec.trace = TraceLevel::off;
   return start;
 }
 
+std::optional<Share> share_in(const PairedTest& test, const Loss& loss) {
+  const std::optional<Interval> ratios = test.interval();
+  if (!ratios) {
+    return std::nullopt;
+  }
+  return Share{loss.restored_by(test.ratio()), {loss.restored_by(ratios->high), loss.restored_by(ratios->low)}};
+}
+
 } // namespace
 
-Variant::Variant(Contender& base, Contender& head, const Loss& loss, const Change& change)
-  : m_base(base),
-    m_head(head),
-    m_loss(loss),
-    m_run(head.run().env(), changed(head.run(), change)),
-    m_experiment{change.description} {}
+bool Inquiry::is_out_of_time() const {
+  return interrupt_signal() != 0 || waking_time() >= deadline;
+}
+
+Built Inquiry::built(const CaseRun& run) const {
+  const CaseFailed* const failed = run.failed();
+  Built result{.is_unusable = failed != nullptr && failed->kind == CaseFailed::Kind::error};
+  if (const std::string& module = run.prepared.module.sha256; !module.empty()) {
+    const Flags& flags = run.spec().flags;
+    // One module may take more or less to compile.
+    const bool is_of_compiling = loss.metric && phase_of(*loss.metric) == Phase::compile && !is_exact(*loss.metric);
+    const FlagList others = is_of_compiling ? flags.compile : merge_flags(flags.run, flags.benchmark);
+    result.identity = Hasher().field(module).fields(others.words()).finish();
+  }
+  return result;
+}
+
+Variant::Variant(const Inquiry& inquiry, const Change& change)
+  : m_inquiry(inquiry), m_run(inquiry.head->run().env(), changed(inquiry, change)) {}
 
 // Head has been fetched and imported already.
-void Variant::build() {
-  m_run.prepared.model = m_head.run().prepared.model;
-  m_run.prepared.source = m_head.run().prepared.source;
+Built Variant::build() {
+  m_run.prepared.model = m_inquiry.head->run().prepared.model;
+  m_run.prepared.source = m_inquiry.head->run().prepared.source;
   ignore_error(prepare_from_source(m_run));
+  return m_inquiry.built(m_run);
 }
 
-PairedSampler Variant::pairs_with_head() {
+std::optional<PairedTest> Variant::pairs_with_head(Metric metric,
+                                                   const std::function<bool(const PairedTest&)>& is_settled) {
+  if (!Contender::align(*m_inquiry.head, m_contender, metric)) {
+    return std::nullopt;
+  }
   const Settings& settings = m_run.env().settings;
-  const Metric metric = m_loss.metric.value_or(Metric::latency);
-  return {Contender::samplers(m_head, m_contender, metric),
-          {settings.threshold, settings.margin},
-          settings.budget,
-          settings.seed + std::hash<std::string>()(m_run.label()) + m_samplings++};
+  PairedSampler pairs(Contender::samplers(*m_inquiry.head, m_contender, metric),
+                      {settings.threshold, settings.margin}, settings.budget,
+                      settings.seed + std::hash<std::string>()(m_run.label()) + m_samplings++);
+  const auto must_stop = [&](const PairedTest& test) { return is_settled(test) || m_inquiry.is_out_of_time(); };
+  return pairs.take_pairs_until(must_stop) ? std::optional(pairs.test()) : std::nullopt;
 }
 
-const Experiment& Variant::screen() {
-  const bool works = m_contender.verify() && m_contender.check_against(m_base, "base");
+Screening Variant::screen() {
+  const Loss& loss = m_inquiry.loss;
+  const bool works = m_contender.verify() && m_contender.check_against(*m_inquiry.base, "base");
   m_contender.drop_outputs();
-  if (const auto& doubt = m_run.checked.coverage.doubt; doubt && !m_loss.metric) {
-    m_experiment.reason = shorten(*doubt, 200);
-  } else if (works && !m_loss.metric) {
-    m_experiment.restored = 1;
-  } else if (works && m_loss.metric && m_contender.is_identical_to(m_head, *m_loss.metric)) {
-    m_experiment.restored = 0;
-    m_experiment.reason = "changes nothing";
-  } else if (works && m_loss.metric && Contender::align(m_head, m_contender, *m_loss.metric)) {
-    const double half = (1 + (1 / m_loss.ratio)) / 2;
-    PairedSampler pairs = pairs_with_head();
+  Screening screening;
+  if (const auto& doubt = m_run.checked.coverage.doubt; doubt && !loss.metric) {
+    screening.reason = shorten(*doubt, 200);
+  } else if (works && !loss.metric) {
+    screening.restored = 1;
+  } else if (works && loss.metric) {
+    const double half = (1 + (1 / loss.ratio)) / 2;
     const auto is_settled = [&](const PairedTest& test) {
-      // Where the loss dwarfs any noise, and so each pair is dear, two tell enough for a first look.
+      // Where the loss dwarfs any noise, and so each pair is dear, three tell enough for a first look.
       constexpr double k_plain_loss = 3;
-      return (m_loss.ratio > k_plain_loss && test.pairs() >= 2) || test.shown_above(half) ||
-             test.shown_below(half);
+      return (loss.ratio > k_plain_loss && test.pairs() >= 3) || test.shown_above(half) || test.shown_below(half);
     };
-    if (pairs.take_pairs_until(is_settled)) {
-      m_experiment.restored = m_loss.restored_by(pairs.test().ratio());
+    if (const auto test = pairs_with_head(*loss.metric, is_settled)) {
+      screening.restored = loss.restored_by(test->ratio());
     }
   }
   if (const CaseFailed* const failed = m_run.failed()) {
-    m_experiment.reason = shorten(first_line(failed->failure.message), 200);
+    screening.reason = shorten(first_line(failed->failure.message), 200);
   }
-  return m_experiment;
+  return screening;
 }
 
-std::optional<double> Variant::confirm() {
-  if (!m_loss.metric) {
-    return m_experiment.restored;
+std::optional<Share> Variant::confirm() {
+  const Loss& loss = m_inquiry.loss;
+  if (!loss.metric) {
+    return Share{1, {1, 1}};
   }
-  if (!Contender::align(m_head, m_contender, *m_loss.metric)) {
-    return std::nullopt;
-  }
-  PairedSampler pairs = pairs_with_head();
-  const auto is_settled = [&](const PairedTest& test) {
-    constexpr double k_precision = 0.3; // of the loss
-    const auto interval = test.verdict() != Verdict::inconclusive ? test.interval() : std::nullopt;
-    return interval && m_loss.restored_by(interval->low) - m_loss.restored_by(interval->high) < k_precision;
-  };
-  return pairs.take_pairs_until(is_settled) && pairs.test().verdict() == Verdict::faster
-           ? std::optional(m_loss.restored_by(pairs.test().ratio()))
-           : std::nullopt;
+  const auto test = pairs_with_head(*loss.metric, [&](const PairedTest& so_far) {
+    const std::optional<Share> share = share_in(so_far, loss);
+    return share && share->is_precise();
+  });
+  return test ? share_in(*test, loss) : std::nullopt;
 }
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiments/flag_search.hpp"
 #include "stages/measure/contender.hpp"
 
 namespace paceline {
@@ -15,6 +16,18 @@ struct Loss {
   double restored_by(double variant_ratio) const { return (1 - variant_ratio) / (1 - (1 / ratio)); }
 };
 
+// The two sides, and how long there is to find what lies between them.
+struct Inquiry {
+  Contender* base = nullptr;
+  Contender* head = nullptr;
+  Loss loss;
+  Clock::time_point deadline;
+
+  bool is_out_of_time() const;
+  // Of head, or of a variant.
+  Built built(const CaseRun& run) const;
+};
+
 // What a variant has in place of head's own.
 struct Change {
   std::string description;
@@ -24,27 +37,25 @@ struct Change {
 
 class Variant {
 public:
-  Variant(Contender& base, Contender& head, const Loss& loss, const Change& change);
+  Variant(const Inquiry& inquiry, const Change& change);
 
   // It is safe to build several variants at once.
-  void build();
+  Built build();
 
   // Verifies it, and takes as few pairs as tell whether it restores half of the loss.
-  const Experiment& screen();
-  // With fresh pairs. Nothing unless it is shown to be better than head.
-  std::optional<double> confirm();
+  Screening screen();
+  // With fresh pairs, once it has been screened.
+  std::optional<Share> confirm();
 
   const CaseRun& run() const { return m_run; }
 
 private:
-  PairedSampler pairs_with_head();
+  // Until `is_settled`, or until time runs out. Nothing if a side fails.
+  std::optional<PairedTest> pairs_with_head(Metric metric, const std::function<bool(const PairedTest&)>& is_settled);
 
-  Contender& m_base;
-  Contender& m_head;
-  Loss m_loss;
+  Inquiry m_inquiry;
   CaseRun m_run;
   Contender m_contender{m_run};
-  Experiment m_experiment;
   std::uint64_t m_samplings = 0;
 };
 

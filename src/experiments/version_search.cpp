@@ -276,7 +276,7 @@ private:
       const Verdict verdict = compare(0, version,
                                       {.purpose = fmt::format("middle of {}", m_step),
                                        .judge = [&](const PairedTest& test) { return side_of_step(test); },
-                                       .exact_boundary = std::exp(m_step / 2)});
+                                       .exact_boundary = std::isfinite(m_step) ? std::exp(m_step / 2) : 1});
       step.mark = verdict == Verdict::slower ? Mark::bad : Mark::good;
       if (verdict == Verdict::inconclusive) {
         step.mark = Mark::skipped;

@@ -38,9 +38,27 @@ std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after
   return shell_line(words);
 }
 
+// An exact value is its own interval.
+std::vector<std::optional<Interval>> intervals_at(std::span<const SeriesPoint> points, const CaseHistory& history,
+                                                  Metric metric) {
+  const std::vector<SeriesPoint> lows = series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::low);
+  const std::vector<SeriesPoint> highs = series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::high);
+  std::vector<std::optional<Interval>> intervals;
+  for (const SeriesPoint& point : points) {
+    const auto low = std::ranges::lower_bound(lows, point.moment, {}, &SeriesPoint::moment);
+    const auto high = std::ranges::lower_bound(highs, point.moment, {}, &SeriesPoint::moment);
+    const bool has_both = low != lows.end() && low->moment == point.moment && high != highs.end() && high->moment == point.moment;
+    intervals.push_back(has_both ? std::optional(Interval{low->value, high->value}) : std::nullopt);
+  }
+  return intervals;
+}
+
+// `points` are those of the two levels that it lies between, and `found.at` is a place among them.
 HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric,
                           std::span<const SeriesPoint> points, const Step& found, const Strings& left_out) {
   constexpr std::size_t k_slack = 2; // where a step is found can move by a point or two as runs come in
+  const std::uint32_t earliest = points[found.at - std::min(found.at, 1 + k_slack)].moment;
+  const std::uint32_t latest = points[std::min(found.at + k_slack, points.size() - 1)].moment;
   const CaseHistory& history = timeline.cases[case_index];
   HistoryStep step{case_index, metric, points[found.at - 1].moment, points[found.at].moment, found.ratio};
   const auto first_at = [&](std::uint32_t moment) {
@@ -48,8 +66,7 @@ HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metr
   };
   step.setup_change = describe_setup_change(timeline, first_at(step.before), first_at(step.after));
   for (const AcceptedLevel& level : history.accepted) {
-    if (level.metric == metric && level.moment > points[found.at - 1 - k_slack].moment &&
-        level.moment <= points[found.at + k_slack].moment) {
+    if (level.metric == metric && level.moment > earliest && level.moment <= latest) {
       step.accepted = level.reason;
     }
   }
@@ -70,8 +87,12 @@ std::vector<HistoryStep> find_history_steps(const Timeline& timeline, std::size_
       const auto points = std::span(all).last(std::min(all.size(), window));
       std::vector<double> values(points.size());
       std::ranges::transform(points, values.begin(), &SeriesPoint::value);
-      for (const Step& found : find_steps(values)) {
-        by_case[index].push_back(describe_step(timeline, index, metric, points, found, left_out));
+      const std::vector<Step> found = find_steps(values, intervals_at(points, timeline.cases[index], metric));
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        const std::size_t start = i > 0 ? found[i - 1].at : 0;
+        const std::size_t end = i + 1 < found.size() ? found[i + 1].at : points.size();
+        by_case[index].push_back(describe_step(timeline, index, metric, points.subspan(start, end - start),
+                                               {found[i].at - start, found[i].ratio}, left_out));
       }
     }
   });

@@ -68,6 +68,19 @@ Result<Database> Database::open(const fs::path& file) {
   return database;
 }
 
+Result<Database> Database::copy_in_memory() {
+  sqlite3* connection = nullptr;
+  sqlite3_open(":memory:", &connection);
+  Database copy(connection, m_name);
+  sqlite3_backup* const backup = sqlite3_backup_init(connection, "main", m_connection.get(), "main");
+  const bool is_whole = backup != nullptr && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+  sqlite3_backup_finish(backup);
+  if (!is_whole) {
+    return copy.error();
+  }
+  return copy;
+}
+
 Failed Database::error() const {
   const int code = sqlite3_errcode(m_connection.get());
   const char* const message = sqlite3_errmsg(m_connection.get());

@@ -52,6 +52,9 @@ public:
 
   static Result<Database> open(const fs::path& file);
 
+  // What is written to it is lost when it is closed.
+  Result<Database> copy_in_memory();
+
   // Any number of statements, without parameters.
   Result<> script(const char* sql);
   // Each statement is prepared once.

@@ -12,8 +12,9 @@ namespace paceline {
 namespace {
 
 // A time or a size of 0 is a result that is missing.
-SqlValue measured(double value) {
-  return std::isfinite(value) && value > 0 ? SqlValue(value) : SqlValue();
+SqlValue measured(Metric metric, double value) {
+  const bool is_possible = value > 0 || (value == 0 && quantity_of(metric) == Quantity::count);
+  return std::isfinite(value) && is_possible ? SqlValue(value) : SqlValue();
 }
 
 Result<std::int64_t> id_of(Database& history, const char* select, const char* insert,
@@ -81,10 +82,10 @@ Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& r
     if (!reading || reading->is_stale) {
       continue;
     }
-    row.push_back({columns.value, measured(reading->value)});
+    row.push_back({columns.value, measured(columns.metric, reading->value)});
     if (reading->interval) {
-      row.push_back({columns.low, measured(reading->interval->low)});
-      row.push_back({columns.high, measured(reading->interval->high)});
+      row.push_back({columns.low, measured(columns.metric, reading->interval->low)});
+      row.push_back({columns.high, measured(columns.metric, reading->interval->high)});
     }
   }
   return history.insert("results", row);
@@ -166,8 +167,18 @@ Result<Database> open_history(const fs::path& file, IfMissing if_missing) {
   }
   TRY(make_folder(absolute_path(file).parent_path()));
   Database history = TRY(Database::open(file));
-  TRY(migrate(history, history_migrations()));
-  return history;
+  const Result<> migrated = migrate(history, history_migrations());
+  if (migrated) {
+    return history;
+  }
+  if (migrated.error().kind != ErrorKind::disk || size_of(file) == 0) {
+    return Failed(migrated.error());
+  }
+  // An older file that cannot be written can still be read.
+  Database copy = TRY(history.copy_in_memory());
+  TRY(migrate(copy, history_migrations()));
+  TRY(copy.script("PRAGMA query_only = ON"));
+  return copy;
 }
 
 Result<std::size_t> add_runs(Database& history, const std::vector<Record>& records) {

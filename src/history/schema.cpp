@@ -37,6 +37,10 @@ CREATE TABLE results (
   PRIMARY KEY (run, case_id)
 ) WITHOUT ROWID;
 CREATE TABLE accepted (case_id INTEGER NOT NULL REFERENCES cases, metric TEXT NOT NULL, revision TEXT NOT NULL, reason TEXT NOT NULL, time TEXT NOT NULL);
+)",
+R"(
+ALTER TABLE results ADD COLUMN memory REAL;
+ALTER TABLE results ADD COLUMN copy_count REAL;
 )"};
 
 constexpr std::string_view k_low_ending = "_low";

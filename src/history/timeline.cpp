@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
 #include "history/schema.hpp"
+#include "iree/releases.hpp"
 #include "plan/case.hpp"
 #include "stats/series.hpp"
 #include "stats/steps.hpp"
@@ -71,23 +72,33 @@ Result<ChosenBranches> choose_branches(Database& history, const TimelineQuery& q
   return chosen;
 }
 
-// Oldest first.
+// Oldest first. The runs of one commit are in the order of IREE's releases, whichever ran first.
 Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
+  struct Stored {
+    std::pair<double, std::int64_t> order;
+    HistoryPoint point;
+    Run run;
+  };
+  std::vector<Stored> stored;
+  TRY(history.query("SELECT * FROM runs WHERE excluded IS NULL ORDER BY position, started, id", {},
+                    [&](const SqlRow& row) {
+                      const auto text = [&](const char* name) { return std::string(row.text(name)); };
+                      stored.push_back({{row.real("position").value_or(0), release_order(text("version"))},
+                                        {text("revision"), text("version"), text("started")},
+                                        {row.integer("id"), text("command"), 0, text("arguments"), text("branch")}});
+                    }));
+  std::ranges::stable_sort(stored, {}, &Stored::order);
   std::vector<Run> runs;
   std::map<std::pair<std::string, std::string>, std::uint32_t> moments;
-  TRY(history.query("SELECT id, command, revision, version, started, arguments, branch FROM runs WHERE "
-                    "excluded IS NULL ORDER BY position, started, id",
-                    {}, [&](const SqlRow& row) {
-                      const auto [moment, is_new] = moments.try_emplace(
-                        {std::string(row.text("revision")), std::string(row.text("version"))},
-                        static_cast<std::uint32_t>(moments.size()));
-                      if (is_new) {
-                        timeline.moments.push_back(
-                          {moment->first.first, moment->first.second, std::string(row.text("started"))});
-                      }
-                      runs.push_back({row.integer("id"), std::string(row.text("command")), moment->second,
-                                      std::string(row.text("arguments")), std::string(row.text("branch"))});
-                    }));
+  for (auto& [order, point, run] : stored) {
+    const auto [moment, is_new] =
+      moments.try_emplace({point.revision, point.version}, static_cast<std::uint32_t>(moments.size()));
+    if (is_new) {
+      timeline.moments.push_back(point);
+    }
+    run.moment = moment->second;
+    runs.push_back(std::move(run));
+  }
   std::ranges::stable_sort(runs, {}, &Run::moment);
   return runs;
 }
@@ -127,7 +138,7 @@ Observation observation_in(const SqlRow& row, const ResultColumns& columns, std:
   Observation observation{moment, static_cast<std::uint32_t>(row.integer(columns.setup)),
                           parse_enum<Outcome>(row.text(columns.outcome)).value_or(Outcome::error)};
   for (const auto& [column, metric, part] : columns.figures) {
-    observation.metrics[metric].*part = static_cast<float>(row.real(column).value_or(0));
+    observation.metrics[metric].*part = static_cast<float>(row.real(column).value_or(Observed::k_unmeasured));
   }
   const auto numbers = split_words(query.with_kernels ? row.text(columns.kernels) : "", "{}\":,");
   observation.kernels.reserve(numbers.size() / 2);
@@ -223,7 +234,7 @@ std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric, fl
   std::vector<SeriesPoint> points;
   std::vector<double> values; // of the latest point
   for (const Observation& observation : history.observations) {
-    if (const double value = observation.of(metric).*part; value > 0) {
+    if (const double value = observation.of(metric).*part; value >= 0) {
       if (points.empty() || points.back().moment != observation.moment) {
         points.push_back({observation.moment});
         values.clear();

@@ -15,11 +15,13 @@ struct HistoryPoint {
   std::string started;
 };
 
-// One metric in one run. Floats keep a long history small, and 0 means that it was not measured.
+// One metric in one run. Floats keep a long history small.
 struct Observed {
-  float value = 0;
-  float low = 0;
-  float high = 0;
+  static constexpr float k_unmeasured = -1;
+
+  float value = k_unmeasured;
+  float low = k_unmeasured;
+  float high = k_unmeasured;
 };
 
 // One case in one run.

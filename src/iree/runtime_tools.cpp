@@ -61,9 +61,17 @@ std::vector<std::optional<TensorType>> parse_result_types(std::string_view text)
 }
 
 std::optional<std::uint64_t> parse_peak_device_bytes(std::string_view text) {
-  const auto row = split_once(text, "DEVICE_LOCAL:");
-  const auto figure = row ? split_once(row->second, "B peak") : std::nullopt;
-  return figure ? parse_number<std::uint64_t>(trim(figure->first)) : std::nullopt;
+  constexpr std::string_view k_label = "DEVICE_LOCAL:";
+  std::optional<std::uint64_t> sum;
+  for (auto row = split_once(text, k_label); row; row = split_once(row->second, k_label)) {
+    const auto figure = split_once(row->second, "B peak");
+    const auto peak = figure ? parse_number<std::uint64_t>(trim(figure->first)) : std::nullopt;
+    if (!peak) {
+      return std::nullopt;
+    }
+    sum = sum.value_or(0) + *peak;
+  }
+  return sum;
 }
 
 } // namespace paceline

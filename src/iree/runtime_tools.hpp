@@ -37,7 +37,8 @@ std::optional<std::string> profiling_mode_of(std::string_view driver);
 // The type of each result in the printed output of iree-run-module. Nothing for one that is not a tensor.
 std::vector<std::optional<TensorType>> parse_result_types(std::string_view text);
 
-// The most bytes that the device's allocator held, from the output of --print_statistics.
+// The most bytes that the device's allocator held, from the output of --print_statistics. The peaks of
+// several devices are added up.
 std::optional<std::uint64_t> parse_peak_device_bytes(std::string_view text);
 
 } // namespace paceline

@@ -15,6 +15,8 @@ enum class Metric : std::uint8_t {
   compile_memory,
   module_size,
   dispatch_count,
+  memory,
+  copy_count,
 };
 
 // A metric's values are nanoseconds, bytes or a count.
@@ -56,6 +58,10 @@ constexpr MetricInfo info_of(Metric metric) {
     return {"module_size", bytes, compile, exact, "file-size"};
   case Metric::dispatch_count:
     return {"dispatch_count", count, compile, exact, "dispatch-count"};
+  case Metric::memory:
+    return {"memory", bytes, run, exact, "memory"};
+  case Metric::copy_count:
+    return {"copy_count", count, compile, exact, "copy-count"};
   }
   return {};
 }

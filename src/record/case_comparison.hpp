@@ -2,7 +2,7 @@
 
 #include "plan/metric.hpp"
 #include "stats/paired.hpp"
-#include "trace/kernel_match.hpp"
+#include "trace/call_changes.hpp"
 
 #include <memory>
 
@@ -35,7 +35,7 @@ struct SetupChange {
 // One variation of head, and what came of it.
 struct Experiment {
   std::string change;
-  std::optional<double> restored; // roughly
+  std::optional<double> restored; // only if fresh pairs have confirmed it
   std::string reason;             // why it has no figure
 };
 
@@ -54,6 +54,7 @@ struct Explanation {
   std::optional<double> restored; // of the loss, from fresh pairs; 1 for a failure that is gone
   std::vector<Experiment> tried;
   std::optional<std::string> kernel_benchmark; // the worst kernel alone, below the output folder
+  std::uint64_t untried = 0;                   // the candidates that were left when time ran out
 };
 
 struct CaseResult;
@@ -67,8 +68,8 @@ struct CaseComparison {
   std::shared_ptr<const CaseResult> base; // null unless it is paired
   std::vector<Comparison> metrics;
   std::vector<SetupChange> differences;
-  std::vector<KernelChange> kernel_changes; // most time lost first
-  std::optional<double> kernel_share;       // their share of the change in a profiled call
+  CallChanges changes;
+  std::optional<double> kernel_share; // of the change in a profiled call
   std::optional<Explanation> explanation;
 };
 

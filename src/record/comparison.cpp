@@ -54,7 +54,7 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
   add("device", device_of(base), device_of(head));
   add("machine", base.machine, head.machine);
   constexpr double k_telling_cores = 0.5;
-  if (base.measurement && head.measurement &&
+  if (base.latency && head.latency && base.measurement && head.measurement &&
       std::abs(base.measurement->cores_used - head.measurement->cores_used) > k_telling_cores) {
     add("cores used", fmt::format("{:.1f}", base.measurement->cores_used),
         fmt::format("{:.1f}", head.measurement->cores_used));
@@ -152,8 +152,12 @@ void attach_stored_base(CaseResult& head, CaseResult base, const Toolchains& too
     one.basis = Basis::stored;
   }
   if (has_changed(comparison.metrics)) {
-    attach_kernel_changes(head);
+    attach_call_changes(head);
   }
+}
+
+bool has_profile(const CaseResult& result) {
+  return !result.kernels.empty() || (result.profile && result.profile->call);
 }
 
 // The ids of other programs' benchmarks, and of conformance cases, do not have the three parts.
@@ -186,7 +190,9 @@ Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
                         .pairs = test.pairs(),
                         .base = median(pairs.base_samples()),
                         .head = median(pairs.head_samples())};
-  if (const auto interval = test.interval()) {
+  if (is_exact(metric)) { // which may be 0
+    comparison.ratio = ratio_of(median(pairs.base_samples()), median(pairs.head_samples()));
+  } else if (const auto interval = test.interval()) {
     comparison.low = interval->low;
     comparison.high = interval->high;
   }
@@ -221,9 +227,9 @@ CaseResult removed_case(const std::string& id) {
     .id = id, .status = CaseSkipped{}, .reason = k_removed, .comparison = CaseComparison{Pairing::removed}};
 }
 
-void attach_kernel_changes(CaseResult& head) {
+void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured) {
   const CaseResult* const base = head.base();
-  if (!head.comparison || base == nullptr || head.kernels.empty() || base->kernels.empty()) {
+  if (!head.comparison || base == nullptr || !has_profile(head) || !has_profile(*base)) {
     return;
   }
   CaseComparison& comparison = *head.comparison;
@@ -234,7 +240,9 @@ void attach_kernel_changes(CaseResult& head) {
       "kernels are not compared, since base has them from {} and head from {}", before.source, after.source));
     return;
   }
-  comparison.kernel_changes = match_kernels(base->kernels, head.kernels);
+  comparison.changes = measured ? std::move(*measured)
+                                : changes_between({base->kernels, before.call, before.overhead},
+                                                  {head.kernels, after.call, after.overhead});
   // Kernels may overlap, so what they explain is all that did not change outside them.
   if (before.call && after.call && before.outside_kernels && after.outside_kernels &&
       *before.call != *after.call) {
@@ -245,7 +253,7 @@ void attach_kernel_changes(CaseResult& head) {
 
 bool has_changed(const std::vector<Comparison>& comparisons) {
   return std::ranges::any_of(comparisons, [](const Comparison& comparison) {
-    return phase_of(comparison.metric) == Phase::run &&
+    return has_interval(comparison.metric) &&
            (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster);
   });
 }

@@ -19,10 +19,11 @@ void attach_base(CaseResult& head, CaseResult base, std::vector<Comparison> meas
 void mark_added(CaseResult& head);
 CaseResult removed_case(const std::string& id);
 
-// Matches the kernels of `head` with those of its base, if both have a table from the same kind of capture.
-void attach_kernel_changes(CaseResult& head);
+// Says which parts of a call changed, if both sides have a profile from the same kind of capture. Without
+// `measured`, the two profiles are all that is known.
+void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured = {});
 
-// Whether a metric of running is slower or faster.
+// Whether the time of a call is longer or shorter.
 bool has_changed(const std::vector<Comparison>& comparisons);
 
 // Why two sides cannot be compared, if they are not the same part of a run.

@@ -7,6 +7,7 @@
 #include "plan/metric.hpp"
 #include "plan/stage.hpp"
 #include "stats/series.hpp"
+#include "trace/overhead.hpp"
 
 #include <map>
 
@@ -33,6 +34,7 @@ struct Compilation {
   std::uint64_t module_bytes = 0;
   std::map<std::string, std::uint64_t> module_parts;
   std::optional<std::uint64_t> dispatch_count;
+  std::optional<std::uint64_t> copy_count;
   Strings diagnostics;
 };
 
@@ -44,13 +46,14 @@ struct Estimate {
   std::vector<Nanoseconds> samples;
 };
 
-// How latency was measured, and under what conditions.
+// How latency was measured, under what conditions, and the memory that a call takes.
 struct Measurement {
   std::uint64_t warmup_calls = 0; // in each process
   std::uint64_t timed_calls = 0;
   double cores_used = 0;
   std::optional<std::uint64_t> peak_device_bytes;
-  double other_load = 0; // cores that other work kept busy meanwhile
+  double other_load = 0;     // cores that other work kept busy meanwhile
+  std::string memory_driver; // that counted those bytes
 };
 
 enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };
@@ -67,6 +70,7 @@ struct Profile {
   std::optional<Duration> call;
   std::optional<Duration> outside_kernels;
   std::uint64_t lost_events = 0;
+  OverheadTimes overhead; // the parts of `outside_kernels`
 };
 
 // A capture for Tracy's own viewer.

@@ -1,5 +1,7 @@
 #include "record/reading.hpp"
 
+#include "plan/case.hpp"
+
 namespace paceline {
 namespace {
 
@@ -19,6 +21,13 @@ std::optional<Reading> reading_from(std::optional<double> value) {
   return value ? std::optional(Reading{*value}) : std::nullopt;
 }
 
+// 0.1.0 took local-task's own count, which misses most of the memory.
+std::optional<std::uint64_t> peak_memory(const CaseResult& result) {
+  const Measurement measurement = result.measurement.value_or(Measurement());
+  const bool is_miscounted = measurement.memory_driver.empty() && has_workers({.driver = result.setup.driver});
+  return is_miscounted ? std::nullopt : measurement.peak_device_bytes;
+}
+
 std::optional<Reading> stored_reading(const CaseResult& result, Metric metric) {
   static const Compilation k_none;
   const Compilation& compile = result.compile ? *result.compile : k_none;
@@ -35,6 +44,10 @@ std::optional<Reading> stored_reading(const CaseResult& result, Metric metric) {
     return result.compile ? reading_from(compile.module_bytes) : std::nullopt;
   case Metric::dispatch_count:
     return reading_from(compile.dispatch_count);
+  case Metric::memory:
+    return reading_from(peak_memory(result));
+  case Metric::copy_count:
+    return reading_from(compile.copy_count);
   }
   return std::nullopt;
 }

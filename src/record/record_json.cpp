@@ -51,13 +51,14 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
 
 // Metrics keep their values here and in Measurement. All members are named, so a new one stops the build.
 void json_fields(auto& field, Is<Compilation> auto& compile) {
-  auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, diagnostics] = compile;
+  auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] = compile;
   field("cached", cached);
   field("seconds", time);
   field("peak_rss_bytes", peak_rss_bytes);
   field("module_bytes", module_bytes);
   field("module_parts", module_parts);
   field("dispatch_count", dispatch_count);
+  field("copy_count", copy_count);
   field("diagnostics", diagnostics);
 }
 
@@ -69,12 +70,13 @@ void json_fields(auto& field, Is<Estimate> auto& estimate) {
 }
 
 void json_fields(auto& field, Is<Measurement> auto& measurement) {
-  auto& [warmup_calls, timed_calls, cores_used, peak_device_bytes, other_load] = measurement;
+  auto& [warmup_calls, timed_calls, cores_used, peak_device_bytes, other_load, memory_driver] = measurement;
   field("warmup_calls", warmup_calls);
   field("timed_calls", timed_calls);
   field("cores_used", cores_used);
   field("peak_device_bytes", peak_device_bytes);
   field("other_load", other_load);
+  field("memory_driver", memory_driver);
 }
 
 void json_fields(auto& field, Is<KernelTime> auto& kernel) {
@@ -84,12 +86,30 @@ void json_fields(auto& field, Is<KernelTime> auto& kernel) {
   field("busy_ns", kernel.busy);
 }
 
-void json_fields(auto& field, Is<KernelChange> auto& change) {
-  field("base", change.base);
-  field("head", change.head);
+void time_change_fields(auto& field, auto& change) {
   field("base_ns", change.base_time);
   field("head_ns", change.head_time);
   field("delta_ns", change.delta);
+  field("low_ns", change.low);
+  field("high_ns", change.high);
+  field("certain", change.certain);
+}
+
+void json_fields(auto& field, Is<KernelChange> auto& change) {
+  field("base", change.base);
+  field("head", change.head);
+  time_change_fields(field, change);
+}
+
+void json_fields(auto& field, Is<OverheadChange> auto& change) {
+  field("what", change.what);
+  time_change_fields(field, change);
+}
+
+void json_fields(auto& field, Is<OverheadTimes> auto& times) {
+  for (const Overhead what : k_overheads) {
+    field(std::string(name_of(what)).c_str(), times[what]);
+  }
 }
 
 void json_fields(auto& field, Is<Profile> auto& profile) {
@@ -99,6 +119,7 @@ void json_fields(auto& field, Is<Profile> auto& profile) {
   field("call_ns", profile.call);
   field("outside_kernels_ns", profile.outside_kernels);
   field("lost_events", profile.lost_events);
+  field("overhead_ns", profile.overhead);
 }
 
 void json_fields(auto& field, Is<FullTrace> auto& trace) {
@@ -192,6 +213,7 @@ void json_fields(auto& field, Is<Explanation> auto& explanation) {
   field("restored", explanation.restored);
   field("tried", explanation.tried);
   field("kernel_benchmark", explanation.kernel_benchmark);
+  field("untried", explanation.untried);
 }
 
 void json_fields(auto& field, Is<Conformance> auto& conformance) {
@@ -235,7 +257,9 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("base", comparison.base);
   field("comparisons", comparison.metrics);
   field("differences", comparison.differences);
-  field("kernel_changes", comparison.kernel_changes);
+  field("kernel_changes", comparison.changes.kernels);
+  field("overhead_changes", comparison.changes.overhead);
+  field("profile_pairs", comparison.changes.pairs);
   field("kernel_share", comparison.kernel_share);
   field("explanation", comparison.explanation);
   if constexpr (k_is_read<decltype(result)>) {
@@ -427,6 +451,14 @@ Result<Compilation> compilation_from_json(const Json& json) {
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes) {
   return to_json(changes);
+}
+
+Json overhead_changes_to_json(const std::vector<OverheadChange>& changes) {
+  return to_json(changes);
+}
+
+Json overhead_to_json(const OverheadTimes& times) {
+  return to_json(times);
 }
 
 Json comparisons_to_json(const std::map<std::string, Comparison>& comparisons) {

@@ -22,6 +22,8 @@ Json compilation_to_json(const Compilation& compilation);
 Result<Compilation> compilation_from_json(const Json& json);
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes);
+Json overhead_changes_to_json(const std::vector<OverheadChange>& changes);
+Json overhead_to_json(const OverheadTimes& times);
 
 Json comparisons_to_json(const std::map<std::string, Comparison>& comparisons);
 Result<std::map<std::string, Comparison>> comparisons_from_json(const Json& json);

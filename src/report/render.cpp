@@ -25,6 +25,15 @@ constexpr auto k_files = std::to_array<ReportFile>({
   {"junit.xml", render_junit},
 });
 
+// A terminal shows the end, so the details come first.
+Document findings_in(const Report& report) {
+  Document document = report.details;
+  document.emplace_back(SectionEnd{});
+  append(document, report.overview);
+  append(document, report.problems);
+  return document;
+}
+
 } // namespace
 
 std::string render(const Record& record, ReportFormat format, TextStyle style) {
@@ -46,13 +55,14 @@ std::string render(const Record& record, ReportFormat format, TextStyle style) {
   case ReportFormat::text:
     break;
   }
-  Report report = report_of(record);
-  Document& document = report.details;
-  document.emplace_back(SectionEnd{});
-  append(document, report.overview);
-  append(document, report.problems);
+  const Report report = report_of(record);
+  Document document = findings_in(report);
   document.emplace_back(report.totals);
   return render_text(document, style);
+}
+
+std::string render_findings(const Record& record, TextStyle style) {
+  return render_text(findings_in(report_of(record)), style);
 }
 
 Strings report_file_names() {

@@ -23,6 +23,9 @@ constexpr auto enum_names(ReportFormat /*tag*/) {
 
 std::string render(const Record& record, ReportFormat format, TextStyle style = {});
 
+// The text without its last line, which would speak of the whole command.
+std::string render_findings(const Record& record, TextStyle style);
+
 // The files that every command leaves in its output folder.
 Strings report_file_names();
 Result<> write_report_files(OutputFolder& out, const Record& record);

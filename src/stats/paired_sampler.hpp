@@ -38,6 +38,7 @@ public:
   bool is_out_of_budget() const { return m_spent >= m_budget && m_test.pairs() >= m_fewest_pairs; }
   bool is_over() const { return m_test.verdict() != Verdict::inconclusive || is_out_of_budget(); }
 
+  Duration spent() const { return m_spent; }
   const PairedTest& test() const { return m_test; }
   const std::vector<double>& base_samples() const { return m_samples[0]; }
   const std::vector<double>& head_samples() const { return m_samples[1]; }

@@ -149,18 +149,15 @@ double score_of(Values before, Values after, const Noise& noise, std::size_t len
                   std::max(rank_z(before, after) / 4.5, size / (6 * noise.usual * doubt)));
 }
 
-} // namespace
-
-std::vector<Step> find_steps(Values values) {
-  if (values.size() < 2 * k_shortest_segment ||
-      std::log(std::ranges::max(values) / std::ranges::min(values)) < k_smallest_step) {
-    return {};
+Cuts lasting_levels(Values y) {
+  if (y.size() < 2 * k_shortest_segment || std::isinf(y.front()) ||
+      std::ranges::max(y) - std::ranges::min(y) < k_smallest_step) {
+    return {0, y.size()};
   }
-  const std::vector<double> y = logarithms(values);
   const auto count = static_cast<double>(y.size());
   // The first guess at the noise comes from neighbours, and must not take the steps themselves for it.
   std::vector<double> jumps(y.size() - 1);
-  std::ranges::transform(y, Values(y).subspan(1), jumps.begin(),
+  std::ranges::transform(y, y.subspan(1), jumps.begin(),
                          [](double a, double b) { return std::abs(b - a); });
   const double typical_jump =
     std::min(std::reduce(jumps.begin(), jumps.end()) / (count - 1), 10 * median(jumps));
@@ -182,9 +179,37 @@ std::vector<Step> find_steps(Values values) {
     }
     cuts.erase(cuts.begin() + (weakest - scores.begin()) + 1);
   }
+  return cuts;
+}
+
+// No host is so much slower from one run to the next, so such a change need not last to be believed.
+bool is_cliff(const std::optional<Interval>& before, const std::optional<Interval>& after) {
+  constexpr double k_least_gap = 4;
+  return before && after && (after->low > k_least_gap * before->high || before->low > k_least_gap * after->high);
+}
+
+// A level of 0 lies between cliffs, and so has no other values.
+double level_of(Values y) {
+  return std::isinf(y.front()) ? y.front() : median(y);
+}
+
+} // namespace
+
+std::vector<Step> find_steps(Values values, std::span<const std::optional<Interval>> intervals) {
+  const std::vector<double> y = logarithms(values);
+  Cuts cuts{0};
+  for (std::size_t end = 1; end <= y.size(); ++end) {
+    if (end == y.size() || (!intervals.empty() && is_cliff(intervals[end - 1], intervals[end]))) {
+      const std::size_t start = cuts.back();
+      cuts.pop_back();
+      for (const std::size_t cut : lasting_levels(Values(y).subspan(start, end - start))) {
+        cuts.push_back(start + cut);
+      }
+    }
+  }
   std::vector<Step> steps;
   for (std::size_t i = 1; i + 1 < cuts.size(); ++i) {
-    steps.push_back({cuts[i], std::exp(median(segment(y, cuts, i)) - median(segment(y, cuts, i - 1)))});
+    steps.push_back({cuts[i], std::exp(level_of(segment(y, cuts, i)) - level_of(segment(y, cuts, i - 1)))});
   }
   return steps;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "trace/times.hpp"
+#include "trace/overhead.hpp"
 
 namespace paceline {
 
@@ -27,6 +26,14 @@ struct Dispatch {
   Duration start{};
   Duration span{}; // from the first workgroup's start to the last one's end
   Duration busy{}; // summed over the threads that worked on it
+};
+
+// Work of the runtime's, within one call of the model. Kernels may run meanwhile.
+struct OverheadSpan {
+  Overhead what = Overhead::other;
+  std::uint32_t iteration = 0;
+  Duration start{};
+  Duration span{};
 };
 
 // One call of the model.
@@ -65,6 +72,7 @@ struct Capture {
   std::string version; // of the file format, if it has one
   std::vector<Kernel> kernels;
   std::vector<Dispatch> dispatches;
+  std::vector<OverheadSpan> overhead;
   std::vector<Iteration> iterations;
   std::vector<Zone> zones;
   Strings threads;

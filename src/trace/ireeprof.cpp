@@ -1,6 +1,7 @@
 #include "trace/ireeprof.hpp"
 
 #include "base/bytes.hpp"
+#include "trace/command_gaps.hpp"
 
 #include <map>
 
@@ -14,12 +15,15 @@ constexpr std::uint64_t k_host_event_size = 152;
 constexpr std::uint64_t k_most_reserved = 500'000;
 constexpr std::string_view k_type_prefix = "application/vnd.iree.hal.profile.";
 
-enum class Content : std::uint8_t { other, functions, host_events, device_events, clock_samples };
+enum class Content : std::uint8_t { other, functions, commands, host_events, device_events, clock_samples };
 
 Content content_of(std::string_view type) {
   const std::string_view suffix = type.starts_with(k_type_prefix) ? type.substr(k_type_prefix.size()) : "";
   if (suffix == "executable-functions" || suffix == "executable-exports") {
     return Content::functions;
+  }
+  if (suffix == "command-operations") {
+    return Content::commands;
   }
   if (suffix == "host-execution-events") {
     return Content::host_events;
@@ -28,6 +32,31 @@ Content content_of(std::string_view type) {
     return Content::device_events;
   }
   return suffix == "clock-correlations" ? Content::clock_samples : Content::other;
+}
+
+// These two have the numbers that the file has.
+enum class HostEvent : std::uint8_t { dispatch = 2, execute, copy, fill, update, read, write, alloca, dealloca };
+enum class Operation : std::uint8_t { barrier = 1, dispatch, fill, copy, update };
+
+Overhead overhead_of(HostEvent event) {
+  if (event == HostEvent::fill) {
+    return Overhead::fill;
+  }
+  if (event >= HostEvent::copy && event <= HostEvent::write) {
+    return Overhead::copy;
+  }
+  return event == HostEvent::alloca || event == HostEvent::dealloca ? Overhead::allocation : Overhead::other;
+}
+
+CommandList::Kind kind_of(Operation operation) {
+  using enum CommandList::Kind;
+  if (operation == Operation::barrier) {
+    return barrier;
+  }
+  if (operation == Operation::fill) {
+    return fill;
+  }
+  return operation == Operation::copy || operation == Operation::update ? copy : other;
 }
 
 // The file has no record of a call, so one is taken to last from its first event to its last.
@@ -136,6 +165,8 @@ private:
            load<std::uint64_t>(item, 72), load<std::uint64_t>(item, 80)});
       } else if (content == Content::functions) {
         read_function(item);
+      } else if (content == Content::commands) {
+        read_command(item);
       } else {
         read_clock_sample(item);
       }
@@ -159,14 +190,22 @@ private:
     }
   }
 
+  void read_command(std::string_view item) {
+    CommandList& commands = m_commands[load<std::uint64_t>(item, 16)];
+    if (load<std::uint32_t>(item, 12) == commands.size()) { // a list may be written again
+      commands.add(kind_of(Operation{load<std::uint8_t>(item, 4)}), load<std::uint64_t>(item, 88));
+    }
+  }
+
   std::uint32_t current_iteration() const {
     return static_cast<std::uint32_t>(m_capture.iterations.size() - 1);
   }
 
   void read_host_event(std::string_view item) {
-    constexpr std::uint32_t k_dispatch_type = 2;
+    const HostEvent event{load<std::uint8_t>(item, 4)};
+    const auto submission = load<std::uint64_t>(item, 24);
     const auto executable = load<std::uint64_t>(item, 40);
-    const bool is_kernel = load<std::uint32_t>(item, 4) == k_dispatch_type && executable != 0;
+    const bool is_kernel = event == HostEvent::dispatch && executable != 0;
     const Duration start(load<std::int64_t>(item, 104));
     const Duration end(load<std::int64_t>(item, 112));
     const Duration busy(load<std::int64_t>(item, 136));
@@ -179,6 +218,17 @@ private:
     if (is_kernel) {
       m_capture.dispatches.push_back({kernel_of(executable, load<std::uint32_t>(item, 76)),
                                       current_iteration(), start, end - start, busy});
+      m_submissions[submission].push_back({load<std::uint32_t>(item, 72), start, end});
+    } else if (event == HostEvent::execute) { // it follows its kernels
+      const auto listed = m_commands.find(load<std::uint64_t>(item, 32));
+      for (OverheadSpan one : transfers_in_gaps(std::move(m_submissions[submission]), start, end,
+                                                listed != m_commands.end() ? &listed->second : nullptr)) {
+        one.iteration = current_iteration();
+        m_capture.overhead.push_back(one);
+      }
+      m_submissions.erase(submission);
+    } else if (const Overhead what = overhead_of(event); what != Overhead::other) {
+      m_capture.overhead.push_back({what, current_iteration(), start, end - start});
     }
   }
 
@@ -216,6 +266,8 @@ private:
   Capture m_capture;
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> m_kernels;
   std::map<std::uint32_t, DeviceTimeline> m_devices;
+  std::map<std::uint64_t, CommandList> m_commands;                // by command buffer
+  std::map<std::uint64_t, std::vector<CommandRun>> m_submissions; // the kernels of those that have not ended
 };
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "trace/kernel_match.hpp"
 
 #include "trace/kernel_name.hpp"
-#include "trace/kernel_table.hpp"
 
 #include <map>
 #include <numeric>
@@ -129,7 +128,7 @@ private:
     };
     const Unit before = sum(base);
     const Unit after = sum(head);
-    m_changes.push_back({before.members, after.members, before.time, after.time, after.time - before.time});
+    m_changes.push_back({{before.time, after.time, after.time - before.time}, before.members, after.members});
   }
 
   Units m_base;
@@ -142,17 +141,6 @@ private:
 std::vector<KernelChange> match_kernels(const std::vector<KernelTime>& base,
                                         const std::vector<KernelTime>& head) {
   return Matcher(units_of(base), units_of(head)).match();
-}
-
-std::vector<KernelTime> per_call(const KernelTable& table, double calls) {
-  std::vector<KernelTime> kernels;
-  kernels.reserve(table.rows.size());
-  for (const KernelRow& row : table.rows) {
-    kernels.push_back({row.name,
-                       row.count ? std::optional(static_cast<double>(*row.count) / calls) : std::nullopt,
-                       from_ns(to_ns(row.total) / calls), from_ns(to_ns(row.busy) / calls)});
-  }
-  return kernels;
 }
 
 } // namespace paceline

@@ -1,27 +1,8 @@
 #include "trace/kernel_table.hpp"
 
+#include "trace/call_split.hpp"
+
 namespace paceline {
-namespace {
-
-Duration time_covered(const std::vector<Dispatch>& dispatches, const auto& is_kept) {
-  if (!std::ranges::is_sorted(dispatches, {}, &Dispatch::start)) {
-    std::vector<Dispatch> sorted = dispatches;
-    std::ranges::stable_sort(sorted, {}, &Dispatch::start); // a merge sort suits the long ordered runs
-    return time_covered(sorted, is_kept);
-  }
-  Duration covered{};
-  Duration reached = Duration::min();
-  for (const Dispatch& dispatch : dispatches) {
-    if (is_kept(dispatch)) {
-      const Duration from = std::max(dispatch.start, reached);
-      reached = std::max(reached, dispatch.start + dispatch.span);
-      accumulate(covered, reached - from);
-    }
-  }
-  return covered;
-}
-
-} // namespace
 
 std::optional<Spread> spread_of(std::vector<Duration> durations) {
   if (durations.empty()) {
@@ -75,16 +56,23 @@ KernelTable kernel_table(const Capture& capture, const IterationFilter& keep) {
   }
   std::ranges::stable_sort(table.rows, std::greater(), &KernelRow::total);
 
+  const std::vector<CallSplit> splits = split_calls(capture);
+  CallSplit whole{.in_kernels = keep ? 0ns : splits.back().in_kernels};
   Duration in_iterations{};
   for (std::uint32_t i = 0; i < capture.iterations.size(); ++i) {
     if (!keep || keep(i)) {
       ++table.iterations;
       accumulate(in_iterations, capture.iterations[i].span);
+      accumulate(whole.in_kernels, splits[i].in_kernels);
+      for (const Overhead what : k_overheads) {
+        accumulate(whole.overhead[what], splits[i].overhead[what]);
+      }
     }
   }
-  table.in_kernels = capture.has_clock() ? time_covered(capture.dispatches, is_kept) : table.kernel_time();
+  table.in_kernels = capture.has_clock() ? whole.in_kernels : table.kernel_time();
   if (capture.has_clock() && table.iterations > 0) {
     table.in_iterations = in_iterations;
+    table.overhead = with_the_rest(whole, in_iterations);
   }
   return table;
 }

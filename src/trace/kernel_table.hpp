@@ -28,6 +28,7 @@ struct KernelTable {
   Duration in_kernels{}; // the time in which at least one kernel ran; kernels may overlap
   // The time that the iterations took. Not for a console log, where printing makes up most of it.
   std::optional<Duration> in_iterations;
+  OverheadTimes overhead; // the parts of outside_kernels()
 
   Duration kernel_time() const;
   std::optional<Duration> outside_kernels() const;

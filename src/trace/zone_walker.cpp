@@ -20,6 +20,19 @@ Role role_of(std::string_view name) {
   return known != k_roles.end() ? known->second : Role::none;
 }
 
+Overhead overhead_of(std::string_view name) {
+  static constexpr auto k_zones = std::to_array<std::pair<std::string_view, Overhead>>({
+    {"iree_hal_buffer_map_copy", Overhead::copy},
+    {"iree_hal_buffer_map_read", Overhead::copy},
+    {"iree_hal_buffer_map_write", Overhead::copy},
+    {"iree_hal_buffer_map_fill", Overhead::fill},
+    {"iree_hal_allocator_allocate_buffer", Overhead::allocation},
+    {"iree_hal_heap_buffer_destroy", Overhead::allocation},
+  });
+  const auto* const known = std::ranges::find(k_zones, name, &std::pair<std::string_view, Overhead>::first);
+  return known != k_zones.end() ? known->second : Overhead::other;
+}
+
 template <typename T>
 std::uint32_t count_up_to(const std::vector<T>& sorted, T value) {
   return static_cast<std::uint32_t>(std::ranges::upper_bound(sorted, value) - sorted.begin());
@@ -41,6 +54,7 @@ ZoneWalker::Site ZoneWalker::site_of(std::string_view name) {
       .selected =
         std::ranges::any_of(m_options.zones, [&](const std::string& glob) { return glob_match(glob, name); }),
       .is_kernel_zone = !m_options.kernel_zone.empty() && glob_match(m_options.kernel_zone, name),
+      .overhead = overhead_of(name),
     });
   }
   return {known->second, m_facts[known->second].role};
@@ -98,11 +112,16 @@ void ZoneWalker::leave(Thread& thread, Duration end) {
   }
   if (is_kernel(thread, frame, parent_role)) {
     add_piece(thread, frame, end);
+  } else if (const Overhead what = m_facts[frame.site.name].overhead; what != Overhead::other) {
+    m_capture.overhead.push_back({what, 0, frame.start, span});
   }
   if (frame.site.role == Role::iteration) {
     m_iterations.emplace_back(frame.order, Iteration{frame.start, span});
   } else if (frame.site.role == Role::region) {
     thread.last_region_end = end;
+    if (span - frame.children >= k_shortest_transfer) { // a region's copies and fills have no zones
+      m_capture.overhead.push_back({Overhead::copy_or_fill, 0, frame.start, span});
+    }
   } else if (frame.site.role == Role::transition && thread.last_region_end) {
     // Another worker may begin the next region before this zone does, so the boundary lies where the work
     // ended.
@@ -188,6 +207,35 @@ void ZoneWalker::make_dispatches() {
   }
 }
 
+// Going by the commands that the program has recorded.
+Overhead ZoneWalker::kind_of_transfers() const {
+  const auto has_command = [&](std::string_view verb) {
+    return m_ids.contains(fmt::format("iree_hal_command_buffer_{}_buffer", verb)) ||
+           m_ids.contains(fmt::format("iree_hal_device_queue_{}", verb));
+  };
+  const bool copies = has_command("copy") || has_command("update");
+  if (has_command("fill")) {
+    return copies ? Overhead::copy_or_fill : Overhead::fill;
+  }
+  return copies ? Overhead::copy : Overhead::other;
+}
+
+// Keeps only what happens during a call.
+void ZoneWalker::place_overhead() {
+  const std::vector<Iteration>& iterations = m_capture.iterations;
+  const Overhead transfers = kind_of_transfers();
+  for (OverheadSpan& one : m_capture.overhead) {
+    const auto next = std::ranges::upper_bound(iterations, one.start, {}, &Iteration::start);
+    const bool is_in_call =
+      m_capture.has_clock() && next != iterations.begin() && one.start < (next - 1)->start + (next - 1)->span;
+    one.iteration = is_in_call ? static_cast<std::uint32_t>(next - 1 - iterations.begin()) : k_no_iteration;
+    one.what = one.what == Overhead::copy_or_fill ? transfers : one.what;
+  }
+  std::erase_if(m_capture.overhead, [](const OverheadSpan& one) {
+    return one.iteration == k_no_iteration || one.what == Overhead::other;
+  });
+}
+
 Capture ZoneWalker::finish() {
   for (Thread& thread : m_threads) {
     while (!thread.open.empty()) {
@@ -199,6 +247,7 @@ Capture ZoneWalker::finish() {
   for (const auto& [order, iteration] : m_iterations) {
     m_capture.iterations.push_back(iteration);
   }
+  place_overhead();
   std::erase_if(m_capture.zones, [](const Zone& zone) { return zone.count == 0; });
   std::ranges::stable_sort(m_capture.zones, std::greater(), &Zone::total);
   return std::move(m_capture);

@@ -89,11 +89,14 @@ private:
     bool of_runtime = false;
     bool selected = false;
     bool is_kernel_zone = false;
+    Overhead overhead = Overhead::other;
   };
 
   bool is_kernel(const Thread& thread, const Frame& frame, Role parent) const;
   void add_piece(Thread& thread, const Frame& frame, Duration end);
   void make_dispatches();
+  Overhead kind_of_transfers() const;
+  void place_overhead();
 
   ReadOptions m_options;
   std::int64_t m_first_counted;

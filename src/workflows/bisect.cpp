@@ -217,11 +217,12 @@ CaseResult describe_change(Contender& before, Contender& after, const BisectChan
   const CaseRun& head = after.run();
   const CaseRun& base = before.run();
   const bool is_timed = step.comparison && base.is_alive() && head.is_alive();
-  if (is_timed && head.spec().trace != TraceLevel::off && Contender::align(before, after, Metric::latency)) {
-    Contender::measure_kernels(before, after);
+  std::optional<CallChanges> changes;
+  if (is_timed && Contender::align(before, after, Metric::latency) && head.spec().trace != TraceLevel::off) {
+    changes = Contender::find_changes(before, after);
   }
-  before.keep_times();
-  after.keep_times();
+  before.keep_figures();
+  after.keep_figures();
   CaseResult result = head.result();
   result.id = change.case_id;
   std::vector<Comparison> measured;
@@ -230,10 +231,26 @@ CaseResult describe_change(Contender& before, Contender& after, const BisectChan
   }
   attach_base(result, base.result(), measured, toolchains_of(before, after),
               settings.metric ? std::vector{*settings.metric} : std::vector<Metric>());
-  attach_kernel_changes(result);
+  attach_call_changes(result, std::move(changes));
   write_repro(head, result, &base);
-  explain(before, after, result, settings.explain);
   return result;
+}
+
+// `results` has one for each change.
+void explain_changes(const BisectRequest& request, const Bisection& found, Versions& versions,
+                     std::vector<CaseResult> results, const ResultSink& sink) {
+  std::function<void()> announce = request.before_explaining;
+  for (std::size_t position = 0; position < results.size() && interrupt_signal() == 0; ++position) {
+    Contender& before = versions.contender(found.changes[position].before);
+    Contender& after = versions.contender(found.changes[position].after);
+    if (needs_explaining(before.run(), after.run(), results[position])) {
+      if (announce) {
+        std::exchange(announce, nullptr)();
+      }
+      explain(before, after, results[position], request.settings.explain);
+      sink(position, std::move(results[position]));
+    }
+  }
 }
 
 } // namespace
@@ -257,7 +274,9 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
   TRY(check_answered(found, versions));
   record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
   append(record.warnings, unchecked_outputs(found, versions, request.versions.back()));
-  for (std::size_t position = 0; BisectChange & change : found.changes) {
+  std::vector<CaseResult> results;
+  for (BisectChange& change : found.changes) {
+    env.progress.note(fmt::format("located: the change lies between {} and {}", change.before, change.after));
     Contender& before = versions.contender(change.before);
     Contender& after = versions.contender(change.after);
     change.commits_url = commits_url(before, after);
@@ -268,9 +287,15 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
     if (interrupt_signal() != 0) {
       return {};
     }
-    sink(position++, std::move(result));
+    sink(results.size(), result);
+    results.push_back(std::move(result));
   }
-  remove_tree(env.cache.folder_of(Section::notes, key));
+  if (settings.explain.enabled) {
+    explain_changes(request, found, versions, std::move(results), sink);
+  }
+  if (interrupt_signal() == 0) {
+    remove_tree(env.cache.folder_of(Section::notes, key));
+  }
   return {};
 }
 

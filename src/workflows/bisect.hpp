@@ -16,6 +16,7 @@ struct BisectRequest {
   Strings versions; // oldest first
   std::function<Result<Toolchain>(const std::string& version)> toolchain_of;
   BisectSettings settings;
+  std::function<void()> before_explaining; // once the sink has every change
 };
 
 // Fills in the record's bisection and toolchains, and gives the sink a comparison for each change.

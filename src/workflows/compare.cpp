@@ -78,6 +78,8 @@ public:
     for (const Metric metric : m_request.settings.metrics) {
       if (both_work && !is_exact(metric)) {
         add_metric(metric);
+      } else if (both_work && phase_of(metric) == Phase::run && Contender::align(m_base, m_head, metric)) {
+        PairedSampler(Contender::samplers(m_base, m_head, metric), {}, {}, 0).take_pair(); // one tells all
       }
     }
   }
@@ -101,11 +103,13 @@ public:
         m_verdicts.push_back(comparison_of(pairs, metric));
       }
     }
+    std::optional<CallChanges> changes;
     if (base.is_alive() && head.is_alive()) {
-      m_base.keep_times();
-      m_head.keep_times();
-      if (has_changed(m_verdicts) && head.spec().trace != TraceLevel::off) {
-        Contender::measure_kernels(m_base, m_head);
+      m_base.keep_figures();
+      m_head.keep_figures();
+      const bool is_wanted = has_changed(m_verdicts) || (m_request.settings.always_profile && !m_samplers.empty());
+      if (is_wanted && head.spec().trace != TraceLevel::off) {
+        changes = Contender::find_changes(m_base, m_head);
       }
     }
     if (base.was_interrupted() || head.was_interrupted()) {
@@ -115,10 +119,20 @@ public:
     CaseResult of_base = base.result();
     result.elapsed += of_base.elapsed;
     attach_base(result, std::move(of_base), m_verdicts, m_request.toolchains, m_request.settings.metrics);
-    attach_kernel_changes(result);
+    attach_call_changes(result, std::move(changes));
     conclude(head, result, &base);
-    explain(m_base, m_head, result, m_request.settings.explain);
     m_head.run().checked.missed.reset();
+    if (m_request.settings.explain.enabled && needs_explaining(base, head, result)) {
+      m_unexplained = result;
+    }
+    return result;
+  }
+
+  bool awaits_explanation() const { return m_unexplained.has_value(); }
+
+  CaseResult explained() {
+    CaseResult result = std::move(m_unexplained).value_or(CaseResult());
+    explain(m_base, m_head, result, m_request.settings.explain);
     return result;
   }
 
@@ -150,6 +164,7 @@ private:
   Contender m_head;
   std::vector<std::pair<Metric, PairedSampler>> m_samplers;
   std::vector<Comparison> m_verdicts;
+  std::optional<CaseResult> m_unexplained;
 };
 
 // Nothing after an interrupt.
@@ -169,6 +184,15 @@ std::string verdict_summary(const CaseResult& result) {
   const bool is_compared = result.outcome() == Outcome::pass && !metrics.empty() && metrics.front().gated;
   return fmt::format("{}: {}", result.id,
                      is_compared ? name_of(metrics.front().verdict) : name_of(result.outcome()));
+}
+
+void explain_all(std::list<Contest>& contests, const CompareRequest& request, const ResultSink& sink) {
+  if (!contests.empty() && interrupt_signal() == 0 && request.before_explaining) {
+    request.before_explaining();
+  }
+  for (; !contests.empty() && interrupt_signal() == 0; contests.pop_front()) {
+    sink(contests.front().position(), contests.front().explained());
+  }
 }
 
 struct PairedRuns {
@@ -213,6 +237,7 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
     }
   };
   std::list<Contest> open;
+  std::list<Contest> to_explain;
   const auto begin = [&](std::size_t position) {
     const auto [base, head] = started.partners[position];
     if (head) {
@@ -240,9 +265,14 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
     } else {
       env.progress.working_on(contest.id());
       finish(contest.position(), contest.finish());
-      open.pop_front();
+      if (contest.awaits_explanation()) {
+        to_explain.splice(to_explain.end(), open, open.begin());
+      } else {
+        open.pop_front();
+      }
     }
   }
+  explain_all(to_explain, request, sink);
 }
 
 } // namespace paceline

@@ -137,6 +137,7 @@ Result<Conclusion> bisect_subject(BisectOptions options, Progress& progress) {
                                  "may be more between those shown; check the network, and run it again");
   }
   record.revision = find_revision(options.shared.work.revision, "", request.versions.back());
+  request.before_explaining = [&] { workspace->show_so_far(); };
   TRY(bisect_case(request, workspace->env(), record, workspace->sink()));
   return workspace->finish(record.cases.size() + (interrupt_signal() != 0 ? 1 : 0));
 }

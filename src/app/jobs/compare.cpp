@@ -149,10 +149,11 @@ Result<Conclusion> compare_live(const CompareOptions& options, Store& cache, Pro
 
   const CompareRequest request{
     .cases = paired_starts(pairs, starts_of(base, base_tools), starts_of(head, head_tools)),
-    .settings = {metrics_of(options), options.always_measure, options.explain},
+    .settings = {metrics_of(options), options.always_measure, shared.subject.trace.has_value(), options.explain},
     .paired = static_cast<std::size_t>(paired),
     .toolchains = record.toolchains,
-    .toolchains_differ = options.base.toolchain != options.head.toolchain};
+    .toolchains_differ = options.base.toolchain != options.head.toolchain,
+    .before_explaining = [&] { workspace->show_so_far(); }};
   TRY(workspace->run(ids_of(pairs), [&] { compare_cases(request, workspace->env(), workspace->sink()); }));
   return workspace->finish(pairs.size());
 }

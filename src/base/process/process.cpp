@@ -2,6 +2,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/process/keeper.hpp"
+#include "base/suspension.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -192,6 +193,11 @@ void collect_output(int socket, int interrupt, Fd& out_pipe, Fd& err_pipe, Bound
 }
 
 } // namespace
+
+ProcessLimits ProcessLimits::ending_by(const Deadline& deadline) const {
+  return {deadline ? std::min<Duration>(timeout, std::max<Duration>(*deadline - waking_time(), 1ms)) : timeout,
+          memory};
+}
 
 Result<ProcessResult> run_process(const Command& command) {
   const auto check_go_on = [&] { return command.is_cleanup ? Result<>() : check_interrupt(); };

@@ -10,9 +10,15 @@ namespace paceline {
 
 using Environment = std::map<std::string, std::string>;
 
+// By waking_time(). Nothing for work that has none.
+using Deadline = std::optional<Clock::time_point>;
+
 struct ProcessLimits {
   Duration timeout = 1min;
   std::uint64_t memory = 0; // resident bytes of the whole process tree; 0 for no limit
+
+  // With a shorter timeout, if the deadline comes first.
+  ProcessLimits ending_by(const Deadline& deadline) const;
 };
 
 struct Command {

@@ -43,7 +43,9 @@ OptionGroup explain_options(ExplainSettings& settings) {
      {{"--explain", "",
        "Find out whether compiler, runtime or a flag is behind a change, and write a bug report",
        set_true(settings.enabled)},
-      {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many}}});
+      {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many},
+      {"--search-budget", "TIME", "All that --explain may spend on one case (default: 10m)",
+       set_parsed(settings.budget, parse_positive_duration)}}});
 }
 
 OptionGroup slurm_options(WorkOptions& options) {

@@ -4,6 +4,7 @@
 #include "base/enum.hpp"
 #include "report/exports/summary.hpp"
 #include "report/views/case_parts.hpp"
+#include "report/views/causes.hpp"
 #include "report/views/compare_report.hpp"
 #include "report/views/kernel_changes.hpp"
 
@@ -52,21 +53,18 @@ std::string interval_plot(const Ranking& ranking) {
   return rows.empty() ? "" : fmt::format("<div class=\"chart intervals\">\n{}{}</div>\n", html, axis);
 }
 
-std::string kernel_bars(const CaseResult& result) {
-  constexpr std::size_t k_most_kernels = 10;
-  std::vector<KernelChange> changes = result.compared().kernel_changes;
-  std::ranges::stable_sort(changes, std::greater(),
-                           [](const KernelChange& change) { return std::chrono::abs(change.delta); });
-  changes.resize(std::min(changes.size(), k_most_kernels));
+std::string cause_bars(const CaseResult& result) {
+  constexpr std::size_t k_most_causes = 10;
+  std::vector<KernelChange> changes = causes_of(result);
+  changes.resize(std::min(changes.size(), k_most_causes));
   Duration longest = 1ns;
   for (const KernelChange& change : changes) {
     longest = std::max({longest, change.base_time, change.head_time});
   }
   std::string html;
   for (const KernelChange& change : changes) {
-    const Strings& names = change.head.empty() ? change.base : change.head;
     html += chart_row(
-      names.empty() ? "" : names.front(),
+      label_of(change),
       fmt::format(
         R"(<i class="bar before" style="width:{:.2f}%"></i><i class="bar after {}" style="width:{:.2f}%"></i>)",
         100 * to_ns(change.base_time) / to_ns(longest), change.delta > 0ns ? "slower" : "faster",
@@ -105,7 +103,7 @@ std::string render_page(const Record& record) {
   std::string bars;
   for (const CaseResult* result :
        std::span(ranking.cases).first(std::min(ranking.cases.size(), k_most_rows))) {
-    bars += kernel_bars(*result);
+    bars += cause_bars(*result);
   }
   return fmt::format(
     R"(<!DOCTYPE html>
@@ -129,7 +127,7 @@ std::string render_page(const Record& record) {
     name_of(record.command), report_style().front().content, render_html({report.totals}),
     escape_markup(byline(record)), section("Needs attention", render_html(report.problems)),
     section("Results", interval_plot(ranking) + render_html(report.overview)),
-    section("Kernels: base above, head below", bars), section("Details", render_html(report.details)));
+    section("Causes: base above, head below", bars), section("Details", render_html(report.details)));
 }
 
 } // namespace paceline

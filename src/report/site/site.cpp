@@ -4,6 +4,7 @@
 #include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/json/fields.hpp"
+#include "history/kernel_series.hpp"
 
 #include <fmt/format.h>
 
@@ -81,30 +82,13 @@ Strings metric_series(const CaseHistory& history, const Axis& axis) {
   return series;
 }
 
-// Those that ran last come first, and among them the slowest.
 Strings kernel_series(const Timeline& timeline, const CaseHistory& history, const Axis& axis) {
   constexpr std::size_t k_most_kernels = 200;
-  std::map<std::uint32_t, std::vector<SeriesPoint>> by_id;
-  for (const Observation& observation : history.observations) {
-    for (const auto& [id, time] : observation.kernels) {
-      if (auto& points = by_id[id];
-          time > 0 && (points.empty() || points.back().moment != observation.moment)) {
-        points.push_back({observation.moment, time});
-      }
-    }
-  }
-  std::erase_if(by_id, [&](const auto& kernel) {
-    return kernel.second.empty() || !timeline.kernel_names.contains(kernel.first);
-  });
-  std::vector<std::pair<std::uint32_t, std::vector<SeriesPoint>>> kernels(
-    std::make_move_iterator(by_id.begin()), std::make_move_iterator(by_id.end()));
-  std::ranges::sort(kernels, std::greater(), [](const auto& kernel) {
-    return std::pair(kernel.second.back().moment, kernel.second.back().value);
-  });
+  const std::vector<KernelSeries> kernels = kernel_series_of(timeline, history);
   Strings series;
-  for (const auto& [id, points] : std::span(kernels).first(std::min(kernels.size(), k_most_kernels))) {
-    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})",
-                                 json_string(timeline.kernel_names.at(id)), values_along(axis, points)));
+  for (const auto& [name, points] : std::span(kernels).first(std::min(kernels.size(), k_most_kernels))) {
+    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})", json_string(name),
+                                 values_along(axis, points)));
   }
   return series;
 }
@@ -204,7 +188,7 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
                                           {"metric", name_of(step.metric)},
                                           {"before", step.before},
                                           {"after", step.after},
-                                          {"ratio", step.ratio},
+                                          {"ratio", std::min(step.ratio, std::numeric_limits<double>::max())},
                                           {"accepted", to_json(step.accepted)},
                                           {"command", step.next_command}});
   }

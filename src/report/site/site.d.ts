@@ -21,7 +21,7 @@ interface Case {
   spark: Values;
 }
 
-/** A lasting change, between the revisions at two indexes. A ratio above 1 is worse. */
+/** A lasting change, between the revisions at two indexes. A ratio above 1 is worse; from 0, it is the largest number. */
 interface Step {
   case: number;
   metric: string;

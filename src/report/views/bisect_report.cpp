@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "report/views/case_parts.hpp"
+#include "report/views/causes.hpp"
 #include "report/views/compare_report.hpp"
 #include "report/views/explanation.hpp"
 
@@ -44,7 +45,7 @@ Table steps_table(const Bisection& bisection) {
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
-    if (const auto& comparison = step.comparison; comparison && step.against && comparison->base > 0) {
+    if (const auto& comparison = step.comparison; comparison && step.against && comparison->basis != Basis::identical) {
       table.columns[2].title = name_of(comparison->metric);
       values.try_emplace(*step.against, format_metric(comparison->metric, comparison->base.value_or(0)));
       values[step.version] = format_metric(comparison->metric, comparison->head.value_or(0));
@@ -55,7 +56,7 @@ Table steps_table(const Bisection& bisection) {
     table.rows.push_back({{step.version},
                           result_of(step, bisection),
                           {values[step.version]},
-                          {step.comparison ? format_ratio(step.comparison->ratio) : ""},
+                          {step.comparison ? format_change(step.comparison->ratio) : ""},
                           {step.against.value_or("")},
                           {is_identical ? "identical" : shorten(step.reason, 160), Tone::muted}});
   }
@@ -65,6 +66,11 @@ Table steps_table(const Bisection& bisection) {
 BisectStep step_of(const Bisection& bisection, const std::string& version) {
   const auto step = std::ranges::find(bisection.steps, version, &BisectStep::version);
   return step != bisection.steps.end() ? *step : BisectStep();
+}
+
+std::string describe_values(const Comparison& comparison) {
+  return fmt::format("{} to {}", format_metric(comparison.metric, comparison.base.value_or(0)),
+                     format_metric(comparison.metric, comparison.head.value_or(0)));
 }
 
 // As in "slower since".
@@ -80,7 +86,26 @@ Span describe_change(const BisectChange& change, const Bisection& bisection) {
           change.what == ChangeKind::faster ? Tone::good : Tone::bad};
 }
 
-void add_change(Document& document, const BisectChange& change, const Bisection& bisection) {
+// "+12.0%", or "0 to 3".
+std::string describe_size(const Comparison& comparison) {
+  const std::string ratio = format_ratio(comparison.ratio);
+  return ratio.empty() ? describe_values(comparison) : ratio;
+}
+
+// What else is larger or smaller since then.
+void add_exact_changes(Document& document, const BisectChange& change, const Record& record) {
+  const auto result = std::ranges::find(record.cases, change.case_id, &CaseResult::id);
+  if (result == record.cases.end()) {
+    return;
+  }
+  for (const Comparison& one : result->compared().metrics) {
+    if (!one.gated && one.verdict != Verdict::same) {
+      document.emplace_back(line_of(fmt::format("  {}: {}", name_of(one.metric), describe_values(one))));
+    }
+  }
+}
+
+void add_change(Document& document, const BisectChange& change, const Record& record, const Bisection& bisection) {
   const BisectStep step = step_of(bisection, change.after);
   Span headline = describe_change(change, bisection);
   headline.text += change.untested.empty()
@@ -89,7 +114,7 @@ void add_change(Document& document, const BisectChange& change, const Bisection&
   document.emplace_back(
     Line{{headline,
           {fmt::format(": {}{}",
-                       step.comparison ? format_ratio(step.comparison->ratio) + " against "
+                       step.comparison ? describe_size(*step.comparison) + " against "
                                        : "the version before is ",
                        change.before)}}});
   if (!change.untested.empty()) {
@@ -104,6 +129,7 @@ void add_change(Document& document, const BisectChange& change, const Bisection&
     document.emplace_back(
       line_of("  nothing says which output is right; --expected or --reference would", Tone::muted));
   }
+  add_exact_changes(document, change, record);
   if (change.commits_url) {
     document.emplace_back(line_of("  " + *change.commits_url, Tone::muted));
   }
@@ -143,13 +169,13 @@ Report bisect_report(const Record& record) {
   Document document;
   std::vector<const CaseResult*> results;
   for (const CaseResult& result : record.cases) {
-    add_kernel_changes(document, result);
+    add_causes(document, result);
     add_explanation(document, result);
     results.push_back(&result);
   }
   Document overview{steps_table(bisection)};
   for (const BisectChange& change : bisection.changes) {
-    add_change(overview, change, bisection);
+    add_change(overview, change, record, bisection);
   }
   Line totals =
     bisection.changes.empty()

@@ -1,6 +1,7 @@
 #include "report/views/case_parts.hpp"
 
 #include "base/enum.hpp"
+#include "plan/case.hpp"
 
 #include <cmath>
 #include <set>
@@ -48,6 +49,22 @@ Tone tone_of(Outcome outcome) {
     break;
   }
   return Tone::bad;
+}
+
+// A part that is next to nothing goes with the rest. So does all of it in a record that does not know the parts.
+std::vector<KernelTime> overhead_rows(const Profile& profile, Duration whole) {
+  std::vector<KernelTime> rows;
+  Duration rest = profile.outside_kernels.value_or(0ns);
+  for (const Overhead what : k_overheads) {
+    if (what != Overhead::other && profile.overhead[what] > whole / 1000) {
+      rows.push_back({.name = title_of(what), .time = profile.overhead[what]});
+      rest -= profile.overhead[what];
+    }
+  }
+  if (profile.outside_kernels) {
+    rows.push_back({.name = rows.empty() ? "(outside kernels)" : title_of(Overhead::other), .time = rest});
+  }
+  return rows;
 }
 
 Strings warnings_of(const CaseResult& result) {
@@ -138,11 +155,11 @@ std::string share_bar(double share) {
 }
 
 void add_kernels(Document& document, const CaseResult& result) {
-  if (result.kernels.empty()) {
+  const Profile profile = result.profile.value_or(Profile());
+  if (result.kernels.empty() && !profile.call) {
     return;
   }
-  const std::optional<Duration> outside = result.profile ? result.profile->outside_kernels : std::nullopt;
-  Duration whole = outside.value_or(0ns);
+  Duration whole = profile.outside_kernels.value_or(0ns);
   for (const KernelTime& kernel : result.kernels) {
     whole += kernel.time;
   }
@@ -162,32 +179,43 @@ void add_kernels(Document& document, const CaseResult& result) {
   // A row that says "1 more" would hide no more than it takes.
   const std::size_t shown =
     result.kernels.size() <= k_kernels_shown + 1 ? result.kernels.size() : k_kernels_shown;
+  std::vector<KernelTime> rows = overhead_rows(profile, whole);
   KernelTime rest;
   for (std::size_t i = 0; i < result.kernels.size(); ++i) {
     const KernelTime& kernel = result.kernels[i];
     if (i < shown) {
-      add_row(kernel.time, kernel.calls, {kernel.name});
+      rows.push_back(kernel);
     } else {
       rest.time += kernel.time;
       rest.calls = kernel.calls ? std::optional(rest.calls.value_or(0) + *kernel.calls) : std::nullopt;
     }
   }
+  std::ranges::stable_sort(rows, std::greater(), &KernelTime::time);
+  for (const KernelTime& row : rows) {
+    add_row(row.time, row.calls, {row.name});
+  }
   if (shown < result.kernels.size()) {
     add_row(rest.time, rest.calls,
             {fmt::format("({} more kernels)", result.kernels.size() - shown), Tone::muted});
   }
-  if (outside) {
-    add_row(*outside, std::nullopt, {"(outside kernels)", Tone::muted});
-  }
   document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
   document.emplace_back(std::move(table));
-  const Duration call = result.profile.value_or(Profile()).call.value_or(0ns);
+  const Duration call = profile.call.value_or(0ns);
   const Nanoseconds latency = result.latency ? result.latency->median : Nanoseconds();
   if (latency > 0ns && call > 2 * latency) {
     document.emplace_back(
       line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
                           to_ns(call) / to_ns(latency)),
               Tone::muted));
+  }
+}
+
+void add_note_on_memory(Document& document, const Record& record, bool (*shows_memory)(const CaseResult&)) {
+  if (std::ranges::any_of(record.cases, [&](const CaseResult& result) {
+        return shows_memory(result) && !is_cpu({.driver = result.setup.driver});
+      })) {
+    document.emplace_back(
+      line_of("On a GPU, memory includes the driver's own buffers, which can exceed 100 MB.", Tone::muted));
   }
 }
 

@@ -1,18 +1,17 @@
 #include "report/views/compare_report.hpp"
 
 #include "base/enum.hpp"
+#include "plan/case.hpp"
 #include "record/comparison.hpp"
 #include "report/views/case_parts.hpp"
+#include "report/views/causes.hpp"
 #include "report/views/explanation.hpp"
-#include "report/views/kernel_changes.hpp"
 
 #include <cmath>
 #include <deque>
 
 namespace paceline {
 namespace {
-
-constexpr std::size_t k_changes_shown = 8;
 
 struct VerdictLook {
   Tone tone = Tone::plain;
@@ -52,7 +51,7 @@ std::vector<Span> comparison_row(const CaseResult& result, const Comparison& com
   return {{is_first ? result.id : ""},
           {std::string(name_of(comparison.metric)), comparison.gated ? Tone::plain : Tone::muted},
           verdict_span(comparison),
-          {comparison.base && comparison.head ? format_ratio(comparison.ratio) : "",
+          {comparison.base && comparison.head ? format_change(comparison.ratio) : "",
            comparison.gated ? Tone::strong : Tone::plain},
           {describe_interval(comparison)},
           value(comparison.base),
@@ -134,15 +133,33 @@ void add_differences(Document& document, const Record& record) {
   }
 }
 
+// The interval narrows with the square root of the time. To end the doubt, it must fit the margin wherever the
+// ratio lies.
+std::string way_to_a_verdict(const CaseResult& result, const Comparison& comparison, double doubt) {
+  constexpr double k_busy_cores = 0.4;
+  constexpr double k_decisive_doubt = 0.02;
+  Strings ways;
+  if (has_interval(comparison.metric) && result.measurement && result.measurement->other_load > k_busy_cores) {
+    ways.emplace_back("an idle host");
+  }
+  if (has_interval(comparison.metric) && has_workers({.driver = result.setup.driver})) {
+    ways.emplace_back("--device local-sync");
+  }
+  const double factor = std::max(2.0, std::ceil(std::pow(doubt / k_decisive_doubt, 2)));
+  ways.push_back(fmt::format("about {:.0f} times the --budget", factor));
+  return fmt::format("  For a verdict, try {}.", join(ways, ", or "));
+}
+
 void add_inconclusive(Document& document, const CaseResult& result) {
   for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.verdict == Verdict::inconclusive && comparison.low && comparison.high) {
-      document.emplace_back(
-        line_of(fmt::format("{}: only a change in {} of more than about {} would have shown{}", result.id,
-                            name_of(comparison.metric),
-                            format_percent(std::sqrt(*comparison.high / *comparison.low) - 1),
-                            comparison.basis != Basis::stored ? "; a larger --budget sees more" : ""),
-                Tone::caution));
+      const double doubt = std::sqrt(*comparison.high / *comparison.low) - 1;
+      document.emplace_back(line_of(fmt::format("{}: only a change in {} of more than about {} would have shown",
+                                                result.id, name_of(comparison.metric), format_percent(doubt)),
+                                    Tone::caution));
+      if (comparison.basis != Basis::stored) {
+        document.emplace_back(line_of(way_to_a_verdict(result, comparison, doubt), Tone::caution));
+      }
     }
   }
 }
@@ -151,10 +168,16 @@ std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
   Strings parts;
   for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.gated && comparison.verdict == verdict) {
-      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_ratio(comparison.ratio)));
+      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_change(comparison.ratio)));
     }
   }
   return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
+}
+
+bool shows_memory(const CaseResult& result) {
+  return std::ranges::any_of(result.compared().metrics, [](const Comparison& one) {
+    return one.metric == Metric::memory && (one.gated || one.verdict != Verdict::same);
+  });
 }
 
 Line verdict_totals(const Record& record) {
@@ -188,36 +211,20 @@ std::string format_ratio(double ratio) {
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
-Span verdict_span(const Comparison& comparison) {
+std::string format_change(double ratio) {
+  if (std::isinf(ratio)) {
+    return "from 0";
+  }
+  return ratio == 0 ? "to 0" : format_ratio(ratio);
+}
 
+Span verdict_span(const Comparison& comparison) {
   std::string word(name_of(comparison.verdict));
   if (quantity_of(comparison.metric) != Quantity::time &&
       (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster)) {
     word = comparison.verdict == Verdict::slower ? "larger" : "smaller";
   }
   return {word, comparison.gated ? look_of(comparison.verdict).tone : Tone::muted};
-}
-
-void add_kernel_changes(Document& document, const CaseResult& result) {
-  if (result.compared().kernel_changes.empty() || result.base() == nullptr) {
-    return;
-  }
-  const auto before = result.base()->profile.value_or(Profile()).call;
-  const auto after = result.profile.value_or(Profile()).call;
-  const auto whole = before && after ? std::optional(*after - *before) : std::nullopt;
-  const double explained = result.compared().kernel_share.value_or(0);
-  const std::string share =
-    result.compared().kernel_share
-      ? fmt::format("kernels explain {} of the change in a profiled call",
-                    explained >= 1 ? "all" : fmt::format("{:.0f}%", 100 * std::max(explained, 0.0)))
-      : "kernels in a profiled call";
-  append(document, {Heading{fmt::format("{}: {}", result.id, share)},
-                    changes_table(result.compared().kernel_changes, whole, "kernel", k_changes_shown)});
-  if (result.compared().kernel_changes.size() > 1) {
-    append(document,
-           {Heading{result.id + ": by tag"},
-            changes_table(changes_by_tag(result.base()->kernels, result.kernels, {}), whole, "tag")});
-  }
 }
 
 std::string describe_objection(const CaseResult& result, Objection objection) {
@@ -256,7 +263,7 @@ Report compare_report(const Record& record) {
   std::deque<CaseResult> bases;
   std::vector<const CaseResult*> results;
   for (const CaseResult& result : record.cases) {
-    add_kernel_changes(document, result);
+    add_causes(document, result);
     add_explanation(document, result);
     add_rows(table, result);
     results.push_back(&result);
@@ -271,6 +278,7 @@ Report compare_report(const Record& record) {
   for (const CaseResult& result : record.cases) {
     add_inconclusive(overview, result);
   }
+  add_note_on_memory(overview, record, shows_memory);
   return {verdict_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 

@@ -14,7 +14,7 @@ std::string whole_percent(double fraction) {
 Line finding_of(const CaseResult& result, const Explanation& explanation) {
   if (explanation.flags.empty()) {
     return line_of(result.failure() != nullptr ? "No flag that was tried cures it."
-                                               : "No flag that was tried restores half of the loss.",
+                                               : "No flag that was tried is shown to restore half of the loss.",
                    Tone::caution);
   }
   return {{{explanation.undo ? "Undoing " : ""},
@@ -33,15 +33,22 @@ void add_explanation(Document& document, const CaseResult& result) {
   }
   const Explanation& explanation = *comparison.explanation;
   Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
+  std::map<std::string, std::size_t> alike; // by their reason
   for (const Experiment& experiment : explanation.tried) {
-    table.rows.push_back({{experiment.restored ? whole_percent(*experiment.restored) : "-"},
-                          {experiment.change},
-                          {shorten(experiment.reason, 160), Tone::muted}});
+    ++alike[experiment.reason];
+  }
+  for (const Experiment& experiment : explanation.tried) {
+    const std::size_t count = experiment.restored ? 1 : std::exchange(alike[experiment.reason], 0);
+    if (count > 0) {
+      table.rows.push_back(
+        {{experiment.restored ? whole_percent(*experiment.restored) : "-"},
+         {count > 1 ? fmt::format("{} and {} more", shorten(experiment.change, 40), count - 1) : experiment.change},
+         {shorten(experiment.reason, 160), Tone::muted}});
+    }
   }
   append(document, {Heading{result.id + ": why"}, std::move(table)});
   if (explanation.cause == Culprit::unknown && explanation.flags.empty()) {
-    document.emplace_back(line_of(
-      "Neither module loads on the other side's runtime, so compiler and runtime cannot be told apart."));
+    document.emplace_back(line_of("Compiler and runtime could not be told apart."));
   } else if (explanation.cause == Culprit::both) {
     document.emplace_back(line_of("Both the compiler and the runtime contribute."));
   } else if (explanation.cause == Culprit::compiler || explanation.cause == Culprit::runtime) {
@@ -49,6 +56,11 @@ void add_explanation(Document& document, const CaseResult& result) {
       line_of(fmt::format("Of the toolchain, it is the {}.", name_of(explanation.cause))));
   }
   document.emplace_back(finding_of(result, explanation));
+  if (explanation.untried > 0) {
+    document.emplace_back(line_of(fmt::format("The search was cut short with at least {} left; see --search-budget.",
+                                              count_of(explanation.untried, "candidate")),
+                                  Tone::caution));
+  }
   if (result.repro) {
     document.emplace_back(
       line_of(fmt::format("{} has a repro.sh and an issue.md to file", *result.repro), Tone::muted));
@@ -64,7 +76,7 @@ std::string render_issue(const Record& record, const CaseResult& result) {
   if (const Failure* const failure = result.failure()) {
     title += failure->signature;
   } else if (first != comparison.metrics.end()) {
-    title += fmt::format("{} {}", name_of(first->metric), format_ratio(first->ratio));
+    title += fmt::format("{} {}", name_of(first->metric), format_change(first->ratio));
   }
   if (const auto compiler = std::ranges::find(comparison.differences, "compiler", &SetupChange::what);
       compiler != comparison.differences.end()) {

@@ -27,7 +27,7 @@ void add_steps_of_revision(Document& document, const Timeline& timeline, std::sp
   for (const HistoryStep& step : group) {
     const CaseHistory& history = timeline.cases[step.case_index];
     const Tone tone = step.ratio > 1 ? Tone::bad : Tone::good;
-    table.rows.push_back({{format_ratio(step.ratio), step.accepted ? Tone::muted : tone},
+    table.rows.push_back({{format_change(step.ratio), step.accepted ? Tone::muted : tone},
                           {std::string(name_of(step.metric))},
                           {history.name},
                           {names_machines ? history.machine : ""},
@@ -59,7 +59,7 @@ Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& 
     {SectionEnd{}, line_of(fmt::format(
                      "{} in {} over {}{}", count_of(steps.size(), "step"),
                      count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
-                     steps.empty() ? "; a new level needs three revisions, and more in noisy series" : ""))});
+                     steps.empty() ? "; short of a cliff, a new level needs three revisions or more" : ""))});
   return document;
 }
 
@@ -75,7 +75,9 @@ std::string render_steps_json(const Timeline& timeline, const std::vector<Histor
                                     {"ratio", step.ratio},
                                     {"setup_change", step.setup_change},
                                     {"accepted", to_json(step.accepted)},
-                                    {"command", step.next_command}});
+                                    {"command", step.next_command},
+{"before_version", timeline.moments[step.before].version},
+{"after_version", timeline.moments[step.after].version}});
   }
   return Json(Json::Object{{"steps", std::move(items)}}).dump();
 }

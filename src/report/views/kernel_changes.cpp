@@ -10,6 +10,12 @@ std::string list_names(const Strings& names) {
   return names.size() == 1 ? names.front() : fmt::format("{} + {} more", names.front(), names.size() - 1);
 }
 
+// A share of a change that is next to nothing says nothing.
+std::string format_share(Duration delta, Duration whole) {
+  const double share = to_ns(delta) / to_ns(whole);
+  return std::abs(share) < 10 ? fmt::format("{}%", std::lround(100 * share)) : "";
+}
+
 } // namespace
 
 std::string format_delta(Duration delta) {
@@ -38,56 +44,55 @@ std::vector<KernelChange> changes_by_tag(const std::vector<KernelTime>& base,
   std::vector<KernelChange> changes;
   changes.reserve(by_tag.size());
   for (const auto& [tag, times] : by_tag) {
-    changes.push_back({{tag}, {tag}, times.base_time, times.head_time, times.head_time - times.base_time});
+    changes.push_back({{times.base_time, times.head_time, times.head_time - times.base_time}, {tag}, {tag}});
   }
   std::ranges::stable_sort(changes, std::greater(), &KernelChange::delta);
   return changes;
 }
 
-Table changes_table(std::vector<KernelChange> changes, std::optional<Duration> whole, std::string_view what,
-                    std::size_t most_rows) {
-  using enum Align;
-  Table table{{{"change", right}, {"of all", right}, {"base", right}, {"head", right}, {std::string(what)}}};
-  const Duration in_kernels = total_delta(changes);
-  const Duration all = whole.value_or(in_kernels);
-  const auto add_row = [&](Duration delta, const std::string& base, const std::string& head, Span name) {
-    // A share of a change that is next to nothing says nothing.
-    const double share = to_ns(delta) / to_ns(all);
-    table.rows.push_back({{format_delta(delta)},
-                          {std::abs(share) < 10 ? fmt::format("{}%", std::lround(100 * share)) : ""},
-                          {base},
-                          {head},
-                          std::move(name)});
-  };
-
-  std::vector<KernelChange> hidden;
-  if (changes.size() > most_rows + 1) {
-    std::ranges::stable_sort(changes, std::greater(),
-                             [](const KernelChange& change) { return std::chrono::abs(change.delta); });
-    hidden.assign(changes.begin() + static_cast<std::ptrdiff_t>(most_rows), changes.end());
-    changes.resize(most_rows);
-  }
-  // What caused the whole change comes first, for a gain too.
-  std::ranges::stable_sort(changes, std::greater(), [&](const KernelChange& change) {
-    return to_ns(change.delta) * (all < 0ns ? -1 : 1);
-  });
-  for (const KernelChange& change : changes) {
-    add_row(change.delta, change.base.empty() ? "new" : format_duration(change.base_time),
-            change.head.empty() ? "gone" : format_duration(change.head_time),
-            {change.head.empty() && change.base.empty()
-               ? ""
-               : list_names(change.head.empty() ? change.base : change.head)});
-    if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
-      table.rows.push_back({{}, {}, {}, {}, {"was " + list_names(change.base), Tone::muted}});
+std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration whole) {
+  std::vector<KernelChange> ranked = changes.kernels;
+  for (const OverheadChange& change : changes.overhead) {
+    if (change.base_time + change.head_time > 0ns) {
+      ranked.push_back({TimeChange(change), {title_of(change.what)}, {title_of(change.what)}});
     }
   }
-  if (!hidden.empty()) {
-    add_row(total_delta(hidden), "", "", {fmt::format("({} smaller changes)", hidden.size()), Tone::muted});
-  }
-  if (whole) {
-    add_row(*whole - in_kernels, "", "", {"(not explained by kernels)", Tone::muted});
+  std::ranges::stable_sort(ranked, std::greater(), [&](const KernelChange& change) {
+    return to_ns(change.delta) * (whole < 0ns ? -1 : 1);
+  });
+  return ranked;
+}
+
+std::string label_of(const KernelChange& change) {
+  const Strings& names = change.head.empty() ? change.base : change.head;
+  return names.empty() ? "" : list_names(names);
+}
+
+Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what) {
+  using enum Align;
+  Table table{{{"change", right},
+               {"of all", right},
+               {"95% interval", left, true},
+               {"base", right},
+               {"head", right},
+               {std::string(what)}}};
+  for (const KernelChange& change : changes) {
+    table.rows.push_back(
+      {{format_delta(change.delta)},
+       {format_share(change.delta, whole)},
+       {change.low && change.high ? fmt::format("{} to {}", format_delta(*change.low), format_delta(*change.high)) : ""},
+       {change.base.empty() ? "new" : format_duration(change.base_time)},
+       {change.head.empty() ? "gone" : format_duration(change.head_time)},
+       {label_of(change)}});
+    if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
+      table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base), Tone::muted}});
+    }
   }
   return table;
+}
+
+void add_remainder(Table& table, Duration delta, Duration whole, std::string label) {
+  table.rows.push_back({{format_delta(delta)}, {format_share(delta, whole)}, {}, {}, {}, {std::move(label), Tone::muted}});
 }
 
 } // namespace paceline

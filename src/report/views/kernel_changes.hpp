@@ -1,9 +1,9 @@
 #pragma once
 
-// How kernels changed between two builds, for `trace` and `compare` alike.
+// How the parts of a call changed between two builds, for `trace` and `compare` alike.
 
 #include "report/document/document.hpp"
-#include "trace/kernel_match.hpp"
+#include "trace/call_changes.hpp"
 #include "trace/kernel_name.hpp"
 
 namespace paceline {
@@ -17,9 +17,15 @@ Duration total_delta(const std::vector<KernelChange>& changes);
 std::vector<KernelChange> changes_by_tag(const std::vector<KernelTime>& base,
                                          const std::vector<KernelTime>& head, const std::vector<Tag>& tags);
 
-// `whole` is the change in one call's time, if that is known. What the kernels leave of it gets a row. At
-// most `most_rows` changes are shown, those that moved most.
-Table changes_table(std::vector<KernelChange> changes, std::optional<Duration> whole, std::string_view what,
-                    std::size_t most_rows = 1000);
+// Kernels and overhead alike, the latter named as by title_of(). What moved most in the direction of `whole`
+// comes first, for a gain too.
+std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration whole);
+
+// The first kernel, and how many more there are.
+std::string label_of(const KernelChange& change);
+
+// A row for each, with its share of `whole`.
+Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what);
+void add_remainder(Table& table, Duration delta, Duration whole, std::string label);
 
 } // namespace paceline

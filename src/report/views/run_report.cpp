@@ -82,7 +82,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},
-    {measurement ? fmt::format("{:.1f}", measurement->cores_used) : ""},
+    {measurement && result.latency ? fmt::format("{:.1f}", measurement->cores_used) : ""},
     {measurement && measurement->peak_device_bytes ? format_size(*measurement->peak_device_bytes) : ""},
     compile ? describe_compile(*compile) : Span{},
     {compile ? format_size(compile->module_bytes) : ""},
@@ -130,6 +130,9 @@ Report run_report(const Record& record) {
       line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
       std::move(table)};
   }
+  add_note_on_memory(overview, record, [](const CaseResult& result) {
+    return result.measurement && result.measurement->peak_device_bytes;
+  });
   return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 

@@ -8,54 +8,51 @@ namespace {
 
 // Everything is for one iteration, since the captures may have different numbers of them.
 struct Difference {
-  std::vector<KernelChange> changes;
+  CallChanges changes;
   std::vector<KernelChange> tags;
   std::optional<Duration> whole;
 };
 
-double calls_in(const TraceView& view) {
-  return std::max(view.table.iterations, 1U);
-}
-
 // The zones that were asked for stand in for the kernels.
-std::vector<KernelTime> times_of(const TraceView& view) {
+CallProfile call_in(const TraceView& view) {
   KernelTable zones;
   for (const Zone& zone : view.capture.zones) {
     zones.rows.push_back({zone.name, zone.count, zone.total});
   }
-  return per_call(view.lists_zones ? zones : view.table, calls_in(view));
+  return mean_call(view.lists_zones ? zones : view.table, std::max(view.table.iterations, 1U));
 }
 
 Difference difference_of(const TraceView& base, const TraceView& head) {
-  const std::vector<KernelTime> before = times_of(base);
-  const std::vector<KernelTime> after = times_of(head);
-  Difference difference{match_kernels(before, after)};
+  const CallProfile before = call_in(base);
+  const CallProfile after = call_in(head);
+  Difference difference{changes_between(before, after)};
   if (!head.lists_zones) {
-    difference.tags = changes_by_tag(before, after, head.tags);
-    if (base.table.in_iterations && head.table.in_iterations) {
-      difference.whole = from_ns((to_ns(*head.table.in_iterations) / calls_in(head)) -
-                                 (to_ns(*base.table.in_iterations) / calls_in(base)));
-    }
+    difference.tags = changes_by_tag(before.kernels, after.kernels, head.tags);
+  }
+  if (before.call && after.call) {
+    difference.whole = *after.call - *before.call;
   }
   return difference;
 }
 
 Document difference_document(const TraceView& base, const TraceView& head, const Difference& difference) {
+  const Duration whole = difference.whole.value_or(total_delta(difference.changes.kernels));
   Document document = describe_capture(base);
   append(document, describe_capture(head));
   append(document,
-         {Heading{fmt::format("Change in one iteration: {}",
-                              format_delta(difference.whole.value_or(total_delta(difference.changes))))},
-          changes_table(difference.changes, difference.whole, head.lists_zones ? "zone" : "kernel")});
+         {Heading{fmt::format("Change in one iteration: {}", format_delta(whole))},
+          changes_table(ranked_changes(difference.changes, whole), whole, head.lists_zones ? "zone" : "kernel"),
+          line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)});
   if (!difference.tags.empty()) {
-    append(document, {Heading{"By tag"}, changes_table(difference.tags, difference.whole, "tag")});
+    append(document, {Heading{"By tag"},
+                      changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole), whole, "tag")});
   }
   return document;
 }
 
 std::string difference_csv(const Difference& difference) {
   std::vector<Strings> lines{{"base", "head", "base_ns", "head_ns", "delta_ns"}};
-  for (const KernelChange& change : difference.changes) {
+  for (const KernelChange& change : difference.changes.kernels) {
     lines.push_back({join(change.base, " "), join(change.head, " "), std::to_string(change.base_time.count()),
                      std::to_string(change.head_time.count()), std::to_string(change.delta.count())});
   }
@@ -64,10 +61,11 @@ std::string difference_csv(const Difference& difference) {
 
 Json difference_json(const Difference& difference) {
   const auto unexplained =
-    difference.whole ? std::optional(*difference.whole - total_delta(difference.changes)) : std::nullopt;
+    difference.whole ? std::optional(*difference.whole - total_delta(difference.changes.kernels)) : std::nullopt;
   return Json::Object{{"delta_ns", to_json(difference.whole)},
                       {"unexplained_ns", to_json(unexplained)},
-                      {"kernel_changes", kernel_changes_to_json(difference.changes)},
+                      {"kernel_changes", kernel_changes_to_json(difference.changes.kernels)},
+                      {"overhead_changes", overhead_changes_to_json(difference.changes.overhead)},
                       {"tag_changes", kernel_changes_to_json(difference.tags)}};
 }
 

@@ -1,6 +1,7 @@
 #include "report/views/trace_report.hpp"
 
 #include "base/json/fields.hpp"
+#include "record/record_json.hpp"
 #include "report/views/case_parts.hpp"
 #include "trace/read_capture.hpp"
 
@@ -41,6 +42,21 @@ Rows kernel_rows(const TraceView& view) {
                     .tag = tag_of(kernel.name, view.tags)});
     rows.back().set_spread(kernel.spread);
   }
+  return rows;
+}
+
+// With the overhead among them, and shares of all that.
+Rows rows_of_a_call(const TraceView& view) {
+  Rows rows = kernel_rows(view);
+  for (const Overhead what : k_overheads) {
+    if (view.table.overhead[what] > 0ns && (!view.table.rows.empty() || !view.capture.overhead.empty())) {
+      rows.push_back({.name = title_of(what), .total = view.table.overhead[what]});
+    }
+  }
+  for (Row& row : rows) {
+    row.share = to_ns(row.total) / std::max(to_ns(view.table.kernel_time()) + to_ns(view.table.overhead.total()), 1.0);
+  }
+  std::ranges::stable_sort(rows, std::greater(), &Row::total);
   return rows;
 }
 
@@ -118,7 +134,13 @@ Document trace_document(const TraceView& view) {
     add("Zones", table_of(zone_rows(view), "zone"));
     return document;
   }
-  add("Kernels", table_of(kernel_rows(view), "kernel"));
+  add("Kernels", table_of(rows_of_a_call(view), "kernel"));
+  if (view.table.overhead[Overhead::copy_or_fill] > 0ns) {
+    const bool is_native = view.capture.format == CaptureFormat::ireeprof;
+    document.emplace_back(line_of(fmt::format("This capture cannot tell copies from fills; {} can.",
+                                              is_native ? "one from Tracy" : "a native profile"),
+                                  Tone::muted));
+  }
   if (std::ranges::any_of(view.table.rows, [](const KernelRow& row) { return !row.count; })) {
     document.emplace_back(line_of(
       "This log cannot tell dispatches apart, so a total is the busy time of all workers.", Tone::muted));
@@ -187,6 +209,7 @@ Json trace_json(const TraceView& view) {
     {"unfinished_events", capture.unfinished_events},
     {"damage", capture.damage.empty() ? Json() : Json(capture.damage)},
     {"kernels", rows_json(kernel_rows(view), {"self_ns"})},
+    {"overhead_ns", view.table.in_iterations ? overhead_to_json(view.table.overhead) : Json()},
     {"zones", rows_json(zone_rows(view), {"busy_ns", "share", "tag"})},
     {"tags", rows_json(tag_rows(view), {"busy_ns", "self_ns", "median_ns", "p95_ns", "tag"})},
     {"pools", std::move(pools)},

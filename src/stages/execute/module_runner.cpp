@@ -62,6 +62,7 @@ Result<ModuleRunner> ModuleRunner::open(const ModuleCall& what, const Toolchain&
   ModuleRunner runner = TRY(create(what.device, runtime, TRY(invocation_of(what, abilities)), env, log));
   TRY(runner.put_run_module());
   runner.m_benchmark_module = TRY(runner.m_device->put(runtime.benchmark_module));
+  runner.m_deadline = what.deadline;
   runner.m_demotes_f64 = what.call.demotes_f64;
   runner.m_has_native_profile = abilities.benchmark_module.has_native_profile();
   return runner;
@@ -124,7 +125,7 @@ Result<std::vector<Value>> ModuleRunner::put_expected(std::vector<Value> values)
 Job ModuleRunner::job(RuntimeTool tool, const FlagList& flags, Strings outputs) const {
   Job job{.argv = tool == RuntimeTool::run_module ? m_run_module : Strings{m_benchmark_module},
           .env = sanitizer_options(),
-          .limits = m_env->settings.run_limits(),
+          .limits = m_env->settings.run_limits().ending_by(m_deadline),
           .folder = m_folder.path(),
           .outputs = std::move(outputs)};
   append(job.argv, runtime_arguments(tool, m_on_device, flags));

@@ -61,6 +61,7 @@ private:
   Invocation m_on_device;
   bool m_has_native_profile = false;
   bool m_demotes_f64 = false;
+  Deadline m_deadline;
 
   // These are on the device.
   Strings m_run_module; // with what must go in front of it

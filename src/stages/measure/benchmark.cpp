@@ -42,6 +42,11 @@ Schedule schedule_for(Duration call, Duration startup) {
   };
 }
 
+// A call is late if any one of its workers is, so with workers fewer calls are undisturbed.
+double undisturbed_quantile(const DeviceSpec& device) {
+  return has_workers(device) ? 0.1 : 0.25;
+}
+
 double BenchmarkRun::median_ns() const {
   return median_of(timed, &Repetition::real_ns);
 }
@@ -49,8 +54,7 @@ double BenchmarkRun::median_ns() const {
 double BenchmarkRun::sample_ns(const DeviceSpec& device) const {
   std::vector<double> times(timed.size());
   std::ranges::transform(timed, times.begin(), &Repetition::real_ns);
-  // A call is late if any one of its workers is, so fewer calls are undisturbed.
-  return quantile(std::move(times), has_workers(device) ? 0.1 : 0.25);
+  return quantile(std::move(times), undisturbed_quantile(device));
 }
 
 double BenchmarkRun::cores_used() const {
@@ -64,6 +68,12 @@ Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule) {
                      fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
                      "--benchmark_out=" + runner.output_on_device(k_report_name)},
                     {k_report_name});
+}
+
+Job counting_job(const ModuleRunner& runner, const Schedule& schedule) {
+  Job job = benchmark_job(runner, schedule);
+  job.argv.emplace_back("--print_statistics");
+  return job;
 }
 
 Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
@@ -90,15 +100,17 @@ Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease)
   // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {
     const Schedule schedule = calibration.schedule;
-    Job job = steadied(benchmark_job(runner, schedule), runner.device(), std::nullopt);
-    job.argv.emplace_back("--print_statistics");
+    const Job job = steadied(counting_job(runner, schedule), runner.device(), std::nullopt);
     const BenchmarkRun run = TRY(run_benchmark(runner, job, schedule, lease));
     calibration.call = from_ns(run.median_ns() * static_cast<double>(runner.batch_size()));
     const Duration working =
       calibration.call * static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
     calibration.schedule = schedule_for(calibration.call, run.process.wall - working);
     calibration.prints_zones = has_console_zones(run.process.err);
-    calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
+    calibration.cores_used = run.cores_used();
+    if (pass == 0) { // which always makes the same calls
+      calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
+    }
   }
   return calibration;
 }

@@ -18,25 +18,32 @@ struct Schedule {
 // short ones. `call` is a first guess at one call, and `startup` what a process costs before its first call.
 Schedule schedule_for(Duration call, Duration startup);
 
+// The quantile of a process's calls that stands for it. Disturbances only add time, so a low one varies less
+// between processes than the median does.
+double undisturbed_quantile(const DeviceSpec& device);
+
 struct BenchmarkRun {
   std::vector<Repetition> timed; // without the warm-up
   ProcessResult process;
 
   double median_ns() const;
-  // A low quantile. Disturbances only add time, so it varies less between processes than the median does.
   double sample_ns(const DeviceSpec& device) const;
   double cores_used() const;
 };
 
 Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule);
+// The same, with the allocator's statistics.
+Job counting_job(const ModuleRunner& runner, const Schedule& schedule);
 Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
                                    const ExclusiveLease& lease);
 
 struct Calibration {
   Schedule schedule;
   Duration call{};
-  std::optional<std::uint64_t> peak_device_bytes;
+  double cores_used = 0;
+  std::optional<std::uint64_t> peak_device_bytes; // over two calls, as the driver counts them
   bool prints_zones = false; // the runtime has console tracing, so its times are no latency
+  std::optional<int> core;   // that it shares with the other side of a comparison
 };
 
 Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease);

@@ -2,6 +2,7 @@
 
 #include "base/process/host.hpp"
 #include "iree/tracy_capture.hpp"
+#include "stages/measure/scheduling.hpp"
 #include "trace/read_capture.hpp"
 
 namespace paceline {
@@ -72,9 +73,10 @@ Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedu
 } // namespace
 
 Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
+ std::optional<int> core,
                                      const ExclusiveLease& lease) {
   const std::string mode = profiling_mode_of(driver_name(runner.device())).value_or("");
-  Job job = counted_job(runner, schedule);
+  Job job = steadied(counted_job(runner, schedule), runner.device(), core);
   append(job.argv, {fmt::format("--device_profiling_mode={}", mode),
                     "--device_profiling_output=" + runner.output_on_device(k_profile_name)});
   if (flushing == Flushing::often) {

@@ -142,30 +142,61 @@ Samplers Contender::samplers(Contender& base, Contender& head, Metric metric) {
           }};
 }
 
-void Contender::keep_times() {
-  if (m_meter) {
-    m_run.measured.latency = m_meter->latency();
-    m_run.measured.kernel_time = m_meter->kernel_time();
+void Contender::keep_figures() {
+  if (!m_meter) {
+    return;
+  }
+  m_run.measured.latency = m_meter->latency();
+  m_run.measured.kernel_time = m_meter->kernel_time();
+  if (const auto lease = reserve_machine(m_run)) {
+    ignore_error(measure_memory(m_run, *m_meter, *lease));
   }
 }
 
-void Contender::measure_kernels(Contender& base, Contender& head) {
-  const auto on_both = [&](Result<> (*work)(CaseRun&, Meter&, const ExclusiveLease&)) {
-    together(base, head, Phase::run, [&] {
-      ignore_error(work(base.m_run, *base.m_meter, *base.m_lease));
-      ignore_error(work(head.m_run, *head.m_meter, *head.m_lease));
-      return true;
-    });
-  };
-  // One process differs from the next by as much as a small regression, so a quick model gets several.
-  constexpr int k_most_rounds = 15;
-  const auto deadline = Clock::now() + 500ms;
-  for (int round = 0; round < k_most_rounds && Clock::now() < deadline; ++round) {
-    on_both(paceline::measure_kernels);
+std::optional<Sample> Contender::sample_profile(std::vector<CallProfile>& profiles) {
+  ignore_error(measure_kernels(m_run, *m_meter, *m_lease));
+  const std::optional<KernelProfile>& taken = m_run.measured.profile;
+  if (!m_run.is_alive() || !taken) {
+    return std::nullopt;
+  }
+  if (taken->is_whole()) {
+    profiles.push_back(taken->times());
+  }
+  return Sample{.cost = taken->cost};
+}
+
+std::optional<CallChanges> Contender::find_changes(Contender& base, Contender& head) {
+  constexpr std::size_t k_pairs_beyond_budget = 6;
+  constexpr std::size_t k_most_pairs = 40;
+  const Settings& settings = head.m_run.env().settings;
+  std::vector<CallProfile> before;
+  std::vector<CallProfile> after;
+  const Samplers both{[&] { return base.sample_profile(before); }, [&] { return head.sample_profile(after); },
+                      std::bind_front(together, std::ref(base), std::ref(head), Phase::run)};
+  PairedSampler pairs(both, {}, settings.budget, settings.seed);
+  std::optional<CallChanges> changes;
+  const auto has_both = [&] { return before.size() + after.size() == 2 * pairs.test().pairs(); };
+  while (pairs.take_pair() && has_both()) {
+    changes = changes_between(before, after, settings.threshold);
+    if (changes->is_explained() || changes->pairs == k_most_pairs ||
+        (changes->pairs >= k_pairs_beyond_budget && pairs.spent() >= settings.budget)) {
+      break;
+    }
+  }
+  for (auto [side, profiles] : {std::pair(&base, &before), {&head, &after}}) {
+    if (std::optional<KernelProfile>& last = side->m_run.measured.profile; changes && last) {
+      profiles->resize(changes->pairs);
+      last->set_times(median_profile(*profiles));
+    }
   }
   if (head.m_run.spec().trace == TraceLevel::full || base.m_run.spec().trace == TraceLevel::full) {
-    on_both(keep_full_trace);
+    together(base, head, Phase::run, [&] {
+      ignore_error(keep_full_trace(base.m_run, *base.m_meter, *base.m_lease));
+      ignore_error(keep_full_trace(head.m_run, *head.m_meter, *head.m_lease));
+      return true;
+    });
   }
+  return changes;
 }
 
 } // namespace paceline

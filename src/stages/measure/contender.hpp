@@ -2,6 +2,7 @@
 
 #include "stages/execute/verify.hpp"
 #include "stages/measure/meter.hpp"
+#include "trace/call_changes.hpp"
 
 namespace paceline {
 
@@ -32,15 +33,18 @@ public:
   // The rest need that to have been done.
   bool is_instrumented() const { return m_meter->is_instrumented(); }
   static Samplers samplers(Contender& base, Contender& head, Metric metric);
-  // Gives the run the times that have been sampled so far.
-  void keep_times();
-  // Profiles both sides in turns.
-  static void measure_kernels(Contender& base, Contender& head);
+  // Gives the run the times that have been sampled so far, and its memory.
+  void keep_figures();
+  // Profiles both sides in turns, until it is clear what changed or the budget is spent. Nothing if a side has
+  // no whole profile.
+  static std::optional<CallChanges> find_changes(Contender& base, Contender& head);
 
 private:
   Result<> call_once();
   Result<> calibrate();
   std::optional<Sample> sample(Metric metric);
+  // Adds one to `profiles`.
+  std::optional<Sample> sample_profile(std::vector<CallProfile>& profiles);
   // Calls `work` while both sides have their machines alone.
   static bool together(Contender& base, Contender& head, Phase phase, const std::function<bool()>& work);
 

@@ -58,6 +58,11 @@ Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, con
   return run.step(Stage::measure, [&] { return Meter::open(std::move(runner), origin, lease); });
 }
 
+Result<> measure_memory(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
+  run.measured.memory = TRY(run.step(Stage::measure, [&] { return meter.memory(lease); }));
+  return {};
+}
+
 Result<> measure_kernels(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
   run.measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile(lease); }));
   return {};
@@ -94,6 +99,7 @@ Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, s
   const std::optional<Error> unchecked = TRY(run.step(
     Stage::measure, [&] { return check_limits(run, meter, limits, gates, {{main, samples}}, lease); }));
   measured.kernel_time = meter.kernel_time();
+  TRY(measure_memory(run, meter, lease));
   if (measured.latency) {
     measured.yardstick = TRY(run.step(Stage::measure, [&] { return yardstick_for(run, lease, run.log); }));
   }

@@ -5,6 +5,7 @@
 #include "base/suspension.hpp"
 #include "iree/sanitize.hpp"
 #include "record/reading.hpp"
+#include "stages/measure/memory.hpp"
 #include "stages/measure/scheduling.hpp"
 
 #include <ctime>
@@ -18,6 +19,8 @@ Duration own_cpu_time() {
 
 // The kernel counts CPU time in ticks of 10 ms, so a shorter look shows nothing.
 constexpr Duration k_shortest_look = 200ms;
+// An exact value is free, but pairs that can never be decided must run out of budget.
+constexpr Duration k_cost_of_exact = 10ms;
 
 } // namespace
 
@@ -25,7 +28,7 @@ Meter::Meter(ModuleRunner runner, ModuleOrigin origin, const Calibration& calibr
   : m_runner(std::move(runner)),
     m_origin(std::move(origin)),
     m_calibration(calibration),
-    m_profiler(m_runner, calibration) {}
+    m_profiler(m_runner, m_calibration) {}
 
 Result<std::unique_ptr<Meter>> Meter::open(ModuleRunner runner, ModuleOrigin origin,
                                            const ExclusiveLease& lease) {
@@ -53,23 +56,18 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
     return fail(ErrorKind::unavailable,
                 "the two runtimes have no way to time kernels in common; give both a build with tracing");
   }
-  base.m_core = head.m_core = core_to_share(base.m_runner.device(), head.m_runner.device());
-  base.m_profiles.clear();
-  head.m_profiles.clear();
+  base.m_calibration.core = head.m_calibration.core = core_to_share(base.m_runner.device(), head.m_runner.device());
   // A process gets faster as it warms up, so sides that may be equal must make the same calls.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
       slow < 3 * fast) {
     const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;
-    for (Meter* meter : {&base, &head}) {
-      meter->m_calibration.schedule = shared;
-      meter->m_profiler.use_schedule(shared);
-    }
+    base.m_calibration.schedule = head.m_calibration.schedule = shared;
   }
   return {};
 }
 
 Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
-  static_assert(std::ranges::count(k_metrics, Phase::run, phase_of) == 2,
+  static_assert(std::ranges::count(k_metrics, Phase::run, phase_of) == 3,
                 "a new metric of running must be sampled here, and its value put into the case's result");
   if (metric == Metric::latency) {
     return sample_latency(lease);
@@ -77,12 +75,15 @@ Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
   if (metric == Metric::kernel_time) {
     return sample_kernel_time(lease);
   }
+  if (metric == Metric::memory) {
+    return Sample{static_cast<double>(TRY(Result<Memory>(counted_memory(lease))).peak_bytes), k_cost_of_exact};
+  }
   return sample_compile(metric, lease);
 }
 
 Result<Sample> Meter::sample_compile(Metric metric, const ExclusiveLease& lease) {
   Compilation compilation = m_origin.compilation;
-  Duration cost = 10ms; // an exact value is free, but pairs that can never be decided must run out of budget
+  Duration cost = k_cost_of_exact;
   if (!is_exact(metric)) {
     compilation = TRY(compile_again(lease));
     cost = std::chrono::round<Duration>(compilation.time.value_or(cost));
@@ -113,7 +114,7 @@ Result<Sample> Meter::sample_latency(const ExclusiveLease& lease) {
   const auto started = waking_time();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
-  const Job job = steadied(benchmark_job(m_runner, schedule), m_runner.device(), m_core);
+  const Job job = steadied(benchmark_job(m_runner, schedule), m_runner.device(), m_calibration.core);
   const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule, lease));
   const Duration cost = waking_time() - started;
   m_elapsed += cost;
@@ -152,7 +153,6 @@ std::optional<Latency> Meter::latency() {
                  {.warmup_calls = schedule.warmup * schedule.calls,
                   .timed_calls = schedule.timed * schedule.calls,
                   .cores_used = median(m_cores_used),
-                  .peak_device_bytes = m_calibration.peak_device_bytes,
                   .other_load = other_load}};
 }
 
@@ -160,17 +160,30 @@ std::optional<Estimate> Meter::kernel_time() const {
   return m_kernel_times.empty() ? std::nullopt : std::optional(estimate_of(m_kernel_times));
 }
 
+const Result<Memory>& Meter::counted_memory(const ExclusiveLease& lease) {
+  return m_memory ? *m_memory : m_memory.emplace(count_memory(m_runner, m_calibration, lease));
+}
+
+Result<std::optional<Memory>> Meter::memory(const ExclusiveLease& lease) {
+  if (!m_calibration.peak_device_bytes ||
+      (!m_memory && !is_memory_quick_to_count(m_runner.device(), m_calibration))) {
+    return std::nullopt;
+  }
+  const Result<Memory>& counted = counted_memory(lease);
+  TRY(check_interrupt());
+  if (!counted) {
+    m_runner.log().warn("its memory is unknown: " + counted.error().message);
+    return std::nullopt;
+  }
+  return std::optional(*counted);
+}
+
 Result<KernelProfile> Meter::profile(const ExclusiveLease& lease) {
   auto profiled = m_profiler.profile(lease);
-  if (profiled) {
-    m_profiles.push_back(std::move(*profiled));
-    std::ranges::sort(m_profiles, {}, [](const KernelProfile& one) { return one.profile.call; });
-  } else if (profiled.error().kind == ErrorKind::interrupted) {
+  if (profiled || profiled.error().kind == ErrorKind::interrupted) {
     return profiled;
-  } else if (m_profiles.empty()) {
-    return KernelProfile{{.status = ProfileStatus::failed, .reason = profiled.error().message}};
   }
-  return m_profiles[(m_profiles.size() - 1) / 2];
+  return KernelProfile{{.status = ProfileStatus::failed, .reason = profiled.error().message}};
 }
 
 Result<FullTrace> Meter::full_trace(const std::optional<Module>& debug_module, const std::string& name,

@@ -36,8 +36,8 @@ public:
   std::optional<Latency> latency();
   std::optional<Estimate> kernel_time() const;
 
-  // A capture that fails costs only itself, so these two fail only at an interrupt. Each further profile is a
-  // candidate, and the one with the median time is returned.
+  // What fails here costs only itself, so these three fail only at an interrupt.
+  Result<std::optional<Memory>> memory(const ExclusiveLease& lease);
   Result<KernelProfile> profile(const ExclusiveLease& lease);
   // `name` is below the output folder, and has no ending.
   Result<FullTrace> full_trace(const std::optional<Module>& debug_module, const std::string& name,
@@ -48,15 +48,15 @@ private:
 
   Result<Sample> sample_latency(const ExclusiveLease& lease);
   Result<Sample> sample_kernel_time(const ExclusiveLease& lease);
+  const Result<Memory>& counted_memory(const ExclusiveLease& lease);
   Result<Sample> sample_compile(Metric metric, const ExclusiveLease& lease);
   Result<Compilation> compile_again(const ExclusiveLease& lease);
 
   ModuleRunner m_runner;
   ModuleOrigin m_origin;
   Calibration m_calibration;
-  std::optional<int> m_core;
   Profiler m_profiler;
-  std::vector<KernelProfile> m_profiles;
+  std::optional<Result<Memory>> m_memory;
   std::vector<double> m_latencies;
   std::vector<double> m_kernel_times;
   std::vector<double> m_cores_used;

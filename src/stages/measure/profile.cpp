@@ -1,51 +1,18 @@
 #include "stages/measure/profile.hpp"
 
 #include "base/enum.hpp"
-#include "trace/kernel_table.hpp"
+#include "base/interrupt.hpp"
 #include "trace/read_capture.hpp"
 
-#include <numeric>
-
 namespace paceline {
-namespace {
 
 // One call in each repetition, so that the tool's times and the capture's iterations line up.
-Schedule profile_schedule(const Calibration& calibration) {
+Schedule Profiler::schedule() const {
   constexpr std::uint64_t k_most_calls = 200;
-  const Schedule& plain = calibration.schedule;
-  return {1, std::min(plain.warmup * plain.calls, k_most_calls),
-          std::min(2 * plain.timed * plain.calls, k_most_calls)};
-}
-
-struct TypicalCalls {
-  std::set<std::uint64_t> iterations;
-  Duration mean{};
-};
-
-// The middle half by time. One call that was put off the CPU would otherwise outweigh all the rest.
-TypicalCalls typical_calls(const std::vector<Repetition>& timed, std::uint64_t first_iteration) {
-  std::vector<std::size_t> by_time(timed.size());
-  std::iota(by_time.begin(), by_time.end(), 0);
-  std::ranges::sort(by_time, {}, [&](std::size_t index) { return timed[index].real_ns; });
-  const auto middle = std::span(by_time).subspan(timed.size() / 4, timed.size() - (2 * (timed.size() / 4)));
-  TypicalCalls typical;
-  double total_ns = 0;
-  for (const std::size_t index : middle) {
-    typical.iterations.insert(first_iteration + index);
-    total_ns += timed[index].real_ns;
-  }
-  typical.mean = from_ns(total_ns / static_cast<double>(middle.size()));
-  return typical;
-}
-
-} // namespace
-
-Profiler::Profiler(ModuleRunner& plain, const Calibration& calibration)
-  : m_plain(plain), m_calibration(calibration), m_schedule(profile_schedule(calibration)) {}
-
-void Profiler::use_schedule(const Schedule& plain) {
-  m_calibration.schedule = plain;
-  m_schedule = profile_schedule(m_calibration);
+  const Schedule& plain = m_calibration.schedule;
+  // Of two long calls, each kernel's quicker one counts, and so the first is its own warm-up.
+  const std::uint64_t warmup = plain.timed > 1 ? plain.warmup * plain.calls : 0;
+  return {1, std::min(warmup, k_most_calls), std::min(2 * plain.timed * plain.calls, k_most_calls)};
 }
 
 bool Profiler::has_native() const {
@@ -67,14 +34,14 @@ std::optional<CaptureFormat> Profiler::route() const {
 }
 
 Result<CapturedRun> Profiler::run_native(const ExclusiveLease& lease) {
-  return capture_natively(m_plain, m_schedule, Flushing::at_the_end, lease);
+  return capture_natively(m_plain, schedule(), Flushing::at_the_end, m_calibration.core, lease);
 }
 
 Result<CapturedRun> Profiler::run_traced(const ExclusiveLease& lease) {
   if (!m_traced && !m_calibration.prints_zones) {
     m_traced = TRY(m_plain.traced());
   }
-  return capture_traced(m_traced ? *m_traced : m_plain, m_schedule, m_calibration.call,
+  return capture_traced(m_traced ? *m_traced : m_plain, schedule(), m_calibration.call,
                         {.kernel_zone = m_plain.device().kernel_zone}, lease);
 }
 
@@ -84,28 +51,27 @@ KernelProfile Profiler::summarise(const CapturedRun& run, Marks marks) const {
                        .cost = run.benchmark.process.wall};
   Profile& profile = result.profile;
   profile.lost_events = capture.lost_events + capture.unfinished_events;
+  const bool runs_no_kernel = capture.format == CaptureFormat::ireeprof && is_cpu(m_plain.device());
   if (capture.dispatches.empty()) {
     const std::string& zone = m_plain.device().kernel_zone;
     profile.status = ProfileStatus::unavailable;
     profile.reason =
       zone.empty() ? "the capture holds no kernel: the model runs none, or the driver needs a `kernel_zone`"
                    : fmt::format("the capture has no zone named {}", zone);
-    if (capture.format == CaptureFormat::ireeprof && is_cpu(m_plain.device())) {
-      profile.reason = "it has no kernels";
+    profile.reason = runs_no_kernel ? "it has no kernels" : profile.reason;
+    if (capture.overhead.empty() || !zone.empty() || !is_cpu(m_plain.device())) {
+      return result;
     }
-    return result;
   }
 
-  // Without marks between the calls, all of them count, the warm-up too.
-  const TypicalCalls typical = typical_calls(run.benchmark.timed, m_schedule.warmup);
-  const std::uint64_t all_calls = m_schedule.warmup + m_schedule.timed;
-  const bool has_marks = marks == Marks::kept && capture.iterations.size() == all_calls;
-  const KernelTable table = kernel_table(
-    capture, has_marks ? [&](std::uint32_t iteration) { return typical.iterations.contains(iteration); }
-                       : IterationFilter());
-  const auto calls =
-    static_cast<double>((has_marks ? typical.iterations.size() : all_calls) * m_plain.batch_size());
-  result.kernels = per_call(table, calls);
+  CapturedCalls calls{.warmup = schedule().warmup,
+                      .batch_size = m_plain.batch_size(),
+                      .quantile = undisturbed_quantile(m_plain.device())};
+  for (const Repetition& repetition : run.benchmark.timed) {
+    calls.timed.push_back(from_ns(repetition.real_ns * static_cast<double>(calls.batch_size)));
+  }
+  calls.are_marked = marks == Marks::kept && capture.iterations.size() == calls.warmup + calls.timed.size();
+  CallProfile times = undisturbed_call(capture, calls);
 
   // A zone that stays open when the program exits, such as that of main(), costs no kernel.
   const bool lacks_kernels = capture.lost_events > 0 || !capture.damage.empty() || capture.lacks_kernels ||
@@ -113,19 +79,14 @@ KernelProfile Profiler::summarise(const CapturedRun& run, Marks marks) const {
   if (lacks_kernels) {
     profile.status = ProfileStatus::partial;
     profile.reason = fmt::format("{}, so the kernel times are too low", describe_gaps(capture).value_or(""));
-  } else if (capture.has_clock()) {
-    profile.call = typical.mean;
-    profile.outside_kernels = std::max(typical.mean - from_ns(to_ns(table.in_kernels) / calls), 0ns);
+    times = {std::move(times.kernels)};
   }
+  result.set_times(std::move(times));
   return result;
 }
 
-Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
-  if (!route()) {
-    return KernelProfile{
-      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
-  }
-  if (route() != CaptureFormat::ireeprof) {
+Result<KernelProfile> Profiler::profile_by(CaptureFormat route, const ExclusiveLease& lease) {
+  if (route != CaptureFormat::ireeprof) {
     return summarise(TRY(run_traced(lease)), Marks::kept);
   }
   const CapturedRun run = TRY(run_native(lease));
@@ -133,10 +94,40 @@ Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
     return summarise(run, Marks::kept);
   }
   // One call outgrew the runtime's buffer.
-  KernelProfile again =
-    summarise(TRY(capture_natively(m_plain, m_schedule, Flushing::often, lease)), Marks::lost);
+  KernelProfile again = summarise(
+    TRY(capture_natively(m_plain, schedule(), Flushing::often, m_calibration.core, lease)), Marks::lost);
   again.cost += run.benchmark.process.wall;
   return again;
+}
+
+// Only Tracy tells them apart on local-sync, and on local-task from 3.12 only the native profile does.
+Result<> Profiler::tell_copies_from_fills(Profile& profile, const ExclusiveLease& lease) {
+  constexpr double k_worth_a_capture = 0.02; // of the call
+  const Duration unsorted = profile.overhead[Overhead::copy_or_fill];
+  const bool matters = unsorted > k_worth_a_capture * profile.call.value_or(0ns);
+  const bool is_native = route() == CaptureFormat::ireeprof;
+  if (matters && !m_second_opinion && (is_native ? has_traced() : has_native())) {
+    const auto second = profile_by(is_native ? CaptureFormat::tracy : CaptureFormat::ireeprof, lease);
+    TRY(check_interrupt());
+    m_second_opinion = second ? second->profile : Profile();
+  }
+  if (m_second_opinion && m_second_opinion->call) {
+    profile.overhead = sorted_like(profile.overhead, m_second_opinion->overhead);
+  } else if (!matters) {
+    profile.overhead = sorted_like(profile.overhead, {});
+  }
+  return {};
+}
+
+Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
+  const std::optional<CaptureFormat> best = route();
+  if (!best) {
+    return KernelProfile{
+      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
+  }
+  KernelProfile profiled = TRY(profile_by(*best, lease));
+  TRY(tell_copies_from_fills(profiled.profile, lease));
+  return profiled;
 }
 
 Result<> Profiler::save_full_trace(const fs::path& module, const std::string& name,
@@ -146,7 +137,7 @@ Result<> Profiler::save_full_trace(const fs::path& module, const std::string& na
                 "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
   ModuleRunner runner = TRY(m_plain.traced(module));
-  const CapturedRun run = TRY(capture_traced(runner, m_schedule, m_calibration.call, {}, lease));
+  const CapturedRun run = TRY(capture_traced(runner, schedule(), m_calibration.call, {}, lease));
   if (run.file.empty()) {
     return fail(ErrorKind::unavailable,
                 "the traced runtime prints to the console, and is not built with Tracy");

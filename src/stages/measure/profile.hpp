@@ -7,8 +7,8 @@ namespace paceline {
 // The ways to time a case's kernels. Each call is a short run of its own.
 class Profiler {
 public:
-  // `plain` runs the uninstrumented tools, and must outlive this.
-  Profiler(ModuleRunner& plain, const Calibration& calibration);
+  // `plain` runs the uninstrumented tools. Both must outlive this.
+  Profiler(ModuleRunner& plain, const Calibration& calibration) : m_plain(plain), m_calibration(calibration) {}
 
   bool has_native() const;
   bool has_traced() const;
@@ -22,8 +22,7 @@ public:
 
   Result<CapturedRun> run_native(const ExclusiveLease& lease);
   Result<CapturedRun> run_traced(const ExclusiveLease& lease);
-  void use_schedule(const Schedule& plain);
-  const Schedule& schedule() const { return m_schedule; }
+  Schedule schedule() const;
 
   // Keeps a capture for Tracy's own viewer as `name` in the output folder. `module` may replace the case's
   // own.
@@ -33,12 +32,14 @@ private:
   enum class Marks : std::uint8_t { kept, lost }; // between the calls
 
   KernelProfile summarise(const CapturedRun& run, Marks marks) const;
+  Result<KernelProfile> profile_by(CaptureFormat route, const ExclusiveLease& lease);
+  Result<> tell_copies_from_fills(Profile& profile, const ExclusiveLease& lease);
 
   ModuleRunner& m_plain;
   std::optional<ModuleRunner> m_traced;
-  Calibration m_calibration;
-  Schedule m_schedule;
+  const Calibration& m_calibration;
   bool m_prefers_traced = false;
+  std::optional<Profile> m_second_opinion; // from the other route
 };
 
 } // namespace paceline

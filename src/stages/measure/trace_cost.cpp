@@ -3,6 +3,7 @@
 #include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/random.hpp"
+#include "stages/measure/scheduling.hpp"
 
 namespace paceline {
 namespace {
@@ -46,11 +47,12 @@ TraceCost cost_of(const Way& way, const Way& plain) {
 Result<std::vector<TraceCost>> measure_trace_cost(Meter& meter, const Settings& settings,
                                                   const ExclusiveLease& lease) {
   Profiler& profiler = meter.profiler();
-  const Schedule& schedule = profiler.schedule();
+  const Schedule schedule = profiler.schedule();
   std::vector<Way> ways;
   ways.push_back({[&]() -> Result<CapturedRun> {
+    const Job job = steadied(benchmark_job(meter.runner(), schedule), meter.runner().device(), std::nullopt);
     return CapturedRun{
-      TRY(run_benchmark(meter.runner(), benchmark_job(meter.runner(), schedule), schedule, lease))};
+      TRY(run_benchmark(meter.runner(), job, schedule, lease))};
   }});
   if (profiler.has_native()) {
     ways.push_back({[&] { return profiler.run_native(lease); }});

@@ -24,6 +24,11 @@ Result<Module> load_executable(const fs::path& file, Store& store) {
                 .is_lone_executable = true};
 }
 
+std::optional<std::uint64_t> execution_count(const Json& statistics, std::string_view key) {
+  const auto count = statistics["stream-aggregate"]["execution"][key].number();
+  return count ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
+}
+
 // One run of iree-compile.
 class CompilerRun {
 public:
@@ -60,6 +65,7 @@ public:
     // The statistics count only the dispatches that this compile made.
     if (std::ranges::any_of(module.functions, &ExportedFunction::is_dispatch_benchmark)) {
       compilation.dispatch_count.reset();
+      compilation.copy_count.reset();
     }
     for (std::string& line : compilation.diagnostics) {
       line = with_real_name(line);
@@ -88,7 +94,7 @@ private:
     TRY(make_symlink(m_request.source, folder / source_name()));
     return run_process({.argv = argv(),
                         .folder = folder,
-                        .limits = m_env.settings.compile_limits(),
+                        .limits = m_env.settings.compile_limits().ending_by(m_request.deadline),
                         .private_network = m_compiler.traced});
   }
 
@@ -148,7 +154,7 @@ private:
 
   Result<std::string> cache_key() const {
     Hasher key;
-    key.field(m_request.dispatches == Dispatches::counted ? "module 1" : "uncounted module 1")
+    key.field(m_request.dispatches == Dispatches::counted ? "module 2" : "uncounted module 1")
       .field(m_compiler.identity)
       .field(source_name())
       .fields(m_request.flags.words());
@@ -204,20 +210,16 @@ private:
   // With all members named, a new one cannot go unfilled. The size is read from the module when it is loaded.
   Compilation compilation_of(const ProcessResult& process, const fs::path& folder) const {
     Compilation compilation;
-    auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, diagnostics] =
+    auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] =
       compilation;
     time = process.wall;
     peak_rss_bytes = process.peak_rss;
-    dispatch_count = count_dispatches(folder);
-    diagnostics = compiler_diagnostics(process.err);
-    return compilation;
-  }
-
-  std::optional<std::uint64_t> count_dispatches(const fs::path& folder) const {
     const fs::path file = folder / statistics_file_of(m_request.flags).value_or(k_statistics_name);
     const Json statistics = parse_json(read_file(file).value_or("")).value_or(Json());
-    const auto count = statistics["stream-aggregate"]["execution"]["dispatch-count"].number();
-    return count ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
+    dispatch_count = execution_count(statistics, "dispatch-count");
+    copy_count = execution_count(statistics, "copy-count");
+    diagnostics = compiler_diagnostics(process.err);
+    return compilation;
   }
 
   const CompileRequest& m_request;

@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-// Counting a module's dispatches adds a pass to its compile.
+// Counting a module's dispatches and copies adds a pass to its compile.
 enum class Dispatches : std::uint8_t { counted, uncounted };
 
 // Whose fault it is if the compiler cannot parse the source.
@@ -19,6 +19,7 @@ struct CompileRequest {
   std::string label; // names the folder in which the recorded command works
   Dispatches dispatches = Dispatches::counted;
   BadSource bad_source = BadSource::users_mistake;
+  Deadline deadline;
 };
 
 // From the cache, if the module is there.

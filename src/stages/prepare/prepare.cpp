@@ -70,7 +70,8 @@ CompileRequest compile_request_of(const CaseRun& run) {
   return {.compiler = run.toolchain().compiler,
           .source = run.prepared.source.file,
           .flags = spec.flags.compile,
-          .label = spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, spec.target) : spec.own_id};
+          .label = spec.own_id.empty() ? fmt::format("{}/{}", spec.model.name, spec.target) : spec.own_id,
+          .deadline = run.deadline()};
 }
 
 Result<> prepare(CaseRun& run, Devices devices) {

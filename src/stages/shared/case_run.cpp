@@ -157,6 +157,11 @@ CaseResult CaseRun::result() const {
     result.latency = measured.latency->estimate;
     result.measurement = measured.latency->conditions;
   }
+  if (measured.memory) {
+    Measurement& measurement = result.measurement ? *result.measurement : result.measurement.emplace();
+    measurement.peak_device_bytes = measured.memory->peak_bytes;
+    measurement.memory_driver = measured.memory->driver;
+  }
   if (measured.profile) {
     result.profile = measured.profile->profile;
     result.kernels = measured.profile->kernels;

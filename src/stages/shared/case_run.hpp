@@ -14,6 +14,7 @@ struct CaseStart {
   Toolchain toolchain;
   std::optional<CaseResult> built; // for a case of a bundle: what came of compiling it
   std::string label;               // tells it from other runs of the same case, as "base" does
+  Deadline deadline;               // for its compiles and calls
 };
 
 // Where a case really ran.
@@ -33,6 +34,8 @@ public:
   const Case& spec() const { return m_start.spec; }
   const Toolchain& toolchain() const { return m_start.toolchain; }
   const std::string& label() const { return m_start.label; }
+
+  const Deadline& deadline() const { return m_start.deadline; }
 
   // Neither skipped nor failed so far.
   bool is_alive() const { return std::holds_alternative<CasePassed>(m_status); }
@@ -77,7 +80,7 @@ public:
   // Of a bundle's module, what its compiler reported.
   std::optional<Compilation> compilation() const;
   ModuleCall module_call() const {
-    return {spec().device, spec().flags, prepared.module.file, prepared.call};
+    return {spec().device, spec().flags, prepared.module.file, prepared.call, deadline()};
   }
   std::string trace_name() const {
     return "traces/" + log.file_stem;

@@ -26,6 +26,13 @@ Result<> check_callable(const PreparedCase& made) {
   return {};
 }
 
+void KernelProfile::set_times(CallProfile times) {
+  kernels = std::move(times.kernels);
+  profile.call = times.call;
+  profile.outside_kernels = times.call ? std::optional(times.overhead.total()) : std::nullopt;
+  profile.overhead = times.overhead;
+}
+
 ModuleCall probed(ModuleCall what, const Probe& probe) {
   what.call.inputs = probe.inputs;
   if (!probe.driver_function.empty()) {

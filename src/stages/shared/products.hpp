@@ -6,7 +6,7 @@
 #include "iree/vmfb.hpp"
 #include "plan/case.hpp"
 #include "record/findings.hpp"
-#include "trace/kernel_match.hpp"
+#include "trace/call_profile.hpp"
 
 #include <map>
 #include <set>
@@ -121,11 +121,22 @@ struct KernelProfile {
   Profile profile;
   std::vector<KernelTime> kernels; // slowest first
   Duration cost{};                 // of the processes that it took
+
+  CallProfile times() const { return {kernels, profile.call, profile.overhead}; }
+  void set_times(CallProfile times);
+  // Whether it accounts for the whole of a call.
+  bool is_whole() const { return profile.status == ProfileStatus::complete || profile.call; }
+};
+
+struct Memory {
+  std::uint64_t peak_bytes = 0;
+  std::string driver; // that counted them
 };
 
 struct Measured {
   std::optional<Latency> latency;
   std::optional<Estimate> kernel_time;
+  std::optional<Memory> memory;
   std::optional<KernelProfile> profile;
   std::optional<FullTrace> trace;
   std::vector<TraceCost> trace_costs;
@@ -139,6 +150,7 @@ struct ModuleCall {
   Flags flags;
   fs::path module;
   Call call;
+  Deadline deadline;
 };
 
 ModuleCall probed(ModuleCall what, const Probe& probe);

@@ -9,11 +9,15 @@ function caseHeader(one) {
 }
 
 /**
- * Plots whose zoom is kept in the address, by revision id.
+ * Plots whose zoom is kept in the address, by revision id. One that ran on several releases has the version too.
  * @param {number[]} revisions
  */
 function linkedPlotGroup(revisions) {
-  const ids = revisions.map((revision) => HISTORY.revisions[revision].id);
+  const seen = new Set();
+  const ids = revisions.map((revision) => {
+    const { id, version } = HISTORY.revisions[revision];
+    return seen.has(id) ? `${id}@${version}` : seen.add(id) && id;
+  });
   const group = new PlotGroup(revisions, () => {
     const [first, last] = group.span;
     rememberInView({ from: first > 0 ? ids[first] : "", to: last < group.last ? ids[last] : "" });

@@ -10,7 +10,9 @@ const SCALES = {
 
 /** @param {string} metric */
 function metricTitle(metric) {
-  const words = metric === "dispatch_count" ? "dispatches" : metric.replace(/_/g, " ");
+  /** @type {Record<string, string | undefined>} */
+  const counts = { dispatch_count: "dispatches", copy_count: "copies" };
+  const words = counts[metric] || metric.replace(/_/g, " ");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
@@ -37,6 +39,9 @@ function formatValue(value, unit, digits = 3) {
 
 /** @param {number} ratio */
 function formatChange(ratio) {
+  if (ratio === 0 || ratio === Number.MAX_VALUE) {
+    return ratio === 0 ? "to 0" : "from 0";
+  }
   if (ratio <= 0.5) {
     return `${ratio.toPrecision(2)}×`;
   }
@@ -51,17 +56,40 @@ function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {string} id */
+function shortId(id) {
+  return /^[0-9a-f]{12,}$/.test(id) ? id.slice(0, 8) : id;
+}
+
+/**
+ * Each is called by what varies more: the suite's revision, or IREE's version. Where that does not tell two apart,
+ * the other is added.
+ * @param {Revision[]} revisions
+ */
+function nameRevisions(revisions) {
+  const ids = revisions.map(({ id }) => shortId(id));
+  const versions = revisions.map(({ version }) => version);
+  const byVersion = new Set(versions.filter(Boolean)).size > new Set(ids).size;
+  const [first, second] = byVersion ? [versions, ids] : [ids, versions];
+  const uses = new Map();
+  first.forEach((name) => uses.set(name, (uses.get(name) || 0) + 1));
+  return first.map((name, at) => (name && uses.get(name) === 1 ? name : `${name} ${second[at]}`.trim()));
+}
+
+/** @type {string[] | undefined} */
+let revisionNames;
+
 /** @param {number} revision */
 function revisionName(revision) {
-  const { id } = HISTORY.revisions[revision];
-  return /^[0-9a-f]{12,}$/.test(id) ? id.slice(0, 8) : id;
+  revisionNames = revisionNames || nameRevisions(HISTORY.revisions);
+  return revisionNames[revision];
 }
 
 /** @param {number} revision */
 function describeRevision(revision) {
   const { id, version, started } = HISTORY.revisions[revision];
   const release = version && version !== id ? `IREE ${version}` : "";
-  return [revisionName(revision), release, started.slice(0, 10)].filter(Boolean).join(" · ");
+  return [shortId(id), release, started.slice(0, 10)].filter(Boolean).join(" · ");
 }
 
 /** @param {Step} step */

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "trace/capture.hpp"
+
+namespace paceline {
+
+// What was going on during one call. No moment counts twice, however many threads were at work.
+struct CallSplit {
+  Duration in_kernels{};
+  OverheadTimes overhead; // without `other`, which is what these leave of the call
+};
+
+// One for each iteration, and a last one for all that precedes the first.
+std::vector<CallSplit> split_calls(const Capture& capture);
+
+// Gives `other` what is left of `call`.
+OverheadTimes with_the_rest(const CallSplit& split, Duration call);
+
+} // namespace paceline
