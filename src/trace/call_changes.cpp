@@ -52,36 +52,61 @@ Duration time_in(const CallProfile& profile, Overhead what, bool is_lumped) {
   return is_lumped && (what == copy || what == fill) ? 0ns : profile.overhead[what];
 }
 
-class Judge {
-public:
-  Judge(std::size_t pairs, std::size_t changes, double threshold, Duration call)
-    : m_usual_reach(reach_for(k_alpha, pairs)),
-      m_certain_reach(reach_for(k_alpha * share_of_look(pairs) / static_cast<double>(changes), pairs)),
-      m_threshold(std::log1p(threshold)),
-      m_offset_ns(std::max(to_ns(call) / 1000, 100.0)) {}
+Times times_in(std::span<const CallProfile> profiles, Overhead what, bool is_lumped) {
+  Times times(profiles.size());
+  std::ranges::transform(profiles, times.begin(),
+                         [&](const CallProfile& profile) { return to_ns(time_in(profile, what, is_lumped)); });
+  return times;
+}
 
-  // Noise grows with the time, so it is judged as a ratio.
-  void judge(TimeChange& change, const Times& base, const Times& head) const {
-    Times shifts(base.size());
-    std::ranges::transform(base, head, shifts.begin(), [&](double before, double after) {
-      return std::log((after + m_offset_ns) / (before + m_offset_ns));
-    });
-    const Shift shift = shift_of(std::move(shifts), k_least_spread);
-    const Interval usual = shift.within(m_usual_reach);
-    const double base_ns = to_ns(change.base_time) + m_offset_ns;
-    change.low = std::min(from_ns(base_ns * std::expm1(usual.low)), change.delta);
-    change.high = std::max(from_ns(base_ns * std::expm1(usual.high)), change.delta);
-    const Interval certain = shift.within(m_certain_reach);
-    change.certain = change.delta > 0ns ? certain.low > m_threshold
-                                        : change.delta < 0ns && certain.high < -m_threshold;
-  }
-
-private:
-  double m_usual_reach;
-  double m_certain_reach;
-  double m_threshold;
-  double m_offset_ns; // gives a ratio to a kernel that is new, and keeps a clock's tick from being one
+// A change, with the logarithm of head / base for each pair. Noise grows with the time, so ratios are judged.
+struct Evidence {
+  TimeChange* change = nullptr;
+  Times shifts;
 };
+
+// Nearly all that sets one process apart from the next acts on every kernel alike. This is that part of each
+// pair's shift, and it is empty if there are too few kernels to tell.
+Times common_shifts(std::span<const Evidence> kernels, double least_ns) {
+  constexpr std::size_t k_fewest_kernels = 5;
+  std::vector<Times> by_pair(kernels.empty() ? 0 : kernels.front().shifts.size());
+  for (const auto& [change, shifts] : kernels) {
+    for (std::size_t i = 0; i < shifts.size() && to_ns(std::min(change->base_time, change->head_time)) > least_ns; ++i) {
+      by_pair[i].push_back(shifts[i]);
+    }
+  }
+  Times common;
+  for (const Times& shifts : by_pair) {
+    if (shifts.size() >= k_fewest_kernels) {
+      common.push_back(median(shifts));
+    }
+  }
+  return common;
+}
+
+// Each change has two chances: by itself, and against what all kernels have in common.
+void judge(const std::vector<Evidence>& all, const Times& common, double threshold, double offset_ns) {
+  const std::size_t pairs = all.front().shifts.size();
+  const double usual_reach = reach_for(k_alpha, pairs);
+  const double claims = static_cast<double>(all.size() * (common.empty() ? 1 : 2));
+  const double certain_reach = reach_for(k_alpha * share_of_look(pairs) / claims, pairs);
+  for (auto [change, shifts] : all) {
+    const auto passes = [&, delta = change->delta](const Interval& shift) {
+      return delta > 0ns ? shift.low > std::log1p(threshold) : delta < 0ns && shift.high < -std::log1p(threshold);
+    };
+    const Shift own = shift_of(shifts, k_least_spread);
+    const Interval usual = own.within(usual_reach);
+    const double base_ns = to_ns(change->base_time) + offset_ns;
+    change->low = std::min(from_ns(base_ns * std::expm1(usual.low)), change->delta);
+    change->high = std::max(from_ns(base_ns * std::expm1(usual.high)), change->delta);
+    change->certain = passes(own.within(certain_reach));
+    // To stand out is not enough, since it may be all the others that changed.
+    if (!change->certain && !common.empty() && passes(usual)) {
+      std::ranges::transform(shifts, common, shifts.begin(), std::minus());
+      change->certain = passes(shift_of(shifts, k_least_spread).within(certain_reach));
+    }
+  }
+}
 
 void for_each_change(auto& changes, const auto& visit) {
   std::ranges::for_each(changes.kernels, visit);
@@ -139,31 +164,32 @@ CallChanges changes_between(const CallProfile& base, const CallProfile& head) {
 
 CallChanges changes_between(std::span<const CallProfile> base, std::span<const CallProfile> head,
                             double threshold) {
-  const CallProfile before = median_profile(base);
-  const CallProfile after = median_profile(head);
+  const CallProfile before = typical_profile(base);
+  const CallProfile after = typical_profile(head);
   CallChanges changes = changes_between(before, after);
   changes.pairs = base.size();
-  const std::size_t count = changes.kernels.size() + changes.overhead.size();
-  if (changes.pairs < k_fewest_for_shift || count == 0) {
+  if (changes.pairs < k_fewest_for_shift || changes.kernels.size() + changes.overhead.size() == 0) {
     return changes;
   }
-  const Judge judge(changes.pairs, count, threshold,
-                    std::min(before.call.value_or(0ns), after.call.value_or(0ns)));
+  // It gives a ratio to a kernel that is new, and keeps a tick of the clock from being one.
+  const double offset_ns = std::max(to_ns(std::min(before.call, after.call).value_or(0ns)) / 1000, 100.0);
+  std::vector<Evidence> all;
+  const auto add = [&](TimeChange& change, const Times& was, const Times& is) {
+    Times& shifts = all.emplace_back(Evidence{&change, was}).shifts;
+    std::ranges::transform(was, is, shifts.begin(),
+                           [&](double from, double to) { return std::log((to + offset_ns) / (from + offset_ns)); });
+  };
   const KernelTimes of_base(base);
   const KernelTimes of_head(head);
   for (KernelChange& change : changes.kernels) {
-    judge.judge(change, of_base.sum_of(change.base), of_head.sum_of(change.head));
+    add(change, of_base.sum_of(change.base), of_head.sum_of(change.head));
   }
+  const Times common = common_shifts(all, 4 * offset_ns);
+  const bool is_lumped = lumps_transfers(before, after);
   for (OverheadChange& change : changes.overhead) {
-    const auto times_of = [&](std::span<const CallProfile> profiles) {
-      Times times(profiles.size());
-      std::ranges::transform(profiles, times.begin(), [&](const CallProfile& profile) {
-        return to_ns(time_in(profile, change.what, lumps_transfers(before, after)));
-      });
-      return times;
-    };
-    judge.judge(change, times_of(base), times_of(head));
+    add(change, times_in(base, change.what, is_lumped), times_in(head, change.what, is_lumped));
   }
+  judge(all, common, threshold, offset_ns);
   pass_over_side_effects(changes);
   return changes;
 }

@@ -1,10 +1,10 @@
 #include "trace/call_profile.hpp"
 
-#include "stats/order.hpp"
 #include "trace/call_split.hpp"
 #include "trace/kernel_table.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace paceline {
 namespace {
@@ -97,8 +97,12 @@ std::vector<CallSplit> timed_splits(const Capture& capture, const CapturedCalls&
   return splits;
 }
 
-Duration median_of(const std::vector<double>& times_ns) {
-  return from_ns(median(times_ns));
+// Processes often come in a fast and a slow kind, between which a median would jump.
+Duration middle_of(std::vector<double> times_ns) {
+  std::ranges::sort(times_ns);
+  const std::size_t dropped = (times_ns.size() + 1) / 4;
+  const auto middle = std::span(times_ns).subspan(dropped, times_ns.size() - (2 * dropped));
+  return from_ns(std::reduce(middle.begin(), middle.end()) / static_cast<double>(middle.size()));
 }
 
 } // namespace
@@ -123,7 +127,7 @@ CallProfile undisturbed_call(const Capture& capture, const CapturedCalls& calls)
   return profile;
 }
 
-CallProfile median_profile(std::span<const CallProfile> profiles) {
+CallProfile typical_profile(std::span<const CallProfile> profiles) {
   struct Samples {
     std::optional<double> calls;
     std::vector<double> times;
@@ -144,16 +148,16 @@ CallProfile median_profile(std::span<const CallProfile> profiles) {
   }
   CallProfile middle;
   for (const auto& [name, samples] : by_name) {
-    middle.kernels.push_back({name, samples.calls, median_of(samples.times), median_of(samples.busy)});
+    middle.kernels.push_back({name, samples.calls, middle_of(samples.times), middle_of(samples.busy)});
   }
   std::ranges::stable_sort(middle.kernels, std::greater(), &KernelTime::time);
   for (const Overhead what : k_overheads) {
     std::vector<double> times(profiles.size());
     std::ranges::transform(profiles, times.begin(), [&](const CallProfile& one) { return to_ns(one.overhead[what]); });
-    middle.overhead[what] = median_of(times);
+    middle.overhead[what] = middle_of(times);
   }
   if (!in_kernels.empty()) {
-    middle.call = median_of(in_kernels) + middle.overhead.total();
+    middle.call = middle_of(in_kernels) + middle.overhead.total();
   }
   return middle;
 }

@@ -34,8 +34,8 @@ struct CapturedCalls {
 // The quantile is taken for each dispatch by itself, so it holds even if every call was preempted somewhere.
 CallProfile undisturbed_call(const Capture& capture, const CapturedCalls& calls);
 
-// Of one profile or more, each from a process of its own.
-CallProfile median_profile(std::span<const CallProfile> profiles);
+// Of one profile or more, each from a process of its own: for each part, the mean of its middle half.
+CallProfile typical_profile(std::span<const CallProfile> profiles);
 
 struct KernelTable;
 

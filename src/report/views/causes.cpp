@@ -1,12 +1,16 @@
 #include "report/views/causes.hpp"
 
+#include "record/comparison.hpp"
 #include "report/views/kernel_changes.hpp"
 
 namespace paceline {
 namespace {
 
-// The change in a profiled call.
+// The change in a profiled call, or 0 if that is only noise.
 Duration whole_change(const CaseResult& result) {
+  if (!has_changed(result.compared().metrics)) {
+    return 0ns;
+  }
   const auto before = result.base()->profile.value_or(Profile()).call;
   const auto after = result.profile.value_or(Profile()).call;
   return before && after ? *after - *before : total_delta(result.compared().changes.kernels);
@@ -14,7 +18,7 @@ Duration whole_change(const CaseResult& result) {
 
 std::string heading_of(const CaseResult& result) {
   const std::optional<double> share = result.compared().kernel_share;
-  if (!share) {
+  if (!share || whole_change(result) == 0ns) {
     return result.id + ": what changed in a profiled call";
   }
   return fmt::format("{}: kernels explain {} of the change in a profiled call", result.id,
@@ -55,11 +59,6 @@ std::vector<KernelChange> causes_of(const CaseResult& result) {
   }
   std::vector<KernelChange> causes = ranked_changes(result.compared().changes, whole_change(result));
   std::erase_if(causes, [](const KernelChange& change) { return !change.certain; });
-  // Where the call hardly changed, the sign of its change is noise.
-  if (!causes.empty() && std::chrono::abs(causes.back().delta) > std::chrono::abs(causes.front().delta) &&
-      (causes.back().delta < 0ns) == (causes.front().delta < 0ns)) {
-    std::ranges::reverse(causes);
-  }
   return causes;
 }
 

@@ -58,7 +58,10 @@ std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration wh
     }
   }
   std::ranges::stable_sort(ranked, std::greater(), [&](const KernelChange& change) {
-    return to_ns(change.delta) * (whole < 0ns ? -1 : 1);
+    if (whole == 0ns) {
+      return std::chrono::abs(change.delta);
+    }
+    return whole < 0ns ? -change.delta : change.delta;
   });
   return ranked;
 }

@@ -18,7 +18,7 @@ std::vector<KernelChange> changes_by_tag(const std::vector<KernelTime>& base,
                                          const std::vector<KernelTime>& head, const std::vector<Tag>& tags);
 
 // Kernels and overhead alike, the latter named as by title_of(). What moved most in the direction of `whole`
-// comes first, for a gain too.
+// comes first, or what moved most at all if that is 0.
 std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration whole);
 
 // The first kernel, and how many more there are.

@@ -167,7 +167,7 @@ std::optional<Sample> Contender::sample_profile(std::vector<CallProfile>& profil
 
 std::optional<CallChanges> Contender::find_changes(Contender& base, Contender& head) {
   constexpr std::size_t k_pairs_beyond_budget = 6;
-  constexpr std::size_t k_most_pairs = 40;
+  constexpr std::size_t k_most_pairs = 30;
   const Settings& settings = head.m_run.env().settings;
   std::vector<CallProfile> before;
   std::vector<CallProfile> after;
@@ -186,7 +186,7 @@ std::optional<CallChanges> Contender::find_changes(Contender& base, Contender& h
   for (auto [side, profiles] : {std::pair(&base, &before), {&head, &after}}) {
     if (std::optional<KernelProfile>& last = side->m_run.measured.profile; changes && last) {
       profiles->resize(changes->pairs);
-      last->set_times(median_profile(*profiles));
+      last->set_times(typical_profile(*profiles));
     }
   }
   if (head.m_run.spec().trace == TraceLevel::full || base.m_run.spec().trace == TraceLevel::full) {
