@@ -29,7 +29,9 @@ def write_chain(folder: Path, name: str, depths: list[int]) -> str:
     arguments = ", ".join(f"%a{i}: {a}, %b{i}: {b}" for i, (a, b) in enumerate(types))
     lines = [f"func.func @main({arguments}) -> {result} {{", f"%c0 = arith.constant dense<0.0> : {result}"]
     for i, (a, b) in enumerate(types):
-        lines.append(f"%c{i + 1} = linalg.matmul ins(%a{i}, %b{i} : {a}, {b}) outs(%c{i} : {result}) -> {result}")
+        lines.append(
+            f"%c{i + 1} = linalg.matmul ins(%a{i}, %b{i} : {a}, {b}) outs(%c{i} : {result}) -> {result}"
+        )
     (folder / name).write_text("\n".join([*lines, f"return %c{len(depths)} : {result}", "}"]))
     return name
 
@@ -97,7 +99,14 @@ def cost(folder: Path, options: argparse.Namespace) -> None:
     minilm = "hf://Xenova/all-MiniLM-L6-v2/onnx/model.onnx"
     subjects = {"matmul": [str(ROOT / "tests/data/cases/matmul-512/model.mlir")], "MiniLM": [minilm, *tokens]}
     for name, subject in subjects.items():
-        arguments = ["compare", *subject, "--base=3.7.0", "--head=3.8.0", f"--device={options.device}", "--json"]
+        arguments = [
+            "compare",
+            *subject,
+            "--base=3.7.0",
+            "--head=3.8.0",
+            f"--device={options.device}",
+            "--json",
+        ]
         arguments.append("--flag=--iree-llvmcpu-target-cpu=haswell")
         seconds: dict[Path, list[float]] = {options.against: [], PACELINE: []}
         for program in seconds:  # each compiles for itself
@@ -110,7 +119,9 @@ def cost(folder: Path, options: argparse.Namespace) -> None:
             case = json.loads(done.stdout)["cases"][0]
             whole = case["profile"]["call_ns"] - case["base"]["profile"]["call_ns"]
             share = sum(change["delta_ns"] for change in named(case)) / whole
-            print(f"  {case['profile_pairs']} pairs; {share:.0%} named: {', '.join(map(name_of, named(case)))}")
+            print(
+                f"  {case['profile_pairs']} pairs; {share:.0%} named: {', '.join(map(name_of, named(case)))}"
+            )
         theirs, ours = map(statistics.median, seconds.values())
         print(f"{name}: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f}x", flush=True)
 

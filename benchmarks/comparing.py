@@ -6,7 +6,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-PACELINE = Path(os.environ.get("PACELINE_UNDER_TEST", Path(__file__).resolve().parent.parent / "build/paceline"))
+PACELINE = Path(
+    os.environ.get("PACELINE_UNDER_TEST", Path(__file__).resolve().parent.parent / "build/paceline")
+)
 
 
 def compare(folder: Path, *arguments: str) -> Any:

@@ -43,7 +43,9 @@ def width_for(folder: Path, device: str, milliseconds: float) -> int:
     width = 256
     for _ in range(2):
         model = write_model(folder, rows_for(device, milliseconds), width)
-        case = compare(folder, model, f"--device={device}", "--always-measure", "--trace=off", "--budget=0.1s")
+        case = compare(
+            folder, model, f"--device={device}", "--always-measure", "--trace=off", "--budget=0.1s"
+        )
         width = 32 * max(1, round(width / 32 * (milliseconds * 1e6 / case["latency"]["median_ns"]) ** 0.5))
     return width
 
@@ -86,7 +88,9 @@ class Row:
         if with_habits:
             self.golden = self.golden or statistics.mean(ten_repetitions(case["base"]))
             before, after = ten_repetitions(case["base"]), ten_repetitions(case)
-            self.habits["golden time " + ("slower" if statistics.mean(after) > 1.1 * self.golden else "same")] += 1
+            self.habits[
+                "golden time " + ("slower" if statistics.mean(after) > 1.1 * self.golden else "same")
+            ] += 1
             self.habits["U test " + u_test(before, after)] += 1
 
     def __str__(self) -> str:

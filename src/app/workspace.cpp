@@ -141,7 +141,8 @@ void Workspace::show_so_far() {
     m_progress.warn(saved.error().message);
   }
   m_progress.show([&](std::size_t width) { return render_findings(m_record, {.width = width}); });
-  m_progress.note(fmt::format("that is saved in {}; --explain goes on from here", display_path(m_out->path())));
+  m_progress.note(
+    fmt::format("that is saved in {}; --explain goes on from here", display_path(m_out->path())));
 }
 
 Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {

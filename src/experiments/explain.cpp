@@ -68,12 +68,12 @@ std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& re
 
 std::string summary_of(const Experiment& experiment) {
   return fmt::format("{}: {}", experiment.change,
-                     experiment.restored
-                       ? fmt::format("restores {:.0f}% of the loss", 100 * std::clamp(*experiment.restored, 0.0, 1.0))
-                       : experiment.reason);
+                     experiment.restored ? fmt::format("restores {:.0f}% of the loss",
+                                                       100 * std::clamp(*experiment.restored, 0.0, 1.0))
+                                         : experiment.reason);
 }
 
-Explanation find_flags(const Inquiry& inquiry, std::vector<Switch> switches) {
+Explanation find_flags(Inquiry& inquiry, std::vector<Switch> switches) {
   const CaseRun& head = inquiry.head->run();
   const Flags& base_flags = inquiry.base->run().spec().flags;
   Progress& progress = head.env().progress;
@@ -81,7 +81,8 @@ Explanation find_flags(const Inquiry& inquiry, std::vector<Switch> switches) {
   const auto build = [&](const std::vector<Candidate>& batch) {
     variants.clear();
     for (const Candidate& candidate : batch) {
-      const Change change{candidate.description(), flags_of(candidate, base_flags, head.spec().flags), head.toolchain()};
+      const Change change{candidate.description(), flags_of(candidate, base_flags, head.spec().flags),
+                          head.toolchain()};
       variants.try_emplace(change.description, inquiry, change);
     }
     progress.working_on(batch.front().description());
@@ -108,7 +109,7 @@ Explanation find_flags(const Inquiry& inquiry, std::vector<Switch> switches) {
 }
 
 // A variant that fails just as head does restores nothing.
-std::optional<Share> share_restored(const Inquiry& inquiry, const Change& change, Experiment& experiment) {
+std::optional<Share> share_restored(Inquiry& inquiry, const Change& change, Experiment& experiment) {
   Variant variant(inquiry, change);
   variant.build();
   const Screening screening = variant.screen();
@@ -129,13 +130,13 @@ std::optional<Share> share_restored(const Inquiry& inquiry, const Change& change
 
 // A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
 // none.
-Culprit blame_toolchain(const Inquiry& inquiry, std::vector<Experiment>& tried) {
+Culprit blame_toolchain(Inquiry& inquiry, std::vector<Experiment>& tried) {
   const CaseRun& base = inquiry.base->run();
   const CaseRun& head = inquiry.head->run();
   const bool compiler_differs = base.setup().compiler_sha256 != head.setup().compiler_sha256;
   const bool runtime_differs = base.setup().runtime_sha256 != head.setup().runtime_sha256;
-  const bool is_of_compiling =
-    head.prepared.module.file.empty() || (inquiry.loss.metric && phase_of(*inquiry.loss.metric) == Phase::compile);
+  const bool is_of_compiling = head.prepared.module.file.empty() ||
+                               (inquiry.loss.metric && phase_of(*inquiry.loss.metric) == Phase::compile);
   if (is_of_compiling || !runtime_differs) {
     return compiler_differs ? Culprit::compiler : Culprit::none;
   }
@@ -144,9 +145,9 @@ Culprit blame_toolchain(const Inquiry& inquiry, std::vector<Experiment>& tried) 
   }
   const Flags& flags = head.spec().flags;
   for (const bool swaps_runtime : {true, false}) {
-    const Change change = swaps_runtime
-                            ? Change{"base's runtime", flags, {head.toolchain().compiler, base.toolchain().runtime}}
-                            : Change{"base's compiler", flags, {base.toolchain().compiler, head.toolchain().runtime}};
+    const Change change =
+      swaps_runtime ? Change{"base's runtime", flags, {head.toolchain().compiler, base.toolchain().runtime}}
+                    : Change{"base's compiler", flags, {base.toolchain().compiler, head.toolchain().runtime}};
     Experiment experiment{change.description};
     head.env().progress.working_on(change.description);
     const std::optional<Share> share = share_restored(inquiry, change, experiment);
@@ -174,7 +175,8 @@ std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, CaseResult& 
   const CaseRun& run = inquiry.head->run();
   CompileRequest request = compile_request_of(run);
   request.deadline = inquiry.deadline;
-  const auto file = write_kernel_benchmark(request, worst->head.front(), run.spec().device, *result.repro, run.env());
+  const auto file =
+    write_kernel_benchmark(request, worst->head.front(), run.spec().device, *result.repro, run.env());
   if (!file) {
     result.warnings.push_back("there is no standalone benchmark: " +
                               (inquiry.is_out_of_time() ? "time ran out" : file.error().message));
@@ -205,7 +207,7 @@ bool needs_explaining(const CaseRun& base, const CaseRun& head, const CaseResult
 }
 
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings) {
-  const Inquiry inquiry{&base, &head, loss_in(result).value_or(Loss()), waking_time() + settings.budget};
+  Inquiry inquiry{&base, &head, loss_in(result).value_or(Loss()), waking_time() + settings.budget};
   head.run().env().progress.begin("explaining " + result.id, 1);
   const std::optional<std::string> benchmark = kernel_benchmark(inquiry, result);
   std::vector<Experiment> crossings;
@@ -214,6 +216,10 @@ void explain(Contender& base, Contender& head, CaseResult& result, const Explain
   explanation.cause = cause;
   explanation.tried.insert(explanation.tried.begin(), crossings.begin(), crossings.end());
   explanation.kernel_benchmark = benchmark;
+  if (const CaseFailed* const failed = head.run().failed();
+      failed != nullptr && inquiry.loss.metric && !head.run().was_interrupted()) {
+    result.warnings.push_back("the search ended because head failed: " + failed->failure.message);
+  }
   if (result.comparison) {
     result.comparison->explanation = std::move(explanation);
   }

@@ -29,6 +29,7 @@ public:
     }
     const std::vector<Attempt> alone = try_round("trying flags", singles);
     try_round("trying pairs of flags", pairs_after(alone));
+    m_explanation.untried = m_untried;
     return std::move(m_explanation);
   }
 
@@ -75,8 +76,8 @@ private:
     for (std::size_t i = 0; i < alone.size(); ++i) {
       for (std::size_t j = i + 1; j < alone.size(); ++j) {
         const Candidate pair{.added = {m_search.switches[i], m_search.switches[j]}};
-        const bool may_act = (acts(alone[i]) && (acts(alone[j]) || is_idle(alone[j]))) ||
-                             (acts(alone[j]) && is_idle(alone[i]));
+        const bool may_act =
+          (acts(alone[i]) && (acts(alone[j]) || is_idle(alone[j]))) || (acts(alone[j]) && is_idle(alone[i]));
         if (may_act && can_pair(pair.added.front(), pair.added.back())) {
           by_promise.emplace(alone[i].promise + alone[j].promise, pair);
         }
@@ -95,7 +96,9 @@ private:
   std::vector<Attempt> try_round(std::string_view name, const std::vector<Candidate>& candidates,
                                  Naming naming = Naming::at_once) {
     std::vector<Attempt> attempts;
-    const auto goes_on = [&] { return attempts.size() < candidates.size() && !is_done() && !m_search.is_out_of_time(); };
+    const auto goes_on = [&] {
+      return attempts.size() < candidates.size() && !is_done() && !m_search.is_out_of_time();
+    };
     if (m_search.on_round && goes_on()) {
       m_search.on_round(name, candidates.size());
     }
@@ -119,14 +122,15 @@ private:
         }
       }
     }
-    m_explanation.untried += is_done() ? 0 : candidates.size() - attempts.size();
+    m_untried += is_done() ? 0 : candidates.size() - attempts.size();
     return attempts;
   }
 
   Attempt try_one(const Candidate& candidate, const Built& built, Experiment& experiment) {
     Attempt attempt{built};
     if (built.identity && m_seen.contains(*built.identity)) {
-      experiment.reason = built.identity == m_search.head.identity ? "changes nothing" : "gives a module that was tried";
+      experiment.reason =
+        built.identity == m_search.head.identity ? "changes nothing" : "gives a module that was tried";
       attempt.confirmed = m_seen.at(*built.identity);
       return attempt;
     }
@@ -134,10 +138,12 @@ private:
     attempt.is_new = !built.is_unusable;
     attempt.promise = screening.restored.value_or(-1);
     experiment.reason = screening.restored ? "was not shown to restore half" : screening.reason;
-    if (const auto share = attempt.promise >= k_least_of_loss ? m_search.confirm(candidate) : std::nullopt;
-        share && share->value >= k_least_of_loss && share->range.low >= k_least_of_loss / 2) {
-      experiment = {experiment.change, share->value};
-      attempt.confirmed = share->value;
+    const Share share =
+      attempt.promise >= k_least_of_loss ? m_search.confirm(candidate).value_or(Share()) : Share();
+    // Of a vague share, only what it is at least has been confirmed.
+    if (const double shown = share.is_precise() ? share.value : share.range.low; shown >= k_least_of_loss) {
+      experiment = {experiment.change, shown};
+      attempt.confirmed = shown;
     }
     if (built.identity) {
       m_seen[*built.identity] = attempt.confirmed;
@@ -158,6 +164,7 @@ private:
 
   const FlagSearch& m_search;
   std::map<std::string, double> m_seen; // what each identity is confirmed to restore
+  std::size_t m_untried = 0;
   Explanation m_explanation;
 };
 

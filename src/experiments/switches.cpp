@@ -13,7 +13,8 @@ bool may_have(const SwitchSubject& subject, KernelKind kind) {
   return subject.kernels.empty() || std::ranges::any_of(subject.kernels, [&](const std::string& name) {
            const KernelName parsed = parse_kernel_name(name);
            // IREE calls a kernel generic if it has no better name, and that may be a matmul.
-           return parsed.kind == kind || (kind == KernelKind::matmul && contains(parsed.description, "generic"));
+           return parsed.kind == kind ||
+                  (kind == KernelKind::matmul && contains(parsed.description, "generic"));
          });
 }
 

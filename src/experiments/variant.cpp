@@ -24,13 +24,14 @@ std::optional<Share> share_in(const PairedTest& test, const Loss& loss) {
   if (!ratios) {
     return std::nullopt;
   }
-  return Share{loss.restored_by(test.ratio()), {loss.restored_by(ratios->high), loss.restored_by(ratios->low)}};
+  return Share{loss.restored_by(test.ratio()),
+               {loss.restored_by(ratios->high), loss.restored_by(ratios->low)}};
 }
 
 } // namespace
 
 bool Inquiry::is_out_of_time() const {
-  return interrupt_signal() != 0 || waking_time() >= deadline;
+  return interrupt_signal() != 0 || waking_time() >= deadline || (loss.metric && !head->run().is_alive());
 }
 
 Built Inquiry::built(const CaseRun& run) const {
@@ -39,14 +40,15 @@ Built Inquiry::built(const CaseRun& run) const {
   if (const std::string& module = run.prepared.module.sha256; !module.empty()) {
     const Flags& flags = run.spec().flags;
     // One module may take more or less to compile.
-    const bool is_of_compiling = loss.metric && phase_of(*loss.metric) == Phase::compile && !is_exact(*loss.metric);
+    const bool is_of_compiling =
+      loss.metric && phase_of(*loss.metric) == Phase::compile && !is_exact(*loss.metric);
     const FlagList others = is_of_compiling ? flags.compile : merge_flags(flags.run, flags.benchmark);
     result.identity = Hasher().field(module).fields(others.words()).finish();
   }
   return result;
 }
 
-Variant::Variant(const Inquiry& inquiry, const Change& change)
+Variant::Variant(Inquiry& inquiry, const Change& change)
   : m_inquiry(inquiry), m_run(inquiry.head->run().env(), changed(inquiry, change)) {}
 
 // Head has been fetched and imported already.
@@ -66,14 +68,30 @@ std::optional<PairedTest> Variant::pairs_with_head(Metric metric,
   PairedSampler pairs(Contender::samplers(*m_inquiry.head, m_contender, metric),
                       {settings.threshold, settings.margin}, settings.budget,
                       settings.seed + std::hash<std::string>()(m_run.label()) + m_samplings++);
-  const auto must_stop = [&](const PairedTest& test) { return is_settled(test) || m_inquiry.is_out_of_time(); };
+  const auto must_stop = [&](const PairedTest& test) {
+    if (is_settled(test)) {
+      return true;
+    }
+    // Head's half of a pair has no deadline of its own.
+    const Duration one_pair =
+      pairs.spent() / static_cast<std::int64_t>(std::max<std::size_t>(test.pairs(), 1));
+    if (waking_time() + one_pair > m_inquiry.deadline) {
+      m_inquiry.deadline = waking_time();
+    }
+    return m_inquiry.is_out_of_time();
+  };
   return pairs.take_pairs_until(must_stop) ? std::optional(pairs.test()) : std::nullopt;
+}
+
+bool Variant::gives_bases_outputs() {
+  const bool works = m_contender.verify() && m_contender.check_against(*m_inquiry.base, "base");
+  m_contender.drop_outputs();
+  return works;
 }
 
 Screening Variant::screen() {
   const Loss& loss = m_inquiry.loss;
-  const bool works = m_contender.verify() && m_contender.check_against(*m_inquiry.base, "base");
-  m_contender.drop_outputs();
+  const bool works = gives_bases_outputs();
   Screening screening;
   if (const auto& doubt = m_run.checked.coverage.doubt; doubt && !loss.metric) {
     screening.reason = shorten(*doubt, 200);
@@ -84,7 +102,8 @@ Screening Variant::screen() {
     const auto is_settled = [&](const PairedTest& test) {
       // Where the loss dwarfs any noise, and so each pair is dear, three tell enough for a first look.
       constexpr double k_plain_loss = 3;
-      return (loss.ratio > k_plain_loss && test.pairs() >= 3) || test.shown_above(half) || test.shown_below(half);
+      return (loss.ratio > k_plain_loss && test.pairs() >= 3) || test.shown_above(half) ||
+             test.shown_below(half);
     };
     if (const auto test = pairs_with_head(*loss.metric, is_settled)) {
       screening.restored = loss.restored_by(test->ratio());
@@ -99,6 +118,13 @@ Screening Variant::screen() {
 std::optional<Share> Variant::confirm() {
   const Loss& loss = m_inquiry.loss;
   if (!loss.metric) {
+    // A fault that comes and goes may have spared the first call.
+    constexpr int k_repeats = 3;
+    for (int repeat = 0; repeat < k_repeats; ++repeat) {
+      if (!gives_bases_outputs()) {
+        return std::nullopt;
+      }
+    }
     return Share{1, {1, 1}};
   }
   const auto test = pairs_with_head(*loss.metric, [&](const PairedTest& so_far) {

@@ -23,6 +23,7 @@ struct Inquiry {
   Loss loss;
   Clock::time_point deadline;
 
+  // So it is too after an interrupt, and once head can no longer be measured.
   bool is_out_of_time() const;
   // Of head, or of a variant.
   Built built(const CaseRun& run) const;
@@ -37,7 +38,7 @@ struct Change {
 
 class Variant {
 public:
-  Variant(const Inquiry& inquiry, const Change& change);
+  Variant(Inquiry& inquiry, const Change& change);
 
   // It is safe to build several variants at once.
   Built build();
@@ -50,10 +51,12 @@ public:
   const CaseRun& run() const { return m_run; }
 
 private:
+  bool gives_bases_outputs();
   // Until `is_settled`, or until time runs out. Nothing if a side fails.
-  std::optional<PairedTest> pairs_with_head(Metric metric, const std::function<bool(const PairedTest&)>& is_settled);
+  std::optional<PairedTest> pairs_with_head(Metric metric,
+                                            const std::function<bool(const PairedTest&)>& is_settled);
 
-  Inquiry m_inquiry;
+  Inquiry& m_inquiry;
   CaseRun m_run;
   Contender m_contender{m_run};
   std::uint64_t m_samplings = 0;

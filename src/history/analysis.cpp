@@ -39,15 +39,18 @@ std::string bisect_command(const HistoryPoint& before, const HistoryPoint& after
 }
 
 // An exact value is its own interval.
-std::vector<std::optional<Interval>> intervals_at(std::span<const SeriesPoint> points, const CaseHistory& history,
-                                                  Metric metric) {
-  const std::vector<SeriesPoint> lows = series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::low);
-  const std::vector<SeriesPoint> highs = series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::high);
+std::vector<std::optional<Interval>> intervals_at(std::span<const SeriesPoint> points,
+                                                  const CaseHistory& history, Metric metric) {
+  const std::vector<SeriesPoint> lows =
+    series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::low);
+  const std::vector<SeriesPoint> highs =
+    series_of(history, metric, is_exact(metric) ? &Observed::value : &Observed::high);
   std::vector<std::optional<Interval>> intervals;
   for (const SeriesPoint& point : points) {
     const auto low = std::ranges::lower_bound(lows, point.moment, {}, &SeriesPoint::moment);
     const auto high = std::ranges::lower_bound(highs, point.moment, {}, &SeriesPoint::moment);
-    const bool has_both = low != lows.end() && low->moment == point.moment && high != highs.end() && high->moment == point.moment;
+    const bool has_both =
+      low != lows.end() && low->moment == point.moment && high != highs.end() && high->moment == point.moment;
     intervals.push_back(has_both ? std::optional(Interval{low->value, high->value}) : std::nullopt);
   }
   return intervals;

@@ -11,10 +11,8 @@
 namespace paceline {
 namespace {
 
-// A time or a size of 0 is a result that is missing.
 SqlValue measured(Metric metric, double value) {
-  const bool is_possible = value > 0 || (value == 0 && quantity_of(metric) == Quantity::count);
-  return std::isfinite(value) && is_possible ? SqlValue(value) : SqlValue();
+  return std::isfinite(value) && is_possible(metric, value) ? SqlValue(value) : SqlValue();
 }
 
 Result<std::int64_t> id_of(Database& history, const char* select, const char* insert,
@@ -33,12 +31,17 @@ Result<std::string> kernel_times(Database& history, const CaseResult& result) {
   return fmt::format("{{{}}}", join(members, ","));
 }
 
-Result<SqlValue> setup_id(Database& history, const Setup& setup, const ToolchainRecord& tools) {
+Result<SqlValue> setup_id(Database& history, const CaseResult& result, const ToolchainRecord& tools) {
+  const Setup& setup = result.setup;
   if (setup.module_sha256.empty() && tools.version.empty()) {
     return SqlValue();
   }
-  const std::string flags =
+  std::string flags =
     fmt::format("{} {} {}", setup.driver, shell_line(setup.flags), shell_line(setup.run_flags));
+  // So that the series has a mark where the way of measuring changed.
+  if (result.measurement && result.measurement->quantile != k_usual_quantile) {
+    flags += fmt::format(" quantile {}", result.measurement->quantile);
+  }
   const std::string inputs = fmt::format("{} {} {}", setup.function, setup.source_sha256.substr(0, 16),
                                          setup.inputs_sha256.substr(0, 16));
   const std::string toolchain = tools.version.empty()
@@ -71,7 +74,7 @@ Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& r
               "INSERT INTO cases (name, machine) VALUES (?, ?) RETURNING id", {result.id, result.machine}));
   const bool has_setup = result.outcome() == Outcome::pass || result.compile;
   const std::string kernels = TRY(kernel_times(history, result));
-  const SqlValue setup = has_setup ? TRY(setup_id(history, result.setup, tools)) : SqlValue();
+  const SqlValue setup = has_setup ? TRY(setup_id(history, result, tools)) : SqlValue();
   std::vector<NamedSqlValue> row{{"run", run},
                                  {"case_id", case_id},
                                  {"setup", setup},

@@ -13,7 +13,8 @@ using Places = std::map<std::string, std::size_t>; // of kernels, among the seri
 bool does_same_work(const std::string& before, const std::string& after) {
   const KernelName was = parse_kernel_name(before);
   const KernelName is = parse_kernel_name(after);
-  return was.description == is.description || (was.kind == is.kind && !is.sizes.empty() && was.sizes == is.sizes);
+  return was.description == is.description ||
+         (was.kind == is.kind && !is.sizes.empty() && was.sizes == is.sizes);
 }
 
 // Where the kernels called `names` go, after those in `previous`. It adds the series that are new.
@@ -25,7 +26,8 @@ Places continued(const Places& previous, const Strings& names, std::vector<Kerne
   Places places;
   std::set<std::size_t> taken;
   for (const KernelChange& change : match_kernels(before, after)) {
-    if (change.base.size() == 1 && change.head.size() == 1 && does_same_work(change.base[0], change.head[0])) {
+    if (change.base.size() == 1 && change.head.size() == 1 &&
+        does_same_work(change.base[0], change.head[0])) {
       taken.insert(places[change.head[0]] = previous.at(change.base[0]));
     }
   }
@@ -38,7 +40,8 @@ Places continued(const Places& previous, const Strings& names, std::vector<Kerne
   }
   for (const std::string& name : names) {
     const auto known = free.find(name);
-    const std::size_t place = places.try_emplace(name, known != free.end() ? known->second : series.size()).first->second;
+    const std::size_t place =
+      places.try_emplace(name, known != free.end() ? known->second : series.size()).first->second;
     series.resize(std::max(series.size(), place + 1));
     series[place].name = name;
   }
@@ -56,7 +59,8 @@ std::vector<KernelSeries> kernel_series_of(const Timeline& timeline, const CaseH
     std::erase_if(kernels, [&](const auto& kernel) { return !timeline.kernel_names.contains(kernel.first); });
     if (!std::ranges::all_of(kernels, [&](const auto& kernel) { return by_id.contains(kernel.first); })) {
       Strings names;
-      std::ranges::for_each(kernels, [&](const auto& kernel) { names.push_back(timeline.kernel_names.at(kernel.first)); });
+      std::ranges::for_each(
+        kernels, [&](const auto& kernel) { names.push_back(timeline.kernel_names.at(kernel.first)); });
       places = continued(places, names, series);
       by_id.clear();
       for (std::size_t i = 0; i < names.size(); ++i) {

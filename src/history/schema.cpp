@@ -38,7 +38,7 @@ CREATE TABLE results (
 ) WITHOUT ROWID;
 CREATE TABLE accepted (case_id INTEGER NOT NULL REFERENCES cases, metric TEXT NOT NULL, revision TEXT NOT NULL, reason TEXT NOT NULL, time TEXT NOT NULL);
 )",
-R"(
+                                  R"(
 ALTER TABLE results ADD COLUMN memory REAL;
 ALTER TABLE results ADD COLUMN copy_count REAL;
 )"};

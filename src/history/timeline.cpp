@@ -80,13 +80,13 @@ Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
     Run run;
   };
   std::vector<Stored> stored;
-  TRY(history.query("SELECT * FROM runs WHERE excluded IS NULL ORDER BY position, started, id", {},
-                    [&](const SqlRow& row) {
-                      const auto text = [&](const char* name) { return std::string(row.text(name)); };
-                      stored.push_back({{row.real("position").value_or(0), release_order(text("version"))},
-                                        {text("revision"), text("version"), text("started")},
-                                        {row.integer("id"), text("command"), 0, text("arguments"), text("branch")}});
-                    }));
+  TRY(history.query(
+    "SELECT * FROM runs WHERE excluded IS NULL ORDER BY position, started, id", {}, [&](const SqlRow& row) {
+      const auto text = [&](const char* name) { return std::string(row.text(name)); };
+      stored.push_back({{row.real("position").value_or(0), release_order(text("version"))},
+                        {text("revision"), text("version"), text("started")},
+                        {row.integer("id"), text("command"), 0, text("arguments"), text("branch")}});
+    }));
   std::ranges::stable_sort(stored, {}, &Stored::order);
   std::vector<Run> runs;
   std::map<std::pair<std::string, std::string>, std::uint32_t> moments;
@@ -234,7 +234,7 @@ std::vector<SeriesPoint> series_of(const CaseHistory& history, Metric metric, fl
   std::vector<SeriesPoint> points;
   std::vector<double> values; // of the latest point
   for (const Observation& observation : history.observations) {
-    if (const double value = observation.of(metric).*part; value >= 0) {
+    if (const double value = observation.of(metric).*part; is_possible(metric, value)) {
       if (points.empty() || points.back().moment != observation.moment) {
         points.push_back({observation.moment});
         values.clear();

@@ -111,6 +111,11 @@ constexpr bool has_interval(Metric metric) {
   return phase_of(metric) == Phase::run && !is_exact(metric);
 }
 
+// A time or a size of 0 is a result that is missing.
+constexpr bool is_possible(Metric metric, double value) {
+  return value > 0 || (value == 0 && quantity_of(metric) == Quantity::count);
+}
+
 std::string format_metric(Metric metric, double value);
 
 } // namespace paceline

@@ -54,7 +54,9 @@ struct Explanation {
   std::optional<double> restored; // of the loss, from fresh pairs; 1 for a failure that is gone
   std::vector<Experiment> tried;
   std::optional<std::string> kernel_benchmark; // the worst kernel alone, below the output folder
-  std::uint64_t untried = 0;                   // the candidates that were left when time ran out
+  // The candidates that were left when the search was cut short. Nothing in a record of 0.1.0, which did not
+  // confirm the shares in `tried`.
+  std::optional<std::uint64_t> untried;
 };
 
 struct CaseResult;

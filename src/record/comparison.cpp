@@ -54,8 +54,14 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
   add("device", device_of(base), device_of(head));
   add("machine", base.machine, head.machine);
   constexpr double k_telling_cores = 0.5;
-  if (base.latency && head.latency && base.measurement && head.measurement &&
-      std::abs(base.measurement->cores_used - head.measurement->cores_used) > k_telling_cores) {
+  if (!base.latency || !head.latency || !base.measurement || !head.measurement) {
+    return changes;
+  }
+  if (base.setup.driver == head.setup.driver) { // one record is older
+    add("quantile of calls", fmt::format("{}", base.measurement->quantile),
+        fmt::format("{}", head.measurement->quantile));
+  }
+  if (std::abs(base.measurement->cores_used - head.measurement->cores_used) > k_telling_cores) {
     add("cores used", fmt::format("{:.1f}", base.measurement->cores_used),
         fmt::format("{:.1f}", head.measurement->cores_used));
   }

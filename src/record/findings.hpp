@@ -46,14 +46,17 @@ struct Estimate {
   std::vector<Nanoseconds> samples;
 };
 
+inline constexpr double k_usual_quantile = 0.25;
+
 // How latency was measured, under what conditions, and the memory that a call takes.
 struct Measurement {
   std::uint64_t warmup_calls = 0; // in each process
   std::uint64_t timed_calls = 0;
   double cores_used = 0;
   std::optional<std::uint64_t> peak_device_bytes;
-  double other_load = 0;     // cores that other work kept busy meanwhile
-  std::string memory_driver; // that counted those bytes
+  double other_load = 0;              // cores that other work kept busy meanwhile
+  std::string memory_driver;          // that counted those bytes
+  double quantile = k_usual_quantile; // of a process's calls, that is its sample
 };
 
 enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };

@@ -24,7 +24,8 @@ std::optional<Reading> reading_from(std::optional<double> value) {
 // 0.1.0 took local-task's own count, which misses most of the memory.
 std::optional<std::uint64_t> peak_memory(const CaseResult& result) {
   const Measurement measurement = result.measurement.value_or(Measurement());
-  const bool is_miscounted = measurement.memory_driver.empty() && has_workers({.driver = result.setup.driver});
+  const bool is_miscounted =
+    measurement.memory_driver.empty() && has_workers({.driver = result.setup.driver});
   return is_miscounted ? std::nullopt : measurement.peak_device_bytes;
 }
 

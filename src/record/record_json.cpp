@@ -51,7 +51,8 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
 
 // Metrics keep their values here and in Measurement. All members are named, so a new one stops the build.
 void json_fields(auto& field, Is<Compilation> auto& compile) {
-  auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] = compile;
+  auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] =
+    compile;
   field("cached", cached);
   field("seconds", time);
   field("peak_rss_bytes", peak_rss_bytes);
@@ -70,13 +71,15 @@ void json_fields(auto& field, Is<Estimate> auto& estimate) {
 }
 
 void json_fields(auto& field, Is<Measurement> auto& measurement) {
-  auto& [warmup_calls, timed_calls, cores_used, peak_device_bytes, other_load, memory_driver] = measurement;
+  auto& [warmup_calls, timed_calls, cores_used, peak_device_bytes, other_load, memory_driver, quantile] =
+    measurement;
   field("warmup_calls", warmup_calls);
   field("timed_calls", timed_calls);
   field("cores_used", cores_used);
   field("peak_device_bytes", peak_device_bytes);
   field("other_load", other_load);
   field("memory_driver", memory_driver);
+  field("quantile", quantile);
 }
 
 void json_fields(auto& field, Is<KernelTime> auto& kernel) {

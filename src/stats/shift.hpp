@@ -1,7 +1,8 @@
 #pragma once
 
-// How far paired differences lie from 0. Betting needs a dozen pairs to single out one of many claims, however
-// plain it is. Student's t needs three if it is plain enough, at the price of assuming a bell-shaped middle.
+// How far paired differences lie from 0. Betting needs a dozen pairs to single out one of many claims,
+// however plain it is. Student's t needs three if it is plain enough, at the price of assuming a bell-shaped
+// middle.
 
 #include "stats/order.hpp"
 
@@ -9,7 +10,8 @@ namespace paceline {
 
 inline constexpr std::size_t k_fewest_for_shift = 3;
 
-// The trimmed mean, with Tukey and McLaughlin's error. Up to a fifth of the values at each end may be anything.
+// The trimmed mean, with Tukey and McLaughlin's error. Up to a fifth of the values at each end may be
+// anything.
 struct Shift {
   double centre = 0;
   double error = 0;

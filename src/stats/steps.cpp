@@ -157,8 +157,7 @@ Cuts lasting_levels(Values y) {
   const auto count = static_cast<double>(y.size());
   // The first guess at the noise comes from neighbours, and must not take the steps themselves for it.
   std::vector<double> jumps(y.size() - 1);
-  std::ranges::transform(y, y.subspan(1), jumps.begin(),
-                         [](double a, double b) { return std::abs(b - a); });
+  std::ranges::transform(y, y.subspan(1), jumps.begin(), [](double a, double b) { return std::abs(b - a); });
   const double typical_jump =
     std::min(std::reduce(jumps.begin(), jumps.end()) / (count - 1), 10 * median(jumps));
   Noise noise{std::max(typical_jump / std::numbers::sqrt2, k_least_noise)};
@@ -185,7 +184,8 @@ Cuts lasting_levels(Values y) {
 // No host is so much slower from one run to the next, so such a change need not last to be believed.
 bool is_cliff(const std::optional<Interval>& before, const std::optional<Interval>& after) {
   constexpr double k_least_gap = 4;
-  return before && after && (after->low > k_least_gap * before->high || before->low > k_least_gap * after->high);
+  return before && after &&
+         (after->low > k_least_gap * before->high || before->low > k_least_gap * after->high);
 }
 
 // A level of 0 lies between cliffs, and so has no other values.

@@ -15,7 +15,8 @@ struct Step {
   double ratio = 1;   // of the new level to the one before
 };
 
-// `intervals` is empty, or has one for each value. Takes time and memory that grow with the square of the length.
+// `intervals` is empty, or has one for each value. Takes time and memory that grow with the square of the
+// length.
 std::vector<Step> find_steps(std::span<const double> values,
                              std::span<const std::optional<Interval>> intervals = {});
 

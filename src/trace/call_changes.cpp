@@ -10,8 +10,9 @@ namespace paceline {
 namespace {
 
 // A large change has small side effects, as when a copy evicts the weights of every kernel from the caches.
-// They are real, but not what went wrong.
+// They are real, but not what went wrong, as long as they stay small together too.
 constexpr double k_least_share_of_largest = 0.125;
+constexpr double k_most_share_of_small = 1.0 / 3;
 constexpr double k_least_spread = 0.01;
 
 using Times = std::vector<double>; // one for each profile
@@ -39,9 +40,11 @@ private:
   std::map<std::string, Times> m_by_name;
 };
 
-// If one side cannot tell copies from fills, the other's are not told apart either.
+// If one side cannot tell copies from fills, the other's are not told apart either, unless they are far more.
 bool lumps_transfers(const CallProfile& base, const CallProfile& head) {
-  return base.overhead[Overhead::copy_or_fill] + head.overhead[Overhead::copy_or_fill] > 0ns;
+  const auto of_both = [&](Overhead what) { return to_ns(base.overhead[what]) + to_ns(head.overhead[what]); };
+  return of_both(Overhead::copy_or_fill) >
+         k_least_share_of_largest * (of_both(Overhead::copy) + of_both(Overhead::fill));
 }
 
 Duration time_in(const CallProfile& profile, Overhead what, bool is_lumped) {
@@ -54,8 +57,9 @@ Duration time_in(const CallProfile& profile, Overhead what, bool is_lumped) {
 
 Times times_in(std::span<const CallProfile> profiles, Overhead what, bool is_lumped) {
   Times times(profiles.size());
-  std::ranges::transform(profiles, times.begin(),
-                         [&](const CallProfile& profile) { return to_ns(time_in(profile, what, is_lumped)); });
+  std::ranges::transform(profiles, times.begin(), [&](const CallProfile& profile) {
+    return to_ns(time_in(profile, what, is_lumped));
+  });
   return times;
 }
 
@@ -71,7 +75,8 @@ Times common_shifts(std::span<const Evidence> kernels, double least_ns) {
   constexpr std::size_t k_fewest_kernels = 5;
   std::vector<Times> by_pair(kernels.empty() ? 0 : kernels.front().shifts.size());
   for (const auto& [change, shifts] : kernels) {
-    for (std::size_t i = 0; i < shifts.size() && to_ns(std::min(change->base_time, change->head_time)) > least_ns; ++i) {
+    for (std::size_t i = 0;
+         i < shifts.size() && to_ns(std::min(change->base_time, change->head_time)) > least_ns; ++i) {
       by_pair[i].push_back(shifts[i]);
     }
   }
@@ -92,7 +97,8 @@ void judge(const std::vector<Evidence>& all, const Times& common, double thresho
   const double certain_reach = reach_for(k_alpha * share_of_look(pairs) / claims, pairs);
   for (auto [change, shifts] : all) {
     const auto passes = [&, delta = change->delta](const Interval& shift) {
-      return delta > 0ns ? shift.low > std::log1p(threshold) : delta < 0ns && shift.high < -std::log1p(threshold);
+      return delta > 0ns ? shift.low > std::log1p(threshold)
+                         : delta < 0ns && shift.high < -std::log1p(threshold);
     };
     const Shift own = shift_of(shifts, k_least_spread);
     const Interval usual = own.within(usual_reach);
@@ -103,7 +109,8 @@ void judge(const std::vector<Evidence>& all, const Times& common, double thresho
     // To stand out is not enough, since it may be all the others that changed.
     if (!change->certain && !common.empty() && passes(usual)) {
       std::ranges::transform(shifts, common, shifts.begin(), std::minus());
-      change->certain = passes(shift_of(shifts, k_least_spread).within(certain_reach));
+      change->certain = std::abs(own.centre) > std::abs(shift_of(common, 0).centre) &&
+                        passes(shift_of(shifts, k_least_spread).within(certain_reach));
     }
   }
 }
@@ -115,15 +122,23 @@ void for_each_change(auto& changes, const auto& visit) {
 
 // The largest change counts even while it is not certain, so that its side effects never stand in for it.
 void pass_over_side_effects(CallChanges& changes) {
-  Duration largest{};
+  const auto size_of = [](const TimeChange& change) {
+    return change.low > 0ns || change.high < 0ns ? std::abs(to_ns(change.delta)) : 0;
+  };
+  double largest = 0;
+  for_each_change(changes, [&](const TimeChange& change) { largest = std::max(largest, size_of(change)); });
+  const auto is_small = [&](const TimeChange& change) {
+    return size_of(change) < k_least_share_of_largest * largest;
+  };
+  double all = 0;
+  double small = 0;
   for_each_change(changes, [&](const TimeChange& change) {
-    if (change.low > 0ns || change.high < 0ns) {
-      largest = std::max(largest, std::chrono::abs(change.delta));
-    }
+    all += size_of(change);
+    small += is_small(change) ? size_of(change) : 0;
   });
-  for_each_change(changes, [&](TimeChange& change) {
-    change.certain &= std::abs(to_ns(change.delta)) >= k_least_share_of_largest * to_ns(largest);
-  });
+  if (small < k_most_share_of_small * all) {
+    for_each_change(changes, [&](TimeChange& change) { change.certain &= !is_small(change); });
+  }
 }
 
 } // namespace
@@ -141,7 +156,8 @@ bool CallChanges::is_explained() const {
     largest = std::max(largest, size);
     largest_open = std::max(largest_open, change.certain ? 0 : size);
   });
-  return certain > k_nearly_all * all || largest_open < k_least_share_of_largest * largest;
+  return certain > k_nearly_all * all ||
+         (largest_open < k_least_share_of_largest * largest && all - certain < k_most_share_of_small * all);
 }
 
 CallChanges changes_between(const CallProfile& base, const CallProfile& head) {
@@ -154,7 +170,7 @@ CallChanges changes_between(const CallProfile& base, const CallProfile& head) {
   for (const Overhead what : k_overheads) {
     const Duration before = time_in(base, what, is_lumped);
     const Duration after = time_in(head, what, is_lumped);
-    if (what != Overhead::copy_or_fill || is_lumped) {
+    if (what != Overhead::copy_or_fill || before + after > 0ns) {
       changes.overhead.push_back({{before, after, after - before}, what});
     }
   }
@@ -176,8 +192,9 @@ CallChanges changes_between(std::span<const CallProfile> base, std::span<const C
   std::vector<Evidence> all;
   const auto add = [&](TimeChange& change, const Times& was, const Times& is) {
     Times& shifts = all.emplace_back(Evidence{&change, was}).shifts;
-    std::ranges::transform(was, is, shifts.begin(),
-                           [&](double from, double to) { return std::log((to + offset_ns) / (from + offset_ns)); });
+    std::ranges::transform(was, is, shifts.begin(), [&](double from, double to) {
+      return std::log((to + offset_ns) / (from + offset_ns));
+    });
   };
   const KernelTimes of_base(base);
   const KernelTimes of_head(head);

@@ -23,8 +23,8 @@ struct CallChanges {
 CallChanges changes_between(const CallProfile& base, const CallProfile& head);
 
 // From pairs of profiles, each in the order of a coin flip. A change is certain if it is shown to exceed
-// `threshold`, as a share of its own time. If nothing has changed, the chance that any ever is stays below 5%,
-// however often this is asked as pairs come in.
+// `threshold`, as a share of its own time. If nothing has changed, the chance that any ever is stays below
+// 5%, however often this is asked as pairs come in.
 CallChanges changes_between(std::span<const CallProfile> base, std::span<const CallProfile> head,
                             double threshold);
 

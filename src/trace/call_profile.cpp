@@ -47,7 +47,8 @@ Duration undisturbed_time(const std::vector<Dispatches>& calls, double fraction,
   }
   Duration sum{};
   for (std::size_t place = 0; place < places; ++place) {
-    accumulate(sum, quantile_of(calls.size(), fraction, [&](std::size_t call) { return calls[call][place]->*part; }));
+    accumulate(
+      sum, quantile_of(calls.size(), fraction, [&](std::size_t call) { return calls[call][place]->*part; }));
   }
   return sum;
 }
@@ -114,14 +115,16 @@ CallProfile undisturbed_call(const Capture& capture, const CapturedCalls& calls)
   }
   const std::vector<CallSplit> splits = timed_splits(capture, calls);
   const auto undisturbed = [&](const auto& part_of) {
-    return quantile_of(splits.size(), calls.quantile, [&](std::size_t call) { return part_of(splits[call]); }) /
+    return quantile_of(splits.size(), calls.quantile,
+                       [&](std::size_t call) { return part_of(splits[call]); }) /
            static_cast<std::int64_t>(calls.batch_size);
   };
   for (const Overhead what : k_overheads) {
     profile.overhead[what] = undisturbed([&](const CallSplit& split) { return split.overhead[what]; });
   }
   Duration in_a_row{};
-  std::ranges::for_each(profile.kernels, [&](const KernelTime& kernel) { accumulate(in_a_row, kernel.time); });
+  std::ranges::for_each(profile.kernels,
+                        [&](const KernelTime& kernel) { accumulate(in_a_row, kernel.time); });
   const Duration overlapping = undisturbed([](const CallSplit& split) { return split.in_kernels; });
   profile.call = std::min(in_a_row, overlapping) + profile.overhead.total();
   return profile;
@@ -153,7 +156,8 @@ CallProfile typical_profile(std::span<const CallProfile> profiles) {
   std::ranges::stable_sort(middle.kernels, std::greater(), &KernelTime::time);
   for (const Overhead what : k_overheads) {
     std::vector<double> times(profiles.size());
-    std::ranges::transform(profiles, times.begin(), [&](const CallProfile& one) { return to_ns(one.overhead[what]); });
+    std::ranges::transform(profiles, times.begin(),
+                           [&](const CallProfile& one) { return to_ns(one.overhead[what]); });
     middle.overhead[what] = middle_of(times);
   }
   if (!in_kernels.empty()) {
@@ -166,9 +170,9 @@ CallProfile mean_call(const KernelTable& table, double calls) {
   const auto in_one_call = [&](Duration total) { return from_ns(to_ns(total) / calls); };
   CallProfile profile;
   for (const KernelRow& row : table.rows) {
-    profile.kernels.push_back({row.name,
-                               row.count ? std::optional(static_cast<double>(*row.count) / calls) : std::nullopt,
-                               in_one_call(row.total), in_one_call(row.busy)});
+    profile.kernels.push_back(
+      {row.name, row.count ? std::optional(static_cast<double>(*row.count) / calls) : std::nullopt,
+       in_one_call(row.total), in_one_call(row.busy)});
   }
   if (table.in_iterations) {
     profile.call = in_one_call(*table.in_iterations);

@@ -27,7 +27,7 @@ public:
   Bytes between(std::optional<std::uint32_t> before, std::optional<std::uint32_t> after) const;
 
 private:
-  std::vector<std::uint32_t> m_regions;             // for each command, the barriers before it
+  std::vector<std::uint32_t> m_regions;                // for each command, the barriers before it
   std::vector<Bytes> m_totals = std::vector<Bytes>(2); // before each region, and then of all
 };
 

@@ -35,7 +35,17 @@ Content content_of(std::string_view type) {
 }
 
 // These two have the numbers that the file has.
-enum class HostEvent : std::uint8_t { dispatch = 2, execute, copy, fill, update, read, write, alloca, dealloca };
+enum class HostEvent : std::uint8_t {
+  dispatch = 2,
+  execute,
+  copy,
+  fill,
+  update,
+  read,
+  write,
+  alloca,
+  dealloca
+};
 enum class Operation : std::uint8_t { barrier = 1, dispatch, fill, copy, update };
 
 Overhead overhead_of(HostEvent event) {

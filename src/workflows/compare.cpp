@@ -12,13 +12,12 @@
 namespace paceline {
 namespace {
 
-void conclude(const CaseRun& head, CaseResult& result, const CaseRun* base) {
+void conclude(const CaseRun& head, CaseResult& result) {
   if (const auto& xfail = head.spec().xfail;
       xfail && xfail->stage != Stage::limit) { // limits are not checked here
     apply_expectation(result, *xfail);
   }
   mark_if_flaky(result);
-  write_repro(head, result, base);
 }
 
 // All the comparisons that take samples share one chance of a false alarm.
@@ -95,7 +94,7 @@ public:
   }
 
   // Nothing after an interrupt.
-  std::optional<CaseResult> finish() {
+  std::optional<CaseResult> finish(const ResultSink& sink) {
     const CaseRun& base = m_base.run();
     const CaseRun& head = m_head.run();
     for (const auto& [metric, pairs] : m_samplers) {
@@ -107,20 +106,19 @@ public:
     if (base.is_alive() && head.is_alive()) {
       m_base.keep_figures();
       m_head.keep_figures();
-      const bool is_wanted = has_changed(m_verdicts) || (m_request.settings.always_profile && !m_samplers.empty());
-      if (is_wanted && head.spec().trace != TraceLevel::off) {
+      const bool is_wanted =
+        has_changed(m_verdicts) || (m_request.settings.always_profile && !m_samplers.empty());
+      if (is_wanted && head.spec().trace != TraceLevel::off && base.is_alive() && head.is_alive()) {
+        sink(m_position, result_so_far()); // an interrupt must not cost the verdict
         changes = Contender::find_changes(m_base, m_head);
       }
     }
     if (base.was_interrupted() || head.was_interrupted()) {
       return std::nullopt;
     }
-    CaseResult result = head.result();
-    CaseResult of_base = base.result();
-    result.elapsed += of_base.elapsed;
-    attach_base(result, std::move(of_base), m_verdicts, m_request.toolchains, m_request.settings.metrics);
+    CaseResult result = result_so_far();
     attach_call_changes(result, std::move(changes));
-    conclude(head, result, &base);
+    write_repro(head, result, &base);
     m_head.run().checked.missed.reset();
     if (m_request.settings.explain.enabled && needs_explaining(base, head, result)) {
       m_unexplained = result;
@@ -137,6 +135,15 @@ public:
   }
 
 private:
+  CaseResult result_so_far() const {
+    CaseResult result = m_head.run().result();
+    CaseResult of_base = m_base.run().result();
+    result.elapsed += of_base.elapsed;
+    attach_base(result, std::move(of_base), m_verdicts, m_request.toolchains, m_request.settings.metrics);
+    conclude(m_head.run(), result);
+    return result;
+  }
+
   void add_metric(Metric metric) {
     if (!m_request.settings.always_measure && m_head.is_identical_to(m_base, metric)) {
       m_verdicts.push_back(
@@ -174,7 +181,8 @@ std::optional<CaseResult> result_of_added(CaseRun& head) {
     return std::nullopt;
   }
   CaseResult result = head.result();
-  conclude(head, result, nullptr);
+  conclude(head, result);
+  write_repro(head, result);
   mark_added(result);
   return result;
 }
@@ -264,7 +272,7 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
       open.splice(open.end(), open, open.begin());
     } else {
       env.progress.working_on(contest.id());
-      finish(contest.position(), contest.finish());
+      finish(contest.position(), contest.finish(sink));
       if (contest.awaits_explanation()) {
         to_explain.splice(to_explain.end(), open, open.begin());
       } else {

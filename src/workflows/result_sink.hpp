@@ -6,9 +6,9 @@
 
 namespace paceline {
 
-// Called with each case as soon as its result is final, from any thread. `position` is the case's place in
-// the request. After an interrupt, the cases that were not finished give no result. A case is given once
-// more when it has been explained.
+// Called with each case as soon as it has a result, from any thread. `position` is the case's place in
+// the request. After an interrupt, the cases that were not finished give no result. A case is given again
+// when its causes have been found.
 using ResultSink = std::function<void(std::size_t position, CaseResult result)>;
 
 } // namespace paceline

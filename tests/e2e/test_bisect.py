@@ -41,6 +41,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     assert (run.code, changes(run)) == (0, [("3.7.1", "3.8.0", "slower")])
     assert "github.com/iree-org/iree/compare/" in run.out
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
+    assert run.err.index("slower since 3.8.0") < run.err.index("candidates left")
     assert "--iree-opt-data-tiling restores" in run.out
     assert run.case["explanation"]["flags"] == ["--iree-opt-data-tiling"]
 

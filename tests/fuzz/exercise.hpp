@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trace/byte_source.hpp"
-#include "trace/kernel_match.hpp"
+#include "trace/call_changes.hpp"
 #include "trace/kernel_table.hpp"
 
 namespace paceline {
@@ -10,13 +10,14 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
-// Reads a capture, and does with it what `paceline trace` would.
+// Reads a capture, and does with it what `paceline trace` and `paceline run` would.
 int exercise_reader(std::string_view bytes, const auto& read) {
   ByteSource source(bytes);
   const ReadOptions options{.zones = {"*dispatch*"}, .skipped_iterations = bytes.size() % 3 == 0 ? 1U : 0U};
   if (const Result<Capture> capture = read(source, options)) {
-    match_kernels(per_call(kernel_table(*capture), 1),
-                  per_call(kernel_table(*capture, skipping_first(1)), 1));
+    changes_between(mean_call(kernel_table(*capture), 1),
+                    mean_call(kernel_table(*capture, skipping_first(1)), 1));
+    undisturbed_call(*capture, {.timed = {1ms, 2ms}, .are_marked = capture->iterations.size() == 2});
   }
   return 0;
 }

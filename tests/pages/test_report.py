@@ -38,7 +38,18 @@ def test_a_comparison_is_drawn_worst_first_and_a_failure_unfolds_its_commands(br
             NAME,
             "slower",
             1.5,
-            kernel_changes=[{"base": ["k"], "head": ["k"], "base_ns": 100, "head_ns": 200, "delta_ns": 100}],
+            kernel_changes=[
+                {"base": ["noise"], "head": ["noise"], "base_ns": 100, "head_ns": 900, "delta_ns": 800},
+                {
+                    "base": ["k"],
+                    "head": ["k"],
+                    "base_ns": 100,
+                    "head_ns": 200,
+                    "delta_ns": 100,
+                    "certain": True,
+                },
+            ],
+            overhead_changes=[{"what": "copy", "head_ns": 300, "delta_ns": 300, "certain": True}],
         ),
         {
             "id": "broken",
@@ -62,7 +73,8 @@ def test_a_comparison_is_drawn_worst_first_and_a_failure_unfolds_its_commands(br
     assert [label.text for label in find(".intervals .label")] == [NAME, "gain"]
     slower, faster = (dot.rect["x"] for dot in find(".dot"))
     assert faster < find(".zero")[0].rect["x"] < slower
-    before, after = (bar.rect["width"] for bar in find(".bar"))
+    assert [label.text for label in find(".bars .label")] == ["(copies)", "k"]
+    before, after = (bar.rect["width"] for bar in find(".bar")[2:])
     assert abs(after / before - 2) < 0.05
     assert not find("details pre")[0].is_displayed()
     find("summary")[0].click()

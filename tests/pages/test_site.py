@@ -206,6 +206,21 @@ def test_one_revision_draws(browser, tmp_path):
     )
 
 
+def test_the_axis_has_irees_versions_if_the_suite_stays_the_same(browser, tmp_path):
+    records = []
+    for minor in range(9, 15):
+        case = measured(STEPPED, 10**6)
+        case["compile"]["copy_count"] = 3 if minor >= 12 else 0
+        more = {"revision": {"id": "a" * 40, "order": 1}, "toolchains": {"head": {"version": f"3.{minor}.0"}}}
+        records.append(record(minor, random.Random(1)) | more | {"cases": [case]})
+    site = make_site(tmp_path, records)
+    browser.get(site)
+    assert all(words in find(browser, ".mover").text for words in ("3.11.0 → 3.12.0", "from 0", "Copies"))
+    open_case(browser, site, STEPPED)
+    labels = [label.text for label in find_all(browser, ".metrics .card:first-child .dygraph-axis-label-x")]
+    assert labels == [f"3.{minor}.0" for minor in range(9, 15)]
+
+
 def test_long_table_is_cut_short_but_searched_whole(browser, tmp_path):
     cases = [measured(f"model{number:02}", 1000) for number in range(60)]
     browser.get(make_site(tmp_path, [record(0, random.Random(1)) | {"cases": cases}]))

@@ -87,7 +87,7 @@ CaseStart FakeLab::case_on(const std::string& name, const FakeRuntime& runtime) 
 ResultSink FakeLab::sink() {
   return [this](std::size_t position, CaseResult result) {
     const std::scoped_lock lock(m_mutex);
-    m_results.emplace(position, std::move(result));
+    m_results.insert_or_assign(position, std::move(result));
   };
 }
 

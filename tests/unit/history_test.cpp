@@ -1,4 +1,5 @@
 #include "history/history_file.hpp"
+#include "history/kernel_series.hpp"
 #include "history/schema.hpp"
 #include "history/timeline.hpp"
 #include "support.hpp"
@@ -68,6 +69,31 @@ TEST(History, ListsWithoutAnOrderInterleaveByTheRevisionsThatTheyShare) {
   must(add_runs(history, {run_of("a", 0, 2ms), run_of("b", 0, 2ms), run_of("c", 0, 2ms), run_of("d", 0, 2ms),
                           run_of("e", 0, 2ms), run_of("f", 0, 2ms), run_of("g", 0, 2ms)}));
   EXPECT_EQ(revisions_in(history), (Strings{"a", "b", "c", "d", "e", "f", "g"}));
+}
+
+TEST(History, AKernelKeepsItsSeriesWhenItIsRenumberedRenamedOrAway) {
+  const std::vector<Strings> runs{{"0_matmul_8x8x8_f32", "1_matmul_8x8x8_f32", "2_softmax_8xf32"},
+                                  {"1_matmul_8x8x8_f32", "2_matmul_8x8x8_f32"},
+                                  {"1_matmul_like_8x8x8_f32", "3_matmul_like_8x8x8_f32", "2_softmax_8xf32"}};
+  const TempFolder folder = temp_folder();
+  Database history = must(open_history(folder / "h.db", IfMissing::create));
+  for (std::int64_t order = 1; const Strings& names : runs) {
+    Record record = run_of(std::to_string(order), order, 1ms);
+    for (Duration time = 30us; const std::string& name : names) {
+      record.cases[0].kernels.push_back({"main_dispatch_" + name, 1, std::exchange(time, time - 10us)});
+    }
+    must(add_runs(history, {record}));
+    ++order;
+  }
+  const Timeline timeline = must(read_timeline(history, {.with_kernels = true}));
+  std::vector<std::pair<std::string, std::vector<double>>> found;
+  for (const KernelSeries& series : kernel_series_of(timeline, timeline.cases.at(0))) {
+    found.emplace_back(series.name, std::vector<double>());
+    std::ranges::transform(series.points, std::back_inserter(found.back().second), &SeriesPoint::value);
+  }
+  EXPECT_EQ(found, (decltype(found){{"main_dispatch_1_matmul_like_8x8x8_f32", {3e4, 3e4, 3e4}},
+                                    {"main_dispatch_3_matmul_like_8x8x8_f32", {2e4, 2e4, 2e4}},
+                                    {"main_dispatch_2_softmax_8xf32", {1e4, 1e4}}}));
 }
 
 } // namespace

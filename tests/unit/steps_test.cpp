@@ -35,6 +35,27 @@ TEST(Steps, AllLabelledStepsOfGoperfAreFound) {
   EXPECT_LE(reported - found, 5);
 }
 
+using Places = std::vector<std::size_t>;
+
+// Each value has an interval that reaches so many times as far in both directions.
+Places steps_within(const std::vector<double>& values, double reach) {
+  std::vector<std::optional<Interval>> intervals(values.size());
+  std::ranges::transform(values, intervals.begin(),
+                         [&](double value) { return Interval{value / reach, value * reach}; });
+  Places places;
+  std::ranges::transform(find_steps(values, intervals), std::back_inserter(places), &Step::at);
+  return places;
+}
+
+TEST(Steps, ACliffNeedsNoLongLevelsIfTheIntervalsAreFarApart) {
+  EXPECT_EQ(steps_within({3.4, 3.2, 3.5, 3.3, 3.6, 35}, 1.05), Places{5});
+  EXPECT_EQ(steps_within({3.4, 35, 33, 36, 34, 35}, 1.05), Places{1});
+  EXPECT_EQ(steps_within({3.4, 3.2, 210, 323, 3.9, 4.1}, 1.05), (Places{2, 4}));
+  EXPECT_EQ(steps_within({3.4, 3.2, 3.5, 3.3, 3.6, 35}, 2), Places());
+  EXPECT_EQ(steps_within({3.4, 3.2, 3.5, 7, 3.6, 3.4}, 1.05), Places());
+  EXPECT_EQ(steps_within({0, 0, 0, 0, 0, 0, 0, 3, 3, 0}, 1), (Places{7, 9}));
+}
+
 TEST(Steps, FlatSeriesRaiseNoAlertAndEveryStepOfFivePercentIsFound) {
   Random random(9);
   std::size_t alerts = 0;

@@ -149,7 +149,8 @@ Result<Conclusion> compare_live(const CompareOptions& options, Store& cache, Pro
 
   const CompareRequest request{
     .cases = paired_starts(pairs, starts_of(base, base_tools), starts_of(head, head_tools)),
-    .settings = {metrics_of(options), options.always_measure, shared.subject.trace.has_value(), options.explain},
+    .settings = {metrics_of(options), options.always_measure, shared.subject.trace.has_value(),
+                 options.explain},
     .paired = static_cast<std::size_t>(paired),
     .toolchains = record.toolchains,
     .toolchains_differ = options.base.toolchain != options.head.toolchain,

@@ -152,7 +152,10 @@ Result<> read_value(const Json& json, T& value) {
     typename T::rep count{};
     TRY(read_scalar(json, count));
     value = T(count);
-    return {};
+    // Durations get added up, and 36 years leave room for that.
+    constexpr Duration k_longest{std::int64_t{1} << 60U};
+    const bool is_absurd = std::same_as<T, Duration> && (value > k_longest || value < -k_longest);
+    return is_absurd ? expected("a possible time") : Result<>();
   } else if constexpr (k_instance_of<T, std::optional>) {
     value.reset();
     return json.is_null() ? Result<>() : read_value(json, value.emplace());

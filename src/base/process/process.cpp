@@ -103,8 +103,10 @@ std::string orders_for(const Command& command) {
   for (const auto& [name, value] : command.env) {
     env.append(name).append("=").append(value).push_back('\0');
   }
-  KeeperOrders orders{
-    .limits = command.limits, .is_batch = command.is_batch, .private_network = command.private_network, .env_bytes = env.size()};
+  KeeperOrders orders{.limits = command.limits,
+                      .is_batch = command.is_batch,
+                      .private_network = command.private_network,
+                      .env_bytes = env.size()};
   for (const int core : command.cores) {
     CPU_SET(static_cast<std::size_t>(core), &orders.cores);
   }
@@ -195,7 +197,8 @@ void collect_output(int socket, int interrupt, Fd& out_pipe, Fd& err_pipe, Bound
 } // namespace
 
 ProcessLimits ProcessLimits::ending_by(const Deadline& deadline) const {
-  return {deadline ? std::min<Duration>(timeout, std::max<Duration>(*deadline - waking_time(), 1ms)) : timeout,
+  return {deadline ? std::min<Duration>(timeout, std::max<Duration>(*deadline - waking_time(), 1ms))
+                   : timeout,
           memory};
 }
 

@@ -87,8 +87,8 @@ Strings kernel_series(const Timeline& timeline, const CaseHistory& history, cons
   const std::vector<KernelSeries> kernels = kernel_series_of(timeline, history);
   Strings series;
   for (const auto& [name, points] : std::span(kernels).first(std::min(kernels.size(), k_most_kernels))) {
-    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})", json_string(name),
-                                 values_along(axis, points)));
+    series.push_back(fmt::format(R"({{"name":{},"kind":"kernel","unit":"ns","values":{}}})",
+                                 json_string(name), values_along(axis, points)));
   }
   return series;
 }

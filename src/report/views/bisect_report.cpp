@@ -45,7 +45,8 @@ Table steps_table(const Bisection& bisection) {
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
-    if (const auto& comparison = step.comparison; comparison && step.against && comparison->basis != Basis::identical) {
+    if (const auto& comparison = step.comparison;
+        comparison && step.against && comparison->basis != Basis::identical) {
       table.columns[2].title = name_of(comparison->metric);
       values.try_emplace(*step.against, format_metric(comparison->metric, comparison->base.value_or(0)));
       values[step.version] = format_metric(comparison->metric, comparison->head.value_or(0));
@@ -105,18 +106,18 @@ void add_exact_changes(Document& document, const BisectChange& change, const Rec
   }
 }
 
-void add_change(Document& document, const BisectChange& change, const Record& record, const Bisection& bisection) {
+void add_change(Document& document, const BisectChange& change, const Record& record,
+                const Bisection& bisection) {
   const BisectStep step = step_of(bisection, change.after);
   Span headline = describe_change(change, bisection);
   headline.text += change.untested.empty()
                      ? " " + change.after
                      : fmt::format(" a version from {} to {}", change.untested.front(), change.after);
-  document.emplace_back(
-    Line{{headline,
-          {fmt::format(": {}{}",
-                       step.comparison ? describe_size(*step.comparison) + " against "
-                                       : "the version before is ",
-                       change.before)}}});
+  document.emplace_back(Line{
+    {headline,
+     {fmt::format(": {}{}",
+                  step.comparison ? describe_size(*step.comparison) + " against " : "the version before is ",
+                  change.before)}}});
   if (!change.untested.empty()) {
     document.emplace_back(
       line_of(fmt::format("  {} could not be judged", list_ids(change.untested)), Tone::caution));

@@ -51,7 +51,8 @@ Tone tone_of(Outcome outcome) {
   return Tone::bad;
 }
 
-// A part that is next to nothing goes with the rest. So does all of it in a record that does not know the parts.
+// A part that is next to nothing goes with the rest. So does all of it in a record that does not know the
+// parts.
 std::vector<KernelTime> overhead_rows(const Profile& profile, Duration whole) {
   std::vector<KernelTime> rows;
   Duration rest = profile.outside_kernels.value_or(0ns);

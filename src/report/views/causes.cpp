@@ -18,7 +18,11 @@ Duration whole_change(const CaseResult& result) {
 
 std::string heading_of(const CaseResult& result) {
   const std::optional<double> share = result.compared().kernel_share;
-  if (!share || whole_change(result) == 0ns) {
+  const bool is_of_kernels =
+    std::ranges::any_of(result.compared().changes.kernels, [&](const KernelChange& change) {
+      return change.certain && to_ns(change.delta) * to_ns(whole_change(result)) > 0;
+    });
+  if (!share || !is_of_kernels) {
     return result.id + ": what changed in a profiled call";
   }
   return fmt::format("{}: kernels explain {} of the change in a profiled call", result.id,

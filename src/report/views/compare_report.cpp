@@ -133,13 +133,14 @@ void add_differences(Document& document, const Record& record) {
   }
 }
 
-// The interval narrows with the square root of the time. To end the doubt, it must fit the margin wherever the
-// ratio lies.
+// The interval narrows with the square root of the time. To end the doubt, it must fit the margin wherever
+// the ratio lies.
 std::string way_to_a_verdict(const CaseResult& result, const Comparison& comparison, double doubt) {
   constexpr double k_busy_cores = 0.4;
   constexpr double k_decisive_doubt = 0.02;
   Strings ways;
-  if (has_interval(comparison.metric) && result.measurement && result.measurement->other_load > k_busy_cores) {
+  if (has_interval(comparison.metric) && result.measurement &&
+      result.measurement->other_load > k_busy_cores) {
     ways.emplace_back("an idle host");
   }
   if (has_interval(comparison.metric) && has_workers({.driver = result.setup.driver})) {
@@ -154,9 +155,10 @@ void add_inconclusive(Document& document, const CaseResult& result) {
   for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.verdict == Verdict::inconclusive && comparison.low && comparison.high) {
       const double doubt = std::sqrt(*comparison.high / *comparison.low) - 1;
-      document.emplace_back(line_of(fmt::format("{}: only a change in {} of more than about {} would have shown",
-                                                result.id, name_of(comparison.metric), format_percent(doubt)),
-                                    Tone::caution));
+      document.emplace_back(
+        line_of(fmt::format("{}: only a change in {} of more than about {} would have shown", result.id,
+                            name_of(comparison.metric), format_percent(doubt)),
+                Tone::caution));
       if (comparison.basis != Basis::stored) {
         document.emplace_back(line_of(way_to_a_verdict(result, comparison, doubt), Tone::caution));
       }

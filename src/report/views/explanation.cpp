@@ -13,8 +13,9 @@ std::string whole_percent(double fraction) {
 
 Line finding_of(const CaseResult& result, const Explanation& explanation) {
   if (explanation.flags.empty()) {
-    return line_of(result.failure() != nullptr ? "No flag that was tried cures it."
-                                               : "No flag that was tried is shown to restore half of the loss.",
+    return line_of(result.failure() != nullptr
+                     ? "No flag that was tried cures it."
+                     : "No flag that was tried is shown to restore half of the loss.",
                    Tone::caution);
   }
   return {{{explanation.undo ? "Undoing " : ""},
@@ -41,8 +42,9 @@ void add_explanation(Document& document, const CaseResult& result) {
     const std::size_t count = experiment.restored ? 1 : std::exchange(alike[experiment.reason], 0);
     if (count > 0) {
       table.rows.push_back(
-        {{experiment.restored ? whole_percent(*experiment.restored) : "-"},
-         {count > 1 ? fmt::format("{} and {} more", shorten(experiment.change, 40), count - 1) : experiment.change},
+        {{experiment.restored && explanation.untried ? whole_percent(*experiment.restored) : "-"},
+         {count > 1 ? fmt::format("{} and {} more", shorten(experiment.change, 40), count - 1)
+                    : experiment.change},
          {shorten(experiment.reason, 160), Tone::muted}});
     }
   }
@@ -56,10 +58,11 @@ void add_explanation(Document& document, const CaseResult& result) {
       line_of(fmt::format("Of the toolchain, it is the {}.", name_of(explanation.cause))));
   }
   document.emplace_back(finding_of(result, explanation));
-  if (explanation.untried > 0) {
-    document.emplace_back(line_of(fmt::format("The search was cut short with at least {} left; see --search-budget.",
-                                              count_of(explanation.untried, "candidate")),
-                                  Tone::caution));
+  if (explanation.untried > 0U) {
+    document.emplace_back(
+      line_of(fmt::format("The search was cut short with at least {} left; see --search-budget.",
+                          count_of(explanation.untried.value_or(0), "candidate")),
+              Tone::caution));
   }
   if (result.repro) {
     document.emplace_back(

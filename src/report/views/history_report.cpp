@@ -76,8 +76,8 @@ std::string render_steps_json(const Timeline& timeline, const std::vector<Histor
                                     {"setup_change", step.setup_change},
                                     {"accepted", to_json(step.accepted)},
                                     {"command", step.next_command},
-{"before_version", timeline.moments[step.before].version},
-{"after_version", timeline.moments[step.after].version}});
+                                    {"before_version", timeline.moments[step.before].version},
+                                    {"after_version", timeline.moments[step.after].version}});
   }
   return Json(Json::Object{{"steps", std::move(items)}}).dump();
 }

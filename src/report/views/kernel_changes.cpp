@@ -80,13 +80,14 @@ Table changes_table(const std::vector<KernelChange>& changes, Duration whole, st
                {"head", right},
                {std::string(what)}}};
   for (const KernelChange& change : changes) {
-    table.rows.push_back(
-      {{format_delta(change.delta)},
-       {format_share(change.delta, whole)},
-       {change.low && change.high ? fmt::format("{} to {}", format_delta(*change.low), format_delta(*change.high)) : ""},
-       {change.base.empty() ? "new" : format_duration(change.base_time)},
-       {change.head.empty() ? "gone" : format_duration(change.head_time)},
-       {label_of(change)}});
+    table.rows.push_back({{format_delta(change.delta)},
+                          {format_share(change.delta, whole)},
+                          {change.low && change.high
+                             ? fmt::format("{} to {}", format_delta(*change.low), format_delta(*change.high))
+                             : ""},
+                          {change.base.empty() ? "new" : format_duration(change.base_time)},
+                          {change.head.empty() ? "gone" : format_duration(change.head_time)},
+                          {label_of(change)}});
     if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
       table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base), Tone::muted}});
     }
@@ -95,7 +96,8 @@ Table changes_table(const std::vector<KernelChange>& changes, Duration whole, st
 }
 
 void add_remainder(Table& table, Duration delta, Duration whole, std::string label) {
-  table.rows.push_back({{format_delta(delta)}, {format_share(delta, whole)}, {}, {}, {}, {std::move(label), Tone::muted}});
+  table.rows.push_back(
+    {{format_delta(delta)}, {format_share(delta, whole)}, {}, {}, {}, {std::move(label), Tone::muted}});
 }
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "report/views/run_report.hpp"
 
 #include "base/enum.hpp"
+#include "record/reading.hpp"
 #include "report/views/case_parts.hpp"
 
 namespace paceline {
@@ -72,6 +73,7 @@ std::string yardstick_title(const Record& record) {
 std::vector<Span> case_row(const CaseResult& result) {
   const auto& measurement = result.measurement;
   const auto& compile = result.compile;
+  const std::optional<double> memory = value_of(result, Metric::memory);
   return {
     result.measured_on ? Span{fmt::format("{} ON {}", result.id, *result.measured_on), Tone::caution}
                        : Span{result.id},
@@ -83,7 +85,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},
     {measurement && result.latency ? fmt::format("{:.1f}", measurement->cores_used) : ""},
-    {measurement && measurement->peak_device_bytes ? format_size(*measurement->peak_device_bytes) : ""},
+    {memory ? format_metric(Metric::memory, *memory) : ""},
     compile ? describe_compile(*compile) : Span{},
     {compile ? format_size(compile->module_bytes) : ""},
     {compile && compile->dispatch_count ? std::to_string(*compile->dispatch_count) : ""},
@@ -130,9 +132,8 @@ Report run_report(const Record& record) {
       line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
       std::move(table)};
   }
-  add_note_on_memory(overview, record, [](const CaseResult& result) {
-    return result.measurement && result.measurement->peak_device_bytes;
-  });
+  add_note_on_memory(overview, record,
+                     [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
   return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 

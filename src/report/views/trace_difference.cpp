@@ -39,20 +39,22 @@ Document difference_document(const TraceView& base, const TraceView& head, const
   const Duration whole = difference.whole.value_or(total_delta(difference.changes.kernels));
   Document document = describe_capture(base);
   append(document, describe_capture(head));
-  append(document,
-         {Heading{fmt::format("Change in one iteration: {}", format_delta(whole))},
-          changes_table(ranked_changes(difference.changes, whole), whole, head.lists_zones ? "zone" : "kernel"),
-          line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)});
+  append(
+    document,
+    {Heading{fmt::format("Change in one iteration: {}", format_delta(whole))},
+     changes_table(ranked_changes(difference.changes, whole), whole, head.lists_zones ? "zone" : "kernel"),
+     line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)});
   if (!difference.tags.empty()) {
     append(document, {Heading{"By tag"},
-                      changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole), whole, "tag")});
+                      changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole),
+                                    whole, "tag")});
   }
   return document;
 }
 
 std::string difference_csv(const Difference& difference) {
   std::vector<Strings> lines{{"base", "head", "base_ns", "head_ns", "delta_ns"}};
-  for (const KernelChange& change : difference.changes.kernels) {
+  for (const KernelChange& change : ranked_changes(difference.changes, 1ns)) {
     lines.push_back({join(change.base, " "), join(change.head, " "), std::to_string(change.base_time.count()),
                      std::to_string(change.head_time.count()), std::to_string(change.delta.count())});
   }
@@ -60,8 +62,9 @@ std::string difference_csv(const Difference& difference) {
 }
 
 Json difference_json(const Difference& difference) {
-  const auto unexplained =
-    difference.whole ? std::optional(*difference.whole - total_delta(difference.changes.kernels)) : std::nullopt;
+  const auto unexplained = difference.whole
+                             ? std::optional(*difference.whole - total_delta(difference.changes.kernels))
+                             : std::nullopt;
   return Json::Object{{"delta_ns", to_json(difference.whole)},
                       {"unexplained_ns", to_json(unexplained)},
                       {"kernel_changes", kernel_changes_to_json(difference.changes.kernels)},

@@ -54,7 +54,8 @@ Rows rows_of_a_call(const TraceView& view) {
     }
   }
   for (Row& row : rows) {
-    row.share = to_ns(row.total) / std::max(to_ns(view.table.kernel_time()) + to_ns(view.table.overhead.total()), 1.0);
+    row.share =
+      to_ns(row.total) / std::max(to_ns(view.table.kernel_time()) + to_ns(view.table.overhead.total()), 1.0);
   }
   std::ranges::stable_sort(rows, std::greater(), &Row::total);
   return rows;

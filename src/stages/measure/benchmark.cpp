@@ -44,7 +44,7 @@ Schedule schedule_for(Duration call, Duration startup) {
 
 // A call is late if any one of its workers is, so with workers fewer calls are undisturbed.
 double undisturbed_quantile(const DeviceSpec& device) {
-  return has_workers(device) ? 0.1 : 0.25;
+  return has_workers(device) ? 0.1 : k_usual_quantile;
 }
 
 double BenchmarkRun::median_ns() const {

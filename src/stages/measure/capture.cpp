@@ -73,8 +73,7 @@ Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedu
 } // namespace
 
 Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
- std::optional<int> core,
-                                     const ExclusiveLease& lease) {
+                                     std::optional<int> core, const ExclusiveLease& lease) {
   const std::string mode = profiling_mode_of(driver_name(runner.device())).value_or("");
   Job job = steadied(counted_job(runner, schedule), runner.device(), core);
   append(job.argv, {fmt::format("--device_profiling_mode={}", mode),

@@ -17,8 +17,7 @@ struct CapturedRun {
 enum class Flushing : std::uint8_t { at_the_end, often };
 
 Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
-                                     std::optional<int> core,
-                                     const ExclusiveLease& lease);
+                                     std::optional<int> core, const ExclusiveLease& lease);
 
 // `runner` has a traced runtime, of Tracy or of the console provider. `call` is about how long one call
 // takes.

@@ -154,15 +154,18 @@ void Contender::keep_figures() {
 }
 
 std::optional<Sample> Contender::sample_profile(std::vector<CallProfile>& profiles) {
-  ignore_error(measure_kernels(m_run, *m_meter, *m_lease));
-  const std::optional<KernelProfile>& taken = m_run.measured.profile;
-  if (!m_run.is_alive() || !taken) {
+  std::optional<KernelProfile>& shown = m_run.measured.profile;
+  const std::optional<KernelProfile> earlier = shown;
+  if (!measure_kernels(m_run, *m_meter, *m_lease) || !shown) {
     return std::nullopt;
   }
-  if (taken->is_whole()) {
-    profiles.push_back(taken->times());
+  if (shown->is_whole()) {
+    profiles.push_back(shown->times());
+  } else if (!profiles.empty()) {
+    m_run.log.warn("profiling ended early: " + shown->profile.reason);
+    shown = earlier;
   }
-  return Sample{.cost = taken->cost};
+  return Sample{.cost = shown.value_or(KernelProfile()).cost};
 }
 
 std::optional<CallChanges> Contender::find_changes(Contender& base, Contender& head) {

@@ -9,7 +9,8 @@ bool is_memory_quick_to_count(const DeviceSpec& device, const Calibration& calib
 
 // From 3.12, local-task takes most memory from pools that its allocator does not count. local-sync runs the
 // same module, asks for the same buffers, and counts them all.
-Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration, const ExclusiveLease& lease) {
+Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration,
+                            const ExclusiveLease& lease) {
   std::string driver(driver_name(runner.device()));
   std::optional<std::uint64_t> peak = calibration.peak_device_bytes;
   if (peak && has_workers(runner.device())) {
@@ -17,7 +18,8 @@ Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration
     Job job = counting_job(runner, Schedule());
     std::ranges::replace_if(
       job.argv, [&](const std::string& word) { return word.starts_with(own_flag); }, "--device=" + driver);
-    const BenchmarkRun run = TRY(at("counting memory on local-sync", run_benchmark(runner, job, Schedule(), lease)));
+    const BenchmarkRun run =
+      TRY(at("counting memory on local-sync", run_benchmark(runner, job, Schedule(), lease)));
     peak = parse_peak_device_bytes(run.process.err);
   }
   if (!peak) {

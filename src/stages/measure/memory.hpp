@@ -9,6 +9,7 @@ namespace paceline {
 // False if counting would take minutes, as for a model that needs all the cores of a large machine.
 bool is_memory_quick_to_count(const DeviceSpec& device, const Calibration& calibration);
 
-Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration, const ExclusiveLease& lease);
+Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration,
+                            const ExclusiveLease& lease);
 
 } // namespace paceline

@@ -56,7 +56,8 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
     return fail(ErrorKind::unavailable,
                 "the two runtimes have no way to time kernels in common; give both a build with tracing");
   }
-  base.m_calibration.core = head.m_calibration.core = core_to_share(base.m_runner.device(), head.m_runner.device());
+  base.m_calibration.core = head.m_calibration.core =
+    core_to_share(base.m_runner.device(), head.m_runner.device());
   // A process gets faster as it warms up, so sides that may be equal must make the same calls.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
       slow < 3 * fast) {
@@ -76,7 +77,8 @@ Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
     return sample_kernel_time(lease);
   }
   if (metric == Metric::memory) {
-    return Sample{static_cast<double>(TRY(Result<Memory>(counted_memory(lease))).peak_bytes), k_cost_of_exact};
+    return Sample{static_cast<double>(TRY(Result<Memory>(counted_memory(lease))).peak_bytes),
+                  k_cost_of_exact};
   }
   return sample_compile(metric, lease);
 }
@@ -153,7 +155,8 @@ std::optional<Latency> Meter::latency() {
                  {.warmup_calls = schedule.warmup * schedule.calls,
                   .timed_calls = schedule.timed * schedule.calls,
                   .cores_used = median(m_cores_used),
-                  .other_load = other_load}};
+                  .other_load = other_load,
+                  .quantile = undisturbed_quantile(m_runner.device())}};
 }
 
 std::optional<Estimate> Meter::kernel_time() const {
@@ -165,8 +168,12 @@ const Result<Memory>& Meter::counted_memory(const ExclusiveLease& lease) {
 }
 
 Result<std::optional<Memory>> Meter::memory(const ExclusiveLease& lease) {
-  if (!m_calibration.peak_device_bytes ||
-      (!m_memory && !is_memory_quick_to_count(m_runner.device(), m_calibration))) {
+  if (!m_calibration.peak_device_bytes) {
+    return std::nullopt;
+  }
+  if (!m_memory && !is_memory_quick_to_count(m_runner.device(), m_calibration)) {
+    m_runner.log().warn(
+      "its memory takes long to count, so that is done only for a limit or for --metric memory");
     return std::nullopt;
   }
   const Result<Memory>& counted = counted_memory(lease);

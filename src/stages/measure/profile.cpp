@@ -101,20 +101,25 @@ Result<KernelProfile> Profiler::profile_by(CaptureFormat route, const ExclusiveL
 }
 
 // Only Tracy tells them apart on local-sync, and on local-task from 3.12 only the native profile does.
-Result<> Profiler::tell_copies_from_fills(Profile& profile, const ExclusiveLease& lease) {
+Result<> Profiler::tell_copies_from_fills(KernelProfile& profiled, const ExclusiveLease& lease) {
+  using enum Overhead;
   constexpr double k_worth_a_capture = 0.02; // of the call
-  const Duration unsorted = profile.overhead[Overhead::copy_or_fill];
-  const bool matters = unsorted > k_worth_a_capture * profile.call.value_or(0ns);
+  Profile& profile = profiled.profile;
   const bool is_native = route() == CaptureFormat::ireeprof;
-  if (matters && !m_second_opinion && (is_native ? has_traced() : has_native())) {
+  if (profile.overhead[copy_or_fill] <= k_worth_a_capture * profile.call.value_or(0ns) ||
+      !(is_native ? has_traced() : has_native())) {
+    return {};
+  }
+  // A mixture is measured anew each time, or else its error would pass for a steady change.
+  if (!m_second_opinion ||
+      std::min(m_second_opinion->overhead[copy], m_second_opinion->overhead[fill]) > k_shortest_transfer) {
     const auto second = profile_by(is_native ? CaptureFormat::tracy : CaptureFormat::ireeprof, lease);
     TRY(check_interrupt());
     m_second_opinion = second ? second->profile : Profile();
+    profiled.cost += second ? second->cost : 0ns;
   }
-  if (m_second_opinion && m_second_opinion->call) {
+  if (m_second_opinion->call) {
     profile.overhead = sorted_like(profile.overhead, m_second_opinion->overhead);
-  } else if (!matters) {
-    profile.overhead = sorted_like(profile.overhead, {});
   }
   return {};
 }
@@ -126,7 +131,7 @@ Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
       {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
   }
   KernelProfile profiled = TRY(profile_by(*best, lease));
-  TRY(tell_copies_from_fills(profiled.profile, lease));
+  TRY(tell_copies_from_fills(profiled, lease));
   return profiled;
 }
 

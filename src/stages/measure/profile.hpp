@@ -8,7 +8,8 @@ namespace paceline {
 class Profiler {
 public:
   // `plain` runs the uninstrumented tools. Both must outlive this.
-  Profiler(ModuleRunner& plain, const Calibration& calibration) : m_plain(plain), m_calibration(calibration) {}
+  Profiler(ModuleRunner& plain, const Calibration& calibration)
+    : m_plain(plain), m_calibration(calibration) {}
 
   bool has_native() const;
   bool has_traced() const;
@@ -33,7 +34,7 @@ private:
 
   KernelProfile summarise(const CapturedRun& run, Marks marks) const;
   Result<KernelProfile> profile_by(CaptureFormat route, const ExclusiveLease& lease);
-  Result<> tell_copies_from_fills(Profile& profile, const ExclusiveLease& lease);
+  Result<> tell_copies_from_fills(KernelProfile& profiled, const ExclusiveLease& lease);
 
   ModuleRunner& m_plain;
   std::optional<ModuleRunner> m_traced;

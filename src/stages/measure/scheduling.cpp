@@ -31,8 +31,8 @@ std::optional<int> core_to_share(const DeviceSpec& base, const DeviceSpec& head)
 
 // local-task pins a worker to every core, the caller's too. That worker wakes, takes the core from the caller
 // and holds on to it until the next timer tick, which adds milliseconds to a third of all calls. Under
-// SCHED_BATCH it waits its turn. On a busy host it would wait for the other work as well, and every call would
-// last a whole number of ticks, whatever the model does.
+// SCHED_BATCH it waits its turn. On a busy host it would wait for the other work as well, and every call
+// would last a whole number of ticks, whatever the model does.
 Job steadied(Job job, const DeviceSpec& device, std::optional<int> core) {
   job.core = core;
   job.is_batch =

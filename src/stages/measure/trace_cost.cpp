@@ -51,8 +51,7 @@ Result<std::vector<TraceCost>> measure_trace_cost(Meter& meter, const Settings& 
   std::vector<Way> ways;
   ways.push_back({[&]() -> Result<CapturedRun> {
     const Job job = steadied(benchmark_job(meter.runner(), schedule), meter.runner().device(), std::nullopt);
-    return CapturedRun{
-      TRY(run_benchmark(meter.runner(), job, schedule, lease))};
+    return CapturedRun{TRY(run_benchmark(meter.runner(), job, schedule, lease))};
   }});
   if (profiler.has_native()) {
     ways.push_back({[&] { return profiler.run_native(lease); }});

@@ -210,8 +210,8 @@ private:
   // With all members named, a new one cannot go unfilled. The size is read from the module when it is loaded.
   Compilation compilation_of(const ProcessResult& process, const fs::path& folder) const {
     Compilation compilation;
-    auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] =
-      compilation;
+    auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count,
+           diagnostics] = compilation;
     time = process.wall;
     peak_rss_bytes = process.peak_rss;
     const fs::path file = folder / statistics_file_of(m_request.flags).value_or(k_statistics_name);
