@@ -161,7 +161,7 @@ bool CallChanges::is_explained() const {
 }
 
 CallChanges changes_between(const CallProfile& base, const CallProfile& head) {
-  CallChanges changes{match_kernels(base.kernels, head.kernels)};
+  CallChanges changes{.kernels = match_kernels(base.kernels, head.kernels), .pairs = 1};
   // A record of 0.1.0 knows the call, but not the parts of its overhead.
   if (base.overhead.total() == 0ns || head.overhead.total() == 0ns) {
     return changes;

@@ -13,7 +13,7 @@ struct OverheadChange : TimeChange {
 struct CallChanges {
   std::vector<KernelChange> kernels;    // most time lost first
   std::vector<OverheadChange> overhead; // the same; empty unless both sides know it
-  std::uint64_t pairs = 0;              // of processes, that took turns
+  std::uint64_t pairs = 0;              // of profiles; 0 in a record of 0.1.0, which judged no change
 
   // Whether the changes that are not certain are too small to be worth more pairs.
   bool is_explained() const;

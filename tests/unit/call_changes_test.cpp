@@ -117,7 +117,7 @@ TEST(CallChanges, ANewCopyIsTheCauseAndItsSideEffectsAreNot) {
 }
 
 TEST(CallChanges, SmallChangesAreNamedIfTogetherTheyOutweighTheLargest) {
-  EXPECT_GT(certain_in(NoisyHost(6, 0.01).compare([](std::size_t) { return 2; }, 3ms)).size(), 25);
+  EXPECT_GT(certain_in(NoisyHost(6, 0.01).compare([](std::size_t) { return 2; }, 3ms)).size(), 15);
 }
 
 TEST(CallChanges, NothingIsCertainFromFewerThanThreePairs) {

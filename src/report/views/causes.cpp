@@ -6,6 +6,8 @@
 namespace paceline {
 namespace {
 
+constexpr std::size_t k_most_shown = 12;
+
 // The change in a profiled call, or 0 if that is only noise.
 Duration whole_change(const CaseResult& result) {
   if (!has_changed(result.compared().metrics)) {
@@ -31,9 +33,20 @@ std::string heading_of(const CaseResult& result) {
 
 std::string why_no_cause(const CaseResult& result) {
   const std::uint64_t pairs = result.compared().changes.pairs;
-  return fmt::format("{}: no change of a kernel or of the overhead is certain{}", result.id,
+  return fmt::format("{}: no cause is certain{}", result.id,
                      pairs > 1 ? fmt::format(" after {} of profiles", count_of(pairs, "pair"))
                                : ", since each side has one profile; compare the models themselves");
+}
+
+// An old record still shows what it holds.
+void add_unjudged(Document& document, const CaseResult& result) {
+  const Duration whole = whole_change(result);
+  std::vector<KernelChange> changes = ranked_changes(result.compared().changes, whole);
+  changes.resize(std::min(changes.size(), k_most_shown));
+  append(document,
+         {Heading{result.id + ": kernels in one profile of each side"},
+          changes_table(changes, whole, "kernel"),
+          line_of("None of these is certain: this record cannot tell a change from noise.", Tone::caution)});
 }
 
 void add_tags(Document& document, const CaseResult& result, Duration whole) {
@@ -67,12 +80,15 @@ std::vector<KernelChange> causes_of(const CaseResult& result) {
 }
 
 void add_causes(Document& document, const CaseResult& result) {
-  constexpr std::size_t k_most_shown = 12;
   const std::vector<KernelChange> all = ranked_changes(result.compared().changes, 0ns);
   if (all.empty() || result.base() == nullptr) {
     return;
   }
   std::vector<KernelChange> causes = causes_of(result);
+  if (causes.empty() && result.compared().changes.pairs == 0) {
+    add_unjudged(document, result);
+    return;
+  }
   if (causes.empty()) {
     append(document, {SectionEnd{}, line_of(why_no_cause(result), Tone::caution)});
     return;
