@@ -39,7 +39,7 @@ def write_chain(folder: Path, name: str, depths: list[int]) -> str:
 def named(case: Any) -> list[Any]:
     """The largest loss first."""
     changes = [change for change in case["kernel_changes"] + case["overhead_changes"] if change["certain"]]
-    return sorted(changes, key=lambda change: -change["delta_ns"])
+    return sorted(changes, key=lambda change: -int(change["delta_ns"]))
 
 
 def name_of(change: Any) -> str:
@@ -122,7 +122,7 @@ def cost(folder: Path, options: argparse.Namespace) -> None:
             print(
                 f"  {case['profile_pairs']} pairs; {share:.0%} named: {', '.join(map(name_of, named(case)))}"
             )
-        theirs, ours = map(statistics.median, seconds.values())
+        theirs, ours = (statistics.median(times) for times in seconds.values())
         print(f"{name}: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f}x", flush=True)
 
 

@@ -9,7 +9,8 @@ function caseHeader(one) {
 }
 
 /**
- * Plots whose zoom is kept in the address, by revision id. One that ran on several releases has the version too.
+ * Plots whose zoom is kept in the address, by revision id.
+ * One that ran on several releases has the version too.
  * @param {number[]} revisions
  */
 function linkedPlotGroup(revisions) {

@@ -62,8 +62,8 @@ function shortId(id) {
 }
 
 /**
- * Each is called by what varies more: the suite's revision, or IREE's version. Where that does not tell two apart,
- * the other is added.
+ * Each is called by what varies more: the suite's revision, or IREE's version. Where that does not
+ * tell two apart, the other is added.
  * @param {Revision[]} revisions
  */
 function nameRevisions(revisions) {
