@@ -103,7 +103,8 @@ Explanation find_flags(Inquiry& inquiry, std::vector<Switch> switches) {
     .on_round = [&](std::string_view round, std::size_t candidates) { progress.begin(round, candidates); },
     .on_tried =
       [&](const Experiment& experiment, std::size_t left) {
-        progress.step_done(fmt::format("{} ({} left)", summary_of(experiment), count_of(left, "candidate")));
+        progress.step_done(
+          fmt::format("{} ({} left in this round)", summary_of(experiment), count_of(left, "candidate")));
       },
   });
 }
@@ -165,11 +166,12 @@ Culprit blame_toolchain(Inquiry& inquiry, std::vector<Experiment>& tried) {
   return Culprit::unknown;
 }
 
-// Of the kernel that certainly lost most time. Nothing if there is none.
+// Of the kernel that certainly lost most time. Nothing unless a kernel is the main cause.
 std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, CaseResult& result) {
   const std::vector<KernelChange>& changes = result.compared().changes.kernels;
   const auto worst = std::ranges::find(changes, true, &KernelChange::certain);
-  if (!result.repro || worst == changes.end() || worst->delta < 0ns || worst->head.empty()) {
+  if (!result.repro || !result.compared().changes.is_led_by_kernel() || worst == changes.end() ||
+      worst->delta < 0ns || worst->head.empty()) {
     return std::nullopt;
   }
   const CaseRun& run = inquiry.head->run();

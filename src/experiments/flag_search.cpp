@@ -64,7 +64,8 @@ private:
     consider({needed}, restored);
   }
 
-  // A flag that changes nothing alone may still act on what another makes. Two of those stay idle together.
+  // A flag that changes nothing alone may still act on what another makes of the module. Two of those stay
+  // idle together.
   std::vector<Candidate> pairs_after(const std::vector<Attempt>& alone) const {
     const auto acts = [&](const Attempt& attempt) {
       return attempt.is_new && (attempt.built.identity || !m_search.head.identity);
@@ -76,8 +77,9 @@ private:
     for (std::size_t i = 0; i < alone.size(); ++i) {
       for (std::size_t j = i + 1; j < alone.size(); ++j) {
         const Candidate pair{.added = {m_search.switches[i], m_search.switches[j]}};
-        const bool may_act =
-          (acts(alone[i]) && (acts(alone[j]) || is_idle(alone[j]))) || (acts(alone[j]) && is_idle(alone[i]));
+        const bool has_idle = (acts(alone[i]) && is_idle(alone[j])) || (acts(alone[j]) && is_idle(alone[i]));
+        const bool may_act = (acts(alone[i]) && acts(alone[j])) ||
+                             (has_idle && std::ranges::none_of(pair.added, &Switch::is_for_runtime));
         if (may_act && can_pair(pair.added.front(), pair.added.back())) {
           by_promise.emplace(alone[i].promise + alone[j].promise, pair);
         }

@@ -60,8 +60,14 @@ CaseResult as_stored(CaseResult result, const Record& record) {
             .status = result.measured_on ? CaseSkipped{} : result.status};
   }
 
-  if (result.profile && result.profile->status != ProfileStatus::complete) {
+  const Profile profile = result.profile.value_or(Profile{ProfileStatus::complete});
+  if (profile.status != ProfileStatus::complete) {
     result.kernels.clear();
+  }
+  for (const Overhead what : k_overheads) { // they are drawn among the kernels
+    if (profile.overhead[what] > 0ns) {
+      result.kernels.push_back({.name = title_of(what), .time = profile.overhead[what]});
+    }
   }
   return result;
 }

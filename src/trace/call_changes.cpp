@@ -12,6 +12,9 @@ namespace {
 // A large change has small side effects, as when a copy evicts the weights of every kernel from the caches.
 // They are real, but not what went wrong, as long as they stay small together too.
 constexpr double k_least_share_of_largest = 0.125;
+// Beside a change in the traffic of memory they are larger: a kernel pays for the first touch of each new
+// page.
+constexpr double k_least_share_of_memory = 1.0 / 3;
 constexpr double k_most_share_of_small = 1.0 / 3;
 constexpr double k_least_spread = 0.01;
 
@@ -102,9 +105,13 @@ void judge(const std::vector<Evidence>& all, const Times& common, double thresho
     };
     const Shift own = shift_of(shifts, k_least_spread);
     const Interval usual = own.within(usual_reach);
-    const double base_ns = to_ns(change->base_time) + offset_ns;
-    change->low = std::min(from_ns(base_ns * std::expm1(usual.low)), change->delta);
-    change->high = std::max(from_ns(base_ns * std::expm1(usual.high)), change->delta);
+    // The shorter time is the better known, above all if it is 0.
+    const auto in_time = [&, &times = *change](double shift) {
+      return times.delta >= 0ns ? from_ns((to_ns(times.base_time) + offset_ns) * std::expm1(shift))
+                                : -from_ns((to_ns(times.head_time) + offset_ns) * std::expm1(-shift));
+    };
+    change->low = std::min(in_time(usual.low), change->delta);
+    change->high = std::max(in_time(usual.high), change->delta);
     change->certain = passes(own.within(certain_reach));
     // To stand out is not enough, since it may be all the others that changed.
     if (!change->certain && !common.empty() && passes(usual)) {
@@ -120,28 +127,51 @@ void for_each_change(auto& changes, const auto& visit) {
   std::ranges::for_each(changes.overhead, visit);
 }
 
-// The largest change counts even while it is not certain, so that its side effects never stand in for it.
+// Even a change that is not yet certain counts here, so that its side effects never stand in for it.
+double size_of(const TimeChange& change) {
+  return change.low > 0ns || change.high < 0ns ? std::abs(to_ns(change.delta)) : 0;
+}
+
 void pass_over_side_effects(CallChanges& changes) {
-  const auto size_of = [](const TimeChange& change) {
-    return change.low > 0ns || change.high < 0ns ? std::abs(to_ns(change.delta)) : 0;
-  };
-  double largest = 0;
-  for_each_change(changes, [&](const TimeChange& change) { largest = std::max(largest, size_of(change)); });
-  const auto is_small = [&](const TimeChange& change) {
-    return size_of(change) < k_least_share_of_largest * largest;
-  };
   double all = 0;
-  double small = 0;
+  double least = 0;
   for_each_change(changes, [&](const TimeChange& change) {
     all += size_of(change);
-    small += is_small(change) ? size_of(change) : 0;
+    least = std::max(least, k_least_share_of_largest * size_of(change));
   });
-  if (small < k_most_share_of_small * all) {
-    for_each_change(changes, [&](TimeChange& change) { change.certain &= !is_small(change); });
+  std::vector<TimeChange*> small;
+  double least_kernel = least;
+  for (OverheadChange& change : changes.overhead) {
+    if (size_of(change) < least) {
+      small.push_back(&change);
+    } else if (change.what != Overhead::other) {
+      least_kernel = std::max(least_kernel, k_least_share_of_memory * size_of(change));
+    }
+  }
+  for (KernelChange& change : changes.kernels) {
+    if (size_of(change) < least_kernel) {
+      small.push_back(&change);
+    }
+  }
+  double of_small = 0;
+  std::ranges::for_each(small, [&](const TimeChange* change) { of_small += size_of(*change); });
+  if (of_small < k_most_share_of_small * all) {
+    std::ranges::for_each(small, [](TimeChange* change) { change->certain = false; });
   }
 }
 
 } // namespace
+
+bool CallChanges::is_led_by_kernel() const {
+  const auto largest_of = [](const auto& changes) {
+    Duration largest{};
+    for (const TimeChange& change : changes) {
+      largest = std::max(largest, change.certain ? std::chrono::abs(change.delta) : 0ns);
+    }
+    return largest;
+  };
+  return largest_of(kernels) > largest_of(overhead);
+}
 
 bool CallChanges::is_explained() const {
   constexpr double k_nearly_all = 0.9;

@@ -17,6 +17,8 @@ struct CallChanges {
 
   // Whether the changes that are not certain are too small to be worth more pairs.
   bool is_explained() const;
+  // Whether the largest certain change is that of a kernel.
+  bool is_led_by_kernel() const;
 };
 
 // One profile of each side cannot tell a change from noise, so none of these is certain.

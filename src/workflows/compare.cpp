@@ -81,6 +81,9 @@ public:
         PairedSampler(Contender::samplers(m_base, m_head, metric), {}, {}, 0).take_pair(); // one tells all
       }
     }
+    const bool are_identical = !m_verdicts.empty();
+    m_must_profile = m_request.settings.always_profile && head.spec().trace != TraceLevel::off && both_work &&
+                     !are_identical && Contender::align(m_base, m_head, Metric::latency);
   }
 
   // Of the first metric that is undecided. False if there is none.
@@ -106,8 +109,7 @@ public:
     if (base.is_alive() && head.is_alive()) {
       m_base.keep_figures();
       m_head.keep_figures();
-      const bool is_wanted =
-        has_changed(m_verdicts) || (m_request.settings.always_profile && !m_samplers.empty());
+      const bool is_wanted = has_changed(m_verdicts) || m_must_profile;
       if (is_wanted && head.spec().trace != TraceLevel::off && base.is_alive() && head.is_alive()) {
         sink(m_position, result_so_far()); // an interrupt must not cost the verdict
         changes = Contender::find_changes(m_base, m_head);
@@ -171,6 +173,7 @@ private:
   Contender m_head;
   std::vector<std::pair<Metric, PairedSampler>> m_samplers;
   std::vector<Comparison> m_verdicts;
+  bool m_must_profile = false;
   std::optional<CaseResult> m_unexplained;
 };
 
@@ -189,9 +192,9 @@ std::optional<CaseResult> result_of_added(CaseRun& head) {
 
 std::string verdict_summary(const CaseResult& result) {
   const std::vector<Comparison>& metrics = result.compared().metrics;
-  const bool is_compared = result.outcome() == Outcome::pass && !metrics.empty() && metrics.front().gated;
-  return fmt::format("{}: {}", result.id,
-                     is_compared ? name_of(metrics.front().verdict) : name_of(result.outcome()));
+  const auto first = std::ranges::find(metrics, true, &Comparison::gated);
+  const bool is_compared = result.outcome() == Outcome::pass && first != metrics.end();
+  return fmt::format("{}: {}", result.id, is_compared ? name_of(first->verdict) : name_of(result.outcome()));
 }
 
 void explain_all(std::list<Contest>& contests, const CompareRequest& request, const ResultSink& sink) {

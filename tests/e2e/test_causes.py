@@ -87,7 +87,11 @@ def test_memory_and_copies_can_fail_a_comparison_and_a_limit(paceline, metric):
     lean, wasteful = model(paceline), model(paceline, "copy")
     run = paceline("compare", lean, wasteful, *INPUTS, f"--metric={metric}")
     assert (run.code, by_metric(run.case)[metric]["gated"], run.case["latency"]) == (1, True, None)
-    assert paceline("compare", wasteful, lean, *INPUTS, f"--metric={metric}").code == 0
+    assert "local: slower" in run.err
+    back = paceline(
+        "compare", wasteful, lean, *INPUTS, f"--metric={metric}", "--trace=kernels", "--budget=1ms"
+    )
+    assert back.code == 0 and back.case["overhead_changes"][-1]["delta_ns"] < 0
     paceline.write(
         "paceline.toml",
         f"""models.lean.source = '{lean}'
@@ -133,7 +137,7 @@ def test_explain_shows_and_saves_the_verdict_first_and_obeys_its_budget(paceline
     run = paceline(*arguments, "--search-budget=1s")
     explanation = run.case["explanation"]
     assert (run.code, explanation["flags"], explanation["tried"]) == (1, [], [])
-    assert f"at least {explanation['untried']} candidates left" in run.out
+    assert f"at least {explanation['untried']} candidates untried" in run.out
 
 
 def test_workers_are_timed_as_a_batch_only_on_a_quiet_host(paceline):
@@ -156,6 +160,7 @@ def test_a_history_over_releases_has_cliffs_and_counts_from_zero(paceline):
             "outcome": "pass",
             "latency": {"median_ns": time, "low_ns": time * 0.98, "high_ns": time * 1.02},
             "measurement": {"peak_device_bytes": 5000, "memory_driver": "local-sync"},
+            "profile": {"status": "complete", "overhead_ns": {"copy": 9000 * is_late}},
             "compile": {"cached": True, "module_bytes": 9, "copy_count": 3 * is_late},
         }
         more = {"cases": [case], "toolchains": {"head": {"version": release}}, "run_id": release}
@@ -169,6 +174,7 @@ def test_a_history_over_releases_has_cliffs_and_counts_from_zero(paceline):
     paceline("history", "site", "--history=h.db", "--out=site")
     page = (paceline.folder / "site/cases/0.js").read_text()
     assert '"name":"memory"' in page and '"values":[0,0,0,0,3,3]' in page
+    assert '"(copies)","kind":"kernel","unit":"ns","values":[null,null,null,null,9000,9000]' in page
 
 
 def test_an_older_history_is_read_where_it_cannot_be_upgraded(paceline):

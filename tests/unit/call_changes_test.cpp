@@ -116,6 +116,25 @@ TEST(CallChanges, ANewCopyIsTheCauseAndItsSideEffectsAreNot) {
   EXPECT_TRUE(copies.low > 0ms && copies.low < 20ms && copies.high > 20ms);
 }
 
+TEST(CallChanges, WhatIsGoneHasTheIntervalOfWhatIsNewMirrored) {
+  NoisyHost host(7);
+  std::vector<CallProfile> without;
+  std::vector<CallProfile> with;
+  for (int pair = 0; pair < 5; ++pair) {
+    without.push_back(host.profile([](std::size_t) { return 1; }));
+    with.push_back(host.profile([](std::size_t) { return 1; }, 20ms));
+  }
+  const OverheadChange added = changes_between(without, with, 0.01).overhead.front();
+  const OverheadChange gone = changes_between(with, without, 0.01).overhead.back();
+  EXPECT_NEAR(to_ns(must(gone.low)), -to_ns(must(added.high)), 10);
+  EXPECT_GT(must(gone.high) - must(gone.low), 500us);
+}
+
+TEST(CallChanges, AKernelThatTouchesTheNewMemoryIsNoCause) {
+  const auto work = [](std::size_t kernel) { return kernel == 0 ? 200 : 1; }; // 4 ms more
+  EXPECT_EQ(certain_in(NoisyHost(8, 0.01).compare(work, 20ms)), Strings{"copy"});
+}
+
 TEST(CallChanges, SmallChangesAreNamedIfTogetherTheyOutweighTheLargest) {
   EXPECT_GT(certain_in(NoisyHost(6, 0.01).compare([](std::size_t) { return 2; }, 3ms)).size(), 15);
 }

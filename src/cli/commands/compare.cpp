@@ -46,6 +46,8 @@ Subcommand compare_command() {
                              {"--always-measure", "", "Measure even if the two sides are identical",
                               set_true(options->always_measure)},
                              trace_option(shared.subject)});
+  comparing.options.back().help =
+    "off; kernels, to profile even a case whose time is the same; or full, to keep a .tracy file too";
   return {
     .name = "compare",
     .summary = "Tell whether head is slower than base or wrong, and which kernels did it",

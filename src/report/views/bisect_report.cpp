@@ -160,7 +160,7 @@ std::string why_nothing(const Bisection& bisection) {
   if (last.comparison && last.comparison->verdict == Verdict::inconclusive && bisection.steps.size() == 2) {
     why = "The two ends are too close to tell apart; a larger --budget may.";
   }
-  return why + " No one is named. --scan tries every version, and so finds what was mended later.";
+  return why + " No version is named. --scan tries every version, and so finds what was mended later.";
 }
 
 } // namespace

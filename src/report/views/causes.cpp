@@ -20,11 +20,7 @@ Duration whole_change(const CaseResult& result) {
 
 std::string heading_of(const CaseResult& result) {
   const std::optional<double> share = result.compared().kernel_share;
-  const bool is_of_kernels =
-    std::ranges::any_of(result.compared().changes.kernels, [&](const KernelChange& change) {
-      return change.certain && to_ns(change.delta) * to_ns(whole_change(result)) > 0;
-    });
-  if (!share || !is_of_kernels) {
+  if (!share || whole_change(result) == 0ns || !result.compared().changes.is_led_by_kernel()) {
     return result.id + ": what changed in a profiled call";
   }
   return fmt::format("{}: kernels explain {} of the change in a profiled call", result.id,
@@ -93,7 +89,11 @@ void add_causes(Document& document, const CaseResult& result) {
     append(document, {SectionEnd{}, line_of(why_no_cause(result), Tone::caution)});
     return;
   }
-  const Duration whole = whole_change(result);
+  // Where the causes all but cancel, their shares say nothing.
+  constexpr int k_largest_share = 5;
+  const bool has_shares =
+    std::chrono::abs(causes.front().delta) < k_largest_share * std::chrono::abs(whole_change(result));
+  const Duration whole = has_shares ? whole_change(result) : 0ns;
   const std::size_t certain = causes.size();
   const Duration of_certain = total_delta(causes);
   causes.resize(std::min(certain, k_most_shown));

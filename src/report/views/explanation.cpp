@@ -12,6 +12,9 @@ std::string whole_percent(double fraction) {
 }
 
 Line finding_of(const CaseResult& result, const Explanation& explanation) {
+  if (explanation.tried.empty()) {
+    return line_of("No flag was tried.", Tone::caution);
+  }
   if (explanation.flags.empty()) {
     return line_of(result.failure() != nullptr
                      ? "No flag that was tried cures it."
@@ -59,10 +62,9 @@ void add_explanation(Document& document, const CaseResult& result) {
   }
   document.emplace_back(finding_of(result, explanation));
   if (explanation.untried > 0U) {
-    document.emplace_back(
-      line_of(fmt::format("The search was cut short with at least {} left; see --search-budget.",
-                          count_of(explanation.untried.value_or(0), "candidate")),
-              Tone::caution));
+    document.emplace_back(line_of(fmt::format("--search-budget or an interrupt left at least {} untried.",
+                                              count_of(explanation.untried.value_or(0), "candidate")),
+                                  Tone::caution));
   }
   if (result.repro) {
     document.emplace_back(

@@ -89,6 +89,7 @@ std::vector<Span> case_row(const CaseResult& result) {
     compile ? describe_compile(*compile) : Span{},
     {compile ? format_size(compile->module_bytes) : ""},
     {compile && compile->dispatch_count ? std::to_string(*compile->dispatch_count) : ""},
+    {compile && compile->copy_count > 0U ? std::to_string(compile->copy_count.value_or(0)) : ""},
     {result.reason.value_or(""), Tone::muted},
   };
 }
@@ -110,6 +111,7 @@ Report run_report(const Record& record) {
                {"compile", right, true},
                {"module", right, true},
                {"dispatches", right, true},
+               {"copies", right, true},
                {"reason", left, true}}};
   std::vector<const CaseResult*> results;
   Strings machines;
