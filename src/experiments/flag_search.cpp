@@ -24,6 +24,7 @@ public:
   Explanation search() {
     undo_differing_flags();
     std::vector<Candidate> singles;
+    singles.reserve(m_search.switches.size());
     for (const Switch& one : m_search.switches) {
       singles.push_back({.added = {one}});
     }

@@ -111,7 +111,7 @@ void json_fields(auto& field, Is<OverheadChange> auto& change) {
 
 void json_fields(auto& field, Is<OverheadTimes> auto& times) {
   for (const Overhead what : k_overheads) {
-    field(std::string(name_of(what)).c_str(), times[what]);
+    field(enum_names(what)[static_cast<std::size_t>(what)], times[what]);
   }
 }
 

@@ -96,7 +96,7 @@ Times common_shifts(std::span<const Evidence> kernels, double least_ns) {
 void judge(const std::vector<Evidence>& all, const Times& common, double threshold, double offset_ns) {
   const std::size_t pairs = all.front().shifts.size();
   const double usual_reach = reach_for(k_alpha, pairs);
-  const double claims = static_cast<double>(all.size() * (common.empty() ? 1 : 2));
+  const auto claims = static_cast<double>(all.size() * (common.empty() ? 1 : 2));
   const double certain_reach = reach_for(k_alpha * share_of_look(pairs) / claims, pairs);
   for (auto [change, shifts] : all) {
     const auto passes = [&, delta = change->delta](const Interval& shift) {

@@ -1,5 +1,7 @@
 #include "trace/call_split.hpp"
 
+#include <span>
+
 namespace paceline {
 namespace {
 
@@ -40,7 +42,7 @@ private:
 
 // A long capture is not copied if it is in order already.
 template <typename Span>
-const std::vector<Span>& by_start(const std::vector<Span>& spans, std::vector<Span>& copy) {
+std::span<const Span> by_start(const std::vector<Span>& spans, std::vector<Span>& copy) {
   if (std::ranges::is_sorted(spans, {}, &Span::start)) {
     return spans;
   }
@@ -54,7 +56,7 @@ const std::vector<Span>& by_start(const std::vector<Span>& spans, std::vector<Sp
 std::vector<CallSplit> split_calls(const Capture& capture) {
   std::vector<Dispatch> sorted_dispatches;
   std::vector<OverheadSpan> sorted_overhead;
-  const std::vector<OverheadSpan>& overhead = by_start(capture.overhead, sorted_overhead);
+  const std::span<const OverheadSpan> overhead = by_start(capture.overhead, sorted_overhead);
   Sweep sweep(capture.iterations.size());
   auto next = overhead.begin();
   const auto add_overhead_before = [&](Duration time) {

@@ -54,7 +54,8 @@ std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration wh
   std::vector<KernelChange> ranked = changes.kernels;
   for (const OverheadChange& change : changes.overhead) {
     if (change.base_time + change.head_time > 0ns) {
-      ranked.push_back({TimeChange(change), {title_of(change.what)}, {title_of(change.what)}});
+      const TimeChange& times = change;
+      ranked.push_back({times, {title_of(change.what)}, {title_of(change.what)}});
     }
   }
   std::ranges::stable_sort(ranked, std::greater(), [&](const KernelChange& change) {

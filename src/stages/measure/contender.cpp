@@ -154,18 +154,19 @@ void Contender::keep_figures() {
 }
 
 std::optional<Sample> Contender::sample_profile(std::vector<CallProfile>& profiles) {
-  std::optional<KernelProfile>& shown = m_run.measured.profile;
-  const std::optional<KernelProfile> earlier = shown;
-  if (!measure_kernels(m_run, *m_meter, *m_lease) || !shown) {
+  const Result<KernelProfile> taken = m_run.step(Stage::measure, [&] { return m_meter->profile(*m_lease); });
+  if (!taken) {
     return std::nullopt;
   }
-  if (shown->is_whole()) {
-    profiles.push_back(shown->times());
-  } else if (!profiles.empty()) {
-    m_run.log.warn("profiling ended early: " + shown->profile.reason);
-    shown = earlier;
+  if (taken->is_whole() || profiles.empty()) {
+    m_run.measured.profile = *taken;
+  } else {
+    m_run.log.warn("profiling ended early: " + taken->profile.reason);
   }
-  return Sample{.cost = shown.value_or(KernelProfile()).cost};
+  if (taken->is_whole()) {
+    profiles.push_back(taken->times());
+  }
+  return Sample{.cost = taken->cost};
 }
 
 std::optional<CallChanges> Contender::find_changes(Contender& base, Contender& head) {

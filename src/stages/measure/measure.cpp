@@ -63,11 +63,6 @@ Result<> measure_memory(CaseRun& run, Meter& meter, const ExclusiveLease& lease)
   return {};
 }
 
-Result<> measure_kernels(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
-  run.measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile(lease); }));
-  return {};
-}
-
 Result<> keep_full_trace(CaseRun& run, Meter& meter, const ExclusiveLease& lease) {
   if (run.spec().trace == TraceLevel::full) {
     run.measured.trace = TRY(run.step(
@@ -93,7 +88,7 @@ Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, s
     run.log.warn("its runtime has console tracing, so it has a kernel time but no latency");
   }
   if (run.spec().trace != TraceLevel::off) {
-    TRY(measure_kernels(run, meter, lease));
+    measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile(lease); }));
   }
   TRY(keep_full_trace(run, meter, lease));
   const std::optional<Error> unchecked = TRY(run.step(

@@ -13,7 +13,6 @@ Result<ExclusiveLease> reserve_machine(CaseRun& run);
 Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, const ExclusiveLease& lease);
 
 Result<> measure_memory(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
-Result<> measure_kernels(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
 // It does nothing unless the case asks for one.
 Result<> keep_full_trace(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
 
