@@ -133,12 +133,13 @@ double size_of(const TimeChange& change) {
 }
 
 void pass_over_side_effects(CallChanges& changes) {
-  double all = 0;
-  double least = 0;
+  TimeChange largest;
   for_each_change(changes, [&](const TimeChange& change) {
-    all += size_of(change);
-    least = std::max(least, k_least_share_of_largest * size_of(change));
+    if (size_of(change) > size_of(largest)) {
+      largest = change;
+    }
   });
+  const double least = k_least_share_of_largest * size_of(largest);
   std::vector<TimeChange*> small;
   double least_kernel = least;
   for (OverheadChange& change : changes.overhead) {
@@ -153,10 +154,16 @@ void pass_over_side_effects(CallChanges& changes) {
       small.push_back(&change);
     }
   }
+  // Small losses may add up to much of a loss. Small gains are no part of it.
+  const auto part_of = [&](const TimeChange& change) {
+    return (change.delta > 0ns) == (largest.delta > 0ns) ? size_of(change) : 0;
+  };
+  double all = 0;
   double of_small = 0;
-  std::ranges::for_each(small, [&](const TimeChange* change) { of_small += size_of(*change); });
-  if (of_small < k_most_share_of_small * all) {
-    std::ranges::for_each(small, [](TimeChange* change) { change->certain = false; });
+  for_each_change(changes, [&](const TimeChange& change) { all += part_of(change); });
+  std::ranges::for_each(small, [&](const TimeChange* change) { of_small += part_of(*change); });
+  for (TimeChange* change : small) {
+    change->certain &= of_small >= k_most_share_of_small * all && part_of(*change) > 0;
   }
 }
 

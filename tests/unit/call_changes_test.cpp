@@ -135,6 +135,10 @@ TEST(CallChanges, AKernelThatTouchesTheNewMemoryIsNoCause) {
   EXPECT_EQ(certain_in(NoisyHost(8, 0.01).compare(work, 20ms)), Strings{"copy"});
 }
 
+TEST(CallChanges, ManySmallGainsAreNoCauseOfALoss) {
+  EXPECT_EQ(certain_in(NoisyHost(9, 0.01).compare([](std::size_t) { return 0.5; }, 4ms)), Strings{"copy"});
+}
+
 TEST(CallChanges, SmallChangesAreNamedIfTogetherTheyOutweighTheLargest) {
   EXPECT_GT(certain_in(NoisyHost(6, 0.01).compare([](std::size_t) { return 2; }, 3ms)).size(), 15);
 }

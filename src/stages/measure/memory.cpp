@@ -15,11 +15,12 @@ Result<Memory> count_memory(ModuleRunner& runner, const Calibration& calibration
   std::optional<std::uint64_t> peak = calibration.peak_device_bytes;
   if (peak && has_workers(runner.device())) {
     const std::string own_flag = "--device=" + std::exchange(driver, "local-sync");
-    Job job = counting_job(runner, Schedule());
+    const Schedule one_call{.warmup = 0};
+    Job job = counting_job(runner, one_call);
     std::ranges::replace_if(
       job.argv, [&](const std::string& word) { return word.starts_with(own_flag); }, "--device=" + driver);
     const BenchmarkRun run =
-      TRY(at("counting memory on local-sync", run_benchmark(runner, job, Schedule(), lease)));
+      TRY(at("counting memory on local-sync", run_benchmark(runner, job, one_call, lease)));
     peak = parse_peak_device_bytes(run.process.err);
   }
   if (!peak) {
