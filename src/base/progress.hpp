@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace paceline {
+
+inline constexpr std::size_t k_unknown_steps = SIZE_MAX;
 
 // How work below the command line speaks while it runs. Safe to call from any thread. This base class
 // says nothing.

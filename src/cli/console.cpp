@@ -71,7 +71,7 @@ void Console::step_done(std::string_view summary) {
   ++m_done;
   m_last_step = Clock::now();
   if (!m_live && !summary.empty()) {
-    write_all(STDERR_FILENO, fmt::format("[{}/{}{}] {}\n", m_done, m_steps, time_left(),
+    write_all(STDERR_FILENO, fmt::format("[{}{}] {}\n", count_so_far(), time_left(),
                                          without_ci_commands(printable(summary))));
   }
   draw();
@@ -117,8 +117,12 @@ void Console::say(std::string_view label, std::string_view colour_code, std::str
   draw();
 }
 
+std::string Console::count_so_far() const {
+  return m_steps == k_unknown_steps ? std::to_string(m_done) : fmt::format("{}/{}", m_done, m_steps);
+}
+
 std::string Console::time_left() const {
-  if (m_done == 0 || m_done >= m_steps) {
+  if (m_done == 0 || m_done >= m_steps || m_steps == k_unknown_steps) {
     return {};
   }
   const Duration per_step = (m_last_step - m_phase_start) / static_cast<std::int64_t>(m_done);
@@ -135,10 +139,10 @@ void Console::draw() {
   }
   std::string line;
   if (active) {
-    for (std::size_t cell = 0; cell < k_bar_width; ++cell) {
+    for (std::size_t cell = 0; cell < k_bar_width && m_steps != k_unknown_steps; ++cell) {
       line += cell < k_bar_width * m_done / m_steps ? "█" : "░";
     }
-    line = fmt::format("{} {} {}/{}  {}{}  {}", m_phase, line, m_done, m_steps,
+    line = fmt::format("{} {} {}  {}{}  {}", m_phase, line, count_so_far(),
                        clock_time(Clock::now() - m_phase_start), time_left(), m_item);
   }
   write_all(STDERR_FILENO, std::string(k_erase_line) + shorten(line, terminal_width(STDERR_FILENO) - 1));

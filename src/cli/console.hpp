@@ -34,6 +34,7 @@ public:
 private:
   void say(std::string_view label, std::string_view colour_code, std::string_view message);
   void draw();
+  std::string count_so_far() const;
   std::string time_left() const;
 
   TextStyle m_style; // of stdout

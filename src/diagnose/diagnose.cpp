@@ -1,5 +1,6 @@
 #include "diagnose/diagnose.hpp"
 
+#include "diagnose/crash.hpp"
 #include "diagnose/markers.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"
@@ -118,6 +119,9 @@ Error error_of(const ProcessResult& process, ToolFamily family, std::span<const 
   const bool ending_matters = cause.quote.empty() || cause.kind == ErrorKind::crash;
   std::string message =
     ending_matters ? fmt::format("{} {}", tool, describe_ending(process)) : std::string(tool);
+  if (cause.kind == ErrorKind::crash) {
+    message += where_it_crashed(printable(process.err));
+  }
   if (!cause.quote.empty()) {
     const std::string own_prefix = fmt::format("{}: ", tool);
     message +=

@@ -1,5 +1,7 @@
 #include "diagnose/signature.hpp"
 
+#include "diagnose/crash.hpp"
+
 #include <re2/re2.h>
 
 namespace paceline {
@@ -117,7 +119,7 @@ std::string signature_of(const ProcessResult& process) {
     return fmt::format("{}: {}", status->code, scrub(status->message));
   }
   if (process.ending == Ending::signalled) {
-    return signal_name(process.code);
+    return signal_name(process.code) + where_it_crashed(err);
   }
   if (const std::string_view log = from_first_error(err); !log.empty()) {
     return diagnostic_signature(log);

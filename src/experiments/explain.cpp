@@ -1,14 +1,14 @@
 #include "experiments/explain.hpp"
 
 #include "base/parallel.hpp"
+#include "experiments/fault/explain_fault.hpp"
 #include "experiments/variant.hpp"
+#include "record/outcome.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/kernel_benchmark.hpp"
 
 namespace paceline {
 namespace {
-
-constexpr std::array k_flag_lists{&Flags::compile, &Flags::run, &Flags::benchmark};
 
 // As head spells each, or as base does if head lacks it.
 Strings differing_flags(const Flags& base, const Flags& head) {
@@ -25,22 +25,8 @@ Strings differing_flags(const Flags& base, const Flags& head) {
   return found.words();
 }
 
-Flags flags_of(const Candidate& candidate, const Flags& base, Flags head) {
-  for (const Flag& flag : FlagList(candidate.undone)) {
-    for (const auto list : k_flag_lists) {
-      (head.*list).take(flag.name());
-      (head.*list).append((base.*list).named(flag.name()));
-    }
-  }
-  for (const Switch& one : candidate.added) {
-    FlagList& list = one.is_for_runtime ? head.run : head.compile;
-    list = merge_flags(list, FlagList(one.flags));
-  }
-  return head;
-}
-
 // The user's own come first. Those that head has already are left out.
-std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra) {
+std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra, const std::optional<Fault>& fault) {
   const Case& spec = inquiry.head->run().spec();
   const std::optional<Metric>& metric = inquiry.loss.metric;
   SwitchSubject subject{.driver = spec.device.driver,
@@ -55,10 +41,15 @@ std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& re
   for (const Flag& flag : subject.is_compiled ? FlagList() : extra) {
     all.push_back({{flag.text()}});
   }
+  if (fault && fault->cure && !fault->cure->undo) {
+    all.push_back({fault->cure->flags});
+  }
+  // A reproducer has tried the compiler's, at a small part of the cost.
+  subject.is_compiled = subject.is_compiled || (!metric && fault && fault->status != FaultStatus::unknown);
   append(all, switches_for(subject));
   std::vector<Switch> switches;
   for (const Switch& one : all) {
-    if (flags_of({.added = {one}}, {}, spec.flags) != spec.flags &&
+    if (flags_with({.added = {one}}, {}, spec.flags) != spec.flags &&
         std::ranges::find(switches, one.flags, &Switch::flags) == switches.end()) {
       switches.push_back(one);
     }
@@ -81,7 +72,7 @@ Explanation find_flags(Inquiry& inquiry, std::vector<Switch> switches) {
   const auto build = [&](const std::vector<Candidate>& batch) {
     variants.clear();
     for (const Candidate& candidate : batch) {
-      const Change change{candidate.description(), flags_of(candidate, base_flags, head.spec().flags),
+      const Change change{candidate.description(), flags_with(candidate, base_flags, head.spec().flags),
                           head.toolchain()};
       variants.try_emplace(change.description, inquiry, change);
     }
@@ -166,31 +157,33 @@ Culprit blame_toolchain(Inquiry& inquiry, std::vector<Experiment>& tried) {
   return Culprit::unknown;
 }
 
-// Of the kernel that certainly lost most time. Nothing unless a kernel is the main cause.
-std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, CaseResult& result) {
+// The one that certainly lost most time. Nothing unless a kernel is the main cause.
+std::optional<std::string> slowest_kernel(const CaseResult& result) {
   const std::vector<KernelChange>& changes = result.compared().changes.kernels;
   const auto worst = std::ranges::find(changes, true, &KernelChange::certain);
   if (!result.repro || !result.compared().changes.is_led_by_kernel() || worst == changes.end() ||
       worst->delta < 0ns || worst->head.empty()) {
     return std::nullopt;
   }
+  return worst->head.front();
+}
+
+// IREE dumps none for dynamic shapes, which matters only if there is no reproducer either.
+std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, const std::string& kernel, const Fault& fault, CaseResult& result) {
   const CaseRun& run = inquiry.head->run();
   CompileRequest request = compile_request_of(run);
   request.deadline = inquiry.deadline;
   const auto file =
-    write_kernel_benchmark(request, worst->head.front(), run.spec().device, *result.repro, run.env());
-  if (!file) {
+    write_kernel_benchmark(request, kernel, run.spec().device, result.repro.value_or(""), run.env());
+  if (!file && !fault.reproducer) {
     result.warnings.push_back("there is no standalone benchmark: " +
                               (inquiry.is_out_of_time() ? "time ran out" : file.error().message));
-    return std::nullopt;
   }
-  return *file;
+  return file ? std::optional(*file) : std::nullopt;
 }
 
 std::optional<Loss> loss_in(const CaseResult& result) {
-  const Failure* const failure = result.failure();
-  if (result.outcome() == Outcome::fail && failure != nullptr && failure->stage >= Stage::compile &&
-      failure->stage <= Stage::verify) {
+  if (has_fault_to_locate(result)) {
     return Loss();
   }
   for (const Comparison& one : result.compared().metrics) {
@@ -201,30 +194,87 @@ std::optional<Loss> loss_in(const CaseResult& result) {
   return std::nullopt;
 }
 
+bool run_passes_with(const CaseRun& run, const FlagList& flags, const Deadline& deadline) {
+  CaseStart start{.spec = run.spec(), .toolchain = run.toolchain(), .label = "cured", .deadline = deadline};
+  start.spec.flags.compile = flags;
+  start.spec.trace = TraceLevel::off;
+  CaseRun cured(run.env(), std::move(start));
+  // A NaN fails no case that is unchecked.
+  return !run.is_alive() && prepare(cured) && Contender(cured).verify();
+}
+
+// The fault of a head that fails, or a reproducer of its slowest kernel.
+Explanation cut_out_cause(Inquiry& inquiry, CaseResult& result, const ExplainSettings& settings) {
+  CaseRun& head = inquiry.head->run();
+  const auto passes_with = [&](const FlagList& flags) {
+    Change change{join(flags.words(), " "), head.spec().flags, head.toolchain()};
+    change.flags.compile = flags;
+    Variant variant(inquiry, change);
+    variant.build();
+    return variant.screen().restored && variant.confirm();
+  };
+  const FaultRequest request{head, &inquiry.base->run(), settings.extra_switches, passes_with, inquiry.deadline};
+  if (!inquiry.loss.metric) {
+    return explain_fault(request, result).value_or(Explanation());
+  }
+  Explanation explanation;
+  if (const std::optional<std::string> kernel = slowest_kernel(result)) {
+    // Most of the time is kept for the search for a flag.
+    FaultRequest shorter = request;
+    shorter.deadline = waking_time() + (settings.budget / 3);
+    const Fault& fault = explanation.fault.emplace(explain_slow_kernel(shorter, *kernel, result));
+    explanation.kernel_benchmark = kernel_benchmark(inquiry, *kernel, fault, result);
+  }
+  return explanation;
+}
+
 } // namespace
 
 bool needs_explaining(const CaseRun& base, const CaseRun& head, const CaseResult& result) {
   const std::optional<Loss> loss = loss_in(result);
-  return loss && base.is_alive() && (!loss->metric || head.is_alive());
+  return loss && (!loss->metric || (base.is_alive() && head.is_alive()));
+}
+
+bool needs_explaining(const CaseResult& result) {
+  return has_fault_to_locate(result) ||
+         (result.outcome() == Outcome::pass && result.verification.status == VerificationStatus::unchecked &&
+          !result.conformance);
+}
+
+void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings, const PassesWith& passes) {
+  const Clock::time_point deadline = waking_time() + settings.budget;
+  const PassesWith as_a_run = [&](const FlagList& flags) { return run_passes_with(run, flags, deadline); };
+  result.explanation = explain_fault({run, nullptr, settings.extra_switches, passes ? passes : as_a_run, deadline}, result);
 }
 
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings) {
+  if (!base.run().is_alive()) {
+    explain_alone(head.run(), result, settings);
+    return;
+  }
   Inquiry inquiry{&base, &head, loss_in(result).value_or(Loss()), waking_time() + settings.budget};
-  head.run().env().progress.begin("explaining " + result.id, 1);
-  const std::optional<std::string> benchmark = kernel_benchmark(inquiry, result);
+  Progress& progress = head.run().env().progress;
+  progress.begin("explaining " + result.id, 1);
+  const Explanation cut_out = cut_out_cause(inquiry, result, settings);
+  progress.begin("explaining " + result.id, 1);
   std::vector<Experiment> crossings;
   const Culprit cause = blame_toolchain(inquiry, crossings);
-  Explanation explanation = find_flags(inquiry, switches_to_try(inquiry, result, settings.extra_switches));
+  Explanation explanation =
+    find_flags(inquiry, switches_to_try(inquiry, result, settings.extra_switches, cut_out.fault));
   explanation.cause = cause;
   explanation.tried.insert(explanation.tried.begin(), crossings.begin(), crossings.end());
-  explanation.kernel_benchmark = benchmark;
+  for (const Experiment& experiment : cut_out.tried) {
+    if (std::ranges::count(explanation.tried, experiment.change, &Experiment::change) == 0) {
+      explanation.tried.push_back(experiment);
+    }
+  }
+  explanation.kernel_benchmark = cut_out.kernel_benchmark;
+  explanation.fault = cut_out.fault;
   if (const CaseFailed* const failed = head.run().failed();
       failed != nullptr && inquiry.loss.metric && !head.run().was_interrupted()) {
     result.warnings.push_back("the search ended because head failed: " + failed->failure.message);
   }
-  if (result.comparison) {
-    result.comparison->explanation = std::move(explanation);
-  }
+  result.explanation = std::move(explanation);
 }
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiments/fault/cure.hpp"
 #include "stages/measure/contender.hpp"
 
 namespace paceline {
@@ -13,8 +14,13 @@ struct ExplainSettings {
 // Whether `result` shows that head is slower than a base that works, or fails.
 bool needs_explaining(const CaseRun& base, const CaseRun& head, const CaseResult& result);
 
-// For such a result, looks for what takes head back: the other half of the toolchain, flags in which they
-// differ, or a known switch. `base` must still have its outputs.
+// For such a result, cuts out what goes wrong, and looks for what takes head back: the other half of the
+// toolchain, flags in which they differ, or a known switch. `base` must still have its outputs.
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings);
+
+// The same two for a case without a base. It fails, or is unchecked and so may hide a NaN. `passes` takes the
+// place of compiling and verifying it as `run` does.
+bool needs_explaining(const CaseResult& result);
+void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings, const PassesWith& passes = {});
 
 } // namespace paceline

@@ -183,6 +183,20 @@ std::string Candidate::description() const {
   return (undone.empty() ? "" : "undoing ") + join(flags(), " ");
 }
 
+Flags flags_with(const Candidate& candidate, const Flags& base, Flags head) {
+  for (const Flag& flag : FlagList(candidate.undone)) {
+    for (const auto list : k_flag_lists) {
+      (head.*list).take(flag.name());
+      (head.*list).append((base.*list).named(flag.name()));
+    }
+  }
+  for (const Switch& one : candidate.added) {
+    FlagList& list = one.is_for_runtime ? head.run : head.compile;
+    list = merge_flags(list, FlagList(one.flags));
+  }
+  return head;
+}
+
 bool Share::is_precise() const {
   constexpr double k_widest = 0.3;
   return range.high - range.low < k_widest;

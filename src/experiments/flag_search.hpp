@@ -3,6 +3,7 @@
 // The decisions of a search for flags that take head back to base, apart from how they are built and run.
 
 #include "experiments/switches.hpp"
+#include "iree/flags/flag_list.hpp"
 #include "record/case_comparison.hpp"
 
 #include <functional>
@@ -20,6 +21,10 @@ struct Candidate {
   Strings flags() const;
   std::string description() const;
 };
+
+inline constexpr std::array k_flag_lists{&Flags::compile, &Flags::run, &Flags::benchmark};
+
+Flags flags_with(const Candidate& candidate, const Flags& base, Flags head);
 
 struct Built {
   std::optional<std::string> identity; // equal for two that must behave alike; nothing if it did not compile

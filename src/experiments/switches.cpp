@@ -42,6 +42,8 @@ std::vector<Switch> switches_for(const SwitchSubject& subject) {
         one.is_for_runtime = true;
       } else if (word == "tiling") {
         one.chooses_tiling = true;
+      } else if (word == "off") {
+        one.turns_off = true;
       } else {
         can_matter = can_matter && holds(word, subject);
       }

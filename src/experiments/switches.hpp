@@ -11,6 +11,7 @@ struct Switch {
   Strings flags;
   bool is_for_runtime = false;
   bool chooses_tiling = false;
+  bool turns_off = false; // one optimization, which may be the one with a fault
 };
 
 // What decides whether a switch can matter.

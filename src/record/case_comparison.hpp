@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/metric.hpp"
+#include "record/fault.hpp"
 #include "stats/paired.hpp"
 #include "trace/call_changes.hpp"
 
@@ -46,7 +47,7 @@ constexpr auto enum_names(Culprit /*tag*/) {
   return std::array{"", "compiler", "runtime", "both", "unknown"};
 }
 
-// What takes head back to base.
+// What takes head back to base, and where a case goes wrong.
 struct Explanation {
   Culprit cause = Culprit::none;
   Strings flags;                  // empty if none was found
@@ -57,6 +58,7 @@ struct Explanation {
   // The candidates that were left when the search was cut short. Nothing in a record of 0.1.0, which did not
   // confirm the shares in `tried`.
   std::optional<std::uint64_t> untried;
+  std::optional<Fault> fault;
 };
 
 struct CaseResult;
@@ -72,7 +74,6 @@ struct CaseComparison {
   std::vector<SetupChange> differences;
   CallChanges changes;
   std::optional<double> kernel_share; // of the change in a profiled call
-  std::optional<Explanation> explanation;
 };
 
 } // namespace paceline

@@ -34,6 +34,7 @@ struct CaseResult {
   Strings warnings;
   Seconds elapsed{};                        // all that the case took, by which shards can be balanced
   std::optional<CaseComparison> comparison; // then all of the above describes head
+  std::optional<Explanation> explanation;
 
   Outcome outcome() const { return outcome_of(status); }
   // Null unless it failed.

@@ -161,11 +161,14 @@ CaseResult moved_below(CaseResult result, const std::string& folder) {
   if (result.trace) {
     move(result.trace->file);
   }
+  if (std::optional<Explanation>& explanation = result.explanation) {
+    move(explanation->kernel_benchmark);
+    if (explanation->fault) {
+      move(explanation->fault->reproducer);
+    }
+  }
   if (result.comparison) {
     CaseComparison& comparison = *result.comparison;
-    if (comparison.explanation) {
-      move(comparison.explanation->kernel_benchmark);
-    }
     if (comparison.base) {
       comparison.base = std::make_shared<const CaseResult>(moved_below(*comparison.base, folder));
     }

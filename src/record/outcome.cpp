@@ -89,6 +89,12 @@ void mark_if_flaky(CaseResult& result) {
   }
 }
 
+bool has_fault_to_locate(const CaseResult& result) {
+  const Failure* const failure = result.failure();
+  return result.outcome() == Outcome::fail && failure != nullptr && failure->stage >= Stage::compile &&
+         failure->stage <= Stage::verify;
+}
+
 bool has_gated(const CaseResult& result, Verdict verdict) {
   return std::ranges::any_of(result.compared().metrics, [&](const Comparison& comparison) {
     return comparison.gated && comparison.verdict == verdict;

@@ -32,6 +32,9 @@ void mark_flaky(CaseResult& result);
 // Turns a pass that took more than one attempt into `flaky`.
 void mark_if_flaky(CaseResult& result);
 
+// Whether it fails, unexpectedly, in a way that some of its operations may be behind.
+bool has_fault_to_locate(const CaseResult& result);
+
 // Whether a comparison that decides the exit code has this verdict.
 bool has_gated(const CaseResult& result, Verdict verdict);
 

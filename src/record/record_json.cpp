@@ -24,7 +24,7 @@ std::optional<CaseComparison> stored_comparison(CaseComparison comparison,
                                                 const std::optional<std::string>& reason) {
   if (!comparison.base && (reason == k_added || reason == k_removed)) {
     comparison.pairing = reason == k_added ? Pairing::added : Pairing::removed;
-  } else if (!comparison.base && comparison.metrics.empty() && !comparison.explanation) {
+  } else if (!comparison.base && comparison.metrics.empty()) {
     return std::nullopt;
   }
   return comparison;
@@ -209,6 +209,36 @@ void json_fields(auto& field, Is<Experiment> auto& experiment) {
   field("reason", experiment.reason);
 }
 
+void json_fields(auto& field, Is<FaultyOperation> auto& operation) {
+  field("op", operation.op);
+  field("name", operation.name);
+  field("line", operation.line);
+}
+
+void json_fields(auto& field, Is<Cure> auto& cure) {
+  field("flags", cure.flags);
+  field("undo", cure.undo);
+}
+
+void json_fields(auto& field, Is<Fault> auto& fault) {
+  field("status", fault.status);
+  field("operations", fault.operations);
+  field("model_operations", fault.model_operations);
+  field("good_side", fault.good_side);
+  field("kernels", fault.kernels);
+  field("kernels_are_candidates", fault.kernels_are_candidates);
+  field("phase", fault.phase);
+  field("pass", fault.pass);
+  field("parts_from", fault.parts_from);
+  field("cure", fault.cure);
+  field("reproducer", fault.reproducer);
+  field("slowdown", fault.slowdown);
+  field("atol", fault.atol);
+  field("int_atol", fault.int_atol);
+  field("compiles", fault.compiles);
+  field("notes", fault.notes);
+}
+
 void json_fields(auto& field, Is<Explanation> auto& explanation) {
   field("cause", explanation.cause);
   field("flags", explanation.flags);
@@ -217,6 +247,7 @@ void json_fields(auto& field, Is<Explanation> auto& explanation) {
   field("tried", explanation.tried);
   field("kernel_benchmark", explanation.kernel_benchmark);
   field("untried", explanation.untried);
+  field("fault", explanation.fault);
 }
 
 void json_fields(auto& field, Is<Conformance> auto& conformance) {
@@ -264,7 +295,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("overhead_changes", comparison.changes.overhead);
   field("profile_pairs", comparison.changes.pairs);
   field("kernel_share", comparison.kernel_share);
-  field("explanation", comparison.explanation);
+  field("explanation", result.explanation);
   if constexpr (k_is_read<decltype(result)>) {
     result.status = status_of(outcome, failure);
     result.comparison = stored_comparison(std::move(comparison), result.reason);

@@ -6,6 +6,7 @@
 #include "report/exports/page.hpp"
 #include "report/exports/summary.hpp"
 #include "report/views/explanation.hpp"
+#include "report/views/fault.hpp"
 #include "report/views/run_report.hpp"
 
 namespace paceline {
@@ -75,10 +76,17 @@ Result<> write_report_files(OutputFolder& out, const Record& record) {
   for (const ReportFile& file : k_files) {
     TRY(out.write(file.name, file.render(record)));
   }
+  const auto is_here = [&](const std::string& name) { return is_inner_name(name) && is_folder(out.path() / name); };
   for (const CaseResult& result : record.cases) {
-    if (result.compared().explanation && result.repro && is_inner_name(*result.repro) &&
-        is_folder(out.path() / *result.repro)) {
+    if (result.explanation && result.base() != nullptr && result.repro && is_here(*result.repro)) {
       TRY(out.write(*result.repro + "/issue.md", render_issue(record, result)));
+    }
+    if (const Fault* const fault = fault_of(result); fault != nullptr && fault->reproducer && is_here(*fault->reproducer)) {
+      const auto text_of = [folder = out.path() / *fault->reproducer](const char* name) {
+        return read_start(folder / name, 1'000'000).value_or("");
+      };
+      TRY(out.write(*fault->reproducer + "/issue.md",
+                    render_fault_issue(record, result, *fault, text_of("model.mlir"), text_of("repro.sh"))));
     }
   }
   return {};

@@ -4,12 +4,14 @@
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
+#include "diagnose/crash.hpp"
 #include "experiments/version_search.hpp"
 #include "record/bundle.hpp"
 #include "record/comparison.hpp"
 #include "record/record_json.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
+#include "workflows/explain_later.hpp"
 
 #include <bit>
 
@@ -58,7 +60,7 @@ public:
     const Failure& failure = failed->failure;
     const VersionState::Kind kind = failure.kind == ErrorKind::mismatch ? wrong : broken;
     return {failed->kind == CaseFailed::Kind::error ? unusable : kind,
-            fmt::format("{} {}", name_of(failure.stage), failure.signature),
+            fmt::format("{} {}", name_of(failure.stage), without_stack(failure.signature)),
             headline_of(*failed),
             kind == wrong && m_tried.at(version).has_no_expectation,
             line_objected_to(failure),
@@ -236,23 +238,6 @@ CaseResult describe_change(Contender& before, Contender& after, const BisectChan
   return result;
 }
 
-// `results` has one for each change.
-void explain_changes(const BisectRequest& request, const Bisection& found, Versions& versions,
-                     std::vector<CaseResult> results, const ResultSink& sink) {
-  std::function<void()> announce = request.before_explaining;
-  for (std::size_t position = 0; position < results.size() && interrupt_signal() == 0; ++position) {
-    Contender& before = versions.contender(found.changes[position].before);
-    Contender& after = versions.contender(found.changes[position].after);
-    if (needs_explaining(before.run(), after.run(), results[position])) {
-      if (announce) {
-        std::exchange(announce, nullptr)();
-      }
-      explain(before, after, results[position], request.settings.explain);
-      sink(position, std::move(results[position]));
-    }
-  }
-}
-
 } // namespace
 
 Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, const ResultSink& sink) {
@@ -274,8 +259,8 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
   TRY(check_answered(found, versions));
   record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
   append(record.warnings, unchecked_outputs(found, versions, request.versions.back()));
-  std::vector<CaseResult> results;
-  for (BisectChange& change : found.changes) {
+  ExplainLater later;
+  for (std::size_t position = 0; BisectChange& change : found.changes) {
     env.progress.note(fmt::format("located: the change lies between {} and {}", change.before, change.after));
     Contender& before = versions.contender(change.before);
     Contender& after = versions.contender(change.after);
@@ -283,16 +268,16 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
     change.case_id =
       settings.scan ? fmt::format("{}@{}", request.spec.id(), change.after) : request.spec.id();
     const BisectStep& step = *std::ranges::find(found.steps, change.after, &BisectStep::version);
-    CaseResult result = describe_change(before, after, change, step, settings);
+    const CaseResult result = describe_change(before, after, change, step, settings);
     if (interrupt_signal() != 0) {
       return {};
     }
-    sink(results.size(), result);
-    results.push_back(std::move(result));
+    if (settings.explain.enabled && needs_explaining(before.run(), after.run(), result)) {
+      later.add(position, result, [&](CaseResult& own) { explain(before, after, own, settings.explain); });
+    }
+    sink(position++, result);
   }
-  if (settings.explain.enabled) {
-    explain_changes(request, found, versions, std::move(results), sink);
-  }
+  later.explain_all(request.before_explaining, sink);
   if (interrupt_signal() == 0) {
     remove_tree(env.cache.folder_of(Section::notes, key));
   }

@@ -6,6 +6,7 @@
 #include "record/outcome.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
+#include "workflows/explain_later.hpp"
 
 #include <list>
 
@@ -121,20 +122,17 @@ public:
     CaseResult result = result_so_far();
     attach_call_changes(result, std::move(changes));
     write_repro(head, result, &base);
-    m_head.run().checked.missed.reset();
-    if (m_request.settings.explain.enabled && needs_explaining(base, head, result)) {
-      m_unexplained = result;
+    if (!awaits_explanation(result)) {
+      m_head.run().checked.missed.reset();
     }
     return result;
   }
 
-  bool awaits_explanation() const { return m_unexplained.has_value(); }
-
-  CaseResult explained() {
-    CaseResult result = std::move(m_unexplained).value_or(CaseResult());
-    explain(m_base, m_head, result, m_request.settings.explain);
-    return result;
+  bool awaits_explanation(const CaseResult& result) const {
+    return m_request.settings.explain.enabled && needs_explaining(m_base.run(), m_head.run(), result);
   }
+
+  void explain(CaseResult& result) { paceline::explain(m_base, m_head, result, m_request.settings.explain); }
 
 private:
   CaseResult result_so_far() const {
@@ -174,7 +172,6 @@ private:
   std::vector<std::pair<Metric, PairedSampler>> m_samplers;
   std::vector<Comparison> m_verdicts;
   bool m_must_profile = false;
-  std::optional<CaseResult> m_unexplained;
 };
 
 // Nothing after an interrupt.
@@ -195,15 +192,6 @@ std::string verdict_summary(const CaseResult& result) {
   const auto first = std::ranges::find(metrics, true, &Comparison::gated);
   const bool is_compared = result.outcome() == Outcome::pass && first != metrics.end();
   return fmt::format("{}: {}", result.id, is_compared ? name_of(first->verdict) : name_of(result.outcome()));
-}
-
-void explain_all(std::list<Contest>& contests, const CompareRequest& request, const ResultSink& sink) {
-  if (!contests.empty() && interrupt_signal() == 0 && request.before_explaining) {
-    request.before_explaining();
-  }
-  for (; !contests.empty() && interrupt_signal() == 0; contests.pop_front()) {
-    sink(contests.front().position(), contests.front().explained());
-  }
 }
 
 struct PairedRuns {
@@ -249,6 +237,7 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
   };
   std::list<Contest> open;
   std::list<Contest> to_explain;
+  ExplainLater later;
   const auto begin = [&](std::size_t position) {
     const auto [base, head] = started.partners[position];
     if (head) {
@@ -257,7 +246,12 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
     if (base && head) {
       open.emplace_back(position, runs[*base], runs[*head], request).start();
     } else if (head) {
-      finish(position, result_of_added(runs[*head]));
+      CaseRun& added = runs[*head];
+      const std::optional<CaseResult> result = result_of_added(added);
+      finish(position, result);
+      if (const ExplainSettings& settings = request.settings.explain; result && settings.enabled && has_fault_to_locate(*result)) {
+        later.add(position, *result, [&](CaseResult& own) { explain_alone(added, own, settings); });
+      }
     } else if (const auto& removed = request.cases[position].base) {
       finish(position, removed_case(removed->spec.id()));
     }
@@ -275,15 +269,17 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
       open.splice(open.end(), open, open.begin());
     } else {
       env.progress.working_on(contest.id());
-      finish(contest.position(), contest.finish(sink));
-      if (contest.awaits_explanation()) {
+      const std::optional<CaseResult> result = contest.finish(sink);
+      finish(contest.position(), result);
+      if (result && contest.awaits_explanation(*result)) {
+        later.add(contest.position(), *result, std::bind_front(&Contest::explain, &contest));
         to_explain.splice(to_explain.end(), open, open.begin());
       } else {
         open.pop_front();
       }
     }
   }
-  explain_all(to_explain, request, sink);
+  later.explain_all(request.before_explaining, sink);
 }
 
 } // namespace paceline

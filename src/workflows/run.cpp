@@ -8,6 +8,7 @@
 #include "stages/measure/measure.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
+#include "workflows/explain_later.hpp"
 #include "workflows/history_limits.hpp"
 
 namespace paceline {
@@ -73,12 +74,24 @@ void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
   }
   prepare_all(runs, env);
 
+  ExplainLater later;
+  const auto finish = [&](std::size_t position) {
+    CaseRun& run = runs[position];
+    const CaseResult result = final_result(run);
+    if (request.explain.enabled && needs_explaining(result)) {
+      later.add(position, result, [&](CaseResult& own) { explain_alone(run, own, request.explain); });
+    } else {
+      run.checked.missed.reset();
+    }
+    sink(position, result);
+    return summary_of(result);
+  };
   std::map<std::string, std::vector<std::size_t>> by_machine;
   for (std::size_t position = 0; position < runs.size(); ++position) {
     if (const CaseRun& run = runs[position]; run.is_alive()) {
       by_machine[Machine(run.spec().device.transport).id()].push_back(position);
     } else if (!run.was_interrupted()) {
-      sink(position, final_result(run));
+      finish(position);
     }
   }
   env.progress.begin("measuring", static_cast<std::size_t>(std::ranges::count_if(runs, &CaseRun::is_alive)));
@@ -94,13 +107,10 @@ void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
       if (run.was_interrupted()) {
         return;
       }
-      CaseResult result = final_result(run);
-      run.checked.missed.reset();
-      const std::string summary = summary_of(result);
-      sink(position, std::move(result));
-      env.progress.step_done(summary);
+      env.progress.step_done(finish(position));
     }
   });
+  later.explain_all(request.before_explaining, sink);
 }
 
 } // namespace paceline

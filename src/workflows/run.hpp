@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiments/explain.hpp"
 #include "history/timeline.hpp"
 #include "stages/shared/case_run.hpp"
 #include "workflows/result_sink.hpp"
@@ -11,6 +12,8 @@ struct RunRequest {
   std::size_t gates = 1;           // over all shards
   std::optional<Timeline> history; // that the cases are held to
   std::size_t shards = 1;          // of the whole run, each of which takes limits from that history
+  ExplainSettings explain;
+  std::function<void()> before_explaining; // once every case has its result
 };
 
 // Compiles all the cases, and then verifies and measures them, one at a time on each machine.

@@ -9,6 +9,7 @@
 #include "record/outcome.hpp"
 #include "stages/execute/conformance.hpp"
 #include "stages/repro/repro.hpp"
+#include "workflows/explain_later.hpp"
 
 #include <numeric>
 
@@ -116,10 +117,10 @@ void note_other_failure(CaseResult& shown, const CaseResult& other) {
 }
 
 // Nothing after an interrupt.
-std::optional<CaseResult> run_test(const TestCase& test, const TestRequest& request, Env& env) {
+std::optional<Attempt> run_test(const TestCase& test, const TestRequest& request, Env& env) {
   if (test.config->lists(test.name, CaseList::skip_compile)) {
-    return CaseResult{
-      .id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))};
+    return Attempt{CaseRun(env, {}), {
+      .id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))}};
   }
   Attempt shown = try_once(test, request, env);
   std::uint64_t attempts = 1;
@@ -157,7 +158,18 @@ std::optional<CaseResult> run_test(const TestCase& test, const TestRequest& requ
     mark_flaky(result);
   }
   mark_if_flaky(result);
-  return std::move(result);
+  return shown;
+}
+
+void explain_test(CaseRun& run, CaseResult& result, const TestRequest& request) {
+  const bool is_run = !result.conformance.value_or(Conformance()).compile_only;
+  const Clock::time_point deadline = waking_time() + request.explain.budget;
+  explain_alone(run, result, request.explain, [&](const FlagList& flags) {
+    CaseStart start{.spec = run.spec(), .toolchain = run.toolchain(), .label = "cured", .deadline = deadline};
+    start.spec.flags.compile = flags;
+    CaseRun cured(run.env(), std::move(start));
+    return compile_conformance_case(cured) && (!is_run || run_conformance_case(cured, request.settings.judges));
+  });
 }
 
 // Which cases failed last time, kept in the cache for each config.
@@ -213,23 +225,31 @@ void run_tests(const TestRequest& request, Env& env, const ResultSink& sink) {
                                 [&](std::size_t position) { return last_failures.has(cases[position]); });
 
   constexpr std::size_t k_cases_per_sign_of_life = 100;
+  ExplainLater later;
   env.progress.begin("testing", cases.size());
   parallel_for(order.size(), env.settings.jobs, [&](std::size_t step) {
     const TestCase& test = cases[order[step]];
     env.progress.working_on(test.id());
-    std::optional<CaseResult> result = run_test(test, request, env);
-    if (!result) {
+    std::optional<Attempt> attempt = run_test(test, request, env);
+    if (!attempt) {
       return;
     }
-    const bool is_expected = result->outcome() == Outcome::pass || result->outcome() == Outcome::xfail ||
-                             result->outcome() == Outcome::skip;
-    last_failures.note(test, !is_expected && result->failure());
+    CaseResult& result = attempt->result;
+    if (request.explain.enabled && needs_explaining(result)) {
+      later.add(order[step], result, [&request, run = std::move(attempt->run)](CaseResult& own) mutable {
+        explain_test(run, own, request);
+      });
+    }
+    const bool is_expected = result.outcome() == Outcome::pass || result.outcome() == Outcome::xfail ||
+                             result.outcome() == Outcome::skip;
+    last_failures.note(test, !is_expected && result.failure());
     env.progress.step_done(!is_expected || (step + 1) % k_cases_per_sign_of_life == 0
-                             ? fmt::format("{}: {}", result->id, name_of(result->outcome()))
+                             ? fmt::format("{}: {}", result.id, name_of(result.outcome()))
                              : "");
-    sink(order[step], std::move(*result));
+    sink(order[step], std::move(result));
   });
   last_failures.save();
+  later.explain_all(request.before_explaining, sink);
 }
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiments/explain.hpp"
 #include "formats/conformance_config.hpp"
 #include "stages/execute/conformance.hpp"
 #include "workflows/result_sink.hpp"
@@ -30,6 +31,8 @@ struct TestRequest {
   std::vector<TestCase> cases;
   Toolchain toolchain;
   TestSettings settings;
+  ExplainSettings explain;
+  std::function<void()> before_explaining; // once every case has its result
 };
 
 // Runs the cases in parallel, starting with those that failed last time.

@@ -1,5 +1,6 @@
 #include "workflows/update_config.hpp"
 
+#include "diagnose/crash.hpp"
 #include "base/json/fields.hpp"
 
 namespace paceline {
@@ -62,7 +63,10 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
     }
     if (result.failure() != nullptr && !is_hang &&
         (result.outcome() == Outcome::xfail || result.outcome() == Outcome::fail)) {
-      signatures[name] = result.failure()->signature;
+      // A crash reads differently on a host without llvm-symbolizer, which is no reason for an edit.
+      if (std::string& known = signatures[name]; !have_same_cause(known, result.failure()->signature)) {
+        known = result.failure()->signature;
+      }
     }
   }
   const std::string text = TRY(read_file(config_file));

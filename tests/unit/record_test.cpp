@@ -25,10 +25,10 @@ Outcome expecting(Stage stage, CaseResult result) {
 TEST(Merge, MovesEveryFileThatACaseNames) {
   CaseResult result;
   result.repro = "repro/a";
-  result.comparison.emplace().explanation.emplace().kernel_benchmark = "repro/a/kernel";
+  result.explanation.emplace().kernel_benchmark = "repro/a/kernel";
   const CaseResult moved = moved_below(result, "part1");
   EXPECT_EQ(moved.repro, "part1/repro/a");
-  EXPECT_EQ(moved.compared().explanation.value_or(Explanation()).kernel_benchmark, "part1/repro/a/kernel");
+  EXPECT_EQ(moved.explanation.value_or(Explanation()).kernel_benchmark, "part1/repro/a/kernel");
 }
 
 TEST(ExitCode, AFindingOutranksBadInputWhichOutranksTheMachine) {

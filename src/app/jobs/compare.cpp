@@ -22,7 +22,7 @@ Result<Conclusion> compare_stored(const CompareOptions& options, Store& cache, P
   if (options.subjects.size() != 2 || !std::ranges::all_of(options.subjects, is_stored)) {
     return bad_input("stored results can be compared only with other stored results; name two such files");
   }
-  if (options.explain.enabled) {
+  if (options.shared.explain.enabled) {
     return bad_input("--explain runs experiments, so it needs models and not stored results");
   }
   const Record base = TRY(read_stored_results(options.subjects.front()));
@@ -150,7 +150,7 @@ Result<Conclusion> compare_live(const CompareOptions& options, Store& cache, Pro
   const CompareRequest request{
     .cases = paired_starts(pairs, starts_of(base, base_tools), starts_of(head, head_tools)),
     .settings = {metrics_of(options), options.always_measure, shared.subject.trace.has_value(),
-                 options.explain},
+                 options.shared.explain},
     .paired = static_cast<std::size_t>(paired),
     .toolchains = record.toolchains,
     .toolchains_differ = options.base.toolchain != options.head.toolchain,

@@ -22,7 +22,6 @@ struct CompareOptions {
   std::vector<Metric> metrics;
   bool always_measure = false;
 
-  ExplainSettings explain;
 };
 
 Result<Conclusion> compare_subjects(const CompareOptions& options, Progress& progress);

@@ -3,6 +3,7 @@
 #include "app/subject.hpp"
 #include "app/toolchains.hpp"
 #include "app/workspace.hpp"
+#include "experiments/explain.hpp"
 #include "stages/shared/case_run.hpp"
 
 namespace paceline {
@@ -13,6 +14,7 @@ struct RunOptions {
   SubjectOptions subject;
   ToolchainOptions toolchain;
   WorkOptions work;
+  ExplainSettings explain;
   bool against_history = false;
   bool no_store = false;
 };

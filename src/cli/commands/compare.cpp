@@ -61,7 +61,7 @@ Subcommand compare_command() {
                side_options("base", options->base),
                side_options("head", options->head),
                scoped(Scope::subject, comparing),
-               explain_options(options->explain),
+               explain_options(shared.explain),
                toolchain_options(shared.toolchain),
                model_options(shared.subject),
                flag_options(shared.subject.flags),

@@ -36,6 +36,7 @@ Subcommand run_command() {
                selection_options(options->subject),
                measuring,
                tracing,
+               explain_options(options->explain),
                {"History",
                 {history_option(options->work.history),
                  {"--against-history", "", "Fail a case that is slower than its history allows",

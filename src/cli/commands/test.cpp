@@ -71,6 +71,7 @@ Subcommand test_command() {
                          {"--accept-new-failures", "", "List new failures as expected too",
                           set_to(arguments->new_failures, NewFailures::accepted)},
                        }}),
+               explain_options(shared.explain),
                only(selection_options(shared.subject), {"--filter", "--shard", "--shard-costs"}),
                only(flag_options(shared.subject.flags), {"--flag", "--run-flag"}),
                only(toolchain_options(shared.toolchain), {"--iree", "--compiler", "--runtime"}),

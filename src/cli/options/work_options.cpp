@@ -41,7 +41,7 @@ OptionGroup explain_options(ExplainSettings& settings) {
     Scope::subject,
     {"Explaining",
      {{"--explain", "",
-       "Find out whether compiler, runtime or a flag is behind a change, and write a bug report",
+       "Find the operations, the pass or the flag behind a fault or a slowdown, and cut out a reproducer",
        set_true(settings.enabled)},
       {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many},
       {"--search-budget", "TIME", "All that --explain may spend on one case (default: 10m)",

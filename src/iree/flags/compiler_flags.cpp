@@ -23,6 +23,10 @@ FlagList flags_for_device(std::string_view device) {
   return {fmt::format("--iree-hal-target-device={}", device)};
 }
 
+FlagList flags_for_vmvx() {
+  return {"--iree-hal-local-target-device-backends=vmvx"};
+}
+
 FlagList flags_to_keep_f64() {
   return {"--iree-input-demote-f64-to-f32=false"};
 }
@@ -99,6 +103,10 @@ std::optional<std::string> statistics_file_of(const FlagList& flags) {
 
 FlagList type_flags_among(const FlagList& flags) {
   return flags.only([](const Flag& flag) { return has_trait(flag, FlagTrait::sets_types); });
+}
+
+FlagList target_flags_among(const FlagList& flags) {
+  return flags.only([](const Flag& flag) { return has_trait(flag, FlagTrait::sets_target); });
 }
 
 bool is_dump_flag(const Flag& flag) {

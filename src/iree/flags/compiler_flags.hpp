@@ -9,6 +9,7 @@ namespace paceline {
 
 FlagList flags_for_level(std::string_view level);   // such as "O3"
 FlagList flags_for_device(std::string_view device); // such as "vulkan"
+FlagList flags_for_vmvx();
 FlagList flags_to_keep_f64();
 FlagList flags_for_one_thread();
 FlagList flags_for_vm_source();
@@ -29,6 +30,8 @@ bool keeps_f64(const FlagList& flags);
 std::optional<std::string> statistics_file_of(const FlagList& flags);
 // Those that decide the function's types.
 FlagList type_flags_among(const FlagList& flags);
+// Those that a build with default optimizations has too.
+FlagList target_flags_among(const FlagList& flags);
 
 // Whether it asks for output besides the module, which a cached result would not give.
 bool is_dump_flag(const Flag& flag);

@@ -66,6 +66,14 @@ constexpr auto k_known_flags = [] {
     {runs_program, "iree-hal-preprocess-executables-with"},
 
     {sets_types, "iree-input-*"},
+
+    {sets_target, "iree-*-target"},
+    {sets_target, "iree-*-target-*"},
+    {sets_target, "iree-input-*"},
+    {sets_target, "iree-*plugin"},
+    {sets_target, "iree-execution-model"},
+    {sets_target, "iree-hal-default-device"},
+    {sets_target, "mlir-disable-threading"},
   });
 }();
 

@@ -12,6 +12,7 @@ enum class FlagTrait : std::uint8_t {
   dumps,        // it asks for output besides the module
   runs_program, // one of the user's, during the compile
   sets_types,   // it decides the types of the function's arguments and results
+  sets_target,  // it says what the module is for, or what the compiler needs to read the source
 };
 
 bool has_trait(const Flag& flag, FlagTrait trait);

@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "plan/case.hpp"
+#include "report/views/fault.hpp"
 
 #include <cmath>
 #include <set>
@@ -333,6 +334,7 @@ Document problems_of(const std::vector<const CaseResult*>& results, const Record
   for (const auto& [reason, ids] : unchecked_by_reason) {
     append(document, {Heading{list_ids(ids) + ": unchecked", Tone::bad}, Quote{reason}});
   }
+  add_faults(document, record);
   document.emplace_back(SectionEnd{});
   for (const std::string& warning : record.warnings) {
     document.emplace_back(line_of(warning, Tone::caution));

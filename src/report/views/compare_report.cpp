@@ -95,7 +95,7 @@ void add_rows(Table& table, const CaseResult& result) {
 
 bool is_explained(const CaseResult& result) {
   constexpr double k_nearly_all = 0.9;
-  const auto& explanation = result.compared().explanation;
+  const auto& explanation = result.explanation;
   return explanation && !explanation->flags.empty() && explanation->restored.value_or(1) >= k_nearly_all;
 }
 

@@ -31,11 +31,10 @@ Line finding_of(const CaseResult& result, const Explanation& explanation) {
 } // namespace
 
 void add_explanation(Document& document, const CaseResult& result) {
-  const CaseComparison& comparison = result.compared();
-  if (!comparison.explanation) {
+  if (!result.explanation || result.base() == nullptr || result.base()->failure() != nullptr) {
     return;
   }
-  const Explanation& explanation = *comparison.explanation;
+  const Explanation& explanation = *result.explanation;
   Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
   std::map<std::string, std::size_t> alike; // by their reason
   for (const Experiment& experiment : explanation.tried) {
@@ -98,7 +97,7 @@ std::string render_issue(const Record& record, const CaseResult& result) {
                   "head with stock IREE tools:"),
           Quote{"./repro.sh"}, line_of("Head is compiled with:"), Quote{shell_line(result.setup.flags)},
           line_of(fmt::format("It ran on {}, on {}.", result.setup.driver, result.machine))});
-  if (comparison.explanation && comparison.explanation->kernel_benchmark) {
+  if (result.explanation && result.explanation->kernel_benchmark) {
     document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));
   }
   for (const BisectChange& change : record.bisect.value_or(Bisection()).changes) {

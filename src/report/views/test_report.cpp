@@ -1,6 +1,7 @@
 #include "report/views/test_report.hpp"
 
 #include "base/files.hpp"
+#include "diagnose/crash.hpp"
 #include "record/outcome.hpp"
 #include "report/views/case_parts.hpp"
 
@@ -98,7 +99,7 @@ void add_changed_signatures(Document& document, const Record& record) {
   for (const CaseResult& result : record.cases) {
     const auto was = result.conformance.value_or(Conformance()).expected_signature;
     if (result.outcome() == Outcome::xfail && result.failure() != nullptr && was &&
-        *was != result.failure()->signature) {
+        !have_same_cause(*was, result.failure()->signature)) {
       table.rows.push_back({{result.id}, {"was", Tone::muted}, {*was}});
       table.rows.push_back({{}, {"now", Tone::muted}, {result.failure()->signature}});
     }

@@ -12,7 +12,15 @@ struct OutputFile {
   std::optional<TensorType> raw_type;
 };
 
-Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile>& files) {
+Result<Value> value_in(const fs::path& file, const std::optional<TensorType>& raw_type) {
+  if (raw_type) {
+    TRY(check_raw(file, *raw_type));
+    return Value{ValueForm::raw_file, *raw_type, file.string()};
+  }
+  return Value{ValueForm::npy_first, TRY(inspect_npy(file)).type, file.string()};
+}
+
+Result<std::vector<Value>> run_for_files(ModuleRunner& runner, const std::vector<OutputFile>& files) {
   FlagList flags;
   Strings names;
   for (const OutputFile& file : files) {
@@ -25,17 +33,16 @@ Result<Outputs> run_for_files(ModuleRunner& runner, const std::vector<OutputFile
   }
   TRY(runner.run(RuntimeTool::run_module, runner.job(RuntimeTool::run_module, flags, names)));
 
-  Outputs outputs(files.size());
+  std::vector outputs(files.size(), Value{ValueForm::ignored});
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (const OutputFile& file = files[i]; !file.name.empty()) {
-      const fs::path path = runner.output_on_host(file.name);
-      auto tensor = file.raw_type ? read_raw(path, *file.raw_type) : read_npy(path);
+      Result<Value> value = value_in(runner.output_on_host(file.name), file.raw_type);
       // On a full disk the tool leaves a short file, says nothing and exits 0.
-      if (!tensor) {
+      if (!value) {
         return fail(ErrorKind::disk, "iree-run-module did not write result {} whole; is the disk full?\n{}",
-                    i + 1, tensor.error().message);
+                    i + 1, value.error().message);
       }
-      outputs[i] = std::move(*tensor);
+      outputs[i] = std::move(*value);
     }
   }
   return outputs;
@@ -50,7 +57,7 @@ bool may_lack_numpy_type(const Error& error) {
 
 // NumPy has no bf16, f8 or i4, and a raw file has no shape, so the types are learnt from a run that prints
 // them.
-Result<Outputs> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
+Result<std::vector<Value>> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
   Job job = runner.job(RuntimeTool::run_module, {});
   job.argv.emplace_back("--output_max_element_count=0");
   job.capture_limit = std::size_t{256} << 20U; // it still prints five bytes for each row
@@ -139,7 +146,7 @@ Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
 
 } // namespace
 
-Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted) {
+Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
   const SharedLease lease = TRY(runner.machine().share(runner.env().locks));
   std::vector<OutputFile> files(wanted.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -150,6 +157,14 @@ Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& w
   if (!outputs && may_lack_numpy_type(outputs.error())) {
     runner.log().commands.resize(commands_before); // nobody needs to repeat that one
     return run_for_raw_files(runner, wanted);
+  }
+  return outputs;
+}
+
+Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted) {
+  Outputs outputs;
+  for (const Value& value : TRY(produce_output_files(runner, wanted))) {
+    outputs.push_back(value.names_file() ? std::optional(TRY(load_value(value, value.type.element))) : std::nullopt);
   }
   return outputs;
 }

@@ -7,6 +7,8 @@ namespace paceline {
 
 // Calls the function once, and brings back the results that are `wanted`.
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted);
+// The same, but they stay in the runner's folder until its next job. The others are `ignored`.
+Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std::vector<bool>& wanted);
 
 // What stands behind the outputs that a case is held to.
 enum class Authority : std::uint8_t {

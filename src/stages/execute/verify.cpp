@@ -11,14 +11,7 @@ namespace paceline {
 namespace {
 
 ModuleCall call_of_reference(const CaseRun& run, const ReferenceBuild& build, const Module& module) {
-  FlagList flags = merge_flags(build.device.flags.run, run.spec().model.flags.run);
-  // Flags from the command line are under test, but no module runs without its plugins.
-  for (const Flag& plugin : plugin_flags_among(run.spec().flags.run)) {
-    if (!flags.contains(plugin)) {
-      flags.append(plugin);
-    }
-  }
-  return {build.device, {.run = flags}, module.file, run.prepared.call};
+  return {build.device, {.run = run_flags_of_reference(run.spec(), build)}, module.file, run.prepared.call};
 }
 
 Result<Outputs> verify_against_target(CaseRun& run, ModuleRunner& runner, const ModuleCall& reference) {
@@ -125,6 +118,17 @@ void warn_of_nan(CaseRun& run, const Outputs& outputs) {
 }
 
 } // namespace
+
+FlagList run_flags_of_reference(const Case& spec, const ReferenceBuild& build) {
+  FlagList flags = merge_flags(build.device.flags.run, spec.model.flags.run);
+  // Flags from the command line are under test, but no module runs without its plugins.
+  for (const Flag& plugin : plugin_flags_among(spec.flags.run)) {
+    if (!flags.contains(plugin)) {
+      flags.append(plugin);
+    }
+  }
+  return flags;
+}
 
 Result<ModuleRunner> open_runner(CaseRun& run) {
   Env& env = run.env();

@@ -7,6 +7,8 @@
 
 namespace paceline {
 
+FlagList run_flags_of_reference(const Case& spec, const ReferenceBuild& build);
+
 Result<ModuleRunner> open_runner(CaseRun& run);
 
 // What to bring back of a case whose model does not say what its outputs must be.

@@ -38,6 +38,7 @@ struct Frontend {
   std::string_view runtime;         // as --reference names it
   std::string_view runtime_title;   // as people do
   std::string_view runtime_package; // on PyPI
+  std::string_view layers_package;  // with which its script also knows the tasks `layers` and `values`
   // The build makes NAME_script() of each NAME.py in this folder. run_onnxruntime.py shows how it is called.
   std::span<const EmbeddedFile> (&runtime_script)();
 };

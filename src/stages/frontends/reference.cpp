@@ -14,14 +14,14 @@ Result<PythonVenv> runtime_venv(const Frontend& frontend, Env& env) {
 }
 
 // Puts the script and the call's inputs into `folder`. The command still lacks its task.
-Result<Command> script_command(const Frontend& frontend, const fs::path& source, const Call& call,
+Result<Command> script_command(const Frontend& frontend, const PythonVenv& venv, const fs::path& source, const Call& call,
                                const fs::path& folder, Env& env) {
   for (std::size_t i = 0; const Value& input : call.inputs) {
     TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
   }
   const EmbeddedFile& script = frontend.runtime_script().front();
   TRY(write_file(folder / script.name, script.content));
-  const fs::path python = TRY(runtime_venv(frontend, env)).bin / "python";
+  const fs::path python = venv.bin / "python";
   return Command{.argv = {python.string(), std::string(script.name), source.string()},
                  .folder = folder,
                  .limits = env.settings.compile_limits()};
@@ -40,13 +40,55 @@ std::string output_name(std::size_t index) {
   return fmt::format("output{}.npy", index);
 }
 
+Result<Command> layers_command(const Frontend& frontend, const fs::path& source, const Call& call,
+                               const fs::path& folder, Env& env) {
+  if (frontend.layers_package.empty()) {
+    return fail(ErrorKind::unsupported, "{} does not show a model's layers", frontend.runtime_title);
+  }
+  const PythonVenv venv =
+    TRY(python_with(env, {std::string(frontend.layers_package), std::string(frontend.runtime_package)}));
+  return script_command(frontend, venv, source, call, folder, env);
+}
+
+Result<std::vector<Layer>> run_for_layers(const Frontend& frontend, const Command& command) {
+  TRY(run_script(frontend, command));
+  std::vector<Layer> layers;
+  const Json listed = TRY(parse_json(TRY(read_file(command.folder / "layers.json"))));
+  for (const Json& layer : listed.items()) {
+    layers.push_back({std::string(layer["kind"].text()), printable(layer["name"].text())});
+  }
+  return layers;
+}
+
 } // namespace
+
+Result<std::vector<Layer>> layers_of(const Frontend& frontend, const fs::path& source, Env& env) {
+  const TempFolder work = TRY(env.artifacts.scratch());
+  Command command = TRY(layers_command(frontend, source, {}, work.path(), env));
+  command.argv.emplace_back("layers");
+  command.limits = {};
+  command.is_cleanup = true;
+  return run_for_layers(frontend, command);
+}
+
+Result<std::vector<Layer>> compute_layers(const Frontend& frontend, const fs::path& source, const Call& call,
+                                          const fs::path& folder, const Deadline& deadline, Env& env) {
+  Command command = TRY(layers_command(frontend, source, call, folder, env));
+  command.argv.emplace_back("values");
+  command.limits = command.limits.ending_by(deadline);
+  const SharedLease host = TRY(Machine::this_host().share(env.locks));
+  return run_for_layers(frontend, command);
+}
+
+std::string layer_output_name(std::size_t layer, std::size_t output) {
+  return fmt::format("layer{}_{}.npy", layer, output);
+}
 
 Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& source, const Call& call,
                                       Env& env) {
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const TempFolder work = TRY(env.artifacts.scratch());
-    Command command = TRY(script_command(frontend, source, call, work.path(), env));
+    Command command = TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
     command.argv.emplace_back("outputs");
     const SharedLease host = TRY(Machine::this_host().share(env.locks));
     TRY(run_script(frontend, command));
@@ -79,7 +121,7 @@ Result<Yardstick> time_reference(const Frontend& frontend, const fs::path& sourc
   const std::uint64_t cores = transport.cores.empty() ? physical_cores() : transport.cores.size();
   const std::uint64_t threads = worker_count(spec.flags, driver_name(spec.device)).value_or(cores);
   const TempFolder work = TRY(env.artifacts.scratch());
-  Command command = TRY(script_command(frontend, source, call, work.path(), env));
+  Command command = TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
   append(command.argv, {"time", std::to_string(threads)});
   if (is_direct(transport)) {
     command.cores = transport.cores;

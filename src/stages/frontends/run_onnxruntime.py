@@ -2,11 +2,15 @@
 
 usage: run_onnxruntime.py MODEL outputs       writes output0.npy, output1.npy, ...
        run_onnxruntime.py MODEL time THREADS  prints the runtime's version and the median call in nanoseconds
+       run_onnxruntime.py MODEL layers        writes layers.json: the kind and the name of each node
+       run_onnxruntime.py MODEL values        also writes layerN_K.npy for output K of node N
 """
 
+import json
 import statistics
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -34,7 +38,40 @@ def median_call_ns(session: Any, inputs: dict[str, Any]) -> int:
     return statistics.median_low(calls)
 
 
+def write_layers(model: str, with_values: bool) -> None:
+    import onnx  # the other tasks run without it
+
+    proto = onnx.load(model, load_external_data=False)
+    nodes = [node for node in proto.graph.node if node.op_type != "Constant"]
+    layers = [{"kind": f"onnx.{node.op_type}", "name": node.name or node.output[0]} for node in nodes]
+    Path("layers.json").write_text(json.dumps(layers))
+    if not with_values:
+        return
+    files = {
+        name: f"layer{index}_{place}.npy"
+        for index, node in enumerate(nodes)
+        for place, name in enumerate(node.output)
+        if name
+    }
+    results = {output.name for output in proto.graph.output}
+    proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in files if name not in results)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", str(Path(model).parent)
+    )
+    session = onnxruntime.InferenceSession(
+        proto.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+    for file, value in zip(files.values(), session.run(list(files), load_inputs(session))):
+        if isinstance(value, numpy.ndarray) and value.dtype != object:
+            numpy.save(file, value, allow_pickle=False)
+
+
 def main(model: str, task: str, threads: str = "0") -> None:
+    if task in ("layers", "values"):
+        write_layers(model, with_values=task == "values")
+        return
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(threads)
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

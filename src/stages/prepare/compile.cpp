@@ -83,6 +83,16 @@ public:
     return compilation_of(process, work.path());
   }
 
+  Result<CompilerOutput> run_for_output() const {
+    CompilerOutput output{TRY(m_env.artifacts.scratch())};
+    ProcessResult process = TRY(run_in(output.folder.path()));
+    if (!process.succeeded()) {
+      output.outcome = failure(process);
+    }
+    output.log = std::move(process.err);
+    return output;
+  }
+
 private:
   CompilerRun(const CompileRequest& request, const Compiler& compiler, Env& env)
     : m_request(request),
@@ -92,10 +102,13 @@ private:
 
   Result<ProcessResult> run_in(const fs::path& folder) const {
     TRY(make_symlink(m_request.source, folder / source_name()));
+    ProcessLimits limits = m_env.settings.compile_limits();
+    limits.timeout = m_request.timeout.value_or(limits.timeout);
     return run_process({.argv = argv(),
                         .folder = folder,
-                        .limits = m_env.settings.compile_limits().ending_by(m_request.deadline),
-                        .private_network = m_compiler.traced});
+                        .limits = limits.ending_by(m_request.deadline),
+                        .private_network = m_compiler.traced,
+ .capture_limit = m_request.log_limit});
   }
 
   Failed failure(const ProcessResult& process) const {
@@ -249,10 +262,9 @@ Result<Compilation> measure_compile(const CompileRequest& request, const Exclusi
   return TRY(CompilerRun::of(request, env)).run_past_cache();
 }
 
-Result<> compile_for_dumps(const CompileRequest& request, Env& env) {
+Result<CompilerOutput> run_compiler(const CompileRequest& request, Env& env) {
   const SharedLease host = TRY(Machine::this_host().share(env.locks));
-  TRY(TRY(CompilerRun::of(request, env)).run_past_cache());
-  return {};
+  return TRY(CompilerRun::of(request, env)).run_for_output();
 }
 
 } // namespace paceline

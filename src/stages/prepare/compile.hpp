@@ -20,6 +20,15 @@ struct CompileRequest {
   Dispatches dispatches = Dispatches::counted;
   BadSource bad_source = BadSource::users_mistake;
   Deadline deadline;
+  std::optional<Duration> timeout;                  // in place of the usual one
+  std::size_t log_limit = Command().capture_limit;
+};
+
+// Of a tool that was run for what it prints or dumps.
+struct CompilerOutput {
+  TempFolder folder; // where it ran, and wrote k_module_name
+  Result<> outcome;
+  std::string log;
 };
 
 // From the cache, if the module is there.
@@ -28,9 +37,8 @@ Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log);
 // A module that came ready-made.
 Result<Module> load_module(const fs::path& file, Store& store);
 
-// Both go past the cache and keep no module: one to see what a compile costs, the other for what its flags
-// dump.
+// Both go past the cache: one to see what a compile costs, the other for what its flags print or dump.
 Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env);
-Result<> compile_for_dumps(const CompileRequest& request, Env& env);
+Result<CompilerOutput> run_compiler(const CompileRequest& request, Env& env);
 
 } // namespace paceline

@@ -8,7 +8,7 @@ Result<std::string> write_kernel_benchmark(CompileRequest request, const std::st
                                            const DeviceSpec& device, const std::string& folder, Env& env) {
   const TempFolder dumps = TRY(env.artifacts.scratch());
   request.flags.append(flags_to_dump_kernel_benchmarks(dumps.path()));
-  TRY(compile_for_dumps(request, env));
+  TRY(TRY(run_compiler(request, env)).outcome);
   for (const fs::path& file : list_folder(dumps.path())) {
     // The blank keeps main_dispatch_1 from finding main_dispatch_10.
     if (file_contains(file, fmt::format("@{} ", kernel))) {

@@ -1,58 +1,13 @@
 #include "stages/repro/repro.hpp"
 
-#include "base/process/host.hpp"
-#include "device/local.hpp"
 #include "iree/flags/compiler_flags.hpp"
-#include "iree/releases.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
+#include "stages/repro/repro_folder.hpp"
 #include "stages/repro/stock_build.hpp"
 
 namespace paceline {
 namespace {
-
-Result<> write_script(OutputFolder& out, const std::string& folder, std::string_view comment,
-                      const Strings& commands) {
-  const fs::path file = TRY(out.claim(folder + "/repro.sh"));
-  TRY(write_file(file, fmt::format("#!/bin/sh\n{}\nset -e\ncd \"$(dirname \"$0\")\"\n{}\n",
-                                   commented("#", comment), join(commands, "\n"))));
-  std::error_code ignored;
-  fs::permissions(file, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                  fs::perm_options::add, ignored);
-  return {};
-}
-
-// For pip. Empty unless the tools are releases.
-Strings wheels_of(const Toolchain& tools) {
-  Strings wheels;
-  for (const auto& [package, version] :
-       {std::pair(Package::compiler, tools.compiler ? std::optional(tools.compiler->version) : std::nullopt),
-        {Package::runtime, tools.runtime ? std::optional(tools.runtime->version) : std::nullopt}}) {
-    if (version && !is_release(version->number)) {
-      return {};
-    }
-    if (version) {
-      wheels.push_back(fmt::format("{}=={}", package_name(package), version->number));
-    }
-  }
-  return wheels;
-}
-
-std::string_view file_stem_for(FileRole role) {
-  switch (role) {
-  case FileRole::module:
-    return "module";
-  case FileRole::parameters:
-    return "parameters";
-  case FileRole::input:
-    return "input";
-  case FileRole::expected:
-    return "expected";
-  case FileRole::flag:
-    break;
-  }
-  return "file";
-}
 
 // Whether a script also times a case that gets that far.
 enum class Timing : std::uint8_t { if_it_failed_there, always };
@@ -60,7 +15,7 @@ enum class Timing : std::uint8_t { if_it_failed_there, always };
 // One run's files, and the commands that use them.
 class Repro {
 public:
-  Repro(const CaseRun& run, std::string folder) : m_run(run), m_folder(std::move(folder)) {}
+  Repro(const CaseRun& run, std::string folder) : m_run(run), m_folder(run.env().out, std::move(folder)) {}
 
   Result<> write(Timing timing) {
     const std::string module = TRY(add_build());
@@ -69,48 +24,12 @@ public:
     if (reached > Stage::compile && !m_run.prepared.module.file.empty()) {
       TRY(add_runs(module, reached >= Stage::measure ? Timing::always : timing));
     }
-    TRY(m_run.env().out.write(m_folder + "/versions.txt", versions()));
-    const Strings wheels = wheels_of(m_run.toolchain());
-    return write_script(
-      m_run.env().out, m_folder,
-      fmt::format("{}{}\nIt uses the IREE tools on PATH{}", m_run.id(),
-                  failed != nullptr ? ": " + failed->failure.message : "",
-                  wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " ")),
-      m_commands);
+    TRY(m_folder.write_versions(m_run.toolchain()));
+    return m_folder.write_script(fmt::format("{}{}\n{}", m_run.id(), failed != nullptr ? ": " + failed->failure.message : "",
+                                             note_on_tools(m_run.toolchain())), m_commands);
   }
 
 private:
-  std::string versions() const {
-    const Version compiler = m_run.toolchain().compiler.value_or(Compiler()).version;
-    const Version runtime = m_run.toolchain().runtime.value_or(Runtime()).version;
-    return fmt::format("compiler: {} {}\nruntime: {} {}\nhost: {}\n", compiler.number, compiler.commit,
-                       runtime.number, runtime.commit, host_label());
-  }
-
-  // Returns what the script must call the file. One that is too large to pass around stays where it is.
-  Result<std::string> take(const fs::path& file, const std::string& stem) {
-    constexpr std::uint64_t k_largest_copy = 1'000'000'000;
-    if (size_of(file) > k_largest_copy) {
-      return file.string();
-    }
-    std::string name = stem + file.extension().string();
-    TRY(copy_one_file(file, TRY(m_run.env().out.claim(fmt::format("{}/{}", m_folder, name)))));
-    return name;
-  }
-
-  PlaceFile taking() {
-    return [this](const FileUse& use) -> Result<std::string> {
-      if (use.file == m_module) { // the script has it already
-        return m_module.string();
-      }
-      // Flags of several commands name files, and may name the same.
-      const std::size_t index = use.role == FileRole::flag
-                                  ? m_flag_files.try_emplace(use.file, m_flag_files.size()).first->second
-                                  : use.index;
-      return take(use.file, fmt::format("{}{}", file_stem_for(use.role), index));
-    };
-  }
-
   // From the MLIR, unless it was the import that failed. Returns the module's name.
   Result<std::string> add_build() {
     const PreparedCase& made = m_run.prepared;
@@ -118,25 +37,15 @@ private:
     if (source.empty()) {
       return bad_input("it failed while its bundle was built, and a bundle has no sources");
     }
-    const std::string name = TRY(take(source, "model"));
+    const std::string name = TRY(m_folder.take(source, "model"));
     Flags flags = m_run.spec().flags;
-    flags.compile = TRY(placed(flags.compile, taking()));
+    flags.compile = TRY(placed(flags.compile, m_folder.taking()));
     if (is_lone_executable(source)) {
       flags.compile = merge_flags(flags_for_lone_executable(), flags.compile);
     }
     const StockBuild build = stock_build(name, size_of(source), flags);
     append(m_commands, build.commands);
     return build.module;
-  }
-
-  // With the device's variables and cores, but not behind its wrapper, which may not see this folder. PATH
-  // is how the script's user chooses the tools, so it stays theirs.
-  std::string launched(const std::string& program, const Strings& arguments) const {
-    const Transport& transport = m_run.spec().device.transport;
-    Environment variables = transport.env;
-    variables.erase("PATH");
-    const std::string launcher = local_shell_command({.env = variables, .cores = transport.cores}, {});
-    return fmt::format("{}{}{} {}", launcher, launcher.empty() ? "" : " ", program, shell_line(arguments));
   }
 
   Result<std::string> run_module_program() {
@@ -147,21 +56,21 @@ private:
     // A wheel's iree-run-module is a Python script, which would be checked too.
     m_commands.emplace_back(
       R"sh(tool=$(python3 -c 'import iree._runtime_libs as l; print(l.__path__[0])' 2>/dev/null)/iree-run-module || tool=iree-run-module)sh");
-    const std::string keep_loaded = TRY(take(preloaded.back(), "keep_loaded"));
+    const std::string keep_loaded = TRY(m_folder.take(preloaded.back(), "keep_loaded"));
     return fmt::format(R"(env LD_PRELOAD={}:./{} "$tool")", preloaded.front().filename().string(),
                        keep_loaded);
   }
 
   Result<> add_runs(const std::string& module, Timing timing) {
     ModuleCall what = m_run.module_call();
-    what.module = m_module = module;
+    what.module = module;
     const Missed* const missed = m_run.checked.missed.get();
     if (missed != nullptr && missed->probe) {
       what = probed(what, *missed->probe);
     }
-    const Invocation invocation = TRY(placed(TRY(invocation_of(what)), taking()));
+    const Invocation invocation = TRY(placed(TRY(invocation_of(what)), m_folder.taking(module)));
     const std::vector<Value>& expected = missed != nullptr ? missed->outputs : m_run.prepared.expected.values;
-    FlagList checks = flags_to_expect(TRY(placed(expected, FileRole::expected, taking())));
+    FlagList checks = flags_to_expect(TRY(placed(expected, FileRole::expected, m_folder.taking(module))));
     if (const auto atol = m_run.spec().model.tolerance.atol) {
       checks.append(Flag(fmt::format("--expected_f32_threshold={}", *atol)));
     }
@@ -172,7 +81,7 @@ private:
       m_commands.emplace_back(
         "# On a machine that lacks these cores, change taskset and any --task_topology flag.");
     }
-    if (what.module != m_module) {
+    if (what.module != module) {
       m_commands.emplace_back(
         "# The last module calls the function, once or twice, and also returns its arguments.");
     }
@@ -181,19 +90,17 @@ private:
                               "NaN. If it passes, compare its output by eye.");
     }
     const std::string program = TRY(run_module_program());
-    m_commands.push_back(launched(program, runtime_arguments(RuntimeTool::run_module, invocation, checks)));
+    m_commands.push_back(launched_on(m_run.spec().device, program, runtime_arguments(RuntimeTool::run_module, invocation, checks)));
     if (timing == Timing::always) {
       m_commands.back() += " --output_max_element_count=8 >run.txt || cat run.txt";
       const RuntimeTool tool = RuntimeTool::benchmark_module;
-      m_commands.push_back(launched(std::string(name_of(tool)), runtime_arguments(tool, invocation)));
+      m_commands.push_back(launched_on(m_run.spec().device, name_of(tool), runtime_arguments(tool, invocation)));
     }
     return {};
   }
 
   const CaseRun& m_run;
-  std::string m_folder; // below the output folder
-  fs::path m_module;
-  std::map<fs::path, std::size_t> m_flag_files; // their numbers
+  ReproFolder m_folder;
   Strings m_commands;
 };
 
@@ -231,7 +138,7 @@ Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
     commands.push_back(fmt::format(R"(echo "== {1}"; PATH=${{{0}:+${0}:}}$PATH sh {1}/repro.sh{2})", variable,
                                    side, run == &base ? " || true" : ""));
   }
-  TRY(write_script(head.env().out, name,
+  TRY(ReproFolder(head.env().out, name).write_script(
                    fmt::format("{}: base, and then head.\nBASE_BIN and HEAD_BIN name folders with each "
                                "side's IREE tools. Without them, two different\n"
                                "releases are installed with pip, and otherwise PATH is used.",
@@ -241,6 +148,11 @@ Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
 }
 
 } // namespace
+
+std::optional<std::string> new_repro_folder(const CaseRun& run) {
+  const Result<std::string> name = write_lone_repro(run);
+  return name && run.env().out.seal(*name) ? std::optional(*name) : std::nullopt;
+}
 
 void write_repro(const CaseRun& run, CaseResult& result, const CaseRun* base) {
   const bool has_failed = result.outcome() == Outcome::fail && result.failure()->stage != Stage::fetch;

@@ -1,0 +1,23 @@
+#pragma once
+
+// Where the right values of a model's operations come from.
+
+#include "experiments/fault/inquest.hpp"
+
+namespace paceline {
+
+// Takes `base` if it is not null, else the case's reference, else a build that gives the expected values or
+// that at least runs. The bad specimen gets that side's values. False if there is no such side.
+Result<bool> find_good_side(Inquest& inquest, const CaseRun* base);
+
+// Whether the same part of the good side's source shows the symptom there.
+Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece);
+
+// Builds with the same target and otherwise default flags, by releases other than that of `recipe`. One that
+// is not installed yet is installed only when its function is called.
+std::vector<std::function<Result<Recipe>()>> other_releases(const Recipe& recipe, Env& env);
+
+// The same, on the interpreter that shares no code generation with any other target.
+Recipe on_vmvx(const Recipe& recipe);
+
+} // namespace paceline

@@ -1,0 +1,202 @@
+#include "experiments/fault/kernel.hpp"
+
+#include "base/parallel.hpp"
+#include "experiments/fault/good_side.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "iree/flags/inspection_flags.hpp"
+#include "trace/kernel_name.hpp"
+
+namespace paceline {
+namespace {
+
+using Sites = std::vector<ir::Dispatch>;
+
+template <typename Nodes>
+Sites touching(Sites dispatches, const Nodes& nodes) {
+  std::erase_if(dispatches, [&](const ir::Dispatch& dispatch) {
+    return std::ranges::none_of(nodes, [&](ir::NodeId id) { return dispatch.nodes.contains(id); });
+  });
+  return dispatches;
+}
+
+Strings kernels_in(const Sites& dispatches) {
+  Strings kernels;
+  for (const ir::Dispatch& dispatch : dispatches) {
+    if (!has(kernels, dispatch.kernel)) {
+      kernels.push_back(dispatch.kernel);
+    }
+  }
+  return kernels;
+}
+
+// Each executable is compiled alone.
+Result<Strings> kernels_that_fail(const Inquest& inquest, const Strings& candidates) {
+  Workbench& bench = inquest.bench;
+  const CompilerOutput dumped = TRY(bench.run_compiler(
+    bench.request_for(inquest.bad.recipe, inquest.run.prepared.source.file, flags_to_dump_executables("exe"))));
+  const std::vector<fs::path> files = list_folder(dumped.folder / "exe");
+  std::vector<Sign> signs(candidates.size(), Sign::unknown);
+  parallel_for(candidates.size(), bench.env().settings.jobs, [&](std::size_t index) {
+    // The blank keeps main_dispatch_1 from finding main_dispatch_10.
+    const std::string symbol = fmt::format("@{} ", candidates[index]);
+    const auto file = std::ranges::find_if(files, [&](const fs::path& one) { return file_contains(one, symbol); });
+    if (file != files.end()) {
+      signs[index] = bench.look_for(inquest.symptom, inquest.bad.recipe, {.file = *file});
+    }
+  });
+  Strings failing;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (signs[i] == Sign::shows) {
+      failing.push_back(candidates[i]);
+    }
+  }
+  return failing;
+}
+
+// What each kernel of a reproducer makes.
+class Capture {
+public:
+  static Result<Capture> of(const Inquest& inquest, const ir::Piece& piece) {
+    Workbench& bench = inquest.bench;
+    const Excerpt source = TRY(inquest.excerpt_of(piece));
+    const auto flow = TRY(print_kernels(bench, inquest.bad.recipe, source.file));
+    Capture capture(inquest, TRY(ir::tapped(flow->program.module, source.function)), source);
+    Excerpt& excerpt = capture.m_excerpt;
+    excerpt.file = *excerpt.folder / "tapped.mlir";
+    excerpt.function = capture.m_tapped.function;
+    excerpt.result_count = capture.m_tapped.result_count + capture.m_tapped.taps.size();
+    TRY(ir::write_program(excerpt.file, capture.m_tapped.module, flow->program));
+    capture.m_made = TRY(bench.compile_and_call(inquest.bad.recipe, excerpt));
+    return capture;
+  }
+
+  // Kernels run in order, so that one has clean inputs.
+  Result<std::optional<ir::Dispatch>> first_with_nan() const {
+    return first_where([&](std::size_t result) -> Result<bool> {
+      return has_nan(TRY(tensor_in(m_made.values[result])));
+    });
+  }
+
+  // The same kernels are right when built for vmvx, so the code that was made for this one is wrong.
+  Result<std::optional<ir::Dispatch>> first_miscompiled() const {
+    const Returned other = TRY(m_inquest->bench.compile_and_call(on_vmvx(m_inquest->bad.recipe), m_excerpt));
+    const std::vector<Deviation> of_results = TRY(deviations_of(other.values, m_excerpt.expected));
+    for (std::size_t i = 0; i < m_excerpt.limits.size(); ++i) {
+      if (of_results.at(i).relative() > m_excerpt.limits[i]) {
+        return std::nullopt;
+      }
+    }
+    const std::vector<Deviation> deviations = TRY(deviations_of(m_made.values, other.values));
+    return first_where([&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit(); });
+  }
+
+  // It finishes an operation, and makes as many elements as that has, but not the right ones.
+  Result<std::optional<ir::Dispatch>> first_with_wrong_value() const {
+    return first_where([&](std::size_t result) -> Result<bool> {
+      const Tensor made = TRY(tensor_in(m_made.values[result]));
+      bool is_due = false;
+      for (const auto& [port, value] : m_inquest->bad.values.at) {
+        const std::size_t tap = result - m_tapped.result_count;
+        if (!m_tapped.taps[tap].nodes.contains(port.node) || value.type.element_count() != made.type.element_count()) {
+          continue;
+        }
+        if (unordered_deviation_of(made, TRY(tensor_in(value))).relative() <= limit()) {
+          return false;
+        }
+        is_due = is_due || touching(m_tapped.taps, ir::Nodes{port.node}).back().kernel == m_tapped.taps[tap].kernel;
+      }
+      return is_due;
+    });
+  }
+
+private:
+  Capture(const Inquest& inquest, ir::Tapped tapped, Excerpt excerpt)
+    : m_inquest(&inquest), m_tapped(std::move(tapped)), m_excerpt(std::move(excerpt)) {}
+
+  double limit() const { return std::ranges::max(m_excerpt.limits); }
+
+  Result<std::optional<ir::Dispatch>> first_where(const std::function<Result<bool>(std::size_t)>& is_guilty) const {
+    for (std::size_t tap = 0; tap < m_tapped.taps.size(); ++tap) {
+      if (TRY(is_guilty(m_tapped.result_count + tap))) {
+        return m_tapped.taps[tap];
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Inquest* m_inquest;
+  ir::Tapped m_tapped;
+  Excerpt m_excerpt;
+  Returned m_made;
+};
+
+std::optional<ir::Dispatch> guilty_in_reproducer(const Inquest& inquest, const ir::Piece& piece) {
+  const Result<Capture> capture = Capture::of(inquest, piece);
+  if (!capture) {
+    return std::nullopt;
+  }
+  if (inquest.symptom.kind == Symptom::Kind::wrong_values) {
+    if (auto miscompiled = capture->first_miscompiled().value_or(std::nullopt)) {
+      inquest.fault.phase = k_code_generation_phase;
+      inquest.fault.notes.emplace_back("The kernel is right when it is built for vmvx, so the fault lies in the "
+                                       "code that is made for it.");
+      return miscompiled;
+    }
+  }
+  const auto with_nan = capture->first_with_nan().value_or(std::nullopt);
+  return with_nan || inquest.symptom.kind == Symptom::Kind::nan
+           ? with_nan
+           : capture->first_with_wrong_value().value_or(std::nullopt);
+}
+
+// The model's own kernels for one of the reproducer. Their neighbours may have changed their names.
+Sites counterparts_of(const ir::Dispatch& guilty, const Sites& candidates) {
+  const Sites overlapping = touching(candidates, guilty.nodes);
+  Sites alike = overlapping;
+  std::erase_if(alike, [&](const ir::Dispatch& dispatch) {
+    return !parse_kernel_name(dispatch.kernel).description.starts_with(parse_kernel_name(guilty.kernel).description);
+  });
+  if (!alike.empty()) {
+    return alike;
+  }
+  return overlapping.empty() ? candidates : overlapping;
+}
+
+} // namespace
+
+Result<Sites> dispatches_of_model(const Inquest& inquest) {
+  const ir::Program& program = inquest.bad.source->program;
+  const auto folder = TRY(inquest.bench.scratch());
+  TRY(ir::write_program(*folder / k_source_name, ir::numbered(program.module, inquest.bad.graph), program));
+  const auto flow = TRY(print_kernels(inquest.bench, inquest.bad.recipe, *folder / k_source_name,
+                                     flags_to_leave_out_weights()));
+  return ir::dispatches_in(flow->program.module);
+}
+
+void name_kernels(const Inquest& inquest, const ir::Piece& piece) {
+  using enum Symptom::Kind;
+  Fault& fault = inquest.fault;
+  const Sites all = dispatches_of_model(inquest).value_or(Sites());
+  if (inquest.symptom.kind == compile_failure && !all.empty()) {
+    // Operations that are folded into the ones before them can lose their locations.
+    constexpr int k_steps_back = 3;
+    std::set<ir::NodeId> near(piece.operations.begin(), piece.operations.end());
+    for (int step = 0; step < k_steps_back; ++step) {
+      for (const ir::NodeId id : std::set(near)) {
+        near.insert(inquest.bad.graph.nodes[id].inputs.begin(), inquest.bad.graph.nodes[id].inputs.end());
+      }
+    }
+    fault.kernels = kernels_that_fail(inquest, kernels_in(touching(all, near))).value_or(Strings());
+    return;
+  }
+  const Sites candidates = touching(all, piece.operations);
+  if (candidates.empty()) {
+    return;
+  }
+  const auto guilty = inquest.symptom.kind == run_failure ? std::nullopt : guilty_in_reproducer(inquest, piece);
+  fault.kernels = kernels_in(guilty ? counterparts_of(*guilty, candidates) : candidates);
+  // A run can fail outside any kernel.
+  fault.kernels_are_candidates = fault.kernels.size() > 1 || inquest.symptom.kind == run_failure;
+}
+
+} // namespace paceline

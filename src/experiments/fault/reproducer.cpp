@@ -1,0 +1,96 @@
+#include "experiments/fault/reproducer.hpp"
+
+#include "stages/prepare/reprint.hpp"
+#include "stages/repro/reduced.hpp"
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+// iree-run-module has one absolute threshold for all the results, so it is given only the worst.
+Result<> choose_check(const Inquest& inquest, const Excerpt& excerpt, ReducedCase& reduced) {
+  reduced.expected = excerpt.expected;
+  std::vector<Deviation> deviations;
+  for (const Value& expected : excerpt.expected) {
+    deviations.push_back({k_infinity, TRY(deviations_of({expected}, {expected})).front().scale});
+  }
+  const Result<Returned> actual = inquest.bench.compile_and_call(inquest.bad.recipe, excerpt);
+  if (actual) {
+    deviations = TRY(deviations_of(actual->values, excerpt.expected));
+    reduced.checked = Complaint{.deviations = deviations}.worst();
+  }
+  constexpr double k_plainly_off = 1e-3;
+  const std::size_t worst = reduced.checked.value_or(0);
+  reduced.atol = std::min(deviations[worst].absolute / 2,
+                          std::max(k_plainly_off, excerpt.limits[worst]) * deviations[worst].scale);
+  reduced.refuses_nan = !std::isfinite(deviations[worst].absolute) && !has_nan(TRY(tensor_in(excerpt.expected[worst])));
+  return {};
+}
+
+ReducedCase reduced_case(const Inquest& inquest, const Excerpt& excerpt, const Recipe& recipe) {
+  ReducedCase reduced{.source = excerpt.file,
+                      .toolchain = recipe.toolchain,
+                      .what = inquest.bench.call_of(recipe, excerpt, k_module_name),
+                      .timeout = inquest.symptom.timeout};
+  if (!file_contains(excerpt.file, "parameter.named<")) {
+    reduced.what.call.parameters.clear();
+  }
+  if (inquest.symptom.signature == "memory limit") {
+    reduced.memory_limit = inquest.bench.env().settings.memory_limit;
+  }
+  return reduced;
+}
+
+} // namespace
+
+Result<Excerpt> readable_excerpt(const Inquest& inquest, const ir::Piece& piece) {
+  Excerpt excerpt = TRY(inquest.excerpt_of(piece));
+  const Compiler compiler = inquest.bad.recipe.toolchain.compiler.value_or(Compiler());
+  // The generic form does as well, if not for the eye.
+  if (const auto folder = reprint(compiler, excerpt.file, Form::readable, {}, inquest.bench.env())) {
+    TRY(move_file(*folder / k_module_name, excerpt.file));
+  }
+  return excerpt;
+}
+
+Result<> write_reproducer(const Inquest& inquest, const Excerpt& reproducer, const std::string& repro_folder,
+                          const Recipe* base) {
+  using enum Symptom::Kind;
+  Env& env = inquest.bench.env();
+  const std::string folder = repro_folder + "/reduced";
+  ReducedCase reduced = reduced_case(inquest, reproducer, inquest.bad.recipe);
+  switch (inquest.symptom.kind) {
+  case compile_failure:
+    reduced.last_step = Stage::compile;
+    reduced.symptom = "Its compile fails: " + inquest.symptom.signature;
+    break;
+  case run_failure:
+    reduced.symptom = "Its run fails: " + inquest.symptom.signature;
+    break;
+  case wrong_values:
+    reduced.symptom = "Its output differs from that of " + inquest.fault.good_side.value_or("");
+    TRY(choose_check(inquest, reproducer, reduced));
+    break;
+  case nan:
+    reduced.symptom = "Its output has a NaN";
+    reduced.refuses_nan = true;
+    break;
+  case slow_kernel:
+    reduced.last_step = Stage::measure;
+    reduced.expected = reproducer.expected;
+    reduced.symptom = "It is slower than what base.sh times";
+    break;
+  }
+  TRY(write_reduced(reduced, folder, "repro.sh", env));
+  if (base != nullptr) {
+    ReducedCase of_base = reduced_case(inquest, reproducer, *base);
+    of_base.last_step = Stage::measure;
+    of_base.symptom = "It is faster than what repro.sh times";
+    TRY(write_reduced(of_base, folder, "base.sh", env));
+  }
+  inquest.fault.reproducer = folder;
+  return env.out.seal(folder);
+}
+
+} // namespace paceline

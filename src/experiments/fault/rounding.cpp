@@ -1,0 +1,142 @@
+#include "experiments/fault/rounding.hpp"
+
+#include "iree/flags/compiler_flags.hpp"
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+Result<std::vector<Value>> with_each_tensor(std::vector<Value> values, const TempFolder& folder, Workbench& bench,
+                                            const std::function<Tensor(Tensor, std::size_t)>& change) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i].type.element.numbers == Numbers::real && values[i].type.element.bits > 0 && !values[i].storage) {
+      values[i] = TRY(bench.store(change(TRY(tensor_in(values[i])), i), folder, i));
+    }
+  }
+  return values;
+}
+
+double worst_of(const std::vector<Deviation>& deviations) {
+  return deviations.empty() ? 0 : std::ranges::max(deviations, {}, &Deviation::relative).relative();
+}
+
+// The largest magnitude among the float inputs, and the most elements that one has.
+Result<std::pair<double, double>> extremes_of(const std::vector<Value>& inputs) {
+  double magnitude = 0;
+  double count = 1;
+  for (const Value& input : inputs) {
+    if (input.type.element.bits > 0 && input.type.element.is_float()) {
+      const Tensor tensor = TRY(tensor_in(input));
+      magnitude = std::max(magnitude, deviation_of(tensor, tensor).scale);
+      count = std::max(count, static_cast<double>(tensor.type.element_count()));
+    }
+  }
+  return std::pair(magnitude, count);
+}
+
+// Runtimes round a half in different ways.
+bool quantizes(const ir::Graph& graph, const ir::Piece& piece) {
+  return std::ranges::all_of(piece.results, [&](ir::NodeId id) {
+    const std::string kind = to_lower(ir::kind_of(graph.nodes[id].op));
+    return contains(kind, "quantize") || contains(kind, "qlinear") || contains(kind, "rescale");
+  });
+}
+
+// What a recipe computes with the piece's narrowest floats made wider.
+Result<Returned> widened_results(const Inquest& inquest, const ir::Piece& piece, const Recipe& recipe) {
+  Workbench& bench = inquest.bench;
+  Specimen wide = inquest.bad;
+  const ir::Nodes weights = ir::weights_of(wide.graph, piece);
+  wide.values.add(TRY(wide.observe(weights, bench)));
+  ir::Cut made = wide.cut(piece, weights);
+  const bool has_narrow = contains(ir::to_text(made.module), "f16");
+  const ElementType type = element_type_named(has_narrow ? "f32" : "f64").value_or(ElementType());
+  for (const std::string& narrow : has_narrow ? Strings{"bf16", "f16"} : Strings{"f32"}) {
+    ir::widen(made.module, narrow, type.name);
+  }
+  Excerpt excerpt = TRY(wide.excerpt_of(made, bench));
+  excerpt.inputs = TRY(with_each_tensor(excerpt.inputs, *excerpt.folder, bench, [&](Tensor input, std::size_t) {
+    return with_floats_as(std::move(input), type);
+  }));
+  return bench.compile_and_call(has_narrow ? recipe : with_flags(recipe, flags_to_keep_f64()), excerpt);
+}
+
+// In wider floats rounding shrinks, and a fault stays.
+Result<Rounding> judge_widened(const Inquest& inquest, const ir::Piece& piece, const Complaint& complaint) {
+  const auto agree = [&](const std::vector<Value>& ours, const std::vector<Value>& theirs) -> Result<bool> {
+    constexpr double k_far_smaller = 8;
+    return k_far_smaller * worst_of(TRY(deviations_of(ours, theirs))) < complaint.error();
+  };
+  const Returned ours = TRY(widened_results(inquest, piece, inquest.bad.recipe));
+  if (TRY(agree(ours.values, complaint.expected))) {
+    return Rounding::is_the_cause;
+  }
+  // It may be the good side that rounds more.
+  if (inquest.good && inquest.good->twin && !inquest.good->has_other_source) {
+    const Result<Returned> theirs = widened_results(inquest, piece, inquest.good->twin->recipe);
+    if (theirs && TRY(agree(ours.values, theirs->values))) {
+      return Rounding::is_the_cause;
+    }
+  }
+  return Rounding::is_ruled_out;
+}
+
+} // namespace
+
+Result<bool> is_as_sensitive(const Inquest& inquest, const Complaint& complaint) {
+  Workbench& bench = inquest.bench;
+  std::vector<bool> wanted(complaint.deviations.size());
+  wanted[complaint.worst()] = true;
+  const auto movement_with = [&](const std::vector<Value>& inputs) -> Result<double> {
+    ModuleCall what = complaint.call;
+    what.call.inputs = inputs;
+    const Returned moved = TRY(bench.call(what, inquest.bad.recipe.toolchain, wanted));
+    return TRY(deviations_of(moved.values, complaint.actual.values))[complaint.worst()].absolute;
+  };
+  const std::vector<Value>& inputs = complaint.call.call.inputs;
+  const double error = complaint.deviations[complaint.worst()].absolute;
+  constexpr double k_about = 4;
+  // Memory that was never written moves by itself.
+  if (!std::isfinite(error) || k_about * TRY(movement_with(inputs)) >= error) {
+    return false;
+  }
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const auto folder = TRY(bench.scratch());
+    const auto nudge = [&](Tensor input, std::size_t index) { return nudged(std::move(input), seed + (3 * index)); };
+    const double movement = TRY(movement_with(TRY(with_each_tensor(inputs, *folder, bench, nudge))));
+    if (std::isfinite(movement) && k_about * movement >= error) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece) {
+  Workbench& bench = inquest.bench;
+  const Recipe& recipe = inquest.bad.recipe;
+  const Excerpt excerpt = TRY(inquest.excerpt_of(piece));
+  Complaint complaint{.expected = excerpt.expected};
+  complaint.call = bench.call_of(recipe, excerpt, TRY(bench.compile(recipe, excerpt.file)).file);
+  complaint.actual = TRY(bench.call(complaint.call, recipe.toolchain, std::vector(excerpt.result_count, true)));
+  complaint.deviations = TRY(deviations_of(complaint.actual.values, excerpt.expected));
+
+  const double absolute = complaint.deviations[complaint.worst()].absolute;
+  const double epsilon = inquest.bad.epsilon_of(piece.operations);
+  const auto [magnitude, count] = TRY(extremes_of(excerpt.inputs));
+  // One operation that jumps, as Round does, has no earlier rounding to blame.
+  const bool may_magnify = piece.operations.size() > 1 || absolute <= std::sqrt(epsilon) * magnitude;
+  if ((epsilon == 0 && absolute <= 1 && quantizes(inquest.bad.graph, piece)) ||
+      (may_magnify && TRY(is_as_sensitive(inquest, complaint)))) {
+    return Rounding::is_the_cause;
+  }
+  // No sum is off by more than an epsilon for each term. A fault of one type would vanish in a wider one too.
+  if (complaint.error() > std::min(k_most_rounding, k_beyond_rounding * count * epsilon)) {
+    return Rounding::is_ruled_out;
+  }
+  const bool is_plain = (inquest.good && inquest.good->has_other_source) || complaint.error() > 4 * std::sqrt(epsilon);
+  return judge_widened(inquest, piece, complaint)
+    .value_or(is_plain ? Rounding::is_ruled_out : Rounding::may_be_the_cause);
+}
+
+} // namespace paceline

@@ -1,0 +1,49 @@
+#pragma once
+
+// Where in a model, and where in the compiler, something goes wrong.
+
+#include "base/text.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace paceline {
+
+enum class FaultStatus : std::uint8_t { unknown, located, rounding };
+
+constexpr auto enum_names(FaultStatus /*tag*/) {
+  return std::array{"unknown", "located", "rounding"};
+}
+
+struct FaultyOperation {
+  std::string op;
+  std::optional<std::string> name;   // in the user's framework
+  std::optional<std::uint64_t> line; // of the MLIR
+};
+
+struct Cure {
+  Strings flags;
+  bool undo = false; // they are to be left out, and not added
+};
+
+// Whatever has not been shown is empty.
+struct Fault {
+  FaultStatus status = FaultStatus::unknown;
+  std::vector<FaultyOperation> operations; // for rounding, those that are furthest off
+  std::uint64_t model_operations = 0;
+  std::optional<std::string> good_side;
+  Strings kernels;                     // of the whole model
+  bool kernels_are_candidates = false; // so some may be innocent
+  std::optional<std::string> phase;
+  std::optional<std::string> pass;
+  std::optional<std::string> parts_from; // the build against which those two were found
+  std::optional<Cure> cure;
+  std::optional<std::string> reproducer; // a folder below the output folder
+  std::optional<double> slowdown;        // of the reproducer of a slow kernel, as head / base
+  std::optional<double> atol;            // that the rounding fits into
+  std::optional<std::uint64_t> int_atol;
+  std::uint64_t compiles = 0; // to find and confirm the operations
+  Strings notes;              // whole sentences
+};
+
+} // namespace paceline

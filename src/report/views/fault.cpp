@@ -1,0 +1,151 @@
+#include "report/views/fault.hpp"
+
+#include "record/outcome.hpp"
+#include "report/views/case_parts.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr std::size_t k_most_listed = 8;
+
+std::string describe_operation(const FaultyOperation& operation) {
+  return fmt::format("{}{}{}", operation.op, operation.name ? " " + shorten(*operation.name, 120) : "",
+                     operation.line ? fmt::format(" (line {})", *operation.line) : "");
+}
+
+void add_rows(Table& table, const std::string& label, const Strings& items, Tone tone = Tone::plain) {
+  for (std::size_t i = 0; i < std::min(items.size(), k_most_listed + 1); ++i) {
+    const bool is_rest = i == k_most_listed && items.size() > i + 1;
+    table.rows.push_back({{i == 0 ? label : "", Tone::muted},
+                          {is_rest ? fmt::format("and {} more", items.size() - i) : items[i], tone}});
+  }
+}
+
+Table facts_of(const Fault& fault) {
+  const auto listed = [](const std::optional<std::string>& item) { return item ? Strings{*item} : Strings(); };
+  Strings operations(fault.operations.size());
+  std::ranges::transform(fault.operations, operations.begin(), describe_operation);
+  Table table{{{""}, {""}}};
+  add_rows(table, fault.status == FaultStatus::rounding ? "arises in" : "operations", operations, Tone::strong);
+  add_rows(table, fault.kernels_are_candidates ? "may be in" : "kernel", fault.kernels);
+  add_rows(table, "phase", listed(fault.phase));
+  add_rows(table, "pass", listed(fault.pass));
+  if (fault.cure) {
+    add_rows(table, "cured by", {(fault.cure->undo ? "leaving out " : "") + join(fault.cure->flags, " ")}, Tone::good);
+  }
+  if (fault.slowdown) {
+    add_rows(table, "alone", {fmt::format("{:.3g}x as slow as on base", *fault.slowdown)});
+  }
+  add_rows(table, "reproducer", listed(fault.reproducer));
+  return table;
+}
+
+Strings sentences_of(const Fault& fault) {
+  Strings sentences;
+  if (fault.status == FaultStatus::rounding) {
+    Strings options;
+    if (fault.atol) {
+      options.push_back(fmt::format("--atol {:g}", *fault.atol));
+    }
+    if (fault.int_atol) {
+      options.push_back(fmt::format("--int-atol {}", *fault.int_atol));
+    }
+    sentences.push_back(options.empty() ? "No tolerance would fit, since an output is not finite."
+                                        : fmt::format("It would pass with {}.", join(options, " ")));
+  }
+  // Where a cure and the compiler part, the compiler's fault is; another build may just take another way.
+  if (fault.parts_from && (!fault.cure || fault.cure->undo || !contains(join(fault.cure->flags, " "), "=false"))) {
+    sentences.push_back(fmt::format("That is where it parts from {}. The mistake itself may come later.", *fault.parts_from));
+  }
+  append(sentences, fault.notes);
+  return sentences;
+}
+
+std::string verdict_of(const Fault& fault) {
+  switch (fault.status) {
+  case FaultStatus::located:
+    return fmt::format("{} in {} of {}", fault.slowdown ? "the slow kernel is" : "the fault is", fault.operations.size(),
+                       count_of(fault.model_operations, "operation"));
+  case FaultStatus::rounding:
+    return "the difference is rounding, and no fault";
+  case FaultStatus::unknown:
+    break;
+  }
+  return "no operation is named";
+}
+
+// Without the data of its weights, which is in the attached file.
+std::string excerpt_of(std::string_view source) {
+  constexpr std::size_t k_most_lines = 80;
+  Strings lines;
+  for (const std::string_view line : split_lines(trim(source.substr(0, source.find("\n{-#"))))) {
+    if (lines.size() == k_most_lines) {
+      lines.emplace_back("…");
+      break;
+    }
+    lines.push_back(shorten(line, 600));
+  }
+  return join(lines, "\n");
+}
+
+} // namespace
+
+const Fault* fault_of(const CaseResult& result) {
+  return result.explanation && result.explanation->fault ? &*result.explanation->fault : nullptr;
+}
+
+void add_faults(Document& document, const Record& record) {
+  bool has_unexplained = false;
+  for (const CaseResult& result : record.cases) {
+    const Fault* const fault = fault_of(result);
+    if (fault == nullptr) {
+      has_unexplained = has_unexplained || (has_fault_to_locate(result) && !result.setup.flags.empty());
+      continue;
+    }
+    document.emplace_back(Heading{fmt::format("{}: {}", result.id, verdict_of(*fault))});
+    document.emplace_back(facts_of(*fault));
+    for (const std::string& sentence : sentences_of(*fault)) {
+      document.emplace_back(line_of(sentence));
+    }
+  }
+  if (has_unexplained && record.command != RecordKind::build && !has(record.arguments, "--explain")) {
+    append(document, {SectionEnd{}, line_of("Add --explain to find the faulty operations and cut out a reproducer.", Tone::muted)});
+  }
+}
+
+std::string render_fault_issue(const Record& record, const CaseResult& result, const Fault& fault,
+                               std::string_view source, std::string_view script) {
+  Strings kinds;
+  for (const FaultyOperation& operation : fault.operations) {
+    if (!has(kinds, operation.op)) {
+      kinds.push_back(operation.op);
+    }
+  }
+  const Failure* const failure = result.failure();
+  std::string symptom = fault.slowdown ? "Slower kernel" : "NaN";
+  if (failure != nullptr) {
+    symptom = failure->kind == ErrorKind::mismatch
+                ? "Wrong output"
+                : fmt::format("{} fails ({})", failure->stage == Stage::compile ? "Compile" : "Run", failure->signature);
+  }
+  Document document{Heading{fmt::format("{} for {}", symptom, list_ids(kinds))}};
+  // The head of a bisection's record is its newest version, and so only the script tells which this is.
+  const bool knows_version = record.toolchains.head && record.command != RecordKind::bisect;
+  document.emplace_back(line_of(fmt::format("This happens{} on {}. The reproducer has {} of the model's {}.",
+                                            knows_version ? " with " + describe_toolchain(*record.toolchains.head) : "",
+                                            result.machine, fault.operations.size(), count_of(fault.model_operations, "operation"))));
+  if (failure != nullptr) {
+    append(document, {line_of("The whole model gives:"), Quote{failure->message}});
+  }
+  Fault shown = fault;
+  shown.reproducer.reset();
+  document.emplace_back(facts_of(shown));
+  for (const std::string& sentence : sentences_of(fault)) {
+    document.emplace_back(line_of(sentence));
+  }
+  append(document, {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
+                    Quote{std::string(trim(script))}, line_of("This is its model.mlir:"), Quote{excerpt_of(source)}});
+  return render_markdown(document);
+}
+
+} // namespace paceline
