@@ -37,6 +37,7 @@ OTHERS = {  # the names in tests/fuzz/parsers.cpp
     "archive": [f"{DATA}/archives/*"],
     "module": ["tests/releases/*/bundle/**/*.vmfb"],
     "source": ["src/cli/starter/*.mlir", f"{DATA}/cases/*/*.mlir"],
+    "generic_form": ["tests/fuzz/seeds/generic_form/*"],
     "tool_output": [f"{DATA}/failure-logs/*.std*", f"{DATA}/traces/*-benchmark.*"],
 }
 EXTERNAL_SEEDS = {

@@ -29,7 +29,8 @@ std::string plain_function(std::string_view frame) {
 // Those of the signal's handler, of the C library, and of what only passes a call on.
 bool says_nothing(std::string_view function) {
   return !contains(function, "::") || function.starts_with("llvm::sys::") || function.starts_with("std::") ||
-         contains(function, "detail::") || contains(function, "function_ref") || contains(function, "report_fatal");
+         contains(function, "detail::") || contains(function, "function_ref") ||
+         contains(function, "report_fatal");
 }
 
 std::string_view pass_in(std::string_view signature) {

@@ -26,7 +26,8 @@ Strings differing_flags(const Flags& base, const Flags& head) {
 }
 
 // The user's own come first. Those that head has already are left out.
-std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra, const std::optional<Fault>& fault) {
+std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra,
+                                    const std::optional<Fault>& fault) {
   const Case& spec = inquiry.head->run().spec();
   const std::optional<Metric>& metric = inquiry.loss.metric;
   SwitchSubject subject{.driver = spec.device.driver,
@@ -169,7 +170,8 @@ std::optional<std::string> slowest_kernel(const CaseResult& result) {
 }
 
 // IREE dumps none for dynamic shapes, which matters only if there is no reproducer either.
-std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, const std::string& kernel, const Fault& fault, CaseResult& result) {
+std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, const std::string& kernel,
+                                            const Fault& fault, CaseResult& result) {
   const CaseRun& run = inquiry.head->run();
   CompileRequest request = compile_request_of(run);
   request.deadline = inquiry.deadline;
@@ -213,7 +215,8 @@ Explanation cut_out_cause(Inquiry& inquiry, CaseResult& result, const ExplainSet
     variant.build();
     return variant.screen().restored && variant.confirm();
   };
-  const FaultRequest request{head, &inquiry.base->run(), settings.extra_switches, passes_with, inquiry.deadline};
+  const FaultRequest request{head, &inquiry.base->run(), settings.extra_switches, passes_with,
+                             inquiry.deadline};
   if (!inquiry.loss.metric) {
     return explain_fault(request, result).value_or(Explanation());
   }
@@ -241,10 +244,12 @@ bool needs_explaining(const CaseResult& result) {
           !result.conformance);
 }
 
-void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings, const PassesWith& passes) {
+void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings,
+                   const PassesWith& passes) {
   const Clock::time_point deadline = waking_time() + settings.budget;
   const PassesWith as_a_run = [&](const FlagList& flags) { return run_passes_with(run, flags, deadline); };
-  result.explanation = explain_fault({run, nullptr, settings.extra_switches, passes ? passes : as_a_run, deadline}, result);
+  result.explanation =
+    explain_fault({run, nullptr, settings.extra_switches, passes ? passes : as_a_run, deadline}, result);
 }
 
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/fault/cure.hpp"
+#include "experiments/fault/cause/cure.hpp"
 #include "stages/measure/contender.hpp"
 
 namespace paceline {
@@ -21,6 +21,7 @@ void explain(Contender& base, Contender& head, CaseResult& result, const Explain
 // The same two for a case without a base. It fails, or is unchecked and so may hide a NaN. `passes` takes the
 // place of compiling and verifying it as `run` does.
 bool needs_explaining(const CaseResult& result);
-void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings, const PassesWith& passes = {});
+void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings,
+                   const PassesWith& passes = {});
 
 } // namespace paceline

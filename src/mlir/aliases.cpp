@@ -24,7 +24,8 @@ void expand(std::string_view line, const Aliases& aliases, std::size_t limit, st
     if (size == 0 && line.front() == '"') {
       size = std::min(line.find('"', 1), line.size() - 1) + 1;
     } else if (size == 0) {
-      size = static_cast<std::size_t>(std::find_if_not(line.begin() + 1, line.end(), is_in_name) - line.begin());
+      size =
+        static_cast<std::size_t>(std::find_if_not(line.begin() + 1, line.end(), is_in_name) - line.begin());
     }
     const auto alias = aliases.find(line.substr(0, size));
     expanded += alias != aliases.end() ? alias->second : line.substr(0, size);
@@ -50,7 +51,8 @@ Result<std::string> without_aliases(std::string_view text, std::size_t limit) {
     expand(is_location ? parts->second.substr(4, parts->second.size() - 5) : parts->second, aliases,
            is_location ? k_longest_location : limit, meaning);
     used += meaning.size();
-    aliases[parts->first] = is_location && meaning.size() > k_longest_location ? "unknown" : std::move(meaning);
+    aliases[parts->first] =
+      is_location && meaning.size() > k_longest_location ? "unknown" : std::move(meaning);
   }
   std::string expanded;
   for (const std::string_view line : lines) {

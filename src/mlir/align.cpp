@@ -19,7 +19,8 @@ std::pair<std::size_t, std::size_t> next_gap(Keys ours, Keys theirs) {
   constexpr std::size_t k_widest = 200;
   for (std::size_t total = 1; total <= k_widest; ++total) {
     for (std::size_t skipped = 0; skipped <= std::min(total, ours.size()); ++skipped) {
-      if (total - skipped <= theirs.size() && start_alike(ours.subspan(skipped), theirs.subspan(total - skipped))) {
+      if (total - skipped <= theirs.size() &&
+          start_alike(ours.subspan(skipped), theirs.subspan(total - skipped))) {
         return {skipped, total - skipped};
       }
     }

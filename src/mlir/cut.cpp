@@ -38,9 +38,9 @@ void add_annotations(const Graph& graph, Extent& extent) {
     }
     const Port subject = graph.ports.at(node.op.operands.front().name);
     const auto is_at_hand = [&](NodeId operand) {
-      return operand == subject.node ? extent.is_inside[operand] || extent.arguments.contains(subject)
-                                     : graph.nodes[operand].role == Role::support &&
-                                         graph.nodes[operand].operands.empty();
+      return operand == subject.node
+               ? extent.is_inside[operand] || extent.arguments.contains(subject)
+               : graph.nodes[operand].role == Role::support && graph.nodes[operand].operands.empty();
     };
     if (std::ranges::all_of(node.operands, is_at_hand)) {
       extent.is_inside[id] = true;

@@ -62,7 +62,8 @@ std::optional<std::string> layer_of(std::string_view location, std::string_view 
       return unescaped(place.text);
     }
     if (place.line && place.text != own_file) {
-      lines.push_back(fmt::format("{}:{}", unescaped(place.text.substr(place.text.rfind('/') + 1)), *place.line));
+      lines.push_back(
+        fmt::format("{}:{}", unescaped(place.text.substr(place.text.rfind('/') + 1)), *place.line));
     }
   }
   if (lines.size() > k_most_lines) { // the outermost is surely the user's own

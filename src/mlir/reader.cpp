@@ -172,7 +172,8 @@ private:
     line.remove_prefix(types.size());
     op.location = take_between(line, " loc(", ")");
     return line.empty() &&
-           give_types(op.results, split_outside(types.starts_with('(') ? take_between(types, "(", ")") : types));
+           give_types(op.results,
+                      split_outside(types.starts_with('(') ? take_between(types, "(", ")") : types));
   }
 
   Result<Block> parse_block_header() {
@@ -184,8 +185,8 @@ private:
       if (!parts) {
         return unexpected("the start of a block");
       }
-      block.arguments.push_back(
-        {plain_name(parts->first), std::string(parts->second.substr(0, find_outside(parts->second, " loc(")))});
+      block.arguments.push_back({plain_name(parts->first),
+                                 std::string(parts->second.substr(0, find_outside(parts->second, " loc(")))});
     }
     return block;
   }

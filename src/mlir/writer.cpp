@@ -16,9 +16,10 @@ std::string unless_empty(std::string_view opening, std::string_view inside, std:
 }
 
 void print(const Operation& op, const std::string& indent, std::string& text) {
-  text += fmt::format(R"({}{}"{}"({}){}{})", indent, unless_empty("", list_of(op.results, &Value::name), " = "),
-                      op.name, list_of(op.operands, &Value::name), unless_empty("[", op.successors, "]"),
-                      unless_empty(" <{", op.properties, "}>"));
+  text +=
+    fmt::format(R"({}{}"{}"({}){}{})", indent, unless_empty("", list_of(op.results, &Value::name), " = "),
+                op.name, list_of(op.operands, &Value::name), unless_empty("[", op.successors, "]"),
+                unless_empty(" <{", op.properties, "}>"));
   for (const Region& region : op.regions) {
     text += &region == op.regions.data() ? " ({\n" : indent + "}, {\n";
     for (const Block& block : region) {

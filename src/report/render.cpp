@@ -76,12 +76,15 @@ Result<> write_report_files(OutputFolder& out, const Record& record) {
   for (const ReportFile& file : k_files) {
     TRY(out.write(file.name, file.render(record)));
   }
-  const auto is_here = [&](const std::string& name) { return is_inner_name(name) && is_folder(out.path() / name); };
+  const auto is_here = [&](const std::string& name) {
+    return is_inner_name(name) && is_folder(out.path() / name);
+  };
   for (const CaseResult& result : record.cases) {
     if (result.explanation && result.base() != nullptr && result.repro && is_here(*result.repro)) {
       TRY(out.write(*result.repro + "/issue.md", render_issue(record, result)));
     }
-    if (const Fault* const fault = fault_of(result); fault != nullptr && fault->reproducer && is_here(*fault->reproducer)) {
+    if (const Fault* const fault = fault_of(result);
+        fault != nullptr && fault->reproducer && is_here(*fault->reproducer)) {
       const auto text_of = [folder = out.path() / *fault->reproducer](const char* name) {
         return read_start(folder / name, 1'000'000).value_or("");
       };

@@ -42,7 +42,8 @@ std::vector<double> sorted_numbers(const Tensor& tensor) {
 } // namespace
 
 Deviation deviation_of(const Tensor& actual, const Tensor& right) {
-  if (actual.type.shape != right.type.shape || actual.type.component_count() != right.type.component_count()) {
+  if (actual.type.shape != right.type.shape ||
+      actual.type.component_count() != right.type.component_count()) {
     return {k_infinity, 1};
   }
   Deviation deviation;

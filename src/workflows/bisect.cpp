@@ -260,7 +260,7 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
   record.toolchains = toolchains_of(oldest, versions.contender(request.versions.back()));
   append(record.warnings, unchecked_outputs(found, versions, request.versions.back()));
   ExplainLater later;
-  for (std::size_t position = 0; BisectChange& change : found.changes) {
+  for (std::size_t position = 0; BisectChange & change : found.changes) {
     env.progress.note(fmt::format("located: the change lies between {} and {}", change.before, change.after));
     Contender& before = versions.contender(change.before);
     Contender& after = versions.contender(change.after);

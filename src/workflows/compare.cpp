@@ -249,7 +249,8 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
       CaseRun& added = runs[*head];
       const std::optional<CaseResult> result = result_of_added(added);
       finish(position, result);
-      if (const ExplainSettings& settings = request.settings.explain; result && settings.enabled && has_fault_to_locate(*result)) {
+      if (const ExplainSettings& settings = request.settings.explain;
+          result && settings.enabled && has_fault_to_locate(*result)) {
         later.add(position, *result, [&](CaseResult& own) { explain_alone(added, own, settings); });
       }
     } else if (const auto& removed = request.cases[position].base) {

@@ -119,8 +119,9 @@ void note_other_failure(CaseResult& shown, const CaseResult& other) {
 // Nothing after an interrupt.
 std::optional<Attempt> run_test(const TestCase& test, const TestRequest& request, Env& env) {
   if (test.config->lists(test.name, CaseList::skip_compile)) {
-    return Attempt{CaseRun(env, {}), {
-      .id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))}};
+    return Attempt{
+      CaseRun(env, {}),
+      {.id = test.id(), .status = CaseSkipped{}, .reason = std::string(name_of(CaseList::skip_compile))}};
   }
   Attempt shown = try_once(test, request, env);
   std::uint64_t attempts = 1;
@@ -168,7 +169,8 @@ void explain_test(CaseRun& run, CaseResult& result, const TestRequest& request) 
     CaseStart start{.spec = run.spec(), .toolchain = run.toolchain(), .label = "cured", .deadline = deadline};
     start.spec.flags.compile = flags;
     CaseRun cured(run.env(), std::move(start));
-    return compile_conformance_case(cured) && (!is_run || run_conformance_case(cured, request.settings.judges));
+    return compile_conformance_case(cured) &&
+           (!is_run || run_conformance_case(cured, request.settings.judges));
   });
 }
 

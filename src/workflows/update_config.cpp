@@ -1,7 +1,7 @@
 #include "workflows/update_config.hpp"
 
-#include "diagnose/crash.hpp"
 #include "base/json/fields.hpp"
+#include "diagnose/crash.hpp"
 
 namespace paceline {
 namespace {

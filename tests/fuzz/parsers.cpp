@@ -2,6 +2,7 @@
 
 #include "base/enum.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/pass_log.hpp"
 #include "exercise.hpp"
 #include "formats/conformance_case.hpp"
 #include "formats/conformance_config.hpp"
@@ -14,7 +15,11 @@
 #include "iree/runtime_tools.hpp"
 #include "iree/vmfb.hpp"
 #include "legacy/commands.hpp"
+#include "mlir/cut.hpp"
 #include "mlir/declaration.hpp"
+#include "mlir/kernels.hpp"
+#include "mlir/location.hpp"
+#include "mlir/program.hpp"
 #include "plan/selection.hpp"
 #include "plan/shard.hpp"
 #include "plan/suite_file.hpp"
@@ -134,10 +139,34 @@ Result<> source(std::string_view text) {
   return {};
 }
 
+Result<> generic_form(std::string_view text) {
+  const fs::path file = as_file("generic.mlir", text);
+  const ir::Program program = TRY(ir::read_program(file));
+  ir::dispatches_in(program.module);
+  for (const std::string& function : ir::public_functions(program.module)) {
+    ignore_error(ir::tapped(program.module, function));
+    const ir::Graph graph = TRY(ir::graph_of(program.module, function));
+    ir::numbered(program.module, graph);
+    ir::Piece piece;
+    for (const ir::NodeId id : graph.operations()) {
+      ir::layer_of(graph.nodes[id].op.location, "model.mlir");
+      if (id % 3 != 0) {
+        piece.operations.push_back(id);
+      }
+    }
+    piece.results = graph.exits();
+    ir::Cut made = ir::cut(program.module, graph, piece, ir::weights_of(graph, piece));
+    ir::widen(made.module, "f32", "f64");
+    TRY(ir::write_program(file.parent_path() / "cut.mlir", made.module, program));
+  }
+  return {};
+}
+
 Result<> tool_output(std::string_view text) {
   const ProcessResult process{.code = 1, .out = std::string(text), .err = std::string(text)};
   diagnose(process, text.size() % 2 == 0 ? ToolFamily::compiler : ToolFamily::runtime, "tool");
   compiler_diagnostics(text);
+  last_pass_in(text);
   parse_help(process);
   parse_driver_list(text);
   parse_result_types(text);
@@ -155,7 +184,7 @@ Parser chosen_parser() {
     {"bundle", bundle},       {"legacy", legacy}, {"torch_models", torch_models},
     {"flag_file", flag_file}, {"words", words},   {"npy", npy},
     {"module", module},       {"source", source}, {"tool_output", tool_output},
-    {"archive", archive}};
+    {"archive", archive}, {"generic_form", generic_form}};
   const auto chosen = parsers.find(get_env("PARSER").value_or(""));
   if (chosen == parsers.end()) {
     for (const auto& [name, parser] : parsers) {

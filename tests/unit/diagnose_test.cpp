@@ -1,6 +1,8 @@
 #include "base/enum.hpp"
 #include "base/json/json.hpp"
+#include "diagnose/crash.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/pass_log.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"
 #include "support.hpp"
@@ -25,6 +27,30 @@ ProcessResult logged(const std::string& name, std::string_view ending) {
   process.out = read_file(test_data() / "failure-logs" / (name + ".stdout")).value_or("");
   process.err = read_file(test_data() / "failure-logs" / (name + ".stderr")).value_or("");
   return process;
+}
+
+TEST(Diagnose, ACrashNamesItsPassAndItsTopFramesIfTheLogHasThem) {
+  const auto crash = [](const char* log) { return diagnose(logged(log, "SIGSEGV"), ToolFamily::compiler, "iree-compile"); };
+  const Error named = crash("compile-crash-symbolized");
+  EXPECT_EQ(named.signature, "SIGSEGV in ConvertTorchToLinalg: ConvertAtenViewOp::getMultiplier < "
+                             "ConvertAtenViewOp::matchAndRewrite");
+  EXPECT_TRUE(says(named.message, "in ConvertTorchToLinalg"));
+  EXPECT_EQ(crash("compile-crash-unsymbolized").signature, "SIGSEGV");
+}
+
+TEST(Diagnose, CrashesInTwoPassesHaveTwoCauses) {
+  EXPECT_TRUE(have_same_cause("SIGSEGV in A: f < g", "SIGSEGV in A: h"));
+  EXPECT_TRUE(have_same_cause("SIGSEGV in A: f < g", "SIGSEGV"));
+  EXPECT_FALSE(have_same_cause("SIGSEGV in A: f", "SIGSEGV in B: f"));
+  EXPECT_FALSE(have_same_cause("SIGSEGV in A: f", "SIGFPE in A: f"));
+}
+
+TEST(Diagnose, ThePassThatFailedIsTheLastBeforeTheError) {
+  const std::string log = "// -----// IR Dump Before CSE (cse) //----- //\nmodule\n"
+                          "// -----// IR Dump Before TilePass: iree-tile{size=4} //----- //\nmodule\n";
+  EXPECT_EQ(last_pass_in(log), "iree-tile");
+  EXPECT_EQ(last_pass_in(log + "m.mlir:1:2: error: no\n// -----// IR Dump Before DCE (dce) //----- //\n"), "iree-tile");
+  EXPECT_EQ(last_pass_in("m.mlir:1:2: error: no\n"), std::nullopt);
 }
 
 TEST(Diagnose, EveryRealLogGetsTheKindOfItsClass) {

@@ -4,6 +4,7 @@
 #include "base/process/process.hpp"
 #include "diagnose/signature.hpp"
 #include "mlir/declaration.hpp"
+#include "mlir/program.hpp"
 #include "plan/suite_file.hpp"
 #include "stats/series.hpp"
 #include "support.hpp"
@@ -62,6 +63,49 @@ TEST(Property, DeclarationsGiveNoMoreArgumentsThanCommasAllow) {
     const std::string text = "(" + assembled(choices, {"%a: ", "tensor<", "2x", "f32", ">", ",", ")", "\"",
                                                        "->", "!torch.vtensor<[", "],"});
     return std::ssize(parse_arguments(text)) <= std::ranges::count(text, ',') + 1;
+  }));
+}
+
+ir::Operation any_operation(Random& random, int depth) {
+  const auto one_of = [&](const Strings& choices) { return choices[random.next() % choices.size()]; };
+  const auto values = [&] {
+    std::vector<ir::Value> made(random.next() % 3);
+    for (ir::Value& value : made) {
+      value = {one_of({"%a", "%v1.0", "%arg2"}),
+               one_of({"i1", "tensor<?x4xf32, #e<a = 1>>", "!torch.vtensor<[1,?],f16>", "tuple<(i1) -> i1, i8>"})};
+    }
+    return made;
+  };
+  const Strings lists{"", "unit", R"(a = "}) : (\22, loc(", b = [1, {c = @"x y"}])",
+                      "map = affine_map<(d0) -> (d0)>, set = affine_set<(d0) : (d0 >= 0)>"};
+  ir::Operation op{one_of({"a.b", "func.func"}), values(), values(), one_of({"", "^bb1, ^bb2"}), one_of(lists), one_of(lists)};
+  op.location = one_of({"", "unknown", R"x(callsite("f(x)"("a.py":1:2) at "b":3:4))x"});
+  op.regions.resize(depth > 0 ? random.next() % 3 : 0);
+  for (ir::Region& region : op.regions) {
+    for (std::uint64_t blocks = random.next() % 3; blocks > 0; --blocks) {
+      region.push_back({"^bb1", values(), {any_operation(random, depth - 1), any_operation(random, 0)}});
+    }
+  }
+  return op;
+}
+
+ir::Operation any_module(Random& random) {
+  return {.name = "builtin.module", .regions = {{{.operations = {any_operation(random, 3)}}}}};
+}
+
+TEST(Property, AModuleInGenericFormIsReadAsItWasWritten) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    Random random(seed);
+    const ir::Operation module = any_module(random);
+    return must(ir::parse_program(ir::to_text(module))).module == module;
+  }));
+}
+
+TEST(Property, ADamagedModuleIsReadOrRefusedWithItsLine) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    Random random(seed);
+    const auto program = ir::parse_program(damaged(ir::to_text(any_module(random)), random));
+    return program ? program->module.name == "builtin.module" : program.error().message.starts_with("line ");
   }));
 }
 

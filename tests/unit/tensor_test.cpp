@@ -1,6 +1,7 @@
 #include "support.hpp"
 #include "tensor/archive.hpp"
 #include "tensor/compare.hpp"
+#include "tensor/deviation.hpp"
 #include "tensor/npy.hpp"
 #include "tensor/value.hpp"
 
@@ -25,6 +26,23 @@ bool matches(std::string_view actual, std::string_view expected, const Tolerance
 
 Blindness blindness(std::string_view expected, const Tolerance& tolerance = {}) {
   return blindness_of(tensor(expected), tensor(expected).type.element, tolerance);
+}
+
+TEST(Deviation, IsTheLargestErrorOverTheLargestRightValue) {
+  const auto error = [](const char* actual, const char* right) { return deviation_of(tensor(actual), tensor(right)).relative(); };
+  EXPECT_EQ(error("2xf32=2 -8", "2xf32=1 -8"), 0.125);
+  EXPECT_EQ(error("2xf32=nan -inf", "2xf32=nan -inf"), 0);
+  EXPECT_EQ(error("2xf32=nan 1", "2xf32=1 1"), k_infinity);
+  EXPECT_EQ(error("1x2xf32=1", "2xf32=1"), k_infinity);
+  EXPECT_GT(error("1xi64=9007199254740993", "1xi64=9007199254740992"), 0);
+  EXPECT_EQ(unordered_deviation_of(tensor("1x2xf32=1 2"), tensor("2xf32=2 1")).relative(), 0);
+}
+
+TEST(Deviation, ANudgeMovesOnlyTheLastDigitOfFractions) {
+  const Tensor fractions = tensor("100xf16=0.3");
+  const double moved = deviation_of(nudged(fractions, 1), fractions).relative();
+  EXPECT_TRUE(moved > 0 && moved <= epsilon_of(type_named("f16"))) << moved;
+  EXPECT_EQ(nudged(tensor("100xf32=3"), 1).bytes, tensor("100xf32=3").bytes);
 }
 
 TEST(Tolerance, TheDefaultShrinksOnlyForSmallProbabilities) {

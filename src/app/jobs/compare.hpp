@@ -21,7 +21,6 @@ struct CompareOptions {
   SideOptions head;
   std::vector<Metric> metrics;
   bool always_measure = false;
-
 };
 
 Result<Conclusion> compare_subjects(const CompareOptions& options, Progress& progress);

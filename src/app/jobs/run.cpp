@@ -37,8 +37,8 @@ Result<Conclusion> run_subject(const Subject& subject, const RunOptions& options
   RunRequest request{.cases = starts_of(subject, toolchain),
                      .gates = plan.gates,
                      .shards = plan.shard.value_or(ShardRecord()).count,
-.explain = options.explain,
-.before_explaining = [&] { workspace->show_so_far(); }};
+                     .explain = options.explain,
+                     .before_explaining = [&] { workspace->show_so_far(); }};
   if (options.against_history && work.slurm_shards == 0) {
     request.history = TRY(timeline_in(history, workspace->record().revision.branch));
   }

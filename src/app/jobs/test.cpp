@@ -173,7 +173,8 @@ Result<Tested> test_folder(TestOptions options, Progress& progress) {
   const auto workspace = TRY(Workspace::open(RecordKind::test, shared.work, {}, *cache, progress));
   describe_run(workspace->record(), subject, toolchain, shared.work);
   workspace->record().warnings = warnings;
-  const TestRequest request{cases, toolchain, options.settings, shared.explain, [&] { workspace->show_so_far(); }};
+  const TestRequest request{cases, toolchain, options.settings, shared.explain,
+                            [&] { workspace->show_so_far(); }};
   TRY(workspace->run(ids_of(cases), [&] { run_tests(request, workspace->env(), workspace->sink()); }));
   tested.conclusion = workspace->finish(cases.size());
   return tested;

@@ -1,10 +1,10 @@
 #include "experiments/fault/explain_fault.hpp"
 
 #include "experiments/fault/good_side.hpp"
-#include "experiments/fault/kernel.hpp"
+#include "experiments/fault/cause/kernel.hpp"
 #include "experiments/fault/layers.hpp"
 #include "experiments/fault/locate.hpp"
-#include "experiments/fault/phase.hpp"
+#include "experiments/fault/cause/phase.hpp"
 #include "experiments/fault/reproducer.hpp"
 #include "experiments/fault/rounding.hpp"
 #include "experiments/fault/slow_kernel.hpp"
@@ -43,7 +43,8 @@ void suggest_tolerance(const Complaint& complaint, Fault& fault) {
       const double atol = parse_number<double>(fmt::format("{:.0e}", 2 * error)).value_or(error);
       fault.atol = std::max(fault.atol.value_or(0), atol);
     } else {
-      fault.int_atol = std::max(fault.int_atol.value_or(0), static_cast<std::uint64_t>(std::min(error, 1e18)));
+      fault.int_atol =
+        std::max(fault.int_atol.value_or(0), static_cast<std::uint64_t>(std::min(error, 1e18)));
     }
   }
 }
@@ -73,7 +74,8 @@ Result<Located> locate_difference(Inquest& inquest, const Complaint& complaint, 
     }
     return locate_wrong_values(inquest, complaint);
   }
-  if (has_nan(TRY(tensor_in(complaint.actual.values[complaint.worst()]))) && !std::isfinite(complaint.error())) {
+  if (has_nan(TRY(tensor_in(complaint.actual.values[complaint.worst()]))) &&
+      !std::isfinite(complaint.error())) {
     inquest.symptom.kind = nan;
     return locate_nan(inquest);
   }
@@ -81,7 +83,7 @@ Result<Located> locate_difference(Inquest& inquest, const Complaint& complaint, 
     return Located{FaultStatus::rounding};
   }
   return bad_input("no other build gives the expected values, so there is nothing to hold its inner "
-                                 "values to; check those, or give a --reference");
+                   "values to; check those, or give a --reference");
 }
 
 class FaultSearch {
@@ -92,11 +94,13 @@ public:
   Explanation explain(const Symptom& symptom, const Result<std::optional<Complaint>>& complaint) {
     m_bench.env().progress.begin("locating the fault of " + m_result.id, k_unknown_steps);
     if (const Result<> done = complaint ? search(symptom, *complaint) : Failed(complaint.error()); !done) {
-      m_fault.notes.push_back(fmt::format(
-        "It was not located: {}.", m_bench.is_out_of_time() ? k_cut_short : first_line(done.error().message)));
+      m_fault.notes.push_back(fmt::format("It was not located: {}.", m_bench.is_out_of_time()
+                                                                       ? k_cut_short
+                                                                       : first_line(done.error().message)));
       m_fault.compiles = m_bench.compiles();
     } else if (m_bench.is_out_of_time()) {
-      m_fault.notes.emplace_back("--search-budget or an interrupt ended the search, so this is what was known then.");
+      m_fault.notes.emplace_back(
+        "--search-budget or an interrupt ended the search, so this is what was known then.");
     }
     Explanation explanation{.tried = m_tried, .untried = 0, .fault = m_fault};
     if (m_fault.cure) {
@@ -115,7 +119,8 @@ private:
     if (symptom.kind != compile_failure && !called.empty()) {
       return {called};
     }
-    std::ranges::stable_partition(functions, [&](const std::string& name) { return name == m_run.spec().model.function; });
+    std::ranges::stable_partition(
+      functions, [&](const std::string& name) { return name == m_run.spec().model.function; });
     return functions;
   }
 
@@ -133,7 +138,8 @@ private:
         outcome = Failed(bad.error());
         continue;
       }
-      Inquest inquest{m_run, m_bench, symptom, std::move(*bad), complaint, {}, {}, k_beyond_rounding, m_fault};
+      Inquest inquest{m_run, m_bench, symptom,           std::move(*bad), complaint,
+                      {},    {},      k_beyond_rounding, m_fault};
       m_fault.model_operations = inquest.bad.graph.operations().size();
       const Result<Located> located = locate(inquest);
       if (located) {
@@ -174,7 +180,9 @@ private:
     }
     const Excerpt reproducer = TRY(readable_excerpt(inquest, *located.piece));
     m_result.repro = m_result.repro ? m_result.repro : new_repro_folder(m_run);
-    if (const Result<> written = m_result.repro ? write_reproducer(inquest, reproducer, *m_result.repro) : bad_input("it has no repro folder"); !written) {
+    if (const Result<> written = m_result.repro ? write_reproducer(inquest, reproducer, *m_result.repro)
+                                                : bad_input("it has no repro folder");
+        !written) {
       m_fault.notes.push_back(fmt::format("Its reproducer was not written: {}.", written.error().message));
     }
     confirm(inquest, *located.piece);
@@ -187,8 +195,9 @@ private:
 
   void confirm(const Inquest& inquest, const ir::Piece& piece) {
     if (inquest.symptom.kind == nan) {
-      m_fault.notes.emplace_back("This is where NaN first appears. No build without it was at hand, so it may "
-                                 "also be what the operation is defined to give for these inputs.");
+      m_fault.notes.emplace_back(
+        "This is where NaN first appears. No build without it was at hand, so it may "
+        "also be what the operation is defined to give for these inputs.");
     }
     if (!inquest.good || !inquest.good->twin || m_bench.is_out_of_time()) {
       return;
@@ -197,7 +206,8 @@ private:
     if (const Sign sign = look_on_good_side(inquest, piece); sign == Sign::shows) {
       m_fault.status = FaultStatus::unknown;
       m_fault.notes.push_back(fmt::format("Cut out, these operations go wrong on {} too, so they may not be "
-                                          "what the two sides differ in.", title));
+                                          "what the two sides differ in.",
+                                          title));
     } else if (sign == Sign::unknown && !m_bench.is_out_of_time()) {
       m_fault.notes.push_back(fmt::format("The reproducer could not be tried on {}.", title));
     }
@@ -275,16 +285,24 @@ Fault explain_slow_kernel(const FaultRequest& request, const std::string& kernel
   Fault fault;
   const auto cut_out = [&]() -> Result<> {
     const Call& call = run.prepared.call;
-    Inquest inquest{run, bench, {slow_kernel},
-                    TRY(specimen_of(recipe_of(run, "head"), TRY(print_model(run, bench)), call.function, call.inputs)),
-                    {}, {}, {}, k_beyond_rounding, fault};
+    Inquest inquest{
+      run,
+      bench,
+      {slow_kernel},
+      TRY(specimen_of(recipe_of(run, "head"), TRY(print_model(run, bench)), call.function, call.inputs)),
+      {},
+      {},
+      {},
+      k_beyond_rounding,
+      fault};
     fault.model_operations = inquest.bad.graph.operations().size();
     return cut_out_slow_kernel(inquest, kernel, *request.base, result.repro.value_or(""));
   };
   run.env().progress.working_on("cutting out " + kernel);
   if (const Result<> done = cut_out(); !done) {
-    fault.notes.push_back(fmt::format("Its slowest kernel was not cut out: {}.",
-                                      bench.is_out_of_time() ? k_cut_short : first_line(done.error().message)));
+    fault.notes.push_back(
+      fmt::format("Its slowest kernel was not cut out: {}.",
+                  bench.is_out_of_time() ? k_cut_short : first_line(done.error().message)));
   }
   fault.compiles = bench.compiles();
   return fault;

@@ -2,7 +2,7 @@
 
 // From a case that fails to the operations, the kernel and the pass, with a reproducer.
 
-#include "experiments/fault/cure.hpp"
+#include "experiments/fault/cause/cure.hpp"
 
 namespace paceline {
 

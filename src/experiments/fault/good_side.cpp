@@ -30,8 +30,9 @@ Result<std::vector<std::optional<ir::NodeId>>> places_in(const ir::Graph& theirs
   std::size_t paired = 0;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (const std::optional<std::size_t> place = pairs[i];
-        place && std::ranges::equal(ours.nodes[our_nodes[i]].op.results, theirs.nodes[their_nodes[*place]].op.results,
-                                    {}, &ir::Value::type, &ir::Value::type)) {
+        place &&
+        std::ranges::equal(ours.nodes[our_nodes[i]].op.results, theirs.nodes[their_nodes[*place]].op.results,
+                           {}, &ir::Value::type, &ir::Value::type)) {
       places[our_nodes[i]] = their_nodes[*place];
       ++paired;
     }
@@ -44,8 +45,8 @@ Result<std::vector<std::optional<ir::NodeId>>> places_in(const ir::Graph& theirs
 
 std::optional<std::vector<Value>> inputs_of(const Specimen& specimen) {
   std::vector<Value> inputs;
-  for (ir::NodeId id = 0; id < specimen.graph.nodes.size() && specimen.graph.nodes[id].role == ir::Role::argument;
-       ++id) {
+  for (ir::NodeId id = 0;
+       id < specimen.graph.nodes.size() && specimen.graph.nodes[id].role == ir::Role::argument; ++id) {
     if (!specimen.values.at.contains({id, 0})) {
       return std::nullopt;
     }
@@ -194,7 +195,8 @@ Result<bool> find_good_side(Inquest& inquest, const CaseRun* base) {
     Recipe recipe = recipe_of(run, "the target " + run.spec().model.reference.target);
     recipe.flags = {.compile = build->flags, .run = run_flags_of_reference(run.spec(), *build)};
     recipe.device = build->device;
-    if (recipe.flags.compile != inquest.bad.recipe.flags.compile || recipe.device.name != run.spec().device.name) {
+    if (recipe.flags.compile != inquest.bad.recipe.flags.compile ||
+        recipe.device.name != run.spec().device.name) {
       TRY(at(recipe.title, adopt(inquest, recipe, run.prepared.source.file, false)));
       return true;
     }
@@ -216,8 +218,8 @@ Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece) {
     }
     return theirs;
   };
-  const ir::Cut made =
-    twin.cut(piece_with(twin.flow_for(inquest.symptom.kind), placed(piece.operations), placed(piece.results)));
+  const ir::Cut made = twin.cut(
+    piece_with(twin.flow_for(inquest.symptom.kind), placed(piece.operations), placed(piece.results)));
   Result<Excerpt> excerpt = twin.excerpt_of(made, inquest.bench);
   const Result<Excerpt> ours = inquest.excerpt_of(piece);
   if (!excerpt || !ours || excerpt->result_count != ours->result_count) {
@@ -237,7 +239,8 @@ Recipes other_releases(const Recipe& recipe, Env& env) {
     builds.emplace_back([recipe, release, &env]() -> Result<Recipe> {
       Recipe other = with_default_flags(recipe, "IREE " + release);
       other.flags.run = {};
-      other.toolchain.compiler = TRY(find_compiler(release, env.cache, env.progress, env.settings.find_links));
+      other.toolchain.compiler =
+        TRY(find_compiler(release, env.cache, env.progress, env.settings.find_links));
       other.toolchain.runtime = TRY(find_runtime(release, env.cache, env.progress, env.settings.find_links));
       return other;
     });

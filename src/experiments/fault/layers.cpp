@@ -56,7 +56,8 @@ Result<KnownValues> values_from_runtime(const Frontend& frontend, const Inquest&
   KnownValues values{.folders = {folder}};
   for (const auto& [node, layer] : pair_with(layers, graph)) {
     for (const std::size_t index : graph.nodes[node].outputs) {
-      const TensorType declared = ir::passable_type(graph.value_at({node, index}).type).value_or(TensorType());
+      const TensorType declared =
+        ir::passable_type(graph.value_at({node, index}).type).value_or(TensorType());
       if (const auto value = value_for(*folder / layer_output_name(layer, index), declared,
                                        keeps_f64(inquest.bad.recipe.flags.compile))) {
         values.at[{node, index}] = *value;

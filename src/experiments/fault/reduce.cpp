@@ -238,9 +238,8 @@ Turn find_turn(std::size_t steps, const std::function<std::optional<bool>(std::s
     } else {
       turn.earliest = middle + 1;
     }
-    std::erase_if(open, [&](std::size_t step) {
-      return step == middle || step < turn.earliest || step >= turn.latest;
-    });
+    std::erase_if(
+      open, [&](std::size_t step) { return step == middle || step < turn.earliest || step >= turn.latest; });
   }
   return turn;
 }

@@ -24,7 +24,8 @@ Result<> choose_check(const Inquest& inquest, const Excerpt& excerpt, ReducedCas
   const std::size_t worst = reduced.checked.value_or(0);
   reduced.atol = std::min(deviations[worst].absolute / 2,
                           std::max(k_plainly_off, excerpt.limits[worst]) * deviations[worst].scale);
-  reduced.refuses_nan = !std::isfinite(deviations[worst].absolute) && !has_nan(TRY(tensor_in(excerpt.expected[worst])));
+  reduced.refuses_nan =
+    !std::isfinite(deviations[worst].absolute) && !has_nan(TRY(tensor_in(excerpt.expected[worst])));
   return {};
 }
 

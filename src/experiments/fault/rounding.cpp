@@ -7,10 +7,12 @@
 namespace paceline {
 namespace {
 
-Result<std::vector<Value>> with_each_tensor(std::vector<Value> values, const TempFolder& folder, Workbench& bench,
+Result<std::vector<Value>> with_each_tensor(std::vector<Value> values, const TempFolder& folder,
+                                            Workbench& bench,
                                             const std::function<Tensor(Tensor, std::size_t)>& change) {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (values[i].type.element.numbers == Numbers::real && values[i].type.element.bits > 0 && !values[i].storage) {
+    if (values[i].type.element.numbers == Numbers::real && values[i].type.element.bits > 0 &&
+        !values[i].storage) {
       values[i] = TRY(bench.store(change(TRY(tensor_in(values[i])), i), folder, i));
     }
   }
@@ -56,9 +58,9 @@ Result<Returned> widened_results(const Inquest& inquest, const ir::Piece& piece,
     ir::widen(made.module, narrow, type.name);
   }
   Excerpt excerpt = TRY(wide.excerpt_of(made, bench));
-  excerpt.inputs = TRY(with_each_tensor(excerpt.inputs, *excerpt.folder, bench, [&](Tensor input, std::size_t) {
-    return with_floats_as(std::move(input), type);
-  }));
+  excerpt.inputs =
+    TRY(with_each_tensor(excerpt.inputs, *excerpt.folder, bench,
+                         [&](Tensor input, std::size_t) { return with_floats_as(std::move(input), type); }));
   return bench.compile_and_call(has_narrow ? recipe : with_flags(recipe, flags_to_keep_f64()), excerpt);
 }
 
@@ -103,7 +105,9 @@ Result<bool> is_as_sensitive(const Inquest& inquest, const Complaint& complaint)
   }
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
     const auto folder = TRY(bench.scratch());
-    const auto nudge = [&](Tensor input, std::size_t index) { return nudged(std::move(input), seed + (3 * index)); };
+    const auto nudge = [&](Tensor input, std::size_t index) {
+      return nudged(std::move(input), seed + (3 * index));
+    };
     const double movement = TRY(movement_with(TRY(with_each_tensor(inputs, *folder, bench, nudge))));
     if (std::isfinite(movement) && k_about * movement >= error) {
       return true;
@@ -118,7 +122,8 @@ Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece) 
   const Excerpt excerpt = TRY(inquest.excerpt_of(piece));
   Complaint complaint{.expected = excerpt.expected};
   complaint.call = bench.call_of(recipe, excerpt, TRY(bench.compile(recipe, excerpt.file)).file);
-  complaint.actual = TRY(bench.call(complaint.call, recipe.toolchain, std::vector(excerpt.result_count, true)));
+  complaint.actual =
+    TRY(bench.call(complaint.call, recipe.toolchain, std::vector(excerpt.result_count, true)));
   complaint.deviations = TRY(deviations_of(complaint.actual.values, excerpt.expected));
 
   const double absolute = complaint.deviations[complaint.worst()].absolute;
@@ -134,7 +139,8 @@ Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece) 
   if (complaint.error() > std::min(k_most_rounding, k_beyond_rounding * count * epsilon)) {
     return Rounding::is_ruled_out;
   }
-  const bool is_plain = (inquest.good && inquest.good->has_other_source) || complaint.error() > 4 * std::sqrt(epsilon);
+  const bool is_plain =
+    (inquest.good && inquest.good->has_other_source) || complaint.error() > 4 * std::sqrt(epsilon);
   return judge_widened(inquest, piece, complaint)
     .value_or(is_plain ? Rounding::is_ruled_out : Rounding::may_be_the_cause);
 }

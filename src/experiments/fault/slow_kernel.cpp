@@ -1,6 +1,6 @@
 #include "experiments/fault/slow_kernel.hpp"
 
-#include "experiments/fault/kernel.hpp"
+#include "experiments/fault/cause/kernel.hpp"
 #include "experiments/fault/layers.hpp"
 #include "experiments/fault/reproducer.hpp"
 #include "stages/measure/contender.hpp"
@@ -10,7 +10,10 @@ namespace paceline {
 namespace {
 
 CaseStart start_of(const CaseRun& side, const Excerpt& excerpt, Clock::time_point deadline) {
-  CaseStart start{.spec = side.spec(), .toolchain = side.toolchain(), .label = side.label() + "/reduced", .deadline = deadline};
+  CaseStart start{.spec = side.spec(),
+                  .toolchain = side.toolchain(),
+                  .label = side.label() + "/reduced",
+                  .deadline = deadline};
   start.spec.model = {.name = side.spec().model.name,
                       .source = excerpt.file.string(),
                       .function = excerpt.function,
@@ -25,15 +28,16 @@ CaseStart start_of(const CaseRun& side, const Excerpt& excerpt, Clock::time_poin
 // As head / base, if head is shown to be slower.
 Result<double> slowdown_of(const Inquest& inquest, const Excerpt& excerpt, const CaseRun& base) {
   Env& env = inquest.bench.env();
-  std::vector<CaseRun> runs = start_runs(
-    {start_of(base, excerpt, inquest.bench.deadline()), start_of(inquest.run, excerpt, inquest.bench.deadline())}, env);
+  std::vector<CaseRun> runs = start_runs({start_of(base, excerpt, inquest.bench.deadline()),
+                                          start_of(inquest.run, excerpt, inquest.bench.deadline())},
+                                         env);
   Contender before(runs.front());
   Contender after(runs.back());
   if (prepare(runs.front()) && prepare(runs.back()) && before.verify() && after.verify() &&
       Contender::align(before, after, Metric::latency)) {
     const Settings& settings = env.settings;
-    PairedSampler pairs(Contender::samplers(before, after, Metric::latency), {settings.threshold, settings.margin},
-                        settings.budget, settings.seed);
+    PairedSampler pairs(Contender::samplers(before, after, Metric::latency),
+                        {settings.threshold, settings.margin}, settings.budget, settings.seed);
     pairs.take_pairs_until([](const PairedTest& test) { return test.verdict() != Verdict::inconclusive; });
     if (pairs.test().verdict() == Verdict::slower) {
       return pairs.test().ratio();

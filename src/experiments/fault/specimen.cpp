@@ -15,14 +15,16 @@ Result<std::shared_ptr<const Printed>> read_printed(TempFolder folder) {
 
 } // namespace
 
-Result<std::shared_ptr<const Printed>> print_source(Workbench& bench, const Recipe& recipe, const fs::path& file) {
-  return read_printed(
-    TRY(reprint(recipe.toolchain.compiler.value_or(Compiler()), file, Form::generic, bench.deadline(), bench.env())));
+Result<std::shared_ptr<const Printed>> print_source(Workbench& bench, const Recipe& recipe,
+                                                    const fs::path& file) {
+  return read_printed(TRY(reprint(recipe.toolchain.compiler.value_or(Compiler()), file, Form::generic,
+                                  bench.deadline(), bench.env())));
 }
 
-Result<std::shared_ptr<const Printed>> print_kernels(Workbench& bench, const Recipe& recipe, const fs::path& file,
-                                                     const FlagList& more) {
-  const FlagList flags = merge_flags(merge_flags(flags_to_stop_after("flow"), flags_for_generic_form()), more);
+Result<std::shared_ptr<const Printed>> print_kernels(Workbench& bench, const Recipe& recipe,
+                                                     const fs::path& file, const FlagList& more) {
+  const FlagList flags =
+    merge_flags(merge_flags(flags_to_stop_after("flow"), flags_for_generic_form()), more);
   CompilerOutput output = TRY(bench.run_compiler(bench.request_for(recipe, file, flags)));
   TRY(output.outcome);
   return read_printed(std::move(output.folder));
@@ -64,12 +66,12 @@ Flow Specimen::flow_for(Symptom::Kind kind) const {
     const bool can_pass = !node.outputs.empty();
     const bool is_known = knows(flow.size());
     const bool is_failure = kind == compile_failure || kind == run_failure;
-    flow.push_back({.inputs = node.inputs,
-                    .is_operation = node.role == ir::Role::operation,
-                    .is_constant = node.is_constant,
-                    .can_feed = kind == compile_failure ? can_pass : is_known,
-                    .can_return = kind == wrong_values ? is_known
-                                                       : can_pass || (is_failure && node.op.results.empty())});
+    flow.push_back(
+      {.inputs = node.inputs,
+       .is_operation = node.role == ir::Role::operation,
+       .is_constant = node.is_constant,
+       .can_feed = kind == compile_failure ? can_pass : is_known,
+       .can_return = kind == wrong_values ? is_known : can_pass || (is_failure && node.op.results.empty())});
   }
   return flow;
 }
@@ -82,7 +84,8 @@ ir::Nodes Specimen::watched() const {
     return node.is_constant && type.is_static() && type.byte_count() > k_large;
   };
   ir::Nodes nodes = with_ancestors(flow_for(Symptom::Kind::compile_failure), graph.exits());
-  std::erase_if(nodes, [&](ir::NodeId id) { return graph.nodes[id].outputs.empty() || is_weight(graph.nodes[id]); });
+  std::erase_if(nodes,
+                [&](ir::NodeId id) { return graph.nodes[id].outputs.empty() || is_weight(graph.nodes[id]); });
   return nodes;
 }
 
@@ -122,8 +125,8 @@ Result<KnownValues> Specimen::observe(const ir::Nodes& nodes, Workbench& bench) 
   return observed;
 }
 
-Result<Specimen> specimen_of(Recipe recipe, std::shared_ptr<const Printed> source, const std::string& function,
-                             const std::optional<std::vector<Value>>& inputs) {
+Result<Specimen> specimen_of(Recipe recipe, std::shared_ptr<const Printed> source,
+                             const std::string& function, const std::optional<std::vector<Value>>& inputs) {
   ir::Graph graph = TRY(ir::graph_of(source->program.module, function));
   Specimen specimen{std::move(recipe), std::move(source), function, std::move(graph)};
   if (!inputs) {

@@ -14,10 +14,11 @@ struct Printed {
   ir::Program program;
 };
 
-Result<std::shared_ptr<const Printed>> print_source(Workbench& bench, const Recipe& recipe, const fs::path& file);
+Result<std::shared_ptr<const Printed>> print_source(Workbench& bench, const Recipe& recipe,
+                                                    const fs::path& file);
 // The same once its kernels have been formed.
-Result<std::shared_ptr<const Printed>> print_kernels(Workbench& bench, const Recipe& recipe, const fs::path& file,
-                                                     const FlagList& more = {});
+Result<std::shared_ptr<const Printed>> print_kernels(Workbench& bench, const Recipe& recipe,
+                                                     const fs::path& file, const FlagList& more = {});
 
 struct KnownValues {
   std::map<ir::Port, Value> at;
@@ -52,7 +53,7 @@ struct Specimen {
 };
 
 // Without `inputs` its pieces can only be compiled.
-Result<Specimen> specimen_of(Recipe recipe, std::shared_ptr<const Printed> source, const std::string& function,
-                             const std::optional<std::vector<Value>>& inputs);
+Result<Specimen> specimen_of(Recipe recipe, std::shared_ptr<const Printed> source,
+                             const std::string& function, const std::optional<std::vector<Value>>& inputs);
 
 } // namespace paceline

@@ -20,8 +20,9 @@ Symptom symptom_of(const CaseRun& run, Duration budget) {
     // A search needs about this many tries that run to their end.
     constexpr int k_tries = 20;
     const Settings& settings = run.env().settings;
-    symptom.timeout = std::min(is_of_compile ? settings.compile_timeout : settings.run_timeout,
-                               std::max<Duration>(std::chrono::round<std::chrono::seconds>(budget / k_tries), 10s));
+    symptom.timeout =
+      std::min(is_of_compile ? settings.compile_timeout : settings.run_timeout,
+               std::max<Duration>(std::chrono::round<std::chrono::seconds>(budget / k_tries), 10s));
   }
   return symptom;
 }
@@ -40,7 +41,8 @@ Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom&
   }
   complaint.call.deadline = bench.deadline();
   complaint.call.call.inputs = TRY(settle_values(store, complaint.call.call.inputs));
-  complaint.expected = missed != nullptr ? missed->outputs : TRY(settle_values(store, run.prepared.expected.values));
+  complaint.expected =
+    missed != nullptr ? missed->outputs : TRY(settle_values(store, run.prepared.expected.values));
   std::vector wanted(std::max(complaint.expected.size(), run.prepared.call.result_count), true);
   for (std::size_t i = 0; i < complaint.expected.size(); ++i) {
     wanted[i] = complaint.expected[i].form != ValueForm::ignored;

@@ -25,7 +25,8 @@ Result<Tensor> tensor_in(const Value& value) {
   return load_value(value, element_type_named("f64").value_or(ElementType()));
 }
 
-Result<std::vector<Deviation>> deviations_of(const std::vector<Value>& actual, const std::vector<Value>& right) {
+Result<std::vector<Deviation>> deviations_of(const std::vector<Value>& actual,
+                                             const std::vector<Value>& right) {
   std::vector<Deviation> deviations(actual.size());
   for (std::size_t i = 0; i < std::min(actual.size(), right.size()); ++i) {
     if (actual[i].form != ValueForm::ignored && right[i].form != ValueForm::ignored) {
@@ -50,7 +51,8 @@ Result<Value> Workbench::store(const Tensor& tensor, const TempFolder& folder, s
   return Value{is_raw ? ValueForm::raw_file : ValueForm::npy_first, tensor.type, file.string()};
 }
 
-CompileRequest Workbench::request_for(const Recipe& recipe, const fs::path& file, const FlagList& more) const {
+CompileRequest Workbench::request_for(const Recipe& recipe, const fs::path& file,
+                                      const FlagList& more) const {
   return {.compiler = recipe.toolchain.compiler,
           .source = file,
           .flags = merge_flags(recipe.flags.compile, more),
@@ -64,7 +66,8 @@ Result<CompilerOutput> Workbench::run_compiler(const CompileRequest& request) {
   return paceline::run_compiler(request, m_env);
 }
 
-Result<Module> Workbench::compile(const Recipe& recipe, const fs::path& file, std::optional<Duration> timeout) {
+Result<Module> Workbench::compile(const Recipe& recipe, const fs::path& file,
+                                  std::optional<Duration> timeout) {
   ++m_compiles;
   CompileRequest request = request_for(recipe, file);
   request.timeout = timeout;
@@ -101,7 +104,8 @@ Result<Returned> Workbench::call(const ModuleCall& what, const Toolchain& toolch
 
 Result<Returned> Workbench::compile_and_call(const Recipe& recipe, const Excerpt& excerpt) {
   const Module module = TRY(compile(recipe, excerpt.file));
-  return call(call_of(recipe, excerpt, module.file), recipe.toolchain, std::vector(excerpt.result_count, true));
+  return call(call_of(recipe, excerpt, module.file), recipe.toolchain,
+              std::vector(excerpt.result_count, true));
 }
 
 Result<bool> Workbench::shows(const Symptom& symptom, const Recipe& recipe, const Excerpt& excerpt) {

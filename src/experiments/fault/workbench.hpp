@@ -41,7 +41,8 @@ struct Returned {
 };
 
 // Nothing deviates where either has no tensor.
-Result<std::vector<Deviation>> deviations_of(const std::vector<Value>& actual, const std::vector<Value>& right);
+Result<std::vector<Deviation>> deviations_of(const std::vector<Value>& actual,
+                                             const std::vector<Value>& right);
 Result<Tensor> tensor_in(const Value& value);
 
 // What goes wrong.

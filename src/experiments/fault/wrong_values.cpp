@@ -78,9 +78,10 @@ private:
     const auto piece =
       find_hidden(m_inquest, m_flow, m_reducer, sources_of_output(m_inquest, m_complaint.worst()));
     if (!piece) {
-      return unless_sensitive(m_complaint.is_first_call
-                                ? "no piece of the source gives wrong values, not even the whole function"
-                                : "no value is wrong in the first call; only an argument, or a later call, is");
+      return unless_sensitive(
+        m_complaint.is_first_call
+          ? "no piece of the source gives wrong values, not even the whole function"
+          : "no value is wrong in the first call; only an argument, or a later call, is");
     }
     return judged(*piece);
   }
@@ -109,7 +110,8 @@ private:
       roughest = roughest.value_or(found.piece.value_or(ir::Piece()));
     }
     if (!local) {
-      doubt = "its operations could not be tried one by one: " + std::string(first_line(local.error().message));
+      doubt =
+        "its operations could not be tried one by one: " + std::string(first_line(local.error().message));
     }
     if (doubt || m_inquest.bench.is_out_of_time()) {
       return unless_sensitive(doubt.value_or(""));
@@ -223,7 +225,8 @@ Result<Located> locate_nan(Inquest& inquest) {
   KnownValues observed = TRY(bad.observe(bad.watched(), inquest.bench));
   inquest.report("read every value");
   const Flow all = bad.flow_for(Symptom::Kind::nan);
-  const ir::Nodes last = sources_of_output(inquest, inquest.complaint ? inquest.complaint->worst() : SIZE_MAX);
+  const ir::Nodes last =
+    sources_of_output(inquest, inquest.complaint ? inquest.complaint->worst() : SIZE_MAX);
   const ir::Nodes behind = with_ancestors(all, last);
   ir::Nodes with_nan;
   for (const auto& [port, value] : observed.at) {
@@ -231,7 +234,8 @@ Result<Located> locate_nan(Inquest& inquest) {
       with_nan.push_back(port.node);
     }
   }
-  std::erase_if(observed.at, [&](const auto& known) { return std::ranges::binary_search(with_nan, known.first.node); });
+  std::erase_if(observed.at,
+                [&](const auto& known) { return std::ranges::binary_search(with_nan, known.first.node); });
   bad.values.add(observed);
 
   // A NaN that is masked out later does no harm, so the search goes back from the output.

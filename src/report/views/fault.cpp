@@ -22,16 +22,20 @@ void add_rows(Table& table, const std::string& label, const Strings& items, Tone
 }
 
 Table facts_of(const Fault& fault) {
-  const auto listed = [](const std::optional<std::string>& item) { return item ? Strings{*item} : Strings(); };
+  const auto listed = [](const std::optional<std::string>& item) {
+    return item ? Strings{*item} : Strings();
+  };
   Strings operations(fault.operations.size());
   std::ranges::transform(fault.operations, operations.begin(), describe_operation);
   Table table{{{""}, {""}}};
-  add_rows(table, fault.status == FaultStatus::rounding ? "arises in" : "operations", operations, Tone::strong);
+  add_rows(table, fault.status == FaultStatus::rounding ? "arises in" : "operations", operations,
+           Tone::strong);
   add_rows(table, fault.kernels_are_candidates ? "may be in" : "kernel", fault.kernels);
   add_rows(table, "phase", listed(fault.phase));
   add_rows(table, "pass", listed(fault.pass));
   if (fault.cure) {
-    add_rows(table, "cured by", {(fault.cure->undo ? "leaving out " : "") + join(fault.cure->flags, " ")}, Tone::good);
+    add_rows(table, "cured by", {(fault.cure->undo ? "leaving out " : "") + join(fault.cure->flags, " ")},
+             Tone::good);
   }
   if (fault.slowdown) {
     add_rows(table, "alone", {fmt::format("{:.3g}x as slow as on base", *fault.slowdown)});
@@ -53,9 +57,9 @@ Strings sentences_of(const Fault& fault) {
     sentences.push_back(options.empty() ? "No tolerance would fit, since an output is not finite."
                                         : fmt::format("It would pass with {}.", join(options, " ")));
   }
-  // Where a cure and the compiler part, the compiler's fault is; another build may just take another way.
-  if (fault.parts_from && (!fault.cure || fault.cure->undo || !contains(join(fault.cure->flags, " "), "=false"))) {
-    sentences.push_back(fmt::format("That is where it parts from {}. The mistake itself may come later.", *fault.parts_from));
+  if (fault.parts_from) {
+    sentences.push_back(fmt::format("That {} is where it parts from {}.", fault.pass ? "pass" : "phase",
+                                    fault.cure ? "the cured build" : *fault.parts_from));
   }
   append(sentences, fault.notes);
   return sentences;
@@ -64,8 +68,8 @@ Strings sentences_of(const Fault& fault) {
 std::string verdict_of(const Fault& fault) {
   switch (fault.status) {
   case FaultStatus::located:
-    return fmt::format("{} in {} of {}", fault.slowdown ? "the slow kernel is" : "the fault is", fault.operations.size(),
-                       count_of(fault.model_operations, "operation"));
+    return fmt::format("{} in {} of {}", fault.slowdown ? "the slow kernel is" : "the fault is",
+                       fault.operations.size(), count_of(fault.model_operations, "operation"));
   case FaultStatus::rounding:
     return "the difference is rounding, and no fault";
   case FaultStatus::unknown:
@@ -109,7 +113,9 @@ void add_faults(Document& document, const Record& record) {
     }
   }
   if (has_unexplained && record.command != RecordKind::build && !has(record.arguments, "--explain")) {
-    append(document, {SectionEnd{}, line_of("Add --explain to find the faulty operations and cut out a reproducer.", Tone::muted)});
+    append(document,
+           {SectionEnd{},
+            line_of("Add --explain to find the faulty operations and cut out a reproducer.", Tone::muted)});
   }
 }
 
@@ -126,14 +132,16 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   if (failure != nullptr) {
     symptom = failure->kind == ErrorKind::mismatch
                 ? "Wrong output"
-                : fmt::format("{} fails ({})", failure->stage == Stage::compile ? "Compile" : "Run", failure->signature);
+                : fmt::format("{} fails ({})", failure->stage == Stage::compile ? "Compile" : "Run",
+                              failure->signature);
   }
   Document document{Heading{fmt::format("{} for {}", symptom, list_ids(kinds))}};
   // The head of a bisection's record is its newest version, and so only the script tells which this is.
   const bool knows_version = record.toolchains.head && record.command != RecordKind::bisect;
-  document.emplace_back(line_of(fmt::format("This happens{} on {}. The reproducer has {} of the model's {}.",
-                                            knows_version ? " with " + describe_toolchain(*record.toolchains.head) : "",
-                                            result.machine, fault.operations.size(), count_of(fault.model_operations, "operation"))));
+  document.emplace_back(line_of(
+    fmt::format("This happens{} on {}. The reproducer has {} of the model's {}.",
+                knows_version ? " with " + describe_toolchain(*record.toolchains.head) : "", result.machine,
+                fault.operations.size(), count_of(fault.model_operations, "operation"))));
   if (failure != nullptr) {
     append(document, {line_of("The whole model gives:"), Quote{failure->message}});
   }
@@ -143,8 +151,9 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   for (const std::string& sentence : sentences_of(fault)) {
     document.emplace_back(line_of(sentence));
   }
-  append(document, {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
-                    Quote{std::string(trim(script))}, line_of("This is its model.mlir:"), Quote{excerpt_of(source)}});
+  append(document,
+         {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
+          Quote{std::string(trim(script))}, line_of("This is its model.mlir:"), Quote{excerpt_of(source)}});
   return render_markdown(document);
 }
 

@@ -164,7 +164,8 @@ Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std:
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted) {
   Outputs outputs;
   for (const Value& value : TRY(produce_output_files(runner, wanted))) {
-    outputs.push_back(value.names_file() ? std::optional(TRY(load_value(value, value.type.element))) : std::nullopt);
+    outputs.push_back(value.names_file() ? std::optional(TRY(load_value(value, value.type.element)))
+                                         : std::nullopt);
   }
   return outputs;
 }

@@ -18,7 +18,7 @@ constexpr std::array k_frontends{
            .runtime = "onnxruntime",
            .runtime_title = "ONNX Runtime",
            .runtime_package = "onnxruntime",
-.layers_package = "onnx",
+           .layers_package = "onnx",
            .runtime_script = run_onnxruntime_script},
 };
 

@@ -14,8 +14,8 @@ Result<PythonVenv> runtime_venv(const Frontend& frontend, Env& env) {
 }
 
 // Puts the script and the call's inputs into `folder`. The command still lacks its task.
-Result<Command> script_command(const Frontend& frontend, const PythonVenv& venv, const fs::path& source, const Call& call,
-                               const fs::path& folder, Env& env) {
+Result<Command> script_command(const Frontend& frontend, const PythonVenv& venv, const fs::path& source,
+                               const Call& call, const fs::path& folder, Env& env) {
   for (std::size_t i = 0; const Value& input : call.inputs) {
     TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
   }
@@ -88,7 +88,8 @@ Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& 
                                       Env& env) {
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const TempFolder work = TRY(env.artifacts.scratch());
-    Command command = TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
+    Command command =
+      TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
     command.argv.emplace_back("outputs");
     const SharedLease host = TRY(Machine::this_host().share(env.locks));
     TRY(run_script(frontend, command));
@@ -121,7 +122,8 @@ Result<Yardstick> time_reference(const Frontend& frontend, const fs::path& sourc
   const std::uint64_t cores = transport.cores.empty() ? physical_cores() : transport.cores.size();
   const std::uint64_t threads = worker_count(spec.flags, driver_name(spec.device)).value_or(cores);
   const TempFolder work = TRY(env.artifacts.scratch());
-  Command command = TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
+  Command command =
+    TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
   append(command.argv, {"time", std::to_string(threads)});
   if (is_direct(transport)) {
     command.cores = transport.cores;

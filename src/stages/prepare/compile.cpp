@@ -108,7 +108,7 @@ private:
                         .folder = folder,
                         .limits = limits.ending_by(m_request.deadline),
                         .private_network = m_compiler.traced,
- .capture_limit = m_request.log_limit});
+                        .capture_limit = m_request.log_limit});
   }
 
   Failed failure(const ProcessResult& process) const {

@@ -20,7 +20,7 @@ struct CompileRequest {
   Dispatches dispatches = Dispatches::counted;
   BadSource bad_source = BadSource::users_mistake;
   Deadline deadline;
-  std::optional<Duration> timeout;                  // in place of the usual one
+  std::optional<Duration> timeout; // in place of the usual one
   std::size_t log_limit = Command().capture_limit;
 };
 

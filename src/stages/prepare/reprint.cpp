@@ -5,20 +5,22 @@
 
 namespace paceline {
 
-Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, Form form, const Deadline& deadline,
-                           Env& env) {
+Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, Form form,
+                           const Deadline& deadline, Env& env) {
   const fs::path program = compiler.program.parent_path() / "iree-opt";
   if (!is_file(program)) {
-    return fail(ErrorKind::unavailable, "there is no iree-opt beside {}; build that too", display_path(compiler.program));
+    return fail(ErrorKind::unavailable, "there is no iree-opt beside {}; build that too",
+                display_path(compiler.program));
   }
   TempFolder folder = TRY(env.artifacts.scratch());
   TRY(make_symlink(source, folder / fixed_source_name(source)));
   const FlagList flags = form == Form::generic ? flags_for_generic_form() : FlagList();
-  const ProcessResult process = TRY(run_process({.argv = compile_command(program, source, flags),
-                                                 .folder = folder.path(),
-                                                 .limits = ProcessLimits{env.settings.compile_timeout + 1min}.ending_by(deadline),
-                                                 .private_network = compiler.traced || has_tracy(program),
-                                                 .is_cleanup = !deadline}));
+  const ProcessResult process =
+    TRY(run_process({.argv = compile_command(program, source, flags),
+                     .folder = folder.path(),
+                     .limits = ProcessLimits{env.settings.compile_timeout + 1min}.ending_by(deadline),
+                     .private_network = compiler.traced || has_tracy(program),
+                     .is_cleanup = !deadline}));
   if (!process.succeeded()) {
     return Failed(diagnose(process, ToolFamily::compiler, "iree-opt"));
   }

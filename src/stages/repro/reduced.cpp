@@ -9,7 +9,9 @@ std::string within_limits(const ReducedCase& reduced, std::string command) {
   if (reduced.timeout) {
     command = fmt::format("timeout {:g} {}", Seconds(*reduced.timeout).count(), command);
   }
-  return reduced.memory_limit == 0 ? command : fmt::format("(ulimit -d {} && {})", reduced.memory_limit / 1024, command);
+  return reduced.memory_limit == 0
+           ? command
+           : fmt::format("(ulimit -d {} && {})", reduced.memory_limit / 1024, command);
 }
 
 FlagList flags_to_check(const ReducedCase& reduced, std::vector<Value> expected) {
@@ -20,7 +22,8 @@ FlagList flags_to_check(const ReducedCase& reduced, std::vector<Value> expected)
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (reduced.checked.value_or(i) != i) {
       expected[i] = {ValueForm::ignored};
-    } else if (const ElementType& type = expected[i].type.element; type.numbers == Numbers::real && type.bits >= 16) {
+    } else if (const ElementType& type = expected[i].type.element;
+               type.numbers == Numbers::real && type.bits >= 16) {
       floats.insert(type.name);
     }
   }
@@ -46,14 +49,16 @@ Result<Strings> run_commands(const ReducedCase& reduced, ReproFolder& folder) {
                 "if grep -v '^EXEC' output.txt | grep -qi nan; then echo 'the output has a NaN'; exit 1; fi"};
   }
   if (!reduced.refuses_nan || reduced.atol) {
-    commands.push_back(within_limits(reduced, command(RuntimeTool::run_module, flags_to_check(reduced, expected))));
+    commands.push_back(
+      within_limits(reduced, command(RuntimeTool::run_module, flags_to_check(reduced, expected))));
   }
   return commands;
 }
 
 } // namespace
 
-Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, const std::string& script, Env& env) {
+Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, const std::string& script,
+                       Env& env) {
   ReproFolder files(env.out, folder);
   const std::string source = TRY(files.take(reduced.source, "model"));
   const FlagList flags = TRY(placed(reduced.what.flags.compile, files.taking()));
@@ -66,7 +71,8 @@ Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, co
   if (script == "repro.sh") {
     TRY(files.write_versions(reduced.toolchain));
   }
-  return files.write_script(fmt::format("{}\n{}", reduced.symptom, note_on_tools(reduced.toolchain)), commands, script);
+  return files.write_script(fmt::format("{}\n{}", reduced.symptom, note_on_tools(reduced.toolchain)),
+                            commands, script);
 }
 
 } // namespace paceline

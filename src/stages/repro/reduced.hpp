@@ -11,7 +11,7 @@ struct ReducedCase {
   Toolchain toolchain;
   ModuleCall what;
   std::string symptom;
-  Stage last_step = Stage::run; // or `compile`, or `measure`
+  Stage last_step = Stage::run;    // or `compile`, or `measure`
   std::optional<Duration> timeout; // for that step
   std::uint64_t memory_limit = 0;  // the same
 
@@ -22,6 +22,7 @@ struct ReducedCase {
 };
 
 // Into `folder` below the output folder, with a script that exits 0 only once the symptom is gone.
-Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, const std::string& script, Env& env);
+Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, const std::string& script,
+                       Env& env);
 
 } // namespace paceline

@@ -25,8 +25,10 @@ public:
       TRY(add_runs(module, reached >= Stage::measure ? Timing::always : timing));
     }
     TRY(m_folder.write_versions(m_run.toolchain()));
-    return m_folder.write_script(fmt::format("{}{}\n{}", m_run.id(), failed != nullptr ? ": " + failed->failure.message : "",
-                                             note_on_tools(m_run.toolchain())), m_commands);
+    return m_folder.write_script(fmt::format("{}{}\n{}", m_run.id(),
+                                             failed != nullptr ? ": " + failed->failure.message : "",
+                                             note_on_tools(m_run.toolchain())),
+                                 m_commands);
   }
 
 private:
@@ -90,11 +92,13 @@ private:
                               "NaN. If it passes, compare its output by eye.");
     }
     const std::string program = TRY(run_module_program());
-    m_commands.push_back(launched_on(m_run.spec().device, program, runtime_arguments(RuntimeTool::run_module, invocation, checks)));
+    m_commands.push_back(launched_on(m_run.spec().device, program,
+                                     runtime_arguments(RuntimeTool::run_module, invocation, checks)));
     if (timing == Timing::always) {
       m_commands.back() += " --output_max_element_count=8 >run.txt || cat run.txt";
       const RuntimeTool tool = RuntimeTool::benchmark_module;
-      m_commands.push_back(launched_on(m_run.spec().device, name_of(tool), runtime_arguments(tool, invocation)));
+      m_commands.push_back(
+        launched_on(m_run.spec().device, name_of(tool), runtime_arguments(tool, invocation)));
     }
     return {};
   }
@@ -138,12 +142,12 @@ Result<std::string> write_pair_repro(const CaseRun& base, const CaseRun& head) {
     commands.push_back(fmt::format(R"(echo "== {1}"; PATH=${{{0}:+${0}:}}$PATH sh {1}/repro.sh{2})", variable,
                                    side, run == &base ? " || true" : ""));
   }
-  TRY(ReproFolder(head.env().out, name).write_script(
-                   fmt::format("{}: base, and then head.\nBASE_BIN and HEAD_BIN name folders with each "
-                               "side's IREE tools. Without them, two different\n"
-                               "releases are installed with pip, and otherwise PATH is used.",
-                               head.id()),
-                   commands));
+  TRY(ReproFolder(head.env().out, name)
+        .write_script(fmt::format("{}: base, and then head.\nBASE_BIN and HEAD_BIN name folders with each "
+                                  "side's IREE tools. Without them, two different\n"
+                                  "releases are installed with pip, and otherwise PATH is used.",
+                                  head.id()),
+                      commands));
   return name;
 }
 

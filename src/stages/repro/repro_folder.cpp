@@ -52,11 +52,12 @@ Result<> ReproFolder::write_versions(const Toolchain& tools) {
   const Version compiler = tools.compiler.value_or(Compiler()).version;
   const Version runtime = tools.runtime.value_or(Runtime()).version;
   return m_out.write(m_name + "/versions.txt",
-                     fmt::format("compiler: {} {}\nruntime: {} {}\nhost: {}\n", compiler.number, compiler.commit,
-                                 runtime.number, runtime.commit, host_label()));
+                     fmt::format("compiler: {} {}\nruntime: {} {}\nhost: {}\n", compiler.number,
+                                 compiler.commit, runtime.number, runtime.commit, host_label()));
 }
 
-Result<> ReproFolder::write_script(std::string_view comment, const Strings& commands, const std::string& name) {
+Result<> ReproFolder::write_script(std::string_view comment, const Strings& commands,
+                                   const std::string& name) {
   const fs::path file = TRY(m_out.claim(fmt::format("{}/{}", m_name, name)));
   TRY(write_file(file, fmt::format("#!/bin/sh\n{}\nset -e\ncd \"$(dirname \"$0\")\"\n{}\n",
                                    commented("#", comment), join(commands, "\n"))));
@@ -83,7 +84,8 @@ Strings wheels_of(const Toolchain& tools) {
 
 std::string note_on_tools(const Toolchain& tools) {
   const Strings wheels = wheels_of(tools);
-  return "It uses the IREE tools on PATH" + (wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " "));
+  return "It uses the IREE tools on PATH" +
+         (wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " "));
 }
 
 // PATH is how the script's user chooses the tools, so it stays theirs.

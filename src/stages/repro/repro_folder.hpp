@@ -20,7 +20,8 @@ public:
   PlaceFile taking(const fs::path& own_module = {});
 
   Result<> write_versions(const Toolchain& tools);
-  Result<> write_script(std::string_view comment, const Strings& commands, const std::string& name = "repro.sh");
+  Result<> write_script(std::string_view comment, const Strings& commands,
+                        const std::string& name = "repro.sh");
 
 private:
   OutputFolder& m_out;

@@ -1,4 +1,4 @@
-#include "experiments/fault/cure.hpp"
+#include "experiments/fault/cause/cure.hpp"
 
 #include "base/parallel.hpp"
 #include "experiments/flag_search.hpp"
@@ -33,14 +33,16 @@ std::vector<Candidate> candidates_for(const Inquest& inquest, const FlagList& us
 
 Recipe recipe_with(const Candidate& candidate, Recipe recipe) {
   recipe.flags = flags_with(candidate, {}, recipe.flags);
-  recipe.title = fmt::format("a build with{} {}", candidate.undone.empty() ? "" : "out", join(candidate.flags(), " "));
+  recipe.title =
+    fmt::format("a build with{} {}", candidate.undone.empty() ? "" : "out", join(candidate.flags(), " "));
   return recipe;
 }
 
 } // namespace
 
-std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproducer, const FlagList& users_flags,
-                                const PassesWith& passes_with, std::vector<Experiment>& tried) {
+std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproducer,
+                                const FlagList& users_flags, const PassesWith& passes_with,
+                                std::vector<Experiment>& tried) {
   Workbench& bench = inquest.bench;
   std::vector<Candidate> candidates = candidates_for(inquest, users_flags);
   std::erase_if(candidates, [&](const Candidate& candidate) {
@@ -52,7 +54,8 @@ std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproduce
     rest = rest.subspan(batch.size());
     std::vector<Sign> signs(batch.size(), Sign::unknown);
     parallel_for(batch.size(), batch.size(), [&](std::size_t index) {
-      signs[index] = bench.look_for(inquest.symptom, recipe_with(batch[index], inquest.bad.recipe), reproducer);
+      signs[index] =
+        bench.look_for(inquest.symptom, recipe_with(batch[index], inquest.bad.recipe), reproducer);
     });
     for (std::size_t i = 0; i < batch.size() && !bench.is_out_of_time(); ++i) {
       const Recipe recipe = recipe_with(batch[i], inquest.bad.recipe);
@@ -65,7 +68,8 @@ std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproduce
         experiment.reason = "cures the reproducer, but was not shown to cure the model";
         first_right = first_right.value_or(recipe);
       }
-      inquest.report(fmt::format("{}: {}", experiment.change, experiment.restored ? "cures it" : experiment.reason));
+      inquest.report(
+        fmt::format("{}: {}", experiment.change, experiment.restored ? "cures it" : experiment.reason));
       tried.push_back(experiment);
       if (experiment.restored) {
         inquest.fault.cure = {batch[i].flags(), !batch[i].undone.empty()};

@@ -1,4 +1,4 @@
-#include "experiments/fault/phase.hpp"
+#include "experiments/fault/cause/phase.hpp"
 
 #include "base/parallel.hpp"
 #include "diagnose/crash.hpp"
@@ -46,23 +46,26 @@ Result<Halt> find_halt(const Inquest& inquest, const Excerpt& reproducer, std::o
 }
 
 // Whether `good` goes wrong when it takes over from this text.
-std::optional<bool> is_spoilt(const Inquest& inquest, Excerpt excerpt, const Recipe& good, const fs::path& text,
-                              std::string_view finished_phase) {
+std::optional<bool> is_spoilt(const Inquest& inquest, Excerpt excerpt, const Recipe& good,
+                              const fs::path& text, std::string_view finished_phase) {
   excerpt.file = text;
-  const Sign sign =
-    inquest.bench.is_out_of_time()
-      ? Sign::unknown
-      : inquest.bench.look_for(inquest.symptom, with_flags(good, flags_to_resume_after(finished_phase)), excerpt);
+  const Sign sign = inquest.bench.is_out_of_time()
+                      ? Sign::unknown
+                      : inquest.bench.look_for(
+                          inquest.symptom, with_flags(good, flags_to_resume_after(finished_phase)), excerpt);
   return sign == Sign::unknown ? std::nullopt : std::optional(sign == Sign::shows);
 }
 
 // `before` is the text that the phase starts from.
-Result<std::optional<std::string>> parting_pass(const Inquest& inquest, const Excerpt& reproducer, const Recipe& good,
-                                                const fs::path& before, std::size_t phase) {
+Result<std::optional<std::string>> parting_pass(const Inquest& inquest, const Excerpt& reproducer,
+                                                const Recipe& good, const fs::path& before,
+                                                std::size_t phase) {
   Workbench& bench = inquest.bench;
   const std::string_view previous = phase == 0 ? "start" : k_compiler_phases[phase - 1];
-  FlagList flags = merge_flags(flags_to_resume_after(previous), flags_to_stop_after(k_compiler_phases[phase]));
-  CompileRequest request = bench.request_for(inquest.bad.recipe, before, merge_flags(flags, flags_to_print_each_change()));
+  FlagList flags =
+    merge_flags(flags_to_resume_after(previous), flags_to_stop_after(k_compiler_phases[phase]));
+  CompileRequest request =
+    bench.request_for(inquest.bad.recipe, before, merge_flags(flags, flags_to_print_each_change()));
   request.log_limit = k_longest_log;
   const CompilerOutput output = TRY(bench.run_compiler(request));
   TRY(output.outcome);
@@ -78,7 +81,8 @@ Result<std::optional<std::string>> parting_pass(const Inquest& inquest, const Ex
              ? is_spoilt(inquest, reproducer, good, file, previous)
              : std::nullopt;
   });
-  return turn.is_exact() && turn.latest < dumps.size() ? std::optional(dumps[turn.latest].pass) : std::nullopt;
+  return turn.is_exact() && turn.latest < dumps.size() ? std::optional(dumps[turn.latest].pass)
+                                                       : std::nullopt;
 }
 
 } // namespace
@@ -105,8 +109,8 @@ void name_failing_pass(const Inquest& inquest, const Excerpt& reproducer) {
 
 void name_parting_pass(const Inquest& inquest, const Excerpt& reproducer, const Recipe& good) {
   Workbench& bench = inquest.bench;
-  const Result<CompilerOutput> output =
-    bench.run_compiler(bench.request_for(inquest.bad.recipe, reproducer.file, flags_to_dump_phases(k_phases_folder)));
+  const Result<CompilerOutput> output = bench.run_compiler(
+    bench.request_for(inquest.bad.recipe, reproducer.file, flags_to_dump_phases(k_phases_folder)));
   if (!output) {
     return;
   }
@@ -129,8 +133,9 @@ void name_parting_pass(const Inquest& inquest, const Excerpt& reproducer, const 
   fault.parts_from = good.title;
   // The compiler cannot take over while executables are half made.
   if (!makes_executables(k_compiler_phases[phase])) {
-    fault.pass = parting_pass(inquest, reproducer, good, phase == 0 ? reproducer.file : dumps[phase - 1], phase)
-                   .value_or(std::nullopt);
+    fault.pass =
+      parting_pass(inquest, reproducer, good, phase == 0 ? reproducer.file : dumps[phase - 1], phase)
+        .value_or(std::nullopt);
   }
 }
 

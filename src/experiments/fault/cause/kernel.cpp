@@ -1,9 +1,10 @@
-#include "experiments/fault/kernel.hpp"
+#include "experiments/fault/cause/kernel.hpp"
 
 #include "base/parallel.hpp"
 #include "experiments/fault/good_side.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/flags/inspection_flags.hpp"
+#include "mlir/dissolve.hpp"
 #include "trace/kernel_name.hpp"
 
 namespace paceline {
@@ -32,14 +33,15 @@ Strings kernels_in(const Sites& dispatches) {
 // Each executable is compiled alone.
 Result<Strings> kernels_that_fail(const Inquest& inquest, const Strings& candidates) {
   Workbench& bench = inquest.bench;
-  const CompilerOutput dumped = TRY(bench.run_compiler(
-    bench.request_for(inquest.bad.recipe, inquest.run.prepared.source.file, flags_to_dump_executables("exe"))));
+  const CompilerOutput dumped = TRY(bench.run_compiler(bench.request_for(
+    inquest.bad.recipe, inquest.run.prepared.source.file, flags_to_dump_executables("exe"))));
   const std::vector<fs::path> files = list_folder(dumped.folder / "exe");
   std::vector<Sign> signs(candidates.size(), Sign::unknown);
   parallel_for(candidates.size(), bench.env().settings.jobs, [&](std::size_t index) {
     // The blank keeps main_dispatch_1 from finding main_dispatch_10.
     const std::string symbol = fmt::format("@{} ", candidates[index]);
-    const auto file = std::ranges::find_if(files, [&](const fs::path& one) { return file_contains(one, symbol); });
+    const auto file =
+      std::ranges::find_if(files, [&](const fs::path& one) { return file_contains(one, symbol); });
     if (file != files.end()) {
       signs[index] = bench.look_for(inquest.symptom, inquest.bad.recipe, {.file = *file});
     }
@@ -61,32 +63,36 @@ public:
     const Excerpt source = TRY(inquest.excerpt_of(piece));
     const auto flow = TRY(print_kernels(bench, inquest.bad.recipe, source.file));
     Capture capture(inquest, TRY(ir::tapped(flow->program.module, source.function)), source);
+    capture.m_flow = flow;
     Excerpt& excerpt = capture.m_excerpt;
     excerpt.file = *excerpt.folder / "tapped.mlir";
     excerpt.function = capture.m_tapped.function;
     excerpt.result_count = capture.m_tapped.result_count + capture.m_tapped.taps.size();
     TRY(ir::write_program(excerpt.file, capture.m_tapped.module, flow->program));
-    capture.m_made = TRY(bench.compile_and_call(inquest.bad.recipe, excerpt));
+    capture.m_made = TRY(capture.call_on(inquest.bad.recipe));
     return capture;
   }
 
   // Kernels run in order, so that one has clean inputs.
   Result<std::optional<ir::Dispatch>> first_with_nan() const {
-    return first_where([&](std::size_t result) -> Result<bool> {
-      return has_nan(TRY(tensor_in(m_made.values[result])));
-    });
+    return first_where(
+      [&](std::size_t result) -> Result<bool> { return has_nan(TRY(tensor_in(m_made.values[result]))); });
   }
 
   // The same kernels are right when built for vmvx, so the code that was made for this one is wrong.
   Result<std::optional<ir::Dispatch>> first_miscompiled() const {
-    const Returned other = TRY(m_inquest->bench.compile_and_call(on_vmvx(m_inquest->bad.recipe), m_excerpt));
-    const std::vector<Deviation> of_results = TRY(deviations_of(other.values, m_excerpt.expected));
-    for (std::size_t i = 0; i < m_excerpt.limits.size(); ++i) {
-      if (of_results.at(i).relative() > m_excerpt.limits[i]) {
-        return std::nullopt;
-      }
+    const Recipe vmvx = on_vmvx(m_inquest->bad.recipe);
+    Result<Returned> other = call_on(vmvx);
+    if (!is_right(other)) { // all targets share the passes that tile a kernel
+      Excerpt plain = m_excerpt;
+      plain.file = *plain.folder / "dissolved.mlir";
+      TRY(ir::write_program(plain.file, ir::with_kernels_dissolved(m_tapped.module), m_flow->program));
+      other = m_inquest->bench.compile_and_call(vmvx, plain);
     }
-    const std::vector<Deviation> deviations = TRY(deviations_of(m_made.values, other.values));
+    if (!is_right(other)) {
+      return std::nullopt;
+    }
+    const std::vector<Deviation> deviations = TRY(deviations_of(m_made.values, other->values));
     return first_where([&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit(); });
   }
 
@@ -97,13 +103,15 @@ public:
       bool is_due = false;
       for (const auto& [port, value] : m_inquest->bad.values.at) {
         const std::size_t tap = result - m_tapped.result_count;
-        if (!m_tapped.taps[tap].nodes.contains(port.node) || value.type.element_count() != made.type.element_count()) {
+        if (!m_tapped.taps[tap].nodes.contains(port.node) ||
+            value.type.element_count() != made.type.element_count()) {
           continue;
         }
         if (unordered_deviation_of(made, TRY(tensor_in(value))).relative() <= limit()) {
           return false;
         }
-        is_due = is_due || touching(m_tapped.taps, ir::Nodes{port.node}).back().kernel == m_tapped.taps[tap].kernel;
+        is_due =
+          is_due || touching(m_tapped.taps, ir::Nodes{port.node}).back().kernel == m_tapped.taps[tap].kernel;
       }
       return is_due;
     });
@@ -113,9 +121,26 @@ private:
   Capture(const Inquest& inquest, ir::Tapped tapped, Excerpt excerpt)
     : m_inquest(&inquest), m_tapped(std::move(tapped)), m_excerpt(std::move(excerpt)) {}
 
+  // It needs a new ABI, but the phases from there to `flow` would rewrite its kernels.
+  Result<Returned> call_on(const Recipe& recipe) const {
+    Workbench& bench = m_inquest->bench;
+    const CompilerOutput wrapped = TRY(bench.run_compiler(bench.request_for(recipe, m_excerpt.file, flags_to_stop_after("abi"))));
+    TRY(wrapped.outcome);
+    Excerpt excerpt = m_excerpt;
+    excerpt.file = wrapped.folder / k_source_name;
+    TRY(move_file(wrapped.folder / k_module_name, excerpt.file));
+    return bench.compile_and_call(with_flags(recipe, flags_to_resume_after("flow")), excerpt);
+  }
+
+  bool is_right(const Result<Returned>& returned) const {
+    const auto deviations = returned ? deviations_of(returned->values, m_excerpt.expected) : Failed(returned.error());
+    return deviations && std::ranges::mismatch(m_excerpt.limits, *deviations, std::greater_equal(), {}, &Deviation::relative).in1 == m_excerpt.limits.end();
+  }
+
   double limit() const { return std::ranges::max(m_excerpt.limits); }
 
-  Result<std::optional<ir::Dispatch>> first_where(const std::function<Result<bool>(std::size_t)>& is_guilty) const {
+  Result<std::optional<ir::Dispatch>>
+  first_where(const std::function<Result<bool>(std::size_t)>& is_guilty) const {
     for (std::size_t tap = 0; tap < m_tapped.taps.size(); ++tap) {
       if (TRY(is_guilty(m_tapped.result_count + tap))) {
         return m_tapped.taps[tap];
@@ -125,6 +150,7 @@ private:
   }
 
   const Inquest* m_inquest;
+  std::shared_ptr<const Printed> m_flow;
   ir::Tapped m_tapped;
   Excerpt m_excerpt;
   Returned m_made;
@@ -138,8 +164,9 @@ std::optional<ir::Dispatch> guilty_in_reproducer(const Inquest& inquest, const i
   if (inquest.symptom.kind == Symptom::Kind::wrong_values) {
     if (auto miscompiled = capture->first_miscompiled().value_or(std::nullopt)) {
       inquest.fault.phase = k_code_generation_phase;
-      inquest.fault.notes.emplace_back("The kernel is right when it is built for vmvx, so the fault lies in the "
-                                       "code that is made for it.");
+      inquest.fault.notes.emplace_back(
+        "The kernel is right when it is built for vmvx, so the fault lies in the "
+        "code that is made for it.");
       return miscompiled;
     }
   }
@@ -154,7 +181,8 @@ Sites counterparts_of(const ir::Dispatch& guilty, const Sites& candidates) {
   const Sites overlapping = touching(candidates, guilty.nodes);
   Sites alike = overlapping;
   std::erase_if(alike, [&](const ir::Dispatch& dispatch) {
-    return !parse_kernel_name(dispatch.kernel).description.starts_with(parse_kernel_name(guilty.kernel).description);
+    return !parse_kernel_name(dispatch.kernel)
+              .description.starts_with(parse_kernel_name(guilty.kernel).description);
   });
   if (!alike.empty()) {
     return alike;
@@ -168,8 +196,8 @@ Result<Sites> dispatches_of_model(const Inquest& inquest) {
   const ir::Program& program = inquest.bad.source->program;
   const auto folder = TRY(inquest.bench.scratch());
   TRY(ir::write_program(*folder / k_source_name, ir::numbered(program.module, inquest.bad.graph), program));
-  const auto flow = TRY(print_kernels(inquest.bench, inquest.bad.recipe, *folder / k_source_name,
-                                     flags_to_leave_out_weights()));
+  const auto flow = TRY(
+    print_kernels(inquest.bench, inquest.bad.recipe, *folder / k_source_name, flags_to_leave_out_weights()));
   return ir::dispatches_in(flow->program.module);
 }
 
@@ -193,7 +221,8 @@ void name_kernels(const Inquest& inquest, const ir::Piece& piece) {
   if (candidates.empty()) {
     return;
   }
-  const auto guilty = inquest.symptom.kind == run_failure ? std::nullopt : guilty_in_reproducer(inquest, piece);
+  const auto guilty =
+    inquest.symptom.kind == run_failure ? std::nullopt : guilty_in_reproducer(inquest, piece);
   fault.kernels = kernels_in(guilty ? counterparts_of(*guilty, candidates) : candidates);
   // A run can fail outside any kernel.
   fault.kernels_are_candidates = fault.kernels.size() > 1 || inquest.symptom.kind == run_failure;
