@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keeps the downloads for another run")
     with tempfile.TemporaryDirectory() as scratch:
         folder = parser.parse_args().folder or Path(scratch)
-        run(folder, "run", str(SUITE), *CASE)  # downloads, and imports
+        run(folder, "run", str(SUITE), *CASE, "--explain")  # downloads, installs and imports
         _, without_compile, _ = run(folder, "run", str(SUITE), *CASE)
         shutil.rmtree(folder / "cache/modules")
         _, with_compile, _ = run(folder, "run", str(SUITE), *CASE)

@@ -65,6 +65,7 @@ paceline_library(cli USES app PRIVATE CLI11::CLI11)
 target_compile_definitions(paceline_cli PRIVATE PACELINE_VERSION="${PROJECT_VERSION}")
 paceline_embed(paceline_cli starter_files cli/starter/*)
 paceline_embed(paceline_cli regression_model cli/demo/matmul.mlir)
+paceline_embed(paceline_cli miscompiled_model cli/demo/resnet_block.mlir)
 
 # These mostly wait for files and other programs, so optimising them fully would slow the build for no gain.
 foreach(folder diagnose cache device iree plan formats stages experiments workflows legacy app cli)

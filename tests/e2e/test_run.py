@@ -11,6 +11,9 @@ def test_demo_verifies_times_and_profiles_every_case(paceline):
     assert run.code == 0
     (regression,) = json.loads((run.folder / "regression/results.json").read_text())["cases"]
     assert regression["comparisons"][0]["verdict"] == "slower"
+    (wrong,) = json.loads((run.folder / "miscompile/results.json").read_text())["cases"]
+    operations = wrong["explanation"]["fault"]["operations"]
+    assert [operation["name"] for operation in operations] == ["stem/relu", "shortcut/conv", "branch/conv1"]
     assert list(run.cases) == [
         f"{m}/{t}/local" for m in ("mlp", "convnet", "attention") for t in ("O0", "O3")
     ]

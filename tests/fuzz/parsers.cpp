@@ -17,6 +17,7 @@
 #include "legacy/commands.hpp"
 #include "mlir/cut.hpp"
 #include "mlir/declaration.hpp"
+#include "mlir/dissolve.hpp"
 #include "mlir/kernels.hpp"
 #include "mlir/location.hpp"
 #include "mlir/program.hpp"
@@ -143,6 +144,7 @@ Result<> generic_form(std::string_view text) {
   const fs::path file = as_file("generic.mlir", text);
   const ir::Program program = TRY(ir::read_program(file));
   ir::dispatches_in(program.module);
+  ir::with_kernels_dissolved(program.module);
   for (const std::string& function : ir::public_functions(program.module)) {
     ignore_error(ir::tapped(program.module, function));
     const ir::Graph graph = TRY(ir::graph_of(program.module, function));

@@ -1,5 +1,6 @@
 #include "experiments/fault/reproducer.hpp"
 
+#include "stages/execute/outputs.hpp"
 #include "stages/prepare/reprint.hpp"
 #include "stages/repro/reduced.hpp"
 
@@ -7,6 +8,26 @@
 
 namespace paceline {
 namespace {
+
+// iree-run-module refuses an expected value of any other type, even si8 for i8.
+Result<Value> in_type_of_result(const Inquest& inquest, const Excerpt& excerpt, std::size_t index) {
+  Workbench& bench = inquest.bench;
+  const Recipe& recipe = inquest.bad.recipe;
+  const ModuleCall what = bench.call_of(recipe, excerpt, TRY(bench.compile(recipe, excerpt.file)).file);
+  CaseLog unread;
+  ModuleRunner runner = TRY(ModuleRunner::open(what, recipe.toolchain, bench.env(), unread));
+  const SharedLease lease = TRY(runner.machine().share(bench.env().locks));
+  const auto types = TRY(print_result_types(runner));
+  const Value& expected = excerpt.expected[index];
+  const std::optional<TensorType> type = index < types.size() ? types[index] : std::nullopt;
+  if (!type || type->element == expected.type.element) {
+    return expected;
+  }
+  const Tensor tensor = with_floats_as(TRY(tensor_in(expected)), type->element);
+  const fs::path file = *excerpt.folder / "expected.bin";
+  TRY(write_file(file, tensor.bytes));
+  return Value{ValueForm::raw_file, {tensor.type.shape, type->element}, file.string()};
+}
 
 // iree-run-module has one absolute threshold for all the results, so it is given only the worst.
 Result<> choose_check(const Inquest& inquest, const Excerpt& excerpt, ReducedCase& reduced) {
@@ -22,6 +43,7 @@ Result<> choose_check(const Inquest& inquest, const Excerpt& excerpt, ReducedCas
   }
   constexpr double k_plainly_off = 1e-3;
   const std::size_t worst = reduced.checked.value_or(0);
+  reduced.expected[worst] = in_type_of_result(inquest, excerpt, worst).value_or(excerpt.expected[worst]);
   reduced.atol = std::min(deviations[worst].absolute / 2,
                           std::max(k_plainly_off, excerpt.limits[worst]) * deviations[worst].scale);
   reduced.refuses_nan =

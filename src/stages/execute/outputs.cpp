@@ -58,10 +58,7 @@ bool may_lack_numpy_type(const Error& error) {
 // NumPy has no bf16, f8 or i4, and a raw file has no shape, so the types are learnt from a run that prints
 // them.
 Result<std::vector<Value>> run_for_raw_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
-  Job job = runner.job(RuntimeTool::run_module, {});
-  job.argv.emplace_back("--output_max_element_count=0");
-  job.capture_limit = std::size_t{256} << 20U; // it still prints five bytes for each row
-  auto types = parse_result_types(TRY(runner.run(RuntimeTool::run_module, job)).out);
+  auto types = TRY(print_result_types(runner));
   types.resize(wanted.size());
   std::vector<OutputFile> files(wanted.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -145,6 +142,13 @@ Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
 }
 
 } // namespace
+
+Result<std::vector<std::optional<TensorType>>> print_result_types(ModuleRunner& runner) {
+  Job job = runner.job(RuntimeTool::run_module, {});
+  job.argv.emplace_back("--output_max_element_count=0");
+  job.capture_limit = std::size_t{256} << 20U; // it still prints five bytes for each row
+  return parse_result_types(TRY(runner.run(RuntimeTool::run_module, job)).out);
+}
 
 Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std::vector<bool>& wanted) {
   const SharedLease lease = TRY(runner.machine().share(runner.env().locks));

@@ -9,6 +9,8 @@ namespace paceline {
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted);
 // The same, but they stay in the runner's folder until its next job. The others are `ignored`.
 Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std::vector<bool>& wanted);
+// As the runtime has them. A .npy file does not tell i8 from si8. The caller holds a lease.
+Result<std::vector<std::optional<TensorType>>> print_result_types(ModuleRunner& runner);
 
 // What stands behind the outputs that a case is held to.
 enum class Authority : std::uint8_t {
