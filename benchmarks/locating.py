@@ -50,7 +50,9 @@ def main() -> None:
     print(json.dumps(fault, indent=2))
     compile_time, search_time = with_compile - without_compile, with_search - without_compile
     print(f"{fault['compiles']} compiles to find the operations (target: 30)")
-    print(f"all of --explain: {search_time:.0f} CPU seconds, {search_time / compile_time:.1f}x one compile (target: 10x)")
+    print(
+        f"all of --explain: {search_time:.0f} CPU seconds, {search_time / compile_time:.1f}x one compile (target: 10x)"
+    )
     print(f"paceline's own peak memory: {memory:.0f} MB (target: 500 MB)")
 
 

@@ -22,16 +22,25 @@ Operation on_plain_tensors(Operation op, Bindings& bindings) {
   }
   Value& held = bindings.at(op.operands.back().name);
   if (op.name.ends_with(".load")) {
-    return {.name = "tensor.extract_slice", .results = op.results, .operands = {held}, .properties = slice_properties(op, "1")};
+    return {.name = "tensor.extract_slice",
+            .results = op.results,
+            .operands = {held},
+            .properties = slice_properties(op, "1")};
   }
   const Value before = held;
   held.name = op.operands.front().name + "$in" + op.operands.back().name.substr(1);
-  return {.name = "tensor.insert_slice", .results = {held}, .operands = {op.operands.front(), before}, .properties = slice_properties(op, "1, 1")};
+  return {.name = "tensor.insert_slice",
+          .results = {held},
+          .operands = {op.operands.front(), before},
+          .properties = slice_properties(op, "1, 1")};
 }
 
 // A kernel's arguments are the call's operands, and then those of its results that replace no operand.
-std::optional<std::vector<Operation>> written_out(const Operation& call, Operation kernel, std::size_t number) {
-  const auto is_static = [](const Value& value) { return passable_type(value.type) && !contains(value.type, "?"); };
+std::optional<std::vector<Operation>> written_out(const Operation& call, Operation kernel,
+                                                  std::size_t number) {
+  const auto is_static = [](const Value& value) {
+    return passable_type(value.type) && !contains(value.type, "?");
+  };
   if (!std::ranges::all_of(call.operands, is_static) || !std::ranges::all_of(call.results, is_static)) {
     return std::nullopt;
   }
@@ -43,7 +52,8 @@ std::optional<std::vector<Operation>> written_out(const Operation& call, Operati
   const std::string tied = attribute(call, "tied_operands");
   const std::vector<std::string_view> ties = split_words(tied, "[], :index");
   for (const Value& result : call.results) {
-    const auto tie = places.size() < ties.size() ? parse_number<std::size_t>(ties[places.size()]) : std::nullopt;
+    const auto tie =
+      places.size() < ties.size() ? parse_number<std::size_t>(ties[places.size()]) : std::nullopt;
     places.push_back(tie.value_or(tensors.size()));
     if (!tie) {
       tensors.push_back({result.name + "$empty", result.type});
@@ -62,7 +72,9 @@ std::optional<std::vector<Operation>> written_out(const Operation& call, Operati
     operations.push_back(on_plain_tensors(body.operations[i], bindings));
   }
   for (std::size_t i = 0; i < places.size(); ++i) {
-    operations.push_back({.name = "tensor.cast", .results = {call.results[i]}, .operands = {bindings.at(body.arguments[places[i]].name)}});
+    operations.push_back({.name = "tensor.cast",
+                          .results = {call.results[i]},
+                          .operands = {bindings.at(body.arguments[places[i]].name)}});
   }
   return operations;
 }
@@ -84,7 +96,8 @@ Operation with_kernels_dissolved(Operation module) {
     std::vector<Operation>& body = function.regions.front().front().operations;
     for (const Operation& op : std::exchange(body, {})) {
       std::optional<std::vector<Operation>> plain;
-      for (const std::string& symbol : op.name == "flow.dispatch" ? symbols_in(op) : std::set<std::string>()) {
+      for (const std::string& symbol :
+           op.name == "flow.dispatch" ? symbols_in(op) : std::set<std::string>()) {
         if (kernels.contains(symbol)) {
           plain = written_out(op, kernels.at(symbol), calls++);
         }

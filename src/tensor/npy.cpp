@@ -145,9 +145,10 @@ Result<> write_npy(const fs::path& file, const Tensor& tensor) {
     sizes.push_back(std::to_string(size));
   }
   // Just as NumPy spells it, since IREE's tools read no other spelling.
-  const std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}\n",
-                                         tensor.type.element.bits > 8 ? '<' : '|', tensor.type.element.npy_code,
-                                         join(sizes, ", "), sizes.size() == 1 ? "," : "");
+  const std::string header =
+    fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}\n",
+                tensor.type.element.bits > 8 ? '<' : '|', tensor.type.element.npy_code, join(sizes, ", "),
+                sizes.size() == 1 ? "," : "");
   const std::array<char, 4> version_and_size{1, 0, static_cast<char>(header.size() % 256),
                                              static_cast<char>(header.size() / 256)};
   return write_file(file, std::string(k_magic).append(version_and_size.data(), version_and_size.size()) +

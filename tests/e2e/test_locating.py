@@ -57,19 +57,22 @@ def test_a_fault_of_fusion_gets_its_operations_kernel_pass_and_cure(paceline, da
     assert fault["cure"] == {"flags": [NO_MULTI_USE], "undo": False}
     issue = (run.folder / fault["reproducer"] / "issue.md").read_text()
     for text in (run.out, issue, (run.folder / "report.html").read_text()):
-        assert fault["pass"] in text and "onnx.Relu (line 22)" in text and "Add --explain" not in text
+        assert fault["pass"] in text and "onnx.Relu (line 22)" in text and "run a case with --explain" not in text
     assert "does not match the expected" in reproduce(run).stdout
     assert reproduce(run, edit=("-o model.vmfb", f"-o model.vmfb {NO_MULTI_USE}")).returncode == 0
 
 
 @pytest.mark.slow
 def test_onnx_runtime_is_a_good_side_and_nodes_have_their_names(paceline, data):
-    paceline.borrow("venvs")
-    run = paceline.run(data / "bugs/im2col-shortcut/model.onnx", "--reference=onnxruntime", IM2COL, "--explain")
+    paceline.borrow("python")
+    run = paceline.run(
+        data / "bugs/im2col-shortcut/model.onnx", "--reference=onnxruntime", IM2COL, "--explain"
+    )
     assert [operation["name"] for operation in fault_of(run)["operations"]] == ["relu_4", "conv_5", "conv_6"]
     assert fault_of(run)["good_side"] == "ONNX Runtime"
 
 
+@pytest.mark.slow
 def test_wrong_code_for_a_sound_kernel_is_not_blamed_on_the_pass_that_formed_it(paceline, data):
     fault = fault_of(paceline.run(*arguments_for(data, "outer-product-o3"), "--flag=--iree-opt-level=O3"))
     assert lines_of(fault) == [16, 17, 18, 19, 20]
@@ -77,6 +80,7 @@ def test_wrong_code_for_a_sound_kernel_is_not_blamed_on_the_pass_that_formed_it(
     assert (fault["phase"], fault["pass"]) == ("executable-targets", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("control", ["healthy-f16", "healthy-long-sum"])
 def test_rounding_is_no_fault_and_its_tolerance_fits(paceline, data, control):
     run = paceline.run(*arguments_for(data, control))
@@ -86,14 +90,16 @@ def test_rounding_is_no_fault_and_its_tolerance_fits(paceline, data, control):
     assert paceline.run(*arguments_for(data, control), f"--atol={fault['atol']}").code == 0
 
 
+@pytest.mark.slow
 def test_expected_values_that_no_build_gives_blame_no_operation(paceline):
     options = [chain(paceline, "multiply"), "--input=8xf32=1.5", "--input=8xf32=2.5", "--expected=8xf32=11.7"]
-    assert "Add --explain" in paceline.run(*options).out
+    assert "run a case with --explain" in paceline.run(*options).out
     run = paceline.run(*options, "--explain")
     assert (fault_of(run)["status"], fault_of(run)["operations"]) == ("unknown", [])
     assert "no other build gives the expected values" in run.out
 
 
+@pytest.mark.slow
 def test_a_nan_is_located_without_a_good_side_even_in_a_case_that_passes(paceline, data):
     folder = data / "bugs/det-nan"
     run = paceline.run(folder / "model.mlir", f"--input=@{folder}/input0.npy", "--explain")
@@ -103,6 +109,7 @@ def test_a_nan_is_located_without_a_good_side_even_in_a_case_that_passes(pacelin
     assert paceline.run("add.mlir", "--explain").case["explanation"] is None
 
 
+@pytest.mark.slow
 def test_a_compile_error_gets_its_operations_and_its_executable(paceline, data):
     run = paceline.run(*arguments_for(data, "attention-data-tiling"), "--flag=--iree-opt-data-tiling")
     fault = fault_of(run)
@@ -111,6 +118,7 @@ def test_a_compile_error_gets_its_operations_and_its_executable(paceline, data):
     assert "no basis element may be statically non-positive" in reproduce(run).stderr
 
 
+@pytest.mark.slow
 def test_a_crash_gets_its_operation_and_its_pass(paceline, data):
     run = paceline.run(*arguments_for(data, "empty-sum-crash"), "--iree=3.11.0")
     fault = fault_of(run)
@@ -122,13 +130,18 @@ def test_a_crash_gets_its_operation_and_its_pass(paceline, data):
 
 def test_a_run_that_crashes_is_cut_with_the_values_that_it_had(paceline, data):
     source = (data / "cases/out-of-range-index/model.mlir").read_text()
-    source = source.replace("ins(%ids", "ins(%far").replace("return %r", "%s = math.exp %r : tensor<4xf32>\n  return %s")
+    source = source.replace("ins(%ids", "ins(%far").replace(
+        "return %r", "%s = math.exp %r : tensor<4xf32>\n  return %s"
+    )
     source = source.replace("  %empty =", "  %far = arith.muli %ids, %ids : tensor<4xi64>\n  %empty =")
-    run = paceline.run(paceline.write("far.mlir", source), "--input=8xf32=1", "--input=4xi64=3000000", "--explain")
+    run = paceline.run(
+        paceline.write("far.mlir", source), "--input=8xf32=1", "--input=4xi64=3000000", "--explain"
+    )
     assert [operation["op"] for operation in fault_of(run)["operations"]] == ["linalg.generic"]
     assert reproduce(run).returncode == 128 + signal.SIGSEGV
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("element", ["bf16", "i8", "ui32"])
 def test_an_edit_is_located_and_the_reproducer_passes_once_that_is_undone(paceline, element):
     sides = [chain(paceline, middle, element, ' loc("mlp/<b>gate")') for middle in ("multiply", "subtract")]
@@ -140,6 +153,7 @@ def test_an_edit_is_located_and_the_reproducer_passes_once_that_is_undone(paceli
     assert reproduce(run, edit=("subtract", "multiply")).returncode == 0
 
 
+@pytest.mark.slow
 def test_tosa_with_a_call_and_a_parameter_is_cut(paceline):
     source = """util.global private @w = #flow.parameter.named<"model"::"w"> : tensor<4xf32>
     func.func private @layer(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -153,8 +167,13 @@ def test_tosa_with_a_call_and_a_parameter_is_cut(paceline):
       %2 = tosa.exp %1 : (tensor<4xf32>) -> tensor<4xf32>
       return %2 : tensor<4xf32>
     }"""
-    sides = [paceline.write("old.mlir", source), paceline.write("new.mlir", source.replace("tosa.add", "tosa.sub"))]
-    run = paceline("compare", *sides, f"--parameters=model={write_weights(paceline, 'w.safetensors', 2)}", "--explain")
+    sides = [
+        paceline.write("old.mlir", source),
+        paceline.write("new.mlir", source.replace("tosa.add", "tosa.sub")),
+    ]
+    run = paceline(
+        "compare", *sides, f"--parameters=model={write_weights(paceline, 'w.safetensors', 2)}", "--explain"
+    )
     assert lines_of(fault_of(run)) == [4]
     assert [reproduce(run, edit=("tosa.sub", op)).returncode for op in ("tosa.sub", "tosa.add")] == [1, 0]
 
@@ -164,11 +183,18 @@ def test_an_operation_planted_in_the_llama_is_located(paceline, external_data):
     llama = external_data / "toy-llama"
     lines = (llama / "toy_llama.mlir").read_text().splitlines()
     lines[1193] = lines[1193].replace("aten.silu", "aten.relu")
-    options = [f"--parameters=model={llama}/toy_llama.irpa", f"--run-flag=@{llama}/prefill.flags", "--explain"]
-    run = paceline("compare", llama / "toy_llama.mlir", paceline.write("planted.mlir", "\n".join(lines)), *options)
+    options = [
+        f"--parameters=model={llama}/toy_llama.irpa",
+        f"--run-flag=@{llama}/prefill.flags",
+        "--explain",
+    ]
+    run = paceline(
+        "compare", llama / "toy_llama.mlir", paceline.write("planted.mlir", "\n".join(lines)), *options
+    )
     assert lines_of(fault_of(run)) == [1194]
 
 
+@pytest.mark.slow
 def test_a_conformance_case_is_explained_unless_it_is_expected_to_fail(paceline, data):
     shutil.copytree(data / "cases/averagepool-ceil", paceline.folder / "suite/pool")
     add_case(paceline, "known", expected="4")
@@ -176,7 +202,9 @@ def test_a_conformance_case_is_explained_unless_it_is_expected_to_fail(paceline,
     run = paceline("test", "suite", f"--config={config}", "--iree=3.3.0", "--explain")
     known, pool = sorted(run.record["cases"], key=lambda case: case["id"])
     assert known["explanation"] is None
-    assert [operation["op"] for operation in pool["explanation"]["fault"]["operations"]] == ["onnx.AveragePool"]
+    assert [operation["op"] for operation in pool["explanation"]["fault"]["operations"]] == [
+        "onnx.AveragePool"
+    ]
 
 
 def test_what_cannot_be_cut_gets_its_reason(paceline):
@@ -186,7 +214,9 @@ def test_what_cannot_be_cut_gets_its_reason(paceline):
       %r = arith.divf %x, %x : tensor<4xf32>
       return %r : tensor<4xf32>
     }"""
-    run = paceline.run(paceline.write("blocks.mlir", source), "--input=4xf32=0", "--expected=4xf32=1", "--explain")
+    run = paceline.run(
+        paceline.write("blocks.mlir", source), "--input=4xf32=0", "--expected=4xf32=1", "--explain"
+    )
     assert (run.code, fault_of(run)["status"]) == (1, "unknown")
     assert "main branches between blocks" in run.out
 
@@ -201,10 +231,13 @@ def compiler_that(paceline, behaviour):
 
 def test_a_compile_that_runs_out_of_memory_is_cut(paceline):
     hog = "grep -qs subtract model.mlir && exec python3 -c 'import time; x = b\"x\" * 10**9; time.sleep(99)'"
-    run = paceline.run(chain(paceline, "subtract"), compiler_that(paceline, hog), "--memory-limit=700MB", "--explain")
+    run = paceline.run(
+        chain(paceline, "subtract"), compiler_that(paceline, hog), "--memory-limit=700MB", "--explain"
+    )
     assert (run.failure["kind"], lines_of(fault_of(run))) == ("out-of-memory", [3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["interrupt", "budget"])
 def test_a_search_that_is_cut_short_leaves_its_smallest_reproducer(paceline, ending):
     compiler = compiler_that(

@@ -181,12 +181,20 @@ Result<> tool_output(std::string_view text) {
 using Parser = Result<> (*)(std::string_view);
 
 Parser chosen_parser() {
-  const std::map<std::string, Parser> parsers{
-    {"suite", suite},         {"config", config}, {"results", results},
-    {"bundle", bundle},       {"legacy", legacy}, {"torch_models", torch_models},
-    {"flag_file", flag_file}, {"words", words},   {"npy", npy},
-    {"module", module},       {"source", source}, {"tool_output", tool_output},
-    {"archive", archive}, {"generic_form", generic_form}};
+  const std::map<std::string, Parser> parsers{{"suite", suite},
+                                              {"config", config},
+                                              {"results", results},
+                                              {"bundle", bundle},
+                                              {"legacy", legacy},
+                                              {"torch_models", torch_models},
+                                              {"flag_file", flag_file},
+                                              {"words", words},
+                                              {"npy", npy},
+                                              {"module", module},
+                                              {"source", source},
+                                              {"tool_output", tool_output},
+                                              {"archive", archive},
+                                              {"generic_form", generic_form}};
   const auto chosen = parsers.find(get_env("PARSER").value_or(""));
   if (chosen == parsers.end()) {
     for (const auto& [name, parser] : parsers) {

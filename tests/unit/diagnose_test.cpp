@@ -30,7 +30,9 @@ ProcessResult logged(const std::string& name, std::string_view ending) {
 }
 
 TEST(Diagnose, ACrashNamesItsPassAndItsTopFramesIfTheLogHasThem) {
-  const auto crash = [](const char* log) { return diagnose(logged(log, "SIGSEGV"), ToolFamily::compiler, "iree-compile"); };
+  const auto crash = [](const char* log) {
+    return diagnose(logged(log, "SIGSEGV"), ToolFamily::compiler, "iree-compile");
+  };
   const Error named = crash("compile-crash-symbolized");
   EXPECT_EQ(named.signature, "SIGSEGV in ConvertTorchToLinalg: ConvertAtenViewOp::getMultiplier < "
                              "ConvertAtenViewOp::matchAndRewrite");
@@ -49,7 +51,8 @@ TEST(Diagnose, ThePassThatFailedIsTheLastBeforeTheError) {
   const std::string log = "// -----// IR Dump Before CSE (cse) //----- //\nmodule\n"
                           "// -----// IR Dump Before TilePass: iree-tile{size=4} //----- //\nmodule\n";
   EXPECT_EQ(last_pass_in(log), "iree-tile");
-  EXPECT_EQ(last_pass_in(log + "m.mlir:1:2: error: no\n// -----// IR Dump Before DCE (dce) //----- //\n"), "iree-tile");
+  EXPECT_EQ(last_pass_in(log + "m.mlir:1:2: error: no\n// -----// IR Dump Before DCE (dce) //----- //\n"),
+            "iree-tile");
   EXPECT_EQ(last_pass_in("m.mlir:1:2: error: no\n"), std::nullopt);
 }
 
@@ -129,7 +132,7 @@ TEST(Diagnose, ConformanceFailuresGetTheirListedSignaturesAndAreNeverBadInput) {
       process.err = row["stderr"].text();
       const Error error = diagnose(
         process, row["stage"].text() == "compile" ? ToolFamily::compiler : ToolFamily::runtime, "tool");
-      EXPECT_EQ(error.signature, row["signature"].text()) << row["case"].text();
+      EXPECT_EQ(without_stack(error.signature), row["signature"].text()) << row["case"].text();
       EXPECT_NE(error.kind, ErrorKind::bad_input) << error.message;
       ++checked;
     }

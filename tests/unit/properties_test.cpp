@@ -71,14 +71,16 @@ ir::Operation any_operation(Random& random, int depth) {
   const auto values = [&] {
     std::vector<ir::Value> made(random.next() % 3);
     for (ir::Value& value : made) {
-      value = {one_of({"%a", "%v1.0", "%arg2"}),
-               one_of({"i1", "tensor<?x4xf32, #e<a = 1>>", "!torch.vtensor<[1,?],f16>", "tuple<(i1) -> i1, i8>"})};
+      value = {
+        one_of({"%a", "%v1.0", "%arg2"}),
+        one_of({"i1", "tensor<?x4xf32, #e<a = 1>>", "!torch.vtensor<[1,?],f16>", "tuple<(i1) -> i1, i8>"})};
     }
     return made;
   };
   const Strings lists{"", "unit", R"(a = "}) : (\22, loc(", b = [1, {c = @"x y"}])",
                       "map = affine_map<(d0) -> (d0)>, set = affine_set<(d0) : (d0 >= 0)>"};
-  ir::Operation op{one_of({"a.b", "func.func"}), values(), values(), one_of({"", "^bb1, ^bb2"}), one_of(lists), one_of(lists)};
+  ir::Operation op{one_of({"a.b", "func.func"}), values(),      values(),
+                   one_of({"", "^bb1, ^bb2"}),   one_of(lists), one_of(lists)};
   op.location = one_of({"", "unknown", R"x(callsite("f(x)"("a.py":1:2) at "b":3:4))x"});
   op.regions.resize(depth > 0 ? random.next() % 3 : 0);
   for (ir::Region& region : op.regions) {

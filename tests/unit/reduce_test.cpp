@@ -35,7 +35,8 @@ struct FaultyCompiler {
       EXPECT_LE(pieces.size(), jobs);
       append(compiled, pieces);
       std::vector<bool> answers(pieces.size());
-      std::transform(pieces.begin(), pieces.end(), answers.begin(), [&](const Piece& one) { return is_wrong(one); });
+      std::transform(pieces.begin(), pieces.end(), answers.begin(),
+                     [&](const Piece& one) { return is_wrong(one); });
       return answers;
     };
     return {show_fault, [this] { return compiled.size() >= most_compiles; }, jobs};
@@ -60,12 +61,13 @@ TEST(Reducer, FindsExactlyTheCulpritsInFewCompilesWithAnyNumberOfJobs) {
     Random random(seed);
     const Flow flow = residual_network(120, random);
     const Nodes culprits = neighbours_in(flow, random);
-    for (const std::size_t jobs : {1, 2, 16}) {
+    for (const std::size_t jobs : {1U, 2U, 16U}) {
       FaultyCompiler compiler{culprits, jobs};
       Reducer reducer(flow, compiler.tester());
       EXPECT_EQ(locate(flow, reducer).operations, culprits) << seed;
       EXPECT_LE(compiler.compiled.size(), jobs == 1 ? 26 : 34) << seed;
-      EXPECT_EQ(std::set(compiler.compiled.begin(), compiler.compiled.end()).size(), compiler.compiled.size());
+      EXPECT_EQ(std::set(compiler.compiled.begin(), compiler.compiled.end()).size(),
+                compiler.compiled.size());
     }
   }
 }
@@ -133,7 +135,8 @@ TEST(Turn, LiesInTheRangeAndIsExactIfItsNeighboursCanBeJudged) {
       return unjudged.contains(step) ? std::nullopt : std::optional(step >= first_bad);
     });
     EXPECT_TRUE(turn.earliest <= first_bad && first_bad <= turn.latest);
-    EXPECT_EQ(turn.is_exact(), !unjudged.contains(first_bad - 1) && (first_bad == steps || !unjudged.contains(first_bad)));
+    EXPECT_EQ(turn.is_exact(),
+              !unjudged.contains(first_bad - 1) && (first_bad == steps || !unjudged.contains(first_bad)));
   }
 }
 

@@ -29,7 +29,9 @@ Blindness blindness(std::string_view expected, const Tolerance& tolerance = {}) 
 }
 
 TEST(Deviation, IsTheLargestErrorOverTheLargestRightValue) {
-  const auto error = [](const char* actual, const char* right) { return deviation_of(tensor(actual), tensor(right)).relative(); };
+  const auto error = [](const char* actual, const char* right) {
+    return deviation_of(tensor(actual), tensor(right)).relative();
+  };
   EXPECT_EQ(error("2xf32=2 -8", "2xf32=1 -8"), 0.125);
   EXPECT_EQ(error("2xf32=nan -inf", "2xf32=nan -inf"), 0);
   EXPECT_EQ(error("2xf32=nan 1", "2xf32=1 1"), k_infinity);

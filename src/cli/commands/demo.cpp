@@ -42,21 +42,27 @@ struct Exhibit {
 // IREE 3.8.0 turned data tiling off by default.
 Exhibit regression() {
   const std::string flag = "--iree-llvmcpu-target-cpu=haswell";
-  return {"regression", regression_model(), "--base=3.7.0 --head=3.8.0 --flag=" + flag,
+  return {"regression",
+          regression_model(),
+          "--base=3.7.0 --head=3.8.0 --flag=" + flag,
           {.shared = {.subject = {.flags = {.compile = {flag}}}}, .base = {"3.7.0"}, .head = {"3.8.0"}}};
 }
 
 // A Relu with two readers is fused into the one that reads only a quarter of it.
 Exhibit miscompile() {
   const std::string flag = "--iree-global-opt-use-im2col-for-convs";
-  return {"miscompile", miscompiled_model(), "--iree=3.14.0 --explain --head-flag=" + flag,
-          {.shared = {.toolchain = {.iree = "3.14.0"}, .explain = {.enabled = true}}, .head = {.flags = {.compile = {flag}}}}};
+  return {"miscompile",
+          miscompiled_model(),
+          "--iree=3.14.0 --explain --head-flag=" + flag,
+          {.shared = {.toolchain = {.iree = "3.14.0"}, .explain = {.enabled = true}},
+           .head = {.flags = {.compile = {flag}}}}};
 }
 
 Result<ExitCode> show(Exhibit exhibit, const WorkOptions& work, Store& cache, Console& console) {
   const std::string_view file = exhibit.model.front().name;
   TRY(console.print(Document{line_of(""), line_of(fmt::format("A real {}:", exhibit.name), Tone::strong),
-                             line_of(fmt::format("paceline compare {} {}", file, exhibit.arguments)), line_of("")}));
+                             line_of(fmt::format("paceline compare {} {}", file, exhibit.arguments)),
+                             line_of("")}));
   CompareOptions& options = exhibit.options;
   options.subjects = {(TRY(unpack(exhibit.model, cache)) / file).string()};
   options.shared.work = work;
@@ -65,7 +71,8 @@ Result<ExitCode> show(Exhibit exhibit, const WorkOptions& work, Store& cache, Co
     options.shared.work.command_line.push_back({std::string(word), Scope::subject});
   }
   options.shared.work.out = work.out.empty() ? "" : (fs::path(work.out) / exhibit.name).string();
-  options.shared.work.revision = options.head.toolchain.empty() ? options.shared.toolchain.iree : options.head.toolchain;
+  options.shared.work.revision =
+    options.head.toolchain.empty() ? options.shared.toolchain.iree : options.head.toolchain;
   const ExitCode code = TRY(present(TRY(compare_subjects(options, console)), ReportFormat::text, console));
   return code == ExitCode::finding ? ExitCode::ok : code; // finding it is the point
 }
@@ -77,7 +84,9 @@ Result<ExitCode> demo(const RunOptions& options, Console& console) {
   subject.plan.folder.clear(); // the starter suite belongs to no repository
   ExitCode code = TRY(present(TRY(run_subject(subject, options, console)), options.work.format, console));
   // Any other format is one record for a program to read.
-  const auto goes_on = [&] { return code == ExitCode::ok && options.work.format == ReportFormat::text && interrupt_signal() == 0; };
+  const auto goes_on = [&] {
+    return code == ExitCode::ok && options.work.format == ReportFormat::text && interrupt_signal() == 0;
+  };
   if (goes_on() && !contains(cpu_identity(), "avx2")) {
     console.note("the demo's regression needs a CPU with AVX2, so it is left out");
   } else if (goes_on()) {

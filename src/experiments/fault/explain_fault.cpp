@@ -1,10 +1,10 @@
 #include "experiments/fault/explain_fault.hpp"
 
-#include "experiments/fault/good_side.hpp"
 #include "experiments/fault/cause/kernel.hpp"
+#include "experiments/fault/cause/phase.hpp"
+#include "experiments/fault/good_side.hpp"
 #include "experiments/fault/layers.hpp"
 #include "experiments/fault/locate.hpp"
-#include "experiments/fault/cause/phase.hpp"
 #include "experiments/fault/reproducer.hpp"
 #include "experiments/fault/rounding.hpp"
 #include "experiments/fault/slow_kernel.hpp"

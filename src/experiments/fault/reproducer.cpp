@@ -9,7 +9,7 @@
 namespace paceline {
 namespace {
 
-// iree-run-module refuses an expected value of any other type, even si8 for i8.
+// iree-run-module refuses an expected value of any other type, and reads a .npy file of i8 as si8.
 Result<Value> in_type_of_result(const Inquest& inquest, const Excerpt& excerpt, std::size_t index) {
   Workbench& bench = inquest.bench;
   const Recipe& recipe = inquest.bad.recipe;
@@ -20,7 +20,7 @@ Result<Value> in_type_of_result(const Inquest& inquest, const Excerpt& excerpt, 
   const auto types = TRY(print_result_types(runner));
   const Value& expected = excerpt.expected[index];
   const std::optional<TensorType> type = index < types.size() ? types[index] : std::nullopt;
-  if (!type || type->element == expected.type.element) {
+  if (!type || (type->element == expected.type.element && type->element.numbers != Numbers::signless)) {
     return expected;
   }
   const Tensor tensor = with_floats_as(TRY(tensor_in(expected)), type->element);

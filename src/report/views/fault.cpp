@@ -115,7 +115,7 @@ void add_faults(Document& document, const Record& record) {
   if (has_unexplained && record.command != RecordKind::build && !has(record.arguments, "--explain")) {
     append(document,
            {SectionEnd{},
-            line_of("Add --explain to find the faulty operations and cut out a reproducer.", Tone::muted)});
+            line_of("To find its faulty operations and get a reproducer, run a case with --explain.", Tone::muted)});
   }
 }
 

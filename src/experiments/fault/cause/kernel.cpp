@@ -93,7 +93,8 @@ public:
       return std::nullopt;
     }
     const std::vector<Deviation> deviations = TRY(deviations_of(m_made.values, other->values));
-    return first_where([&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit(); });
+    return first_where(
+      [&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit(); });
   }
 
   // It finishes an operation, and makes as many elements as that has, but not the right ones.
@@ -124,7 +125,8 @@ private:
   // It needs a new ABI, but the phases from there to `flow` would rewrite its kernels.
   Result<Returned> call_on(const Recipe& recipe) const {
     Workbench& bench = m_inquest->bench;
-    const CompilerOutput wrapped = TRY(bench.run_compiler(bench.request_for(recipe, m_excerpt.file, flags_to_stop_after("abi"))));
+    const CompilerOutput wrapped =
+      TRY(bench.run_compiler(bench.request_for(recipe, m_excerpt.file, flags_to_stop_after("abi"))));
     TRY(wrapped.outcome);
     Excerpt excerpt = m_excerpt;
     excerpt.file = wrapped.folder / k_source_name;
@@ -133,8 +135,11 @@ private:
   }
 
   bool is_right(const Result<Returned>& returned) const {
-    const auto deviations = returned ? deviations_of(returned->values, m_excerpt.expected) : Failed(returned.error());
-    return deviations && std::ranges::mismatch(m_excerpt.limits, *deviations, std::greater_equal(), {}, &Deviation::relative).in1 == m_excerpt.limits.end();
+    const auto deviations =
+      returned ? deviations_of(returned->values, m_excerpt.expected) : Failed(returned.error());
+    return deviations && std::ranges::mismatch(m_excerpt.limits, *deviations, std::greater_equal(), {},
+                                               &Deviation::relative)
+                             .in1 == m_excerpt.limits.end();
   }
 
   double limit() const { return std::ranges::max(m_excerpt.limits); }
