@@ -27,7 +27,8 @@ Strings differing_flags(const Flags& base, const Flags& head) {
 
 // The user's own come first. Those that head has already are left out.
 std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra,
-                                    const std::optional<Fault>& fault) {
+                                    const Explanation& cut_out) {
+  const std::optional<Fault>& fault = cut_out.fault;
   const Case& spec = inquiry.head->run().spec();
   const std::optional<Metric>& metric = inquiry.loss.metric;
   SwitchSubject subject{.driver = spec.device.driver,
@@ -46,7 +47,7 @@ std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& re
     all.push_back({fault->cure->flags});
   }
   // A reproducer has tried the compiler's, at a small part of the cost.
-  subject.is_compiled = subject.is_compiled || (!metric && fault && fault->status != FaultStatus::unknown);
+  subject.is_compiled = subject.is_compiled || !cut_out.tried.empty();
   append(all, switches_for(subject));
   std::vector<Switch> switches;
   for (const Switch& one : all) {
@@ -261,11 +262,15 @@ void explain(Contender& base, Contender& head, CaseResult& result, const Explain
   Progress& progress = head.run().env().progress;
   progress.begin("explaining " + result.id, 1);
   const Explanation cut_out = cut_out_cause(inquiry, result, settings);
+  if (cut_out.fault && cut_out.fault->blame == Blame::source && settings.extra_switches.empty()) {
+    result.explanation = cut_out;
+    return;
+  }
   progress.begin("explaining " + result.id, 1);
   std::vector<Experiment> crossings;
   const Culprit cause = blame_toolchain(inquiry, crossings);
   Explanation explanation =
-    find_flags(inquiry, switches_to_try(inquiry, result, settings.extra_switches, cut_out.fault));
+    find_flags(inquiry, switches_to_try(inquiry, result, settings.extra_switches, cut_out));
   explanation.cause = cause;
   explanation.tried.insert(explanation.tried.begin(), crossings.begin(), crossings.end());
   for (const Experiment& experiment : cut_out.tried) {

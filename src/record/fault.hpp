@@ -15,6 +15,13 @@ constexpr auto enum_names(FaultStatus /*tag*/) {
   return std::array{"unknown", "located", "rounding"};
 }
 
+// It is unknown if no build was seen to get the operations right, or if rounding may be the cause.
+enum class Blame : std::uint8_t { unknown, iree, source };
+
+constexpr auto enum_names(Blame /*tag*/) {
+  return std::array{"unknown", "iree", "source"};
+}
+
 struct FaultyOperation {
   std::string op;
   std::optional<std::string> name;   // in the user's framework
@@ -29,6 +36,7 @@ struct Cure {
 // Whatever has not been shown is empty.
 struct Fault {
   FaultStatus status = FaultStatus::unknown;
+  Blame blame = Blame::unknown;
   std::vector<FaultyOperation> operations; // for rounding, those that are furthest off
   std::uint64_t model_operations = 0;
   std::optional<std::string> good_side;

@@ -222,6 +222,7 @@ void json_fields(auto& field, Is<Cure> auto& cure) {
 
 void json_fields(auto& field, Is<Fault> auto& fault) {
   field("status", fault.status);
+  field("blame", fault.blame);
   field("operations", fault.operations);
   field("model_operations", fault.model_operations);
   field("good_side", fault.good_side);

@@ -18,16 +18,42 @@ double number_at(const Tensor& tensor, std::uint64_t index) {
                                                    : static_cast<double>(decode_signed(type, bits));
 }
 
-void add_pair(Deviation& deviation, double actual, double right) {
-  if (std::isfinite(right)) {
-    deviation.scale = std::max(deviation.scale, std::abs(right));
+// A mask of -1e9 must not hide the errors of the values beside it, so each of the two has its own scale.
+class Tally {
+public:
+  void add(double actual, double right) {
+    constexpr double k_large = 4096;
+    const double magnitude = std::isfinite(right) ? std::abs(right) : 0;
+    Deviation& part = magnitude < k_large ? m_small : m_large;
+    part.scale = std::max(part.scale, magnitude);
+    m_least_large = magnitude < k_large ? m_least_large : std::min(m_least_large, magnitude);
+    ++m_count;
+    if (actual != right && !(std::isnan(actual) && std::isnan(right))) {
+      ++m_differing;
+      part.absolute = std::isfinite(actual) && std::isfinite(right)
+                        ? std::max(part.absolute, std::abs(actual - right))
+                        : k_infinity;
+    }
   }
-  if (std::isfinite(actual) && std::isfinite(right)) {
-    deviation.absolute = std::max(deviation.absolute, std::abs(actual - right));
-  } else if (actual != right && !(std::isnan(actual) && std::isnan(right))) {
-    deviation.absolute = k_infinity;
+
+  Deviation deviation() const {
+    constexpr double k_gap = 64;
+    const Deviation small{m_small.absolute, std::max(m_small.scale, 1.0)};
+    Deviation worst{std::max(m_small.absolute, m_large.absolute), std::max(m_small.scale, m_large.scale)};
+    if (m_large.scale > 0 && m_least_large > k_gap * small.scale && small.relative() >= m_large.relative()) {
+      worst = small;
+    }
+    worst.share = m_differing / std::max(m_count, 1.0);
+    return worst;
   }
-}
+
+private:
+  Deviation m_small;
+  Deviation m_large;
+  double m_least_large = k_infinity;
+  double m_count = 0;
+  double m_differing = 0;
+};
 
 std::vector<double> sorted_numbers(const Tensor& tensor) {
   std::vector<double> numbers(tensor.type.component_count());
@@ -46,10 +72,11 @@ Deviation deviation_of(const Tensor& actual, const Tensor& right) {
       actual.type.component_count() != right.type.component_count()) {
     return {k_infinity, 1};
   }
-  Deviation deviation;
+  Tally tally;
   for (std::uint64_t i = 0, count = right.type.component_count(); i < count; ++i) {
-    add_pair(deviation, number_at(actual, i), number_at(right, i));
+    tally.add(number_at(actual, i), number_at(right, i));
   }
+  Deviation deviation = tally.deviation();
   // IREE forgets which integers are signed, and a double cannot tell all large ones apart.
   if (!right.type.element.is_float() && actual.type.element.bits == right.type.element.bits) {
     deviation.absolute = actual.bytes == right.bytes ? 0 : std::max(deviation.absolute, 1.0);
@@ -63,11 +90,11 @@ Deviation unordered_deviation_of(const Tensor& actual, const Tensor& right) {
   }
   const std::vector<double> ours = sorted_numbers(actual);
   const std::vector<double> theirs = sorted_numbers(right);
-  Deviation deviation;
+  Tally tally;
   for (std::size_t i = 0; i < ours.size(); ++i) {
-    add_pair(deviation, ours[i], theirs[i]);
+    tally.add(ours[i], theirs[i]);
   }
-  return deviation;
+  return tally.deviation();
 }
 
 double epsilon_of(const ElementType& type) {

@@ -8,7 +8,8 @@ namespace paceline {
 
 struct Deviation {
   double absolute = 0; // the largest; infinite if a NaN, an infinity or the shape is out of place
-  double scale = 0;    // the largest finite magnitude of the right one
+  double scale = 0;    // the largest finite magnitude of the right one, leaving out a mask such as -1e9
+  double share = 0;    // of the elements that differ at all
 
   double relative() const { return absolute == 0 ? 0 : absolute / scale; }
 };

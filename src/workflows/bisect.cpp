@@ -277,6 +277,10 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
     }
     sink(position++, result);
   }
+  if (settings.explain.enabled && later.is_empty()) {
+    env.progress.note("no version is worse than the one before, so there is nothing to explain; "
+                      "`paceline run --iree VERSION --explain` locates the fault of one version");
+  }
   later.explain_all(request.before_explaining, sink);
   if (interrupt_signal() == 0) {
     remove_tree(env.cache.folder_of(Section::notes, key));

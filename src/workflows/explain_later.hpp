@@ -14,6 +14,7 @@ public:
 
   // Safe to call from several threads.
   void add(std::size_t position, CaseResult result, Explain explain);
+  bool is_empty() const { return m_waiting.empty(); }
   // Gives the sink each result again. It does not announce that there are none.
   void explain_all(const std::function<void()>& announce, const ResultSink& sink);
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import CPU, add_case, compiler_of, path_of, wait_until, write_weights
+from conftest import CPU, ROOT, add_case, compiler_of, path_of, wait_until, write_weights
 
 IM2COL = "--flag=--iree-global-opt-use-im2col-for-convs"
 NO_MULTI_USE = "--iree-dispatch-creation-fuse-multi-use=false"
@@ -57,7 +57,11 @@ def test_a_fault_of_fusion_gets_its_operations_kernel_pass_and_cure(paceline, da
     assert fault["cure"] == {"flags": [NO_MULTI_USE], "undo": False}
     issue = (run.folder / fault["reproducer"] / "issue.md").read_text()
     for text in (run.out, issue, (run.folder / "report.html").read_text()):
-        assert fault["pass"] in text and "onnx.Relu (line 22)" in text and "run a case with --explain" not in text
+        assert (
+            fault["pass"] in text
+            and "onnx.Relu (line 22)" in text
+            and "run a case with --explain" not in text
+        )
     assert "does not match the expected" in reproduce(run).stdout
     assert reproduce(run, edit=("-o model.vmfb", f"-o model.vmfb {NO_MULTI_USE}")).returncode == 0
 
@@ -147,7 +151,7 @@ def test_an_edit_is_located_and_the_reproducer_passes_once_that_is_undone(paceli
     sides = [chain(paceline, middle, element, ' loc("mlp/<b>gate")') for middle in ("multiply", "subtract")]
     run = paceline("compare", *sides, "--explain")
     assert fault_of(run)["operations"] == [{"op": "stablehlo.subtract", "name": "mlp/<b>gate", "line": None}]
-    assert "the compiler is not to blame" in run.out and fault_of(run)["pass"] is None
+    assert "the sources differ in 1 of 3 operations" in run.out and fault_of(run)["blame"] == "source"
     assert "<b>gate" not in (run.folder / "report.html").read_text()
     assert reproduce(run).returncode == 1
     assert reproduce(run, edit=("subtract", "multiply")).returncode == 0
@@ -205,6 +209,58 @@ def test_a_conformance_case_is_explained_unless_it_is_expected_to_fail(paceline,
     assert [operation["op"] for operation in pool["explanation"]["fault"]["operations"]] == [
         "onnx.AveragePool"
     ]
+
+
+def edit_of(paceline, body, old, new, *inputs):
+    """The fault of a function whose operations are on tensors of 4xf32, after `old` is replaced."""
+    lines = [f"{line} : tensor<4xf32>" for line in body]
+    source = "func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {\n"
+    source += "\n".join(lines) + "\nreturn %x, %y : tensor<4xf32>, tensor<4xf32>\n}"
+    changed = source
+    for before, after in zip(old, new):
+        changed = changed.replace(before, after)
+    sides = [paceline.write("old.mlir", source), paceline.write("new.mlir", changed)]
+    return fault_of(paceline("compare", *sides, *(f"--input=4xf32={one}" for one in inputs), "--explain"))
+
+
+@pytest.mark.slow
+def test_a_harmless_difference_is_not_taken_for_the_cause(paceline):
+    body = ["%c = arith.constant dense<3.0>", "%x = arith.mulf %a, %c", "%y = arith.addf %x, %b"]
+    assert lines_of(edit_of(paceline, body, ["3.0", "addf"], ["3.00003", "subf"], "1.5", "2.5")) == [4]
+
+
+@pytest.mark.slow
+def test_a_difference_that_is_cancelled_later_is_not_taken_for_the_cause(paceline):
+    body = ["%d = arith.subf %a, %b", "%x = math.absf %d", "%y = arith.addf %x, %b"]
+    assert lines_of(
+        edit_of(paceline, body, ["subf %a, %b", "addf"], ["subf %b, %a", "mulf"], "1.5", "2.5")
+    ) == [4]
+
+
+@pytest.mark.slow
+def test_a_harmless_edit_that_brings_out_a_fault_is_blamed_on_iree(paceline):
+    new = ROOT / "src/cli/demo/resnet_block.mlir"
+    pool = """  %half = torch.operator "onnx.MaxPool"(%2) {torch.onnx.kernel_shape = [1 : si64, 1 : si64],
+      torch.onnx.strides = [2 : si64, 2 : si64]} : (!image) -> !half
+      %3 = torch.operator "onnx.Conv"(%half, %w1) : (!half, !point) -> !half
+    """
+    text = new.read_text()
+    old = paceline.write("old.mlir", text[: text.index("  %3 =")] + pool + text[text.index("  %4 =") :])
+    fault = fault_of(paceline("compare", old, new, IM2COL, "--explain"))
+    assert (fault["blame"], fault["cure"]["flags"]) == ("iree", [NO_MULTI_USE])
+
+
+@pytest.mark.slow
+def test_a_mask_does_not_make_a_fault_look_like_rounding(paceline):
+    body = ["%x = arith.addf %a, %b", "%y = arith.mulf %b, %b"]
+    fault = edit_of(paceline, body, ["addf"], ["subf"], "-1e9 1.5 2.5 3.5", "20.5")
+    assert (fault["status"], lines_of(fault)) == ("located", [2])
+
+
+@pytest.mark.slow
+def test_expected_values_that_nothing_gives_do_not_blame_iree(paceline):
+    run = paceline.run("add.mlir", "--input=4xf32=1", "--input=4xf32=2", "--expected=4xf32=5", "--explain")
+    assert fault_of(run)["blame"] == "unknown" and "check those too" in run.out
 
 
 def test_what_cannot_be_cut_gets_its_reason(paceline):

@@ -1,6 +1,7 @@
 #include "mlir/align.hpp"
 #include "mlir/cut.hpp"
 #include "mlir/location.hpp"
+#include "mlir/pairing.hpp"
 #include "mlir/program.hpp"
 #include "support.hpp"
 
@@ -180,6 +181,21 @@ TEST(Align, PairsWhatWasReplacedAndSkipsWhatWasAdded) {
   EXPECT_THAT(align(letters("abXdefg"), letters("abcdefg")), ElementsAre(0, 1, 2, 3, 4, 5, 6));
   EXPECT_THAT(align(letters("aXbcde"), letters("abcde")), ElementsAre(0, std::nullopt, 1, 2, 3, 4));
   EXPECT_THAT(align(letters("abcde"), letters("aXYbcde")), ElementsAre(0, 3, 4, 5, 6));
+}
+
+TEST(Pairing, FollowsOperationsThatWereMovedAndOneThatWasChanged) {
+  const auto graph_with = [](const Strings& lines) {
+    std::string text = "\"builtin.module\"() ({\n\"func.func\"() <{sym_name = \"f\"}> ({\n^bb0(%a: "
+                       "tensor<f32>, %b: tensor<f32>):\n";
+    for (const std::string& line : lines) {
+      text += line + " : (tensor<f32>) -> tensor<f32>\n";
+    }
+    text += "\"func.return\"() : () -> ()\n}) : () -> ()\n}) : () -> ()\n";
+    return must(graph_of(must(parse_program(text)).module, "f"));
+  };
+  const Graph theirs = graph_with({R"(%x = "m.exp"(%a))", R"(%y = "m.exp"(%b))", R"(%z = "m.sin"(%x))"});
+  const Graph ours = graph_with({R"(%y = "m.exp"(%b))", R"(%x = "m.exp"(%a))", R"(%z = "m.cos"(%x))"});
+  EXPECT_THAT(must(places_in(theirs, ours)), ElementsAre(std::nullopt, std::nullopt, 3, 2, 4));
 }
 
 } // namespace

@@ -33,6 +33,8 @@ TEST(Deviation, IsTheLargestErrorOverTheLargestRightValue) {
     return deviation_of(tensor(actual), tensor(right)).relative();
   };
   EXPECT_EQ(error("2xf32=2 -8", "2xf32=1 -8"), 0.125);
+  EXPECT_EQ(error("3xf32=-1e9 2 -8", "3xf32=-1e9 1 -8"), 0.125);
+  EXPECT_EQ(error("3xf32=8192 2 512", "3xf32=8192 1 512"), 1.0 / 8192);
   EXPECT_EQ(error("2xf32=nan -inf", "2xf32=nan -inf"), 0);
   EXPECT_EQ(error("2xf32=nan 1", "2xf32=1 1"), k_infinity);
   EXPECT_EQ(error("1x2xf32=1", "2xf32=1"), k_infinity);

@@ -60,17 +60,17 @@ bool take_expected_values(Inquest& inquest, const Complaint& complaint) {
       bad.values.at.emplace(bad.graph.ports.at(bad.graph.returned[i].name), complaint.expected[i]);
     }
   }
-  inquest.good = {"the expected values"};
+  inquest.good = {.title = "the expected values", .is_hearsay = true};
+  inquest.fault.notes.emplace_back("No other build gives the expected values either, so check those too.");
   return true;
 }
 
 Result<Located> locate_difference(Inquest& inquest, const Complaint& complaint, const CaseRun* base) {
-  const bool has_own_side = base != nullptr || inquest.run.spec().model.reference.is_set();
-  if ((!has_own_side && take_expected_values(inquest, complaint)) || TRY(find_good_side(inquest, base))) {
+  if (TRY(find_good_side(inquest, base)) || take_expected_values(inquest, complaint)) {
     // One build rounds two sources alike, wherever they agree.
     if (const auto& good = inquest.good; good && good->twin && good->has_other_source &&
                                          good->twin->recipe.flags == inquest.bad.recipe.flags) {
-      inquest.slack = 4;
+      inquest.slack = 2;
     }
     return locate_wrong_values(inquest, complaint);
   }
@@ -82,8 +82,24 @@ Result<Located> locate_difference(Inquest& inquest, const Complaint& complaint, 
   if (complaint.error() < k_most_rounding && is_as_sensitive(inquest, complaint).value_or(false)) {
     return Located{FaultStatus::rounding};
   }
-  return bad_input("no other build gives the expected values, so there is nothing to hold its inner "
-                   "values to; check those, or give a --reference");
+  return bad_input("no other build gives the expected values, so the right value of each operation is not "
+                   "known; check the expected values");
+}
+
+void note_other_faults(const Inquest& inquest, const Complaint& complaint, const ir::Piece& piece) {
+  const ir::Graph& graph = inquest.bad.graph;
+  const Flow flow = inquest.bad.flow_for(inquest.symptom.kind);
+  for (std::size_t i = 0; i < std::min(graph.returned.size(), complaint.deviations.size()); ++i) {
+    if (complaint.deviations[i].absolute == 0 || !complaint.is_first_call) {
+      continue;
+    }
+    const ir::Nodes behind = with_ancestors(flow, graph.sources_of(graph.returned[i]));
+    if (std::ranges::none_of(piece.operations,
+                             [&](ir::NodeId id) { return std::ranges::binary_search(behind, id); })) {
+      inquest.fault.notes.push_back(fmt::format("Result {} is wrong too, for another reason.", i + 1));
+      return;
+    }
+  }
 }
 
 class FaultSearch {
@@ -178,6 +194,9 @@ private:
     if (located.status == FaultStatus::rounding) {
       return {};
     }
+    if (inquest.complaint) {
+      note_other_faults(inquest, *inquest.complaint, *located.piece);
+    }
     const Excerpt reproducer = TRY(readable_excerpt(inquest, *located.piece));
     m_result.repro = m_result.repro ? m_result.repro : new_repro_folder(m_run);
     if (const Result<> written = m_result.repro ? write_reproducer(inquest, reproducer, *m_result.repro)
@@ -187,6 +206,7 @@ private:
     }
     confirm(inquest, *located.piece);
     m_fault.compiles = m_bench.compiles();
+    m_fault.blame = blame_for(inquest, reproducer);
     if (m_fault.status == FaultStatus::located && !m_bench.is_out_of_time()) {
       name_the_cause(inquest, *located.piece, reproducer);
     }
@@ -233,15 +253,32 @@ private:
     return std::nullopt;
   }
 
-  bool is_in_the_source(const Inquest& inquest, const Excerpt& reproducer) const {
+  Blame blame_for(const Inquest& inquest, const Excerpt& reproducer) const {
     const auto& good = inquest.good;
-    return good && good->twin && good->has_other_source &&
-           m_bench.look_for(inquest.symptom, good->twin->recipe, reproducer) == Sign::shows;
+    // A NaN, or a run that fails, may be what the model asks for with these inputs.
+    const bool should_work = good ? !good->is_hearsay : inquest.symptom.kind == compile_failure;
+    if (m_fault.status != FaultStatus::located || !should_work) {
+      return Blame::unknown;
+    }
+    if (!good || !good->twin || !good->has_other_source || inquest.symptom.kind == compile_failure) {
+      return Blame::iree;
+    }
+    // A new source can also bring out a fault that both sides' builds have.
+    bool has_run = false;
+    for (const Recipe& recipe :
+         {good->twin->recipe, with_default_flags(inquest.bad.recipe), on_vmvx(inquest.bad.recipe)}) {
+      const Sign sign = m_bench.look_for(inquest.symptom, recipe, reproducer);
+      if (sign == Sign::absent) {
+        return Blame::iree;
+      }
+      has_run = has_run || sign == Sign::shows;
+    }
+    return has_run && !m_bench.is_out_of_time() ? Blame::source : Blame::unknown;
   }
 
   void name_the_cause(const Inquest& inquest, const ir::Piece& piece, const Excerpt& reproducer) {
-    if (inquest.symptom.kind != compile_failure && is_in_the_source(inquest, reproducer)) {
-      m_fault.notes.emplace_back("The two sources differ here, and the compiler is not to blame.");
+    if (m_fault.blame == Blame::source) {
+      m_fault.notes.emplace_back("No other build of head's operations gives base's values.");
       return;
     }
     inquest.report("looking for the kernel");

@@ -1,9 +1,10 @@
 #include "experiments/fault/good_side.hpp"
 
 #include "experiments/fault/layers.hpp"
+#include "experiments/fault/symptom.hpp"
 #include "experiments/switches.hpp"
 #include "iree/flags/compiler_flags.hpp"
-#include "mlir/align.hpp"
+#include "mlir/pairing.hpp"
 #include "stages/execute/verify.hpp"
 #include "stages/frontends/reference.hpp"
 
@@ -11,37 +12,6 @@ namespace paceline {
 namespace {
 
 using Recipes = std::vector<std::function<Result<Recipe>()>>;
-
-Strings keys_of(const ir::Graph& graph, const ir::Nodes& nodes) {
-  Strings keys;
-  keys.reserve(nodes.size());
-  for (const ir::NodeId id : nodes) {
-    std::string& key = keys.emplace_back(ir::kind_of(graph.nodes[id].op));
-    std::ranges::for_each(graph.nodes[id].op.results, [&](const ir::Value& result) { key += result.type; });
-  }
-  return keys;
-}
-
-Result<std::vector<std::optional<ir::NodeId>>> places_in(const ir::Graph& theirs, const ir::Graph& ours) {
-  const ir::Nodes our_nodes = ours.operations();
-  const ir::Nodes their_nodes = theirs.operations();
-  const auto pairs = ir::align(keys_of(ours, our_nodes), keys_of(theirs, their_nodes));
-  std::vector<std::optional<ir::NodeId>> places(ours.nodes.size());
-  std::size_t paired = 0;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (const std::optional<std::size_t> place = pairs[i];
-        place &&
-        std::ranges::equal(ours.nodes[our_nodes[i]].op.results, theirs.nodes[their_nodes[*place]].op.results,
-                           {}, &ir::Value::type, &ir::Value::type)) {
-      places[our_nodes[i]] = their_nodes[*place];
-      ++paired;
-    }
-  }
-  if (2 * paired < our_nodes.size()) {
-    return bad_input("the two sources have too few operations in common");
-  }
-  return places;
-}
 
 std::optional<std::vector<Value>> inputs_of(const Specimen& specimen) {
   std::vector<Value> inputs;
@@ -62,7 +32,7 @@ Result<> adopt(Inquest& inquest, const Recipe& recipe, const fs::path& file, boo
                            recipe.toolchain.compiler->identity == bad.recipe.toolchain.compiler->identity;
   const auto source = reads_alike ? bad.source : TRY(print_source(inquest.bench, recipe, file));
   Specimen twin = TRY(specimen_of(recipe, source, bad.function, inputs_of(bad)));
-  auto places = TRY(places_in(twin.graph, bad.graph));
+  auto places = TRY(ir::places_in(twin.graph, bad.graph));
   if (inquest.symptom.kind != Symptom::Kind::compile_failure) {
     twin.values.add(TRY(twin.observe(twin.watched(), inquest.bench)));
     inquest.report("read every value of " + recipe.title);
@@ -95,10 +65,9 @@ Result<bool> are_as_expected(const Inquest& inquest, const std::vector<Value>& o
     if (complaint.expected[i].form == ValueForm::ignored) {
       continue;
     }
-    const Tensor actual = TRY(tensor_in(outputs[i]));
-    const Tensor expected = TRY(tensor_in(complaint.expected[i]));
-    if (compare_tensors(actual, expected, inquest.run.spec().model.tolerance).agreement != Agreement::match &&
-        k_beyond_rounding * deviation_of(actual, expected).relative() >= std::min(complaint.error(), 1.0)) {
+    const double error = TRY(deviations_of({outputs[i]}, {complaint.expected[i]})).front().relative();
+    if (!TRY(is_tolerated(inquest.run, outputs[i], complaint.expected[i])) &&
+        k_beyond_rounding * error >= std::min(complaint.error(), 1.0)) {
       return false;
     }
   }
@@ -114,15 +83,9 @@ Recipe on_this_cpu(const Recipe& recipe, std::string title, const FlagList& flag
           recipe.modules};
 }
 
-Recipe with_default_flags(Recipe recipe, std::string title) {
-  recipe.title = std::move(title);
-  recipe.flags.compile = target_flags_among(recipe.flags.compile);
-  return recipe;
-}
-
 // Those that are closest to the bad side come first.
 Recipes other_builds(const Recipe& bad, Env& env) {
-  std::vector recipes{with_default_flags(bad, "a build with default flags")};
+  std::vector recipes{with_default_flags(bad)};
   if (!is_cpu(bad.device)) {
     recipes.push_back(on_this_cpu(bad, "a build for the CPU", {}));
   }
@@ -201,7 +164,8 @@ Result<bool> find_good_side(Inquest& inquest, const CaseRun* base) {
       return true;
     }
   }
-  return search_good_side(inquest);
+  // Each build that hangs too would use up much of the budget.
+  return inquest.symptom.timeout ? false : search_good_side(inquest);
 }
 
 Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece) {
@@ -216,6 +180,7 @@ Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece) {
         theirs.push_back(*place);
       }
     }
+    std::ranges::sort(theirs);
     return theirs;
   };
   const ir::Cut made = twin.cut(
@@ -237,7 +202,8 @@ Recipes other_releases(const Recipe& recipe, Env& env) {
       continue;
     }
     builds.emplace_back([recipe, release, &env]() -> Result<Recipe> {
-      Recipe other = with_default_flags(recipe, "IREE " + release);
+      Recipe other = with_default_flags(recipe);
+      other.title = "IREE " + release;
       other.flags.run = {};
       other.toolchain.compiler =
         TRY(find_compiler(release, env.cache, env.progress, env.settings.find_links));
@@ -246,6 +212,12 @@ Recipes other_releases(const Recipe& recipe, Env& env) {
     });
   }
   return builds;
+}
+
+Recipe with_default_flags(Recipe recipe) {
+  recipe.title = "a build with default flags";
+  recipe.flags.compile = target_flags_among(recipe.flags.compile);
+  return recipe;
 }
 
 Recipe on_vmvx(const Recipe& recipe) {

@@ -17,6 +17,7 @@ Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece);
 // is not installed yet is installed only when its function is called.
 std::vector<std::function<Result<Recipe>()>> other_releases(const Recipe& recipe, Env& env);
 
+Recipe with_default_flags(Recipe recipe);
 // The same, on the interpreter that shares no code generation with any other target.
 Recipe on_vmvx(const Recipe& recipe);
 

@@ -31,8 +31,10 @@ PieceTester Inquest::tester() const {
     std::vector<bool> answers;
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       answers.push_back(signs[i] == Sign::shows);
-      report(fmt::format("a piece of {}: {}", count_of(pieces[i].operations.size(), "operation"),
-                         name_of(signs[i])));
+      if (signs[i] != Sign::unknown || !bench.is_out_of_time()) {
+        report(fmt::format("a piece of {}: {}", count_of(pieces[i].operations.size(), "operation"),
+                           name_of(signs[i])));
+      }
     }
     return answers;
   };

@@ -16,7 +16,7 @@ struct Complaint {
   bool is_first_call = true; // and not one through a call driver
   std::vector<Value> expected;
   Returned actual;
-  std::vector<Deviation> deviations;
+  std::vector<Deviation> deviations; // none for an output that is within the case's tolerance
 
   // The output that is furthest off.
   std::size_t worst() const;
@@ -28,6 +28,7 @@ struct GoodSide {
   std::optional<Specimen> twin;                  // unless it is a framework's runtime, or the expected values
   std::vector<std::optional<ir::NodeId>> places; // of the bad side's nodes in the twin
   bool has_other_source = false;
+  bool is_hearsay = false; // nothing was seen to compute its values
 };
 
 struct Inquest {

@@ -189,6 +189,9 @@ std::optional<Piece> Reducer::window_at(NodeId suspect, std::size_t most) {
 bool Reducer::take_out(Piece& piece, std::size_t chunk) {
   const Nodes before = piece.operations;
   for (std::size_t end = before.size(); end > 0 && m_guessed.size() < 2; end -= std::min(end, chunk)) {
+    if (m_tester.is_out_of_time()) {
+      break;
+    }
     const auto run = std::span(before).first(end).last(std::min(end, chunk));
     Piece smaller = piece_with(m_flow, difference(piece.operations, run), piece.results);
     if (smaller.operations.size() < piece.operations.size() && ask(smaller)) {
@@ -211,17 +214,25 @@ Piece Reducer::prune(Piece piece) {
 }
 
 Piece Reducer::pruned(const Piece& piece) {
-  return looking_ahead([&] { return prune(piece); });
+  const Piece left = looking_ahead([&] { return prune(piece); });
+  return m_tester.is_out_of_time() ? smallest_within(piece).value_or(left) : left;
 }
 
-std::optional<Piece> Reducer::smallest() const {
+std::optional<Piece> Reducer::smallest_within(const Piece& whole) const {
   std::optional<Piece> found;
   for (const auto& [piece, shows_fault] : m_answers) {
-    if (shows_fault && (!found || piece.operations.size() < found->operations.size())) {
+    if (shows_fault && std::ranges::includes(whole.operations, piece.operations) &&
+        (!found || piece.operations.size() < found->operations.size())) {
       found = piece;
     }
   }
   return found;
+}
+
+std::optional<Piece> Reducer::smallest() const {
+  Piece all{Nodes(m_flow.size())};
+  std::iota(all.operations.begin(), all.operations.end(), 0);
+  return smallest_within(all);
 }
 
 Turn find_turn(std::size_t steps, const std::function<std::optional<bool>(std::size_t)>& is_bad) {

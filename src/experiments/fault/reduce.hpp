@@ -51,6 +51,7 @@ public:
 
 private:
   std::optional<ir::Piece> grow(ir::NodeId suspect, std::size_t most);
+  std::optional<ir::Piece> smallest_within(const ir::Piece& whole) const;
   ir::Piece prune(ir::Piece piece);
   bool take_out(ir::Piece& piece, std::size_t chunk);
   bool ask(const ir::Piece& piece);

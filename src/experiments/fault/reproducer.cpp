@@ -9,41 +9,54 @@
 namespace paceline {
 namespace {
 
-// iree-run-module refuses an expected value of any other type, and reads a .npy file of i8 as si8.
-Result<Value> in_type_of_result(const Inquest& inquest, const Excerpt& excerpt, std::size_t index) {
+Result<std::vector<std::optional<TensorType>>> result_types_of(const Inquest& inquest,
+                                                               const Excerpt& excerpt) {
   Workbench& bench = inquest.bench;
   const Recipe& recipe = inquest.bad.recipe;
   const ModuleCall what = bench.call_of(recipe, excerpt, TRY(bench.compile(recipe, excerpt.file)).file);
   CaseLog unread;
   ModuleRunner runner = TRY(ModuleRunner::open(what, recipe.toolchain, bench.env(), unread));
   const SharedLease lease = TRY(runner.machine().share(bench.env().locks));
-  const auto types = TRY(print_result_types(runner));
-  const Value& expected = excerpt.expected[index];
-  const std::optional<TensorType> type = index < types.size() ? types[index] : std::nullopt;
-  if (!type || (type->element == expected.type.element && type->element.numbers != Numbers::signless)) {
-    return expected;
-  }
-  const Tensor tensor = with_floats_as(TRY(tensor_in(expected)), type->element);
-  const fs::path file = *excerpt.folder / "expected.bin";
-  TRY(write_file(file, tensor.bytes));
-  return Value{ValueForm::raw_file, {tensor.type.shape, type->element}, file.string()};
+  return print_result_types(runner);
 }
 
-// iree-run-module has one absolute threshold for all the results, so it is given only the worst.
+// iree-run-module refuses an expected value of any other type, and reads a .npy file of i8 as si8.
+Result<std::vector<Value>> expected_in_types_of_results(const Inquest& inquest, const Excerpt& excerpt) {
+  std::vector<Value> values = excerpt.expected;
+  auto types = result_types_of(inquest, excerpt).value_or(std::vector<std::optional<TensorType>>());
+  types.resize(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const ElementType element = types[i].value_or(values[i].type).element;
+    if (element != values[i].type.element || element.numbers == Numbers::signless) {
+      const Tensor tensor = with_floats_as(TRY(tensor_in(values[i])), element);
+      const fs::path file = *excerpt.folder / fmt::format("expected{}.bin", i);
+      TRY(write_file(file, tensor.bytes));
+      values[i] = {ValueForm::raw_file, {tensor.type.shape, element}, file.string()};
+    }
+  }
+  return values;
+}
+
 Result<> choose_check(const Inquest& inquest, const Excerpt& excerpt, ReducedCase& reduced) {
-  reduced.expected = excerpt.expected;
-  std::vector<Deviation> deviations;
-  for (const Value& expected : excerpt.expected) {
-    deviations.push_back({k_infinity, TRY(deviations_of({expected}, {expected})).front().scale});
-  }
+  reduced.expected = TRY(expected_in_types_of_results(inquest, excerpt));
   const Result<Returned> actual = inquest.bench.compile_and_call(inquest.bad.recipe, excerpt);
-  if (actual) {
-    deviations = TRY(deviations_of(actual->values, excerpt.expected));
-    reduced.checked = Complaint{.deviations = deviations}.worst();
+  const std::vector<Deviation> deviations =
+    TRY(deviations_of(actual ? actual->values : excerpt.expected, excerpt.expected));
+  if (!actual) { // time is out, and all that is known is that some result is beyond its limit
+    reduced.refuses_nan = true;
+    double least = k_infinity;
+    for (std::size_t i = 0; i < deviations.size(); ++i) {
+      const double limit = excerpt.limits[i] * deviations[i].scale;
+      least = limit > 0 ? std::min(least, limit) : least;
+      reduced.refuses_nan = reduced.refuses_nan && !has_nan(TRY(tensor_in(excerpt.expected[i])));
+    }
+    reduced.atol = std::isfinite(least) ? least : 0;
+    return {};
   }
+  // iree-run-module has one absolute threshold for all the results, so it is given only the worst.
   constexpr double k_plainly_off = 1e-3;
-  const std::size_t worst = reduced.checked.value_or(0);
-  reduced.expected[worst] = in_type_of_result(inquest, excerpt, worst).value_or(excerpt.expected[worst]);
+  const std::size_t worst = Complaint{.deviations = deviations}.worst();
+  reduced.checked = worst;
   reduced.atol = std::min(deviations[worst].absolute / 2,
                           std::max(k_plainly_off, excerpt.limits[worst]) * deviations[worst].scale);
   reduced.refuses_nan =
@@ -92,7 +105,7 @@ Result<> write_reproducer(const Inquest& inquest, const Excerpt& reproducer, con
     reduced.symptom = "Its run fails: " + inquest.symptom.signature;
     break;
   case wrong_values:
-    reduced.symptom = "Its output differs from that of " + inquest.fault.good_side.value_or("");
+    reduced.symptom = "Its output differs from " + inquest.fault.good_side.value_or("");
     TRY(choose_check(inquest, reproducer, reduced));
     break;
   case nan:

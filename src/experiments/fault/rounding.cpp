@@ -86,6 +86,10 @@ Result<Rounding> judge_widened(const Inquest& inquest, const ir::Piece& piece, c
 
 } // namespace
 
+bool is_far_beyond_rounding(double error, double epsilon) {
+  return error > 4 * std::sqrt(epsilon);
+}
+
 Result<bool> is_as_sensitive(const Inquest& inquest, const Complaint& complaint) {
   Workbench& bench = inquest.bench;
   std::vector<bool> wanted(complaint.deviations.size());
@@ -126,21 +130,23 @@ Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece) 
     TRY(bench.call(complaint.call, recipe.toolchain, std::vector(excerpt.result_count, true)));
   complaint.deviations = TRY(deviations_of(complaint.actual.values, excerpt.expected));
 
-  const double absolute = complaint.deviations[complaint.worst()].absolute;
+  const Deviation worst = complaint.deviations[complaint.worst()];
   const double epsilon = inquest.bad.epsilon_of(piece.operations);
   const auto [magnitude, count] = TRY(extremes_of(excerpt.inputs));
+  const bool has_other_source = inquest.good && inquest.good->has_other_source;
+  const bool is_a_tie = !has_other_source && epsilon == 0 && worst.absolute <= 1 && worst.share <= 0.5 &&
+                        quantizes(inquest.bad.graph, piece);
   // One operation that jumps, as Round does, has no earlier rounding to blame.
-  const bool may_magnify = piece.operations.size() > 1 || absolute <= std::sqrt(epsilon) * magnitude;
-  if ((epsilon == 0 && absolute <= 1 && quantizes(inquest.bad.graph, piece)) ||
-      (may_magnify && TRY(is_as_sensitive(inquest, complaint)))) {
+  const bool may_magnify =
+    piece.operations.size() > 1 || (!has_other_source && worst.absolute <= std::sqrt(epsilon) * magnitude);
+  if (is_a_tie || (may_magnify && TRY(is_as_sensitive(inquest, complaint)))) {
     return Rounding::is_the_cause;
   }
   // No sum is off by more than an epsilon for each term. A fault of one type would vanish in a wider one too.
   if (complaint.error() > std::min(k_most_rounding, k_beyond_rounding * count * epsilon)) {
     return Rounding::is_ruled_out;
   }
-  const bool is_plain =
-    (inquest.good && inquest.good->has_other_source) || complaint.error() > 4 * std::sqrt(epsilon);
+  const bool is_plain = has_other_source || is_far_beyond_rounding(complaint.error(), epsilon);
   return judge_widened(inquest, piece, complaint)
     .value_or(is_plain ? Rounding::is_ruled_out : Rounding::may_be_the_cause);
 }

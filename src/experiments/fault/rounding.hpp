@@ -11,6 +11,9 @@ inline constexpr double k_most_rounding = 0.25;
 
 enum class Rounding : std::uint8_t { is_the_cause, is_ruled_out, may_be_the_cause };
 
+// Half of the digits are wrong. This decides where no experiment can.
+bool is_far_beyond_rounding(double error, double epsilon);
+
 // For a piece that gives wrong values on the bad side.
 Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece);
 

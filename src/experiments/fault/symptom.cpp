@@ -27,6 +27,12 @@ Symptom symptom_of(const CaseRun& run, Duration budget) {
   return symptom;
 }
 
+Result<bool> is_tolerated(const CaseRun& run, const Value& actual, const Value& expected) {
+  const Tensor ours = TRY(tensor_in(actual));
+  const Tensor theirs = TRY(load_value(expected, ours.type.element));
+  return compare_tensors(ours, theirs, run.spec().model.tolerance).agreement == Agreement::match;
+}
+
 Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom& symptom, Workbench& bench) {
   using enum Symptom::Kind;
   if (symptom.kind != wrong_values && symptom.kind != nan) {
@@ -49,9 +55,13 @@ Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom&
   }
   complaint.actual = TRY(bench.call(complaint.call, run.toolchain(), wanted));
   complaint.deviations = TRY(deviations_of(complaint.actual.values, complaint.expected));
-  for (std::size_t i = 0; i < wanted.size() && symptom.kind == nan; ++i) {
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
     const Value& value = complaint.actual.values[i];
-    complaint.deviations[i] = {value.names_file() && has_nan(TRY(tensor_in(value))) ? k_infinity : 0, 1};
+    if (symptom.kind == nan) {
+      complaint.deviations[i] = {value.names_file() && has_nan(TRY(tensor_in(value))) ? k_infinity : 0, 1};
+    } else if (complaint.deviations[i].absolute > 0 && TRY(is_tolerated(run, value, complaint.expected[i]))) {
+      complaint.deviations[i] = {};
+    }
   }
   if (!complaint.deviations.empty() && complaint.error() > 0) {
     return complaint;
@@ -59,7 +69,7 @@ Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom&
   if (symptom.kind == nan) {
     return std::nullopt;
   }
-  return bad_input("no value differed when it was called again");
+  return bad_input("its output was within the tolerance when it was called again");
 }
 
 std::optional<std::uint64_t> line_objected_to(const CaseRun& run) {

@@ -9,6 +9,8 @@ namespace paceline {
 // For a case that is alive, it is a NaN. `budget` is the time for the whole search.
 Symptom symptom_of(const CaseRun& run, Duration budget);
 
+Result<bool> is_tolerated(const CaseRun& run, const Value& actual, const Value& expected);
+
 // Calls a case with wrong outputs again, as it was called when it failed. Nothing for a case that fails in
 // another way, and for one that is alive and gives no NaN.
 Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom& symptom, Workbench& bench);

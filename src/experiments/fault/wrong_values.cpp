@@ -55,7 +55,8 @@ public:
       m_bad(inquest.bad),
       m_flow(m_bad.flow_for(Symptom::Kind::wrong_values)),
       m_reducer(m_flow, inquest.tester()),
-      m_watched(m_bad.watched()) {
+      m_watched(m_bad.watched()),
+      m_last(complaint.is_first_call ? sources_of_output(inquest, complaint.worst()) : m_bad.graph.exits()) {
     std::erase_if(m_watched, [&](ir::NodeId id) { return !m_bad.knows(id); });
   }
 
@@ -73,15 +74,22 @@ public:
   }
 
 private:
+  bool has_other_source() const { return m_inquest.good && m_inquest.good->has_other_source; }
+
+  std::string_view why_no_piece_is_wrong() const {
+    if (!m_complaint.is_first_call) {
+      return "no value is wrong in the first call; only an argument, or a later call, is";
+    }
+    return has_other_source()
+             ? "the operations that both sources have agree, so look at what each returns"
+             : "once they are cut out, its operations give the right values, even all together";
+  }
+
   Result<Located> locate_hidden() {
     m_inquest.noise = m_errors;
-    const auto piece =
-      find_hidden(m_inquest, m_flow, m_reducer, sources_of_output(m_inquest, m_complaint.worst()));
+    const auto piece = find_hidden(m_inquest, m_flow, m_reducer, m_last);
     if (!piece) {
-      return unless_sensitive(
-        m_complaint.is_first_call
-          ? "no piece of the source gives wrong values, not even the whole function"
-          : "no value is wrong in the first call; only an argument, or a later call, is");
+      return unless_sensitive(why_no_piece_is_wrong());
     }
     return judged(*piece);
   }
@@ -120,6 +128,11 @@ private:
       m_inquest.fault.notes.emplace_back("The good side has no value for some operations, which were checked "
                                          "together with their readers.");
     }
+    if (has_other_source() && !roughest && local && !local->empty()) {
+      roughest = {{std::ranges::max_element(*local, {}, &Errors::value_type::second)->first}};
+      m_inquest.fault.notes.emplace_back(
+        "If you changed that operation or a constant of it, the change is no larger than rounding.");
+    }
     return Located{FaultStatus::rounding, roughest};
   }
 
@@ -145,29 +158,48 @@ private:
 
   // What reaches an operation, also through inputs that have no value.
   double inherited_by(ir::NodeId id) const {
-    ir::Nodes nearest = piece_with(m_flow, {id}).operations;
-    for (const ir::NodeId inner : ir::Nodes(nearest)) {
-      append(nearest, m_flow[inner].inputs);
+    std::set<ir::NodeId> seen;
+    for (ir::Nodes open = m_flow[id].inputs; !open.empty();) {
+      const ir::NodeId input = open.back();
+      open.pop_back();
+      if (seen.insert(input).second && !m_flow[input].can_feed) {
+        append(open, m_flow[input].inputs);
+      }
     }
-    std::erase(nearest, id);
+    const ir::Nodes nearest(seen.begin(), seen.end());
     return std::max(largest_among(m_errors, nearest), m_bad.epsilon_of(nearest));
   }
 
-  // Those that are wrong by themselves, and then those at which the error jumps.
+  // Those whose errors reach the wrong output, and are not cancelled on the way.
+  std::set<ir::NodeId> harmful() const {
+    std::set<ir::NodeId> found(m_last.begin(), m_last.end());
+    for (ir::NodeId id = m_flow.size(); id-- > 0;) {
+      for (const ir::NodeId input : found.contains(id) ? m_flow[id].inputs : ir::Nodes()) {
+        if (!m_errors.contains(input) || m_errors.at(input) > 2 * m_bad.epsilon_of(input)) {
+          found.insert(input);
+        }
+      }
+    }
+    return found;
+  }
+
+  // Of the harmful operations: those that are wrong by themselves, the worst first, and
+  // then those at which the error jumps.
   ir::Nodes suspects_by(const Errors& local) const {
-    ir::Nodes suspects;
-    for (const auto& [id, error] : local) {
-      if (error > m_inquest.slack * m_bad.epsilon_of(id)) {
-        suspects.push_back(id);
+    ir::Nodes alone;
+    ir::Nodes jumping;
+    for (const ir::NodeId id : harmful()) {
+      const double epsilon = m_bad.epsilon_of(id);
+      const double error = largest_among(m_errors, {id});
+      if (largest_among(local, {id}) > m_inquest.slack * epsilon) {
+        alone.push_back(id);
+      } else if (error > k_beyond_rounding * epsilon && error > k_beyond_rounding * inherited_by(id)) {
+        jumping.push_back(id);
       }
     }
-    for (const auto& [id, error] : m_errors) {
-      if (error > k_beyond_rounding * m_bad.epsilon_of(id) && !has(suspects, id) &&
-          error > k_beyond_rounding * inherited_by(id)) {
-        suspects.push_back(id);
-      }
-    }
-    return suspects;
+    std::ranges::stable_sort(alone, std::greater(), [&](ir::NodeId id) { return local.at(id); });
+    append(alone, jumping);
+    return alone;
   }
 
   void set_noise_up_to(ir::NodeId suspect) {
@@ -178,19 +210,23 @@ private:
   Result<Located> judged(const ir::Piece& piece) {
     const Result<Rounding> rounding = judge_rounding(m_inquest, piece);
     if (rounding == Rounding::is_the_cause) {
+      m_has_cleared = true;
       return Located{FaultStatus::rounding, piece};
     }
-    if (rounding != Rounding::is_ruled_out) {
-      m_inquest.fault.notes.emplace_back("These operations give the difference, but rounding could not be "
-                                         "ruled out as its cause.");
-      return Located{m_inquest.bench.is_out_of_time() ? FaultStatus::located : FaultStatus::unknown, piece};
+    if (rounding == Rounding::is_ruled_out ||
+        (m_inquest.bench.is_out_of_time() &&
+         is_far_beyond_rounding(m_complaint.error(), m_bad.epsilon_of(piece.operations)))) {
+      return Located{FaultStatus::located, piece};
     }
-    return Located{FaultStatus::located, piece};
+    m_inquest.fault.notes.emplace_back("These operations give the difference, but rounding could not be "
+                                       "ruled out as its cause.");
+    return Located{FaultStatus::unknown, piece};
   }
 
-  Result<Located> unless_sensitive(std::string_view why) const {
-    if (const auto piece = m_reducer.smallest(); piece && m_inquest.bench.is_out_of_time()) {
-      return Located{FaultStatus::located, piece};
+  Result<Located> unless_sensitive(std::string_view why) {
+    if (const auto piece = m_reducer.smallest();
+        piece && !m_has_cleared && m_inquest.bench.is_out_of_time()) {
+      return judged(*piece);
     }
     if (is_as_sensitive(m_inquest, m_complaint).value_or(false)) {
       return Located{FaultStatus::rounding};
@@ -204,7 +240,9 @@ private:
   Flow m_flow;
   Reducer m_reducer;
   ir::Nodes m_watched;
-  Errors m_errors; // when every value is returned
+  ir::Nodes m_last;           // the operations that give the wrong output
+  bool m_has_cleared = false; // a piece whose error was only rounding
+  Errors m_errors;            // when every value is returned
 };
 
 } // namespace

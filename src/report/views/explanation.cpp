@@ -35,6 +35,9 @@ void add_explanation(Document& document, const CaseResult& result) {
     return;
   }
   const Explanation& explanation = *result.explanation;
+  if (explanation.tried.empty() && explanation.fault && explanation.fault->blame == Blame::source) {
+    return;
+  }
   Table table{{{"restores", Align::right}, {"tried"}, {"", Align::left, true}}};
   std::map<std::string, std::size_t> alike; // by their reason
   for (const Experiment& experiment : explanation.tried) {

@@ -58,7 +58,7 @@ Strings sentences_of(const Fault& fault) {
                                         : fmt::format("It would pass with {}.", join(options, " ")));
   }
   if (fault.parts_from) {
-    sentences.push_back(fmt::format("That {} is where it parts from {}.", fault.pass ? "pass" : "phase",
+    sentences.push_back(fmt::format("In that {}, it first differs from {}.", fault.pass ? "pass" : "phase",
                                     fault.cure ? "the cured build" : *fault.parts_from));
   }
   append(sentences, fault.notes);
@@ -66,16 +66,22 @@ Strings sentences_of(const Fault& fault) {
 }
 
 std::string verdict_of(const Fault& fault) {
-  switch (fault.status) {
-  case FaultStatus::located:
-    return fmt::format("{} in {} of {}", fault.slowdown ? "the slow kernel is" : "the fault is",
-                       fault.operations.size(), count_of(fault.model_operations, "operation"));
-  case FaultStatus::rounding:
+  if (fault.status == FaultStatus::rounding) {
     return "the difference is rounding, and no fault";
-  case FaultStatus::unknown:
-    break;
   }
-  return "no operation is named";
+  if (fault.operations.empty()) {
+    return "no operation is named";
+  }
+  std::string_view subject = "it arises";
+  if (fault.slowdown) {
+    subject = "the slow kernel is";
+  } else if (fault.blame == Blame::iree) {
+    subject = "the fault is";
+  } else if (fault.blame == Blame::source) {
+    subject = "the sources differ";
+  }
+  return fmt::format("{} in {} of {}", subject, fault.operations.size(),
+                     count_of(fault.model_operations, "operation"));
 }
 
 // Without the data of its weights, which is in the attached file.
@@ -113,9 +119,10 @@ void add_faults(Document& document, const Record& record) {
     }
   }
   if (has_unexplained && record.command != RecordKind::build && !has(record.arguments, "--explain")) {
-    append(document,
-           {SectionEnd{},
-            line_of("To find its faulty operations and get a reproducer, run a case with --explain.", Tone::muted)});
+    append(
+      document,
+      {SectionEnd{}, line_of("To find its faulty operations and get a reproducer, run a case with --explain.",
+                             Tone::muted)});
   }
 }
 
@@ -129,7 +136,9 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   }
   const Failure* const failure = result.failure();
   std::string symptom = fault.slowdown ? "Slower kernel" : "NaN";
-  if (failure != nullptr) {
+  if (fault.blame == Blame::source) {
+    symptom = "Two versions of a model give different output";
+  } else if (failure != nullptr) {
     symptom = failure->kind == ErrorKind::mismatch
                 ? "Wrong output"
                 : fmt::format("{} fails ({})", failure->stage == Stage::compile ? "Compile" : "Run",

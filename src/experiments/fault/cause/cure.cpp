@@ -52,10 +52,14 @@ std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproduce
   for (auto rest = std::span(candidates); !rest.empty() && !bench.is_out_of_time();) {
     const auto batch = rest.first(std::min(rest.size(), bench.env().settings.jobs));
     rest = rest.subspan(batch.size());
-    std::vector<Sign> signs(batch.size(), Sign::unknown);
+    std::vector<Sign> signs(batch.size(), Sign::absent);
     parallel_for(batch.size(), batch.size(), [&](std::size_t index) {
-      signs[index] =
-        bench.look_for(inquest.symptom, recipe_with(batch[index], inquest.bad.recipe), reproducer);
+      // A race, or memory that was never written, can leave it right by chance.
+      constexpr int k_times = 4;
+      for (int time = 0; time < k_times && signs[index] == Sign::absent; ++time) {
+        signs[index] =
+          bench.look_for(inquest.symptom, recipe_with(batch[index], inquest.bad.recipe), reproducer);
+      }
     });
     for (std::size_t i = 0; i < batch.size() && !bench.is_out_of_time(); ++i) {
       const Recipe recipe = recipe_with(batch[i], inquest.bad.recipe);

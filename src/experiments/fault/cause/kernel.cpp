@@ -7,6 +7,8 @@
 #include "mlir/dissolve.hpp"
 #include "trace/kernel_name.hpp"
 
+#include <cmath>
+
 namespace paceline {
 namespace {
 
@@ -75,6 +77,13 @@ public:
 
   // Kernels run in order, so that one has clean inputs.
   Result<std::optional<ir::Dispatch>> first_with_nan() const {
+    bool is_harmful = m_inquest->symptom.kind == Symptom::Kind::nan;
+    for (const Deviation& deviation : TRY(deviations_of(m_made.values, m_excerpt.expected))) {
+      is_harmful = is_harmful || std::isinf(deviation.absolute);
+    }
+    if (!is_harmful) {
+      return std::nullopt;
+    }
     return first_where(
       [&](std::size_t result) -> Result<bool> { return has_nan(TRY(tensor_in(m_made.values[result]))); });
   }
@@ -94,7 +103,7 @@ public:
     }
     const std::vector<Deviation> deviations = TRY(deviations_of(m_made.values, other->values));
     return first_where(
-      [&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit(); });
+      [&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit_of(result); });
   }
 
   // It finishes an operation, and makes as many elements as that has, but not the right ones.
@@ -108,7 +117,7 @@ public:
             value.type.element_count() != made.type.element_count()) {
           continue;
         }
-        if (unordered_deviation_of(made, TRY(tensor_in(value))).relative() <= limit()) {
+        if (unordered_deviation_of(made, TRY(tensor_in(value))).relative() <= limit_of(result)) {
           return false;
         }
         is_due =
@@ -135,14 +144,23 @@ private:
   }
 
   bool is_right(const Result<Returned>& returned) const {
-    const auto deviations =
-      returned ? deviations_of(returned->values, m_excerpt.expected) : Failed(returned.error());
-    return deviations && std::ranges::mismatch(m_excerpt.limits, *deviations, std::greater_equal(), {},
-                                               &Deviation::relative)
-                             .in1 == m_excerpt.limits.end();
+    if (!returned) {
+      return false;
+    }
+    const Result<std::vector<Deviation>> deviations = deviations_of(returned->values, m_excerpt.expected);
+    for (std::size_t i = 0; deviations && i < m_excerpt.limits.size(); ++i) {
+      if (deviations->at(i).relative() > m_excerpt.limits[i]) {
+        return false;
+      }
+    }
+    return deviations.has_value();
   }
 
-  double limit() const { return std::ranges::max(m_excerpt.limits); }
+  // Wide, since a healthy kernel may round far more than the results of the piece do.
+  double limit_of(std::size_t result) const {
+    return std::max(std::ranges::max(m_excerpt.limits),
+                    std::sqrt(epsilon_of(m_made.values[result].type.element)));
+  }
 
   Result<std::optional<ir::Dispatch>>
   first_where(const std::function<Result<bool>(std::size_t)>& is_guilty) const {
@@ -229,8 +247,9 @@ void name_kernels(const Inquest& inquest, const ir::Piece& piece) {
   const auto guilty =
     inquest.symptom.kind == run_failure ? std::nullopt : guilty_in_reproducer(inquest, piece);
   fault.kernels = kernels_in(guilty ? counterparts_of(*guilty, candidates) : candidates);
-  // A run can fail outside any kernel.
-  fault.kernels_are_candidates = fault.kernels.size() > 1 || inquest.symptom.kind == run_failure;
+  // Even a single one may be innocent, since much happens outside kernels.
+  fault.kernels_are_candidates =
+    fault.kernels.size() > 1 || !guilty || touching(candidates, guilty->nodes).empty();
 }
 
 } // namespace paceline
