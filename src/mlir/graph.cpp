@@ -9,7 +9,7 @@ constexpr std::size_t k_most_nodes = 200'000;
 
 void sort_uniquely(Nodes& nodes) {
   std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
 }
 
 bool only_reads(const Operation& op) {

@@ -222,6 +222,13 @@ PairedRuns start_pairs(const CompareRequest& request, Env& env) {
   return started;
 }
 
+void explain_added(std::size_t position, const std::optional<CaseResult>& result, CaseRun& run,
+                   const ExplainSettings& settings, ExplainLater& later) {
+  if (result && settings.enabled && has_fault_to_locate(*result)) {
+    later.add(position, *result, [&](CaseResult& own) { explain_alone(run, own, settings); });
+  }
+}
+
 } // namespace
 
 void compare_cases(const CompareRequest& request, Env& env, const ResultSink& sink) {
@@ -246,13 +253,9 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
     if (base && head) {
       open.emplace_back(position, runs[*base], runs[*head], request).start();
     } else if (head) {
-      CaseRun& added = runs[*head];
-      const std::optional<CaseResult> result = result_of_added(added);
+      const std::optional<CaseResult> result = result_of_added(runs[*head]);
       finish(position, result);
-      if (const ExplainSettings& settings = request.settings.explain;
-          result && settings.enabled && has_fault_to_locate(*result)) {
-        later.add(position, *result, [&](CaseResult& own) { explain_alone(added, own, settings); });
-      }
+      explain_added(position, result, runs[*head], request.settings.explain, later);
     } else if (const auto& removed = request.cases[position].base) {
       finish(position, removed_case(removed->spec.id()));
     }

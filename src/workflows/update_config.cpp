@@ -28,6 +28,13 @@ std::optional<CaseLists> lists_for(const CaseResult& result, CaseLists lists, Ne
            : std::nullopt;
 }
 
+// A crash reads differently on a host without llvm-symbolizer, which is no reason for an edit.
+void renew(std::string& known, const std::string& signature) {
+  if (!have_same_cause(known, signature)) {
+    known = signature;
+  }
+}
+
 } // namespace
 
 Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<TestCase>& cases,
@@ -63,10 +70,7 @@ Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<
     }
     if (result.failure() != nullptr && !is_hang &&
         (result.outcome() == Outcome::xfail || result.outcome() == Outcome::fail)) {
-      // A crash reads differently on a host without llvm-symbolizer, which is no reason for an edit.
-      if (std::string& known = signatures[name]; !have_same_cause(known, result.failure()->signature)) {
-        known = result.failure()->signature;
-      }
+      renew(signatures[name], result.failure()->signature);
     }
   }
   const std::string text = TRY(read_file(config_file));

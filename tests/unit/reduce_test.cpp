@@ -34,9 +34,9 @@ struct FaultyCompiler {
     const auto show_fault = [this](const std::vector<Piece>& pieces) {
       EXPECT_LE(pieces.size(), jobs);
       append(compiled, pieces);
-      std::vector<bool> answers(pieces.size());
-      std::transform(pieces.begin(), pieces.end(), answers.begin(),
-                     [&](const Piece& one) { return is_wrong(one); });
+      std::vector<bool> answers;
+      std::ranges::transform(pieces, std::back_inserter(answers),
+                             [&](const Piece& one) { return is_wrong(one); });
       return answers;
     };
     return {show_fault, [this] { return compiled.size() >= most_compiles; }, jobs};

@@ -59,7 +59,8 @@ Piece piece_with(const Flow& flow, const Nodes& operations, const Nodes& results
   for (NodeId id = flow.size(); id-- > 0;) {
     const FlowNode& node = flow[id];
     const bool is_returned = is_wanted[id] && node.can_return && (is_result[id] || !is_read[id]);
-    if (!node.is_operation || !(is_returned || (is_read[id] && (is_wanted[id] || !node.can_feed)))) {
+    const bool is_needed = is_read[id] && (is_wanted[id] || !node.can_feed);
+    if (!node.is_operation || (!is_returned && !is_needed)) {
       continue;
     }
     piece.operations.push_back(id);

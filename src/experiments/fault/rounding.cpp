@@ -7,13 +7,18 @@
 namespace paceline {
 namespace {
 
+Result<Value> stored(const Tensor& tensor, const TempFolder& folder, std::size_t number) {
+  const fs::path file = folder / fmt::format("{}.bin", number);
+  TRY(write_file(file, tensor.bytes));
+  return Value{ValueForm::raw_file, tensor.type, file.string()};
+}
+
 Result<std::vector<Value>> with_each_tensor(std::vector<Value> values, const TempFolder& folder,
-                                            Workbench& bench,
                                             const std::function<Tensor(Tensor, std::size_t)>& change) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].type.element.numbers == Numbers::real && values[i].type.element.bits > 0 &&
         !values[i].storage) {
-      values[i] = TRY(bench.store(change(TRY(tensor_in(values[i])), i), folder, i));
+      values[i] = TRY(stored(change(TRY(tensor_in(values[i])), i), folder, i));
     }
   }
   return values;
@@ -58,9 +63,9 @@ Result<Returned> widened_results(const Inquest& inquest, const ir::Piece& piece,
     ir::widen(made.module, narrow, type.name);
   }
   Excerpt excerpt = TRY(wide.excerpt_of(made, bench));
-  excerpt.inputs =
-    TRY(with_each_tensor(excerpt.inputs, *excerpt.folder, bench,
-                         [&](Tensor input, std::size_t) { return with_floats_as(std::move(input), type); }));
+  excerpt.inputs = TRY(with_each_tensor(excerpt.inputs, *excerpt.folder, [&](Tensor input, std::size_t) {
+    return with_floats_as(std::move(input), type);
+  }));
   return bench.compile_and_call(has_narrow ? recipe : with_flags(recipe, flags_to_keep_f64()), excerpt);
 }
 
@@ -112,7 +117,7 @@ Result<bool> is_as_sensitive(const Inquest& inquest, const Complaint& complaint)
     const auto nudge = [&](Tensor input, std::size_t index) {
       return nudged(std::move(input), seed + (3 * index));
     };
-    const double movement = TRY(movement_with(TRY(with_each_tensor(inputs, *folder, bench, nudge))));
+    const double movement = TRY(movement_with(TRY(with_each_tensor(inputs, *folder, nudge))));
     if (std::isfinite(movement) && k_about * movement >= error) {
       return true;
     }

@@ -5,7 +5,6 @@
 #include "iree/flags/compiler_flags.hpp"
 #include "stages/execute/outputs.hpp"
 #include "stages/shared/values.hpp"
-#include "tensor/npy.hpp"
 
 namespace paceline {
 
@@ -42,13 +41,6 @@ bool Workbench::is_out_of_time() const {
 
 Result<std::shared_ptr<const TempFolder>> Workbench::scratch() const {
   return std::make_shared<const TempFolder>(TRY(m_env.artifacts.scratch()));
-}
-
-Result<Value> Workbench::store(const Tensor& tensor, const TempFolder& folder, std::size_t number) const {
-  const bool is_raw = tensor.type.element.npy_code.empty();
-  const fs::path file = folder / fmt::format("{}.{}", number, is_raw ? "bin" : "npy");
-  TRY(is_raw ? write_file(file, tensor.bytes) : write_npy(file, tensor));
-  return Value{is_raw ? ValueForm::raw_file : ValueForm::npy_first, tensor.type, file.string()};
 }
 
 CompileRequest Workbench::request_for(const Recipe& recipe, const fs::path& file,

@@ -73,7 +73,6 @@ public:
 
   // All of these are safe to call from several threads.
   Result<std::shared_ptr<const TempFolder>> scratch() const;
-  Result<Value> store(const Tensor& tensor, const TempFolder& folder, std::size_t number) const;
   CompileRequest request_for(const Recipe& recipe, const fs::path& file, const FlagList& more = {}) const;
   // For what it prints or dumps.
   Result<CompilerOutput> run_compiler(const CompileRequest& request);

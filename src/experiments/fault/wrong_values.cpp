@@ -111,7 +111,7 @@ private:
         doubt = "a value is off in the model, but right in every piece of it";
         continue;
       }
-      const Located found = TRY(judged(m_reducer.pruned(*window)));
+      Located found = TRY(judged(m_reducer.pruned(*window)));
       if (found.status != FaultStatus::rounding) {
         return found;
       }

@@ -62,7 +62,7 @@ std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproduce
       }
     });
     for (std::size_t i = 0; i < batch.size() && !bench.is_out_of_time(); ++i) {
-      const Recipe recipe = recipe_with(batch[i], inquest.bad.recipe);
+      Recipe recipe = recipe_with(batch[i], inquest.bad.recipe);
       Experiment experiment{batch[i].description()};
       if (signs[i] != Sign::absent) {
         experiment.reason = signs[i] == Sign::shows ? "does not cure the reproducer" : "fails in another way";

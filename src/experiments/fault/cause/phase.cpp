@@ -123,8 +123,8 @@ void name_parting_pass(const Inquest& inquest, const Excerpt& reproducer, const 
     return;
   }
   if (!turn.is_exact()) {
-    fault.notes.push_back(fmt::format("It parts from {} in one of the phases from {} to {}.", good.title,
-                                      k_compiler_phases[turn.earliest],
+    fault.notes.push_back(fmt::format("It first differs from {} in one of the phases from {} to {}.",
+                                      good.title, k_compiler_phases[turn.earliest],
                                       k_compiler_phases[std::min(turn.latest, dumps.size() - 1)]));
     return;
   }
