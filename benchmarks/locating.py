@@ -8,8 +8,8 @@ import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from comparing import PACELINE
 
@@ -17,23 +17,41 @@ SUITE = Path(__file__).resolve().parent.parent / "examples/real-models"
 CASE = ["--model=resnet50", "--flag=--iree-global-opt-use-im2col-for-convs"]
 
 
-def cpu_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+@dataclass
+class Cost:
+    seconds: float = 0  # of CPU, in all processes
+    seconds_to_locate: float = 0  # the same, until the operations are known
+    megabytes: float = 0  # paceline's own peak
 
 
-def run(folder: Path, *arguments: str) -> tuple[Any, float, float]:
-    """The case, the CPU seconds of all processes, and paceline's own peak memory in MB."""
-    before = cpu_seconds()
-    command = [str(PACELINE), *arguments, f"--cache-dir={folder}/cache", f"--out={folder}/{arguments[0]}"]
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+def cpu_seconds_of(process: Path) -> float:
+    """With the children that have ended."""
+    fields = (process / "stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def run(folder: Path, *more: str) -> Cost:
+    command = [
+        str(PACELINE),
+        "run",
+        str(SUITE),
+        *CASE,
+        *more,
+        f"--cache-dir={folder}/cache",
+        f"--out={folder}/out",
+    ]
+    cost = Cost()
+    progress = folder / "progress.txt"
+    with progress.open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as child:
+        process = Path(f"/proc/{child.pid}")
+        while child.poll() is None:
             time.sleep(0.05)
-    (case,) = json.loads((folder / arguments[0] / "results.json").read_text())["cases"]
-    return case, cpu_seconds() - before, peak / 1000
+            cost.seconds = cpu_seconds_of(process)
+            for peak in re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text()):
+                cost.megabytes = int(peak) / 1000
+            if "looking for the kernel" not in progress.read_text():
+                cost.seconds_to_locate = cost.seconds
+    return cost
 
 
 def main() -> None:
@@ -41,19 +59,19 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keeps the downloads for another run")
     with tempfile.TemporaryDirectory() as scratch:
         folder = parser.parse_args().folder or Path(scratch)
-        run(folder, "run", str(SUITE), *CASE, "--explain")  # downloads, installs and imports
-        _, without_compile, _ = run(folder, "run", str(SUITE), *CASE)
+        run(folder, "--explain")  # downloads, installs and imports
+        floor = run(folder).seconds
         shutil.rmtree(folder / "cache/modules")
-        _, with_compile, _ = run(folder, "run", str(SUITE), *CASE)
-        case, with_search, memory = run(folder, "run", str(SUITE), *CASE, "--explain")
+        one_compile = run(folder).seconds - floor
+        search = run(folder, "--explain")
+        (case,) = json.loads((folder / "out/results.json").read_text())["cases"]
     fault = case["explanation"]["fault"]
-    print(json.dumps(fault, indent=2))
-    compile_time, search_time = with_compile - without_compile, with_search - without_compile
-    print(f"{fault['compiles']} compiles to find the operations (target: 30)")
-    print(
-        f"all of --explain: {search_time:.0f} CPU seconds, {search_time / compile_time:.1f}x one compile (target: 10x)"
-    )
-    print(f"paceline's own peak memory: {memory:.0f} MB (target: 500 MB)")
+    print(*(operation["name"] for operation in fault["operations"]), *fault["kernels"], fault["pass"])
+    print(f"one compile: {one_compile:.1f} CPU seconds")
+    print(f"locating: {fault['compiles']} compiles (target: 30)")
+    print(f"locating: {(search.seconds_to_locate - floor) / one_compile:.1f}x one compile (target: 10x)")
+    print(f"all of --explain: {(search.seconds - floor) / one_compile:.1f}x one compile")
+    print(f"paceline's own peak memory: {search.megabytes:.0f} MB (target: 500 MB)")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ def reproduce(run, release="3.14.0", edit=("", "")):
     return subprocess.run(folder / "repro.sh", env={"PATH": path_of(release)}, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_fault_of_fusion_gets_its_operations_kernel_pass_and_cure(paceline, data):
     run = paceline.run(*arguments_for(data, "im2col-shortcut"), IM2COL)
     fault = fault_of(run)
