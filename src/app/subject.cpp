@@ -6,8 +6,10 @@
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
 #include "mlir/traits.hpp"
+#include "plan/hub.hpp"
 #include "plan/model_settings.hpp"
 #include "plan/suite_file.hpp"
+#include "plan/sweep.hpp"
 #include "record/bundle.hpp"
 #include "record/record_json.hpp"
 #include "stages/frontends/frontend.hpp"
@@ -18,10 +20,13 @@ namespace {
 // What the options say about a model, as a model that has nothing else.
 Result<Model> settings_of(SubjectOptions& options, Progress& progress) {
   Model settings{.parameters = options.parameters,
-                 .reference = frontend_with_runtime(options.reference) != nullptr
+                 .reference = runtime_named(options.reference) != nullptr
                                 ? Reference{.runtime = options.reference}
                                 : Reference{options.reference},
-                 .tolerance = options.tolerance};
+                 .tolerance = options.tolerance,
+                 .items = options.items,
+                 .python = options.python,
+                 .allows_pickle = options.allows_pickle};
   TRY(check_tolerance(settings.tolerance));
   TRY(adopt_run_flags(settings, options.flags.run, {}));
   const auto prefer = [&](std::string_view option, const auto& given, auto& setting) {
@@ -48,7 +53,7 @@ bool picks_call(const Model& settings) {
 }
 
 Result<> apply_settings(const Model& settings, const Strings& selected, Suite& suite, Progress& progress) {
-  const auto is_selected = [&](const Model& model) { return selected.empty() || has(selected, model.name); };
+  const auto is_selected = [&](const Model& model) { return selected.empty() || is_named_by(selected, model.name); };
   if (picks_call(settings) && std::ranges::count_if(suite.models, is_selected) > 1) {
     return bad_input(
       "--function, --input, --expected and --parameters are for one model; choose it with --model");
@@ -57,24 +62,31 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
     TRY(at("--reference", check_known("target", settings.reference.target, names_in(all_targets(suite)))));
   }
   for (Model& model : suite.models) {
+    const bool is_for_one_call = !settings.function.empty() || !settings.inputs.empty() ||
+                                 !settings.expected.empty() || !settings.reference.runtime.empty();
+    if (is_for_one_call && is_selected(model) && !model.sequence.empty()) {
+      return bad_input("{} has `calls`, but --function, --input, --expected and a reference runtime are for one "
+                       "call; change its calls in the suite",
+                       model.name);
+    }
     model.function = settings.function.empty() ? model.function : settings.function;
     model.inputs = settings.inputs.empty() ? model.inputs : settings.inputs;
     model.parameters = settings.parameters.empty() ? model.parameters : settings.parameters;
     if (!settings.expected.empty() || settings.reference.is_set()) {
-      if (is_selected(model) && (!model.expected.empty() || model.reference.is_set())) {
+      if (is_selected(model) && is_checked(model)) {
         progress.note(
           fmt::format("{}: the command line replaces what the suite expects of its outputs", model.name));
       }
       model.expected = settings.expected;
+      model.sequence = without_expected(std::move(model.sequence));
       model.reference = settings.reference;
     }
     model.tolerance = overridden(model.tolerance, settings.tolerance);
+    model.items = settings.items ? settings.items : model.items;
+    model.python = settings.python.empty() ? model.python : settings.python;
+    model.allows_pickle = model.allows_pickle || settings.allows_pickle;
   }
   return {};
-}
-
-bool is_model(std::string_view subject) {
-  return has(model_endings(), ending_of(file_name_of(subject)));
 }
 
 // For one model, --target and --device say what to use rather than what to select.
@@ -114,8 +126,7 @@ Result<Suite> load_suite(const std::string& subject, Selection& selection, Progr
   }
   for (const Model& model : suite.models) {
     if (!model.reference.runtime.empty()) {
-      const Frontend& frontend = *TRY(reference_frontend(model.reference));
-      TRY(at(model.place, at(model.name, check_reads(frontend, model.source))));
+      TRY(at(model.reference.place, at("runtime", check_reads(model.reference, model.source))));
     }
   }
   return suite;
@@ -144,8 +155,7 @@ Result<Subject> subject_of_suite(const std::string& subject, const Model& settin
     if (is_compiled(spec.model) && !options.flags.compile.empty()) {
       progress.warn(fmt::format("{} is compiled already, so --flag does not apply to it", spec.model.name));
     }
-    if (!options.has_other_side && settings.tolerance != Tolerance{} && spec.model.expected.empty() &&
-        !spec.model.reference.is_set()) {
+    if (!options.has_other_side && settings.tolerance != Tolerance{} && !is_checked(spec.model)) {
       progress.warn(fmt::format(
         "{} has a tolerance but nothing to compare with; add --expected or --reference", spec.model.name));
     }
@@ -172,6 +182,7 @@ Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
   for (Case& spec : plan.cases) {
     spec.flags = merge_flags(spec.flags, options.flags);
     spec.model.tolerance = overridden(spec.model.tolerance, settings.tolerance);
+    spec.model.items = settings.items ? settings.items : spec.model.items;
     if (!same_cpu && flag_meaning_host(spec.flags.compile)) {
       progress.warn("this bundle was compiled for another machine's CPU, so it may be slower here or crash; "
                     "build it with --iree-llvmcpu-target-cpu set to this one");
@@ -208,10 +219,14 @@ Result<Model> model_named(const std::string& subject) {
     return bad_input("{} is not a model ({})", subject, join(model_endings(), ", "));
   }
   Model model{.name = file_name_of(subject).stem().string(), .source = resolve_location(subject, {})};
-  // Nearly every file on the hub is called model.onnx.
-  if (const auto parts = split_words(subject, "/@");
-      subject.starts_with("hf://") && model.name == "model" && parts.size() > 3) {
-    model.name = parts[2];
+  // Nearly every file on the hub, and every checkpoint, has such a name.
+  const bool says_nothing = model.name == "model" || glob_match("model-*-of-*", model.name) ||
+                            model.name.starts_with("pytorch_model");
+  const Frontend* const frontend = frontend_for(subject);
+  if (is_on_hub(subject) && (says_nothing || is_repository(subject))) {
+    model.name = TRY(parse_hub_address(subject)).name;
+  } else if (says_nothing && frontend != nullptr && frontend->is_checkpoint && !is_url(subject)) {
+    model.name = fs::path(model.source).parent_path().filename().string();
   }
   TRY(check_name(model.name));
   return model;

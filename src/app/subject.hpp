@@ -23,6 +23,9 @@ struct SubjectOptions {
   std::vector<Parameters> parameters;
   std::string reference;
   Tolerance tolerance;
+  std::optional<Items> items;
+  std::string python;
+  bool allows_pickle = false;
 };
 
 inline constexpr const char* k_default_suite = "paceline.toml";

@@ -45,7 +45,8 @@ Needs needs_of(const std::vector<Case>& cases) {
   Needs needs;
   for (const Case& spec : cases) {
     if (!spec.skip) {
-      needs.compiler = needs.compiler || !is_compiled(spec.model);
+      const bool needs_driver = !spec.model.sequence.empty() && !spec.packed;
+      needs.compiler = needs.compiler || !is_compiled(spec.model) || needs_driver;
       needs.runtime = needs.runtime || spec.device.runtime.empty() || spec.reference_build;
     }
   }

@@ -3,6 +3,8 @@
 #include "base/json/json5.hpp"
 #include "plan/case.hpp"
 
+#include <cmath>
+
 namespace paceline {
 namespace {
 
@@ -97,6 +99,24 @@ Result<std::string> limits_line(const Json& test) {
   return limits.empty() ? "" : fmt::format("limits = {{ {} }}\n", join(limits, ", "));
 }
 
+// IREE reads a threshold's leading number, and its own tests write them as C does: 0.2f.
+Result<std::string> tolerance_line(const FlagList& run_flags) {
+  std::optional<double> widest;
+  for (const Flag& flag : run_flags) {
+    if (glob_match("expected_*_threshold", flag.name())) {
+      const std::string text = to_lower(trim(flag.value()));
+      const double threshold =
+        parse_number<double>(text.ends_with('f') ? text.substr(0, text.size() - 1) : text).value_or(-1);
+      if (!std::isfinite(threshold) || threshold < 0) {
+        return bad_input("{} has no threshold that can be read; write a number, such as 0.2",
+                         printable(flag.text()));
+      }
+      widest = std::max(widest.value_or(0), threshold);
+    }
+  }
+  return widest ? fmt::format("tolerance = {{ atol = {}, rtol = 0 }}\n", *widest) : "";
+}
+
 std::string driver_of(const Test& test) {
   return FlagList(texts_in(test.json["run_args"])).value("device").value_or("local-task");
 }
@@ -123,7 +143,7 @@ public:
       if (module["mlir"].text().empty()) {
         return bad_input("its module {} has no `mlir`", display_path(file));
       }
-      m_models += model_table(test, location(module["mlir"].text(), file));
+      m_models += TRY(model_table(test, location(module["mlir"].text(), file)));
       m_shared["targets." + target] = "flags = []\n";
       if (const Strings flags = texts_in(module["compiler_flags"]); !flags.empty()) {
         m_shared["targets." + target] = list_line("flags", flags);
@@ -179,7 +199,7 @@ private:
     return texts;
   }
 
-  std::string model_table(const Test& test, const std::string& source) const {
+  Result<std::string> model_table(const Test& test, const std::string& source) const {
     FlagList flags(texts_in(test.json["run_args"]));
     Strings parameters = flags.take_all("parameters");
     for (const Json& weights : test.json["weights"].items()) {
@@ -193,15 +213,7 @@ private:
     table += list_line("inputs", values(test, "inputs", flags.take_all("input")));
     table += list_line("expected", values(test, "expected_outputs", flags.take_all("expected_output")));
     table += list_line("parameters", parameters);
-    double threshold = -1;
-    for (const Flag& flag : flags) {
-      if (glob_match("expected_*_threshold", flag.name())) {
-        threshold = std::max(threshold, parse_number<double>(flag.value()).value_or(-1));
-      }
-    }
-    if (threshold >= 0) {
-      table += fmt::format("tolerance = {{ atol = {}, rtol = 0 }}\n", threshold);
-    }
+    table += TRY(tolerance_line(flags));
     // paceline chooses its own repetitions, and compares outputs itself.
     const FlagList kept = flags.only([](const Flag& flag) {
       const std::string_view name = flag.name();

@@ -3,7 +3,7 @@
 #include "iree/vmfb.hpp"
 
 // iree-run-module calls one function once, and shows only its results. A small module that is loaded after
-// the model can call it twice, and return its arguments too. The model's own module stays as it is.
+// the model can make several calls, and return arguments too. The model's own module stays as it is.
 
 namespace paceline {
 
@@ -14,5 +14,26 @@ inline constexpr const char* k_call_twice =
 // In the VM dialect, which needs no target and compiles at once. Nothing for a function that cannot be called
 // in this way.
 std::optional<std::string> call_driver_source(const ExportedFunction& function);
+
+// Calls in a row. Values are numbered: first the driver's arguments, and then the results of each call.
+struct Wiring {
+  struct Call {
+    const ExportedFunction* function = nullptr;
+    std::vector<std::size_t> operands;
+  };
+
+  std::string letters; // of each value, in the VM's calling convention
+  std::size_t argument_count = 0;
+  std::vector<Call> calls;
+  std::vector<std::size_t> returned;
+};
+
+// Both make the same calls. Only the first returns anything, so that the second can free results as it goes.
+inline constexpr const char* k_sequence_checked = "checked_calls";
+inline constexpr const char* k_sequence_timed = "timed_calls";
+
+bool can_be_driven(const ExportedFunction& function);
+// Each function must be one that can be driven.
+std::string sequence_driver_source(const Wiring& wiring);
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #include "iree/invocation.hpp"
 
+#include "iree/call_driver.hpp"
 #include "iree/flags/flag_files.hpp"
 
 namespace paceline {
@@ -51,6 +52,9 @@ Strings compile_command(const fs::path& program, const fs::path& source, const F
 Result<Invocation> placed(Invocation invocation, const PlaceFile& place) {
   for (std::size_t index = 0; std::string & module : invocation.modules) {
     module = TRY(place({module, FileRole::module, index++}));
+  }
+  if (std::string& driver = invocation.sequence_driver; !driver.empty()) {
+    driver = TRY(place({driver, FileRole::module, invocation.modules.size()}));
   }
   for (std::size_t index = 0; Parameters & parameters : invocation.parameters) {
     parameters.location = TRY(place({parameters.location, FileRole::parameters, index++}));
@@ -106,6 +110,11 @@ Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const 
   for (const std::string& module : invocation.modules) {
     arguments.push_back("--module=" + module);
   }
+  std::string function = invocation.function;
+  if (!invocation.sequence_driver.empty()) {
+    arguments.push_back("--module=" + invocation.sequence_driver);
+    function = tool == RuntimeTool::run_module ? k_sequence_checked : k_sequence_timed;
+  }
   for (const Parameters& parameters : invocation.parameters) {
     arguments.push_back("--parameters=" + parameters_argument(parameters));
   }
@@ -114,8 +123,8 @@ Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const 
     arguments.push_back(
       fmt::format("--benchmark_filter=^BM_{}/", replace_all(invocation.function, "$", "[$]")));
   } else {
-    if (!invocation.function.empty()) {
-      arguments.push_back("--function=" + invocation.function);
+    if (!function.empty()) {
+      arguments.push_back("--function=" + function);
     }
     for (const Value& input : invocation.inputs) {
       arguments.push_back("--input=" + to_string(input));
@@ -130,7 +139,7 @@ Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const 
 
 FlagList flags_to_expect(const std::vector<Value>& outputs) {
   FlagList flags;
-  for (const Value& output : outputs) {
+  for (const Value& output : with_slices_ignored(outputs)) {
     flags.append(Flag("--expected_output=" + to_string(output)));
   }
   return flags;

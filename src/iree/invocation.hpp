@@ -50,6 +50,7 @@ struct Invocation {
   std::vector<Value> inputs;
   RunFlags flags;
   Batching batching = Batching::by_flags;
+  std::string sequence_driver; // a further module, whose functions are called in place of `function`
 };
 
 Result<Invocation> placed(Invocation invocation, const PlaceFile& place);

@@ -1,6 +1,7 @@
 #include "legacy/artifacts.hpp"
 
 #include "base/interrupt.hpp"
+#include "plan/hub.hpp"
 #include "stages/frontends/frontend.hpp"
 #include "stages/prepare/prepare.hpp"
 
@@ -8,7 +9,7 @@ namespace paceline {
 namespace {
 
 bool has_made_source(const Model& model) {
-  return model.generator || frontend_for(model.source) != nullptr;
+  return model.generator || is_repository(model.source) || frontend_for(model.source) != nullptr;
 }
 
 // What the old pipeline would compile, and nothing that only checks it.
@@ -31,6 +32,8 @@ Case with_findings(Case planned, const PreparedCase& made) {
   Model& model = planned.model;
   if (model.generator) {
     model.parameters = made.call.parameters;
+  } else if (made.source.weights) {
+    model.parameters.push_back(*made.source.weights);
   }
   if (has_made_source(model)) {
     model.source = made.source.file.string();

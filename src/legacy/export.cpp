@@ -45,6 +45,9 @@ Result<> check_exportable(const Case& spec, LegacyKind kind) {
   if (is_compiled(spec.model) || !spec.model.modules.empty()) {
     return refuse("a module that is compiled already");
   }
+  if (!spec.model.sequence.empty()) {
+    return refuse("a sequence of calls");
+  }
   if (legacy_target_of(spec) == nullptr) {
     return refuse("a backend other than llvm-cpu, vmvx, cuda and vulkan");
   }

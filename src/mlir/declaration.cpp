@@ -81,6 +81,22 @@ Argument parse_slot(std::string_view argument) {
   return parsed ? Argument{passing, *parsed} : Argument{};
 }
 
+// How much of a line before a function's keyword is looked at for a comment.
+constexpr std::size_t k_longest_lead = 256;
+
+// The first place from `start` on where `word` is not in a comment.
+std::size_t find_in_code(std::string_view text, std::string_view word, std::size_t start = 0) {
+  std::size_t position = text.find(word, start);
+  for (; position != std::string_view::npos; position = text.find(word, position + 1)) {
+    const std::size_t from = position - std::min(position, k_longest_lead);
+    const std::string_view before = text.substr(from, position - from);
+    if (!trim(before.substr(before.rfind('\n') + 1)).starts_with("//")) {
+      break;
+    }
+  }
+  return position;
+}
+
 } // namespace
 
 std::vector<Argument> parse_arguments(std::string_view declaration) {
@@ -101,6 +117,15 @@ std::vector<Argument> parse_arguments(std::string_view declaration) {
   return slots;
 }
 
+std::vector<std::optional<TensorType>> declared_types(const std::vector<Argument>& slots) {
+  std::vector<std::optional<TensorType>> types;
+  types.reserve(slots.size());
+  for (const Argument& slot : slots) {
+    types.push_back(slot.has_type() ? std::optional(slot.type) : std::nullopt);
+  }
+  return types;
+}
+
 Result<std::optional<std::string>> find_declaration(const fs::path& source, std::string_view function) {
   constexpr std::size_t k_longest_list = 4'000'000;
   Strings openings;
@@ -112,11 +137,11 @@ Result<std::optional<std::string>> find_declaration(const fs::path& source, std:
   bool closed = false;
   TRY(read_blocks(source, [&](std::string_view block) {
     if (!in_list) {
-      window.erase(0, window.size() - std::min(window.size(), openings.back().size()));
+      window.erase(0, window.size() - std::min(window.size(), k_longest_lead + openings.back().size()));
     }
     window.append(block);
     for (const std::string& opening : openings) {
-      if (const auto position = in_list ? std::string::npos : window.find(opening);
+      if (const auto position = in_list ? std::string::npos : find_in_code(window, opening);
           position != std::string::npos) {
         window.erase(0, position + opening.size() - 1);
         in_list = true;
@@ -165,8 +190,10 @@ Result<Strings> public_functions(const fs::path& source) {
   TRY(read_blocks(source, [&](std::string_view block) {
     window.erase(0, window.size() - std::min(window.size(), k_longest_opening)).append(block);
     for (const std::string_view keyword : k_keywords) {
-      for (auto found = split_once(window, keyword); found; found = split_once(found->second, keyword)) {
-        const auto opening = split_once(found->second.substr(0, k_longest_opening), "(");
+      for (std::size_t found = find_in_code(window, keyword); found != std::string::npos;
+           found = find_in_code(window, keyword, found + 1)) {
+        const auto opening =
+          split_once(std::string_view(window).substr(found + keyword.size(), k_longest_opening), "(");
         if (std::string name = opening ? replace_all(opening->first, "\"", "") : "";
             !name.empty() && !has(names, name)) {
           names.push_back(std::move(name));

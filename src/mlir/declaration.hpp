@@ -19,6 +19,9 @@ struct Argument {
 // The arguments in the first parenthesised list of `declaration`, in builtin or torch types.
 std::vector<Argument> parse_arguments(std::string_view declaration);
 
+// Nothing for one whose type is not known.
+std::vector<std::optional<TensorType>> declared_types(const std::vector<Argument>& slots);
+
 // The text of a function's argument list in an MLIR source of any size, or nothing if it is not there.
 Result<std::optional<std::string>> find_declaration(const fs::path& source, std::string_view function);
 

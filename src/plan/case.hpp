@@ -59,7 +59,7 @@ struct ReferenceBuild {
 // What a bundle must remember of a case, since it no longer has the source.
 struct PackedFacts {
   Effects effects;
-  std::string call_driver; // a module, if there are effects
+  std::string call_driver; // a module, if there are effects or a sequence of calls
   bool inputs_are_made_up = false;
   bool takes_any_integers = false;
 };

@@ -1,9 +1,11 @@
 #include "plan/model.hpp"
 
+#include "plan/hub.hpp"
+
 namespace paceline {
 
 bool is_url(std::string_view location) {
-  return location.starts_with("https://") || location.starts_with("http://") || location.starts_with("hf://");
+  return location.starts_with("https://") || location.starts_with("http://") || is_on_hub(location);
 }
 
 fs::path file_name_of(std::string_view location) {
@@ -20,22 +22,29 @@ std::string resolve_location(std::string_view location, const fs::path& base) {
 }
 
 bool is_module(std::string_view location) {
-  return ending_of(file_name_of(location)) == ".vmfb";
+  return !is_repository(location) && ending_of(file_name_of(location)) == ".vmfb";
 }
 
 bool is_compiled(const Model& model) {
   return is_module(model.source);
 }
 
+bool is_checked(const Model& model) {
+  return !model.expected.empty() || model.reference.is_set() || has_expected(model.sequence);
+}
+
 Result<>
 for_each_location(Model& model,
                   const std::function<Result<>(std::string_view role, std::string& location)>& visit) {
   TRY(visit("source", model.source));
-  for (const auto& [role, values] :
-       {std::pair("input", &model.inputs), {"expected output", &model.expected}}) {
-    for (Value& value : *values) {
-      if (value.names_file()) {
-        TRY(visit(role, value.body));
+  std::vector<Value*> inputs = inputs_in(model.sequence);
+  std::vector<Value*> expected = expected_in(model.sequence);
+  std::ranges::transform(model.inputs, std::back_inserter(inputs), [](Value& value) { return &value; });
+  std::ranges::transform(model.expected, std::back_inserter(expected), [](Value& value) { return &value; });
+  for (const auto& [role, values] : {std::pair("input", inputs), {"expected output", expected}}) {
+    for (Value* value : values) {
+      if (value->names_file()) {
+        TRY(visit(role, value->body));
       }
     }
   }

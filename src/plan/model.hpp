@@ -3,8 +3,8 @@
 #include "base/files.hpp"
 #include "iree/flags/flag_list.hpp"
 #include "iree/parameters.hpp"
+#include "plan/sequence.hpp"
 #include "tensor/compare.hpp"
-#include "tensor/value.hpp"
 
 namespace paceline {
 
@@ -33,6 +33,12 @@ struct Generator {
   Strings packages; // from PyPI
 };
 
+// What one call gets through, for a rate beside its latency.
+struct Items {
+  std::uint64_t count = 0;
+  std::string unit; // such as "tokens"
+};
+
 struct Model {
   std::string name;
   std::string place; // "FILE:LINE" in a suite; empty for a model named on the command line
@@ -47,10 +53,16 @@ struct Model {
   Reference reference;
   Tolerance tolerance;
   Flags flags;
+  Sequence sequence; // in place of `function`, `inputs` and `expected`
+  std::optional<Items> items;
+  std::string python;         // the user's own environment for its frontend
+  bool allows_pickle = false; // so a download may run code when it is loaded
 };
 
 bool is_module(std::string_view location);
 bool is_compiled(const Model& model);
+// Whether it says what any output must be.
+bool is_checked(const Model& model);
 
 // Visits every location that a model names, with a word for its role, until `visit` fails.
 Result<>

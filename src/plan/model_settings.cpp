@@ -29,6 +29,9 @@ Result<Value> parse_input(std::string_view text, const fs::path& base) {
   if (value.form == ValueForm::ignored) {
     return bad_input("(ignored) is for expected outputs; an input needs a value, such as 4xf32=random");
   }
+  if (!value.slice.empty()) {
+    return bad_input("a slice is for expected outputs; give an input whole");
+  }
   return value;
 }
 
@@ -46,6 +49,20 @@ Parameters parse_parameters(std::string_view text, const fs::path& base) {
     return {"", resolve_location(text, base)};
   }
   return {std::string(scoped->first), resolve_location(scoped->second, base)};
+}
+
+Result<Items> parse_items(std::string_view text) {
+  const auto [number, unit] = split_once(trim(text), " ").value_or(std::pair(trim(text), "items"));
+  const std::uint64_t count = parse_number<std::uint32_t>(number).value_or(0);
+  if (count == 0 || has_control_character(unit)) {
+    return bad_input(R"('{}' is not a count of items; write it like "32 tokens")", shorten(printable(text), 60));
+  }
+  return Items{count, std::string(trim(unit))};
+}
+
+std::string resolve_python(std::string_view text, const fs::path& base) {
+  const std::string path = resolve_location(text, base);
+  return contains(text, "/") || is_folder(path) ? path : std::string(text);
 }
 
 Result<> adopt_run_flags(Model& model, FlagList& run_flags, const fs::path& base) {

@@ -10,6 +10,9 @@ namespace paceline {
 Result<Value> parse_input(std::string_view text, const fs::path& base);
 Result<Value> parse_expected(std::string_view text, const fs::path& base);
 Parameters parse_parameters(std::string_view text, const fs::path& base);
+Result<Items> parse_items(std::string_view text);
+// An interpreter, the folder of a venv, or a name to look for on PATH.
+std::string resolve_python(std::string_view text, const fs::path& base);
 
 // IREE's flag files hold --function, --input and the like. Those are taken out of `run_flags` and become
 // settings of the model, in place of the ones it had.

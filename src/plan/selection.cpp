@@ -1,6 +1,7 @@
 #include "plan/selection.hpp"
 
 #include "iree/flags/compiler_flags.hpp"
+#include "plan/sweep.hpp"
 
 #include <set>
 
@@ -8,7 +9,7 @@ namespace paceline {
 namespace {
 
 bool admits(const Strings& wanted, std::string_view name) {
-  return wanted.empty() || has(wanted, name);
+  return wanted.empty() || is_named_by(wanted, name);
 }
 
 template <typename T>
@@ -246,7 +247,7 @@ private:
 };
 
 Result<> check_all_known(std::string_view noun, const Strings& names, const auto& known_names) {
-  const Strings known(known_names.begin(), known_names.end());
+  const Strings known = with_families({known_names.begin(), known_names.end()});
   for (const std::string& name : names) {
     if (!has(known, name)) {
       return bad_input("--{0}: no case has the {0} '{1}'{2}", noun, name, suggest(name, known));

@@ -5,7 +5,8 @@
 #include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
 #include "plan/model_settings.hpp"
-#include "plan/toml.hpp"
+#include "plan/sequence_table.hpp"
+#include "plan/sweep.hpp"
 
 #include <sched.h>
 
@@ -13,25 +14,6 @@
 
 namespace paceline {
 namespace {
-
-// Sets `field` from `table[key]`, if the table has that key.
-template <typename T>
-Result<> read(const TomlValue& table, std::string_view key, T& field, const auto& convert) {
-  if (const TomlValue* value = table.find(key)) {
-    field = TRY(std::invoke(convert, *value));
-  }
-  return {};
-}
-
-template <typename T>
-Result<> read_list(const TomlValue& table, std::string_view key, std::vector<T>& field, const auto& convert) {
-  if (const TomlValue* value = table.find(key)) {
-    for (const TomlValue& item : value->items()) {
-      field.push_back(TRY(std::invoke(convert, item)));
-    }
-  }
-  return {};
-}
 
 using TextReader = std::function<Result<std::string>(const TomlValue&)>;
 
@@ -46,14 +28,53 @@ TextReader name_among(std::string_view noun, const Strings& known) {
   };
 }
 
+// For a list in which a sweep's name stands for all its points.
+using NamesReader = std::function<Result<Strings>(const TomlValue&)>;
+
+NamesReader names_among(std::string_view noun, const Strings& known) {
+  std::map<std::string, Strings> meanings;
+  for (const std::string& name : known) {
+    meanings[name].push_back(name);
+    if (const auto point = parse_sweep_point(name)) {
+      meanings[point->family].push_back(name);
+    }
+  }
+  return [meanings, read_name = name_among(noun, with_families(known))](const TomlValue& list) -> Result<Strings> {
+    Strings names;
+    for (const TomlValue& item : list.items()) {
+      append(names, meanings.at(TRY(read_name(item))));
+    }
+    return names;
+  };
+}
+
+Result<Items> read_items(const TomlValue& value) {
+  const bool is_number = value.scalar.number().has_value();
+  return value.check(parse_items(is_number ? std::to_string(TRY(value.count())) : TRY(value.text())));
+}
+
+// A sequence has these for each of its calls.
+Result<> check_sequence_stands_alone(const TomlValue& table, const Model& model) {
+  if (model.sequence.empty()) {
+    return {};
+  }
+  if (!model.function.empty() || !model.inputs.empty() || !model.expected.empty()) {
+    return table.error("has `calls`, so `function`, `inputs` and `expected` belong to each call");
+  }
+  if (!model.reference.runtime.empty()) {
+    return table.error("has `calls`, but a reference runtime makes only one; give `expected`, or a `target`");
+  }
+  return {};
+}
+
 Result<Tolerance> read_tolerance(const TomlValue& table) {
   TRY(table.expect_keys({"atol", "rtol", "ulps", "cosine", "int_atol"}));
   Tolerance tolerance;
-  TRY(read(table, "atol", tolerance.atol, &TomlValue::number));
-  TRY(read(table, "rtol", tolerance.rtol, &TomlValue::number));
-  TRY(read(table, "ulps", tolerance.ulps, &TomlValue::count));
-  TRY(read(table, "cosine", tolerance.cosine, &TomlValue::number));
-  TRY(read(table, "int_atol", tolerance.int_atol, &TomlValue::count));
+  TRY(read_key(table, "atol", tolerance.atol, &TomlValue::number));
+  TRY(read_key(table, "rtol", tolerance.rtol, &TomlValue::number));
+  TRY(read_key(table, "ulps", tolerance.ulps, &TomlValue::count));
+  TRY(read_key(table, "cosine", tolerance.cosine, &TomlValue::number));
+  TRY(read_key(table, "int_atol", tolerance.int_atol, &TomlValue::count));
   TRY(table.check(check_tolerance(tolerance)));
   return tolerance;
 }
@@ -129,14 +150,14 @@ Result<std::vector<Limit>> read_limits(const TomlValue& table) {
 Result<ExpectedFailure> read_xfail(const TomlValue& table) {
   TRY(table.expect_keys({"stage", "reason"}));
   ExpectedFailure xfail;
-  TRY(read(table, "stage", xfail.stage, &TomlValue::choice<Stage>));
-  TRY(read(table, "reason", xfail.reason, &TomlValue::text));
+  TRY(read_key(table, "stage", xfail.stage, &TomlValue::choice<Stage>));
+  TRY(read_key(table, "reason", xfail.reason, &TomlValue::text));
   return xfail;
 }
 
 Result<> read_preset(const TomlValue& table, Preset& preset) {
   TRY(table.expect_keys({"trace"}));
-  return read(table, "trace", preset.trace, &TomlValue::choice<TraceLevel>);
+  return read_key(table, "trace", preset.trace, &TomlValue::choice<TraceLevel>);
 }
 
 // Each part is read after the parts that it may name.
@@ -151,16 +172,17 @@ public:
     }
     TRY(root.expect_keys(
       {"format", "iree", "history", "models", "targets", "devices", "presets", "benchmarks"}));
-    TRY(read(root, "iree", m_suite.iree, toolchain()));
-    TRY(read(root, "history", m_suite.history, location()));
+    TRY(read_key(root, "iree", m_suite.iree, toolchain()));
+    TRY(read_key(root, "history", m_suite.history, location()));
     TRY(read_named(root, "targets", m_suite.targets, std::bind_front(&SuiteReader::read_target, this)));
     m_target_name = name_among("target", names_in(all_targets(m_suite)));
     TRY(read_named(root, "devices", m_suite.devices, std::bind_front(&SuiteReader::read_device, this)));
     m_device_name = name_among("device", names_in(all_devices(m_suite)));
+    m_device_names = names_among("device", names_in(all_devices(m_suite)));
     TRY(read_fallbacks(root));
     TRY(read_named(root, "presets", m_suite.presets, read_preset));
     TRY(read_named(root, "models", m_suite.models, std::bind_front(&SuiteReader::read_model, this)));
-    m_model_name = name_among("model", names_in(m_suite.models));
+    m_model_names = names_among("model", names_in(m_suite.models));
     TRY(read_list(root, "benchmarks", m_suite.benchmarks,
                   [&](const TomlValue& table) { return read_benchmark(table); }));
     add_plain_presets();
@@ -206,10 +228,10 @@ private:
       return value.check(resolve_flags(TRY(value.texts()), m_suite.folder));
     };
     Flags flags;
-    TRY(read(table, "flags", flags.compile, resolved));
-    TRY(read(table, "run_flags", flags.run, resolved));
-    TRY(read(table, "benchmark_flags", flags.benchmark, resolved));
-    TRY(read(table, "import_flags", flags.import, &TomlValue::texts));
+    TRY(read_key(table, "flags", flags.compile, resolved));
+    TRY(read_key(table, "run_flags", flags.run, resolved));
+    TRY(read_key(table, "benchmark_flags", flags.benchmark, resolved));
+    TRY(read_key(table, "import_flags", flags.import, &TomlValue::texts));
     return flags;
   }
 
@@ -222,27 +244,27 @@ private:
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
     Strings keys{"driver", "targets", "cores",   "run_flags",      "benchmark_flags",
                  "env",    "wrapper", "runtime", "traced_runtime", "kernel_zone",
-                 "arch",   "expect",  "before",  "after",          "fallback"};
+                 "arch",   "expect",  "before",  "after",          "fallback", "sweep"};
     for (const RemoteTransport& remote : remote_transports()) {
       keys.emplace_back(remote.key);
     }
     TRY(table.expect_keys(keys));
-    TRY(read(table, "driver", device.driver, &TomlValue::text));
+    TRY(read_key(table, "driver", device.driver, &TomlValue::text));
     if (device.driver.empty()) {
       return table.error("has an empty `driver`; name one, such as local-task, or leave the key out");
     }
     TRY(read_list(table, "targets", device.targets, m_target_name));
     TRY(read_list(table, "cores", device.transport.cores, read_core));
-    TRY(read(table, "env", device.transport.env, read_environment));
-    TRY(read(table, "wrapper", device.transport.wrapper, read_command));
-    TRY(read(table, "runtime", device.runtime, toolchain()));
-    TRY(read(table, "traced_runtime", device.traced_runtime, location()));
-    TRY(read(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
+    TRY(read_key(table, "env", device.transport.env, read_environment));
+    TRY(read_key(table, "wrapper", device.transport.wrapper, read_command));
+    TRY(read_key(table, "runtime", device.runtime, toolchain()));
+    TRY(read_key(table, "traced_runtime", device.traced_runtime, location()));
+    TRY(read_key(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
     TRY(read_address(table, device.transport));
-    TRY(read(table, "arch", device.arch, &TomlValue::text));
-    TRY(read(table, "expect", device.expect, &TomlValue::text));
-    TRY(read(table, "before", device.before, read_command));
-    TRY(read(table, "after", device.after, read_command));
+    TRY(read_key(table, "arch", device.arch, &TomlValue::text));
+    TRY(read_key(table, "expect", device.expect, &TomlValue::text));
+    TRY(read_key(table, "before", device.before, read_command));
+    TRY(read_key(table, "after", device.after, read_command));
     device.flags = TRY(read_flags(table));
     // These run in another folder, where the suite's files would not be found. On another machine, paths
     // are that machine's, and stay as they are.
@@ -264,8 +286,8 @@ private:
       if (const TomlValue* table = root.find("devices")->children[i].find("fallback")) {
         TRY(table->expect_keys({"target", "device"}));
         Fallback& fallback = m_suite.devices[i].fallback.emplace(Fallback{.device = "local"});
-        TRY(read(*table, "target", fallback.target, m_target_name));
-        TRY(read(*table, "device", fallback.device, m_device_name));
+        TRY(read_key(*table, "target", fallback.target, m_target_name));
+        TRY(read_key(*table, "device", fallback.device, m_device_name));
         if (fallback.device == m_suite.devices[i].name) {
           return table->error("must name another device");
         }
@@ -280,8 +302,8 @@ private:
       return table.error("needs either a `target` or a `runtime`");
     }
     Reference reference;
-    TRY(read(table, "target", reference.target, m_target_name));
-    TRY(read(table, "runtime", reference.runtime, &TomlValue::text));
+    TRY(read_key(table, "target", reference.target, m_target_name));
+    TRY(read_key(table, "runtime", reference.runtime, &TomlValue::text));
     reference.place = table.children.front().place;
     if (!reference.is_set()) {
       return table.error("has an empty `runtime`; name one");
@@ -290,8 +312,8 @@ private:
   }
 
   Result<> read_source(const TomlValue& table, Model& model) const {
-    TRY(read(table, "source", model.source, location()));
-    TRY(read(table, "sha256", model.sha256, read_sha256));
+    TRY(read_key(table, "source", model.source, location()));
+    TRY(read_key(table, "sha256", model.sha256, read_sha256));
     const TomlValue* const generate = table.find("generate");
     if (generate == nullptr) {
       return model.source.empty() ? table.error("has no source; add one, as in source = \"model.mlir\"")
@@ -303,10 +325,10 @@ private:
     TRY(generate->expect_keys({"command", "depends", "packages", "output"}));
     Generator generator{.folder = m_suite.folder};
     std::string output;
-    TRY(read(*generate, "command", generator.command, read_command));
+    TRY(read_key(*generate, "command", generator.command, read_command));
     TRY(read_list(*generate, "depends", generator.depends, location()));
-    TRY(read(*generate, "packages", generator.packages, &TomlValue::texts));
-    TRY(read(*generate, "output", output, &TomlValue::text));
+    TRY(read_key(*generate, "packages", generator.packages, &TomlValue::texts));
+    TRY(read_key(*generate, "output", output, &TomlValue::text));
     if (generator.command.empty() || output.empty() || contains(output, "/")) {
       return generate->error(
         "needs a `command`, and as `output` the name of the file that it writes to {out}");
@@ -332,15 +354,22 @@ private:
   Result<> read_model(const TomlValue& table, Model& model) {
     TRY(table.expect_keys({"source", "sha256", "generate", "function", "inputs", "parameters", "modules",
                            "expected", "reference", "tolerance", "flags", "run_flags", "benchmark_flags",
-                           "import_flags"}));
+                           "import_flags", "python", "allow_pickle", "calls", "buffers", "expected_buffers",
+                           "items", "sweep"}));
     model.place = table.place;
     TRY(read_source(table, model));
-    TRY(read(table, "function", model.function, &TomlValue::text));
+    TRY(read_key(table, "function", model.function, &TomlValue::text));
     TRY(read_list(table, "modules", model.modules, location()));
     TRY(read_values(table, model));
-    TRY(read(table, "reference", model.reference,
+    TRY(read_key(table, "reference", model.reference,
              [&](const TomlValue& value) { return read_reference(value); }));
-    TRY(read(table, "tolerance", model.tolerance, read_tolerance));
+    TRY(read_key(table, "tolerance", model.tolerance, read_tolerance));
+    TRY(read_key(table, "python", model.python, [&](const TomlValue& value) -> Result<std::string> {
+      return resolve_python(TRY(value.text()), m_suite.folder);
+    }));
+    TRY(read_key(table, "allow_pickle", model.allows_pickle, &TomlValue::flag));
+    TRY(read_key(table, "items", model.items, read_items));
+    model.sequence = TRY(read_sequence(table, m_suite.folder));
     model.flags = TRY(read_flags(table));
     for (const auto& [key, flag] :
          {std::pair("function", "function"), {"inputs", "input"}, {"expected", "expected_output"}}) {
@@ -351,22 +380,22 @@ private:
     }
     TRY(table.check(adopt_run_flags(model, model.flags.run, m_suite.folder)));
 
-    if (!model.expected.empty() && table.find("reference") != nullptr) {
+    if ((!model.expected.empty() || has_expected(model.sequence)) && table.find("reference") != nullptr) {
       return table.error("has both `expected` and `reference`; keep one");
     }
-    return {};
+    return check_sequence_stands_alone(table, model);
   }
 
   Result<Benchmark> read_benchmark(const TomlValue& table) const {
     TRY(table.expect_keys({"models", "targets", "devices", "presets", "limits", "xfail", "skip"}));
     Benchmark benchmark;
-    TRY(read_list(table, "models", benchmark.models, m_model_name));
+    TRY(read_key(table, "models", benchmark.models, m_model_names));
     TRY(read_list(table, "targets", benchmark.targets, m_target_name));
-    TRY(read_list(table, "devices", benchmark.devices, m_device_name));
-    TRY(read(table, "presets", benchmark.presets, &TomlValue::texts));
-    TRY(read(table, "limits", benchmark.limits, read_limits));
-    TRY(read(table, "xfail", benchmark.xfail, read_xfail));
-    TRY(read(table, "skip", benchmark.skip, &TomlValue::text));
+    TRY(read_key(table, "devices", benchmark.devices, m_device_names));
+    TRY(read_key(table, "presets", benchmark.presets, &TomlValue::texts));
+    TRY(read_key(table, "limits", benchmark.limits, read_limits));
+    TRY(read_key(table, "xfail", benchmark.xfail, read_xfail));
+    TRY(read_key(table, "skip", benchmark.skip, &TomlValue::text));
     for (const std::string_view key : {"models", "targets", "devices"}) {
       if (const TomlValue* list = table.find(key); list != nullptr && list->items().empty()) {
         return list->error("is empty; leave it out to mean all");
@@ -391,14 +420,15 @@ private:
   Suite m_suite;
   TextReader m_target_name;
   TextReader m_device_name;
-  TextReader m_model_name;
+  NamesReader m_device_names;
+  NamesReader m_model_names;
 };
 
 } // namespace
 
 Result<Suite> parse_suite(std::string_view text, const fs::path& file) {
   constexpr std::size_t k_most_of_a_kind = 10'000; // each may refer to all the others
-  const TomlValue root = TRY(parse_toml(text, display_path(file)));
+  const TomlValue root = TRY(with_sweeps_expanded(TRY(parse_toml(text, display_path(file)))));
   for (const TomlValue& kind : root.children) {
     if (kind.children.size() > k_most_of_a_kind) {
       return kind.error(

@@ -130,6 +130,13 @@ Result<std::uint64_t> TomlValue::count() const {
   return static_cast<std::uint64_t>(*integer);
 }
 
+Result<bool> TomlValue::flag() const {
+  if (scalar.get_if<bool>() == nullptr) {
+    return error("must be true or false, without quotes");
+  }
+  return scalar.is_true();
+}
+
 std::vector<TomlValue> TomlValue::items() const {
   return type == Type::list ? children : std::vector{*this};
 }

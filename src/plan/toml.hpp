@@ -4,6 +4,8 @@
 #include "base/json/json.hpp"
 #include "base/text.hpp"
 
+#include <functional>
+
 namespace paceline {
 
 // A value in a TOML file that knows its place, so that every complaint can give file, line and key.
@@ -32,6 +34,7 @@ struct TomlValue {
   Result<std::string> text() const;
   Result<double> number() const; // not negative
   Result<std::uint64_t> count() const;
+  Result<bool> flag() const;
   // A lone value stands for a list of one.
   std::vector<TomlValue> items() const;
   Result<Strings> texts() const;
@@ -44,6 +47,25 @@ struct TomlValue {
                  : error(fmt::format("'{}' is not known{}", name, suggest(name, names_of<E>())));
   }
 };
+
+// Sets `field` from `table[key]`, if the table has that key.
+template <typename T>
+Result<> read_key(const TomlValue& table, std::string_view key, T& field, const auto& convert) {
+  if (const TomlValue* value = table.find(key)) {
+    field = TRY(std::invoke(convert, *value));
+  }
+  return {};
+}
+
+template <typename T>
+Result<> read_list(const TomlValue& table, std::string_view key, std::vector<T>& field, const auto& convert) {
+  if (const TomlValue* value = table.find(key)) {
+    for (const TomlValue& item : value->items()) {
+      field.push_back(TRY(std::invoke(convert, item)));
+    }
+  }
+  return {};
+}
 
 Result<TomlValue> parse_toml(std::string_view text, std::string_view file_name);
 

@@ -60,6 +60,34 @@ void json_fields(auto& field, Is<Flags> auto& flags) {
   field("benchmark", flags.benchmark);
 }
 
+void json_fields(auto& field, Is<CallValue> auto& given) {
+  field("buffer", given.buffer);
+  if (given.buffer.empty()) {
+    field("value", given.value);
+    field("variation", given.variation);
+    field("step", given.step);
+  }
+}
+
+void json_fields(auto& field, Is<SequenceCall> auto& call) {
+  field("function", call.function);
+  field("repeat", call.repeat);
+  field("inputs", call.inputs);
+  field("results", call.results);
+  field("expected", call.expected);
+}
+
+void json_fields(auto& field, Is<Buffer> auto& buffer) {
+  field("name", buffer.name);
+  field("initial", buffer.initial);
+  field("expected", buffer.expected);
+}
+
+void json_fields(auto& field, Is<Items> auto& items) {
+  field("count", items.count);
+  field("unit", items.unit);
+}
+
 void json_fields(auto& field, Is<Model> auto& model) {
   field("name", model.name);
   field("source", model.source);
@@ -71,6 +99,13 @@ void json_fields(auto& field, Is<Model> auto& model) {
   field("reference", model.reference);
   field("tolerance", model.tolerance);
   field("flags", model.flags);
+  if (k_is_read<decltype(model)> || !model.sequence.empty()) {
+    field("buffers", model.sequence.buffers);
+    field("calls", model.sequence.calls);
+  }
+  if (k_is_read<decltype(model)> || model.items) {
+    field("items", model.items);
+  }
 }
 
 void json_fields(auto& field, Is<DeviceSpec> auto& device) {
@@ -230,6 +265,7 @@ Result<Bundle> read_bundle(const fs::path& folder) {
   for (Case& spec : bundle.cases) {
     spec.model.place = display_path(file);
     TRY(at(spec.model.place, check_address_of(spec.device)));
+    TRY(at(spec.model.place, check_call_count(spec.model.sequence)));
     TRY(for_each_location(spec.model, make_absolute));
     PackedFacts& facts =
       spec.packed.emplace(spec.packed.value_or(PackedFacts{.effects = {.are_unknown = true}}));

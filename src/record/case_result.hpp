@@ -23,6 +23,7 @@ struct CaseResult {
   std::optional<Compilation> compile;
   std::optional<Estimate> latency;
   std::optional<Measurement> measurement;
+  std::optional<Rate> rate;
   std::optional<Yardstick> yardstick;
   std::optional<Estimate> kernel_time;
   std::vector<KernelTime> kernels; // slowest first

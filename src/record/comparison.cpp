@@ -41,7 +41,11 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
   add("run flags", only_in(base.setup.run_flags, head.setup.run_flags),
       only_in(head.setup.run_flags, base.setup.run_flags));
   add("import flags", join(base.setup.import_flags, " "), join(head.setup.import_flags, " "));
-  add_hashed("source", &Setup::source_sha256, "", "");
+  if (!base.setup.packages.empty() && !head.setup.packages.empty()) {
+    add("packages", only_in(base.setup.packages, head.setup.packages),
+        only_in(head.setup.packages, base.setup.packages));
+  }
+  add_hashed("source", &Setup::source_sha256, base.setup.origin, head.setup.origin);
   add_hashed("inputs", &Setup::inputs_sha256, join(base.setup.inputs, " "), join(head.setup.inputs, " "));
   if (!base.setup.function.empty() && !head.setup.function.empty()) {
     add("function", base.setup.function, head.setup.function);

@@ -102,6 +102,13 @@ struct Yardstick {
   std::uint64_t threads = 0;
 };
 
+// Of a model that says how many items one call gets through.
+struct Rate {
+  std::uint64_t items = 0;
+  std::string unit;
+  double per_second = 0; // by the median latency
+};
+
 struct LimitResult {
   Metric metric = Metric::latency;
   double bound = 0;
@@ -124,6 +131,9 @@ struct Setup {
   std::string inputs_sha256; // covers parameters too
   std::string runtime_sha256;
   std::string compiler_sha256;
+  std::string origin; // the file that was chosen from a repository, with its commit
+  Strings packages;   // that imported the source, as NAME==VERSION
+  Strings import_notes; // on what the import chose
 };
 
 // What a conformance config says of a case, and how far the case was taken.

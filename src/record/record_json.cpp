@@ -141,6 +141,12 @@ void json_fields(auto& field, Is<TraceCost> auto& cost) {
   field("bytes", cost.bytes);
 }
 
+void json_fields(auto& field, Is<Rate> auto& rate) {
+  field("items", rate.items);
+  field("unit", rate.unit);
+  field("per_second", rate.per_second);
+}
+
 void json_fields(auto& field, Is<Yardstick> auto& yardstick) {
   field("runtime", yardstick.runtime);
   field("version", yardstick.version);
@@ -169,6 +175,9 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("inputs_sha256", setup.inputs_sha256);
   field("runtime_sha256", setup.runtime_sha256);
   field("compiler_sha256", setup.compiler_sha256);
+  field("origin", setup.origin);
+  field("packages", setup.packages);
+  field("import_notes", setup.import_notes);
 }
 
 void json_fields(auto& field, Is<DeviceIdentity> auto& device) {
@@ -279,6 +288,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("compile", result.compile);
   field("latency", result.latency);
   field("measurement", result.measurement);
+  field("rate", result.rate);
   field("yardstick", result.yardstick);
   field("kernel_time", result.kernel_time);
   field("kernels", result.kernels);

@@ -127,10 +127,7 @@ Result<Value> parse_typed_value(std::string_view text) {
   return value;
 }
 
-} // namespace
-
-Result<Value> parse_value(std::string_view text) {
-  text = trim(text);
+Result<Value> parse_whole_value(std::string_view text) {
   if (text == "(ignored)" || text == "(null)") {
     return Value{.form = text == "(null)" ? ValueForm::null : ValueForm::ignored};
   }
@@ -149,7 +146,7 @@ Result<Value> parse_value(std::string_view text) {
   return parse_typed_value(text);
 }
 
-std::string to_string(const Value& value) {
+std::string whole_value_text(const Value& value) {
   const std::string type = (value.storage ? "&" : "") + to_string(value.type);
   const std::string file = value.entry.empty() ? value.body : fmt::format("{}::{}", value.body, value.entry);
   switch (value.form) {
@@ -173,6 +170,33 @@ std::string to_string(const Value& value) {
     break;
   }
   return value.body;
+}
+
+} // namespace
+
+Result<Value> parse_value(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('[')) {
+    return parse_whole_value(text);
+  }
+  const auto parts = split_once(text, "=");
+  if (!parts) {
+    return bad_input("a slice needs a value after it, as in [0, :16]=@rows.npy");
+  }
+  Slice slice = TRY(parse_slice(trim(parts->first)));
+  Value value = TRY(parse_whole_value(trim(parts->second)));
+  value.slice = std::move(slice);
+  return value;
+}
+
+std::string to_string(const Value& value) {
+  return (value.slice.empty() ? "" : to_string(value.slice) + "=") + whole_value_text(value);
+}
+
+std::vector<Value> with_slices_ignored(std::vector<Value> expected) {
+  std::ranges::replace_if(
+    expected, [](const Value& value) { return !value.slice.empty(); }, Value{ValueForm::ignored});
+  return expected;
 }
 
 Result<Tensor> literal_tensor(const TensorType& type, std::string_view elements) {

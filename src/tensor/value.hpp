@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/tensor.hpp"
+#include "tensor/slice.hpp"
 
 #include <optional>
 
@@ -26,6 +26,7 @@ struct Value {
   bool storage = false; // a leading &: a bare buffer, not a tensor
 
   std::string entry; // of an archive, as in @data.safetensors::name
+  Slice slice;       // of the output that an expected value is for, as in [0, :16]=@rows.npy
 
   bool names_file() const { return form >= ValueForm::raw_file && form <= ValueForm::npy_rest; }
   bool has_type() const { return form >= ValueForm::literal && form <= ValueForm::raw_file; }
@@ -35,6 +36,9 @@ struct Value {
 // Checks everything that can be checked without opening a file.
 Result<Value> parse_value(std::string_view text);
 std::string to_string(const Value& value);
+
+// For IREE's tools, which can only expect a whole output.
+std::vector<Value> with_slices_ignored(std::vector<Value> expected);
 
 // The tensor that `elements` spells. One element fills it, and none gives zeros.
 Result<Tensor> literal_tensor(const TensorType& type, std::string_view elements);

@@ -31,11 +31,14 @@ Result<Case> packed_case(CaseRun& run) {
   Case spec = run.spec();
   Model& model = spec.model;
   model.source = made.module.file.string();
-  model.function = made.call.function;
-  model.inputs = made.call.given_inputs;
   model.parameters = made.call.parameters;
   model.modules = made.call.modules;
-  model.expected = made.expected.values;
+  model.sequence = made.model.sequence;
+  if (!made.call.sequence) {
+    model.function = made.call.function;
+    model.inputs = made.call.given_inputs;
+    model.expected = made.expected.values;
+  }
   TRY(for_each_location(
     model, [&](std::string_view /*role*/, std::string& location) { return pack(env, location); }));
   if (spec.reference_build && made.reference_module) {
@@ -45,7 +48,11 @@ Result<Case> packed_case(CaseRun& run) {
   PackedFacts& facts = spec.packed.emplace(PackedFacts{.effects = TRY(effects_of(run)),
                                                        .inputs_are_made_up = made.call.inputs_are_made_up,
                                                        .takes_any_integers = TRY(takes_any_integers(run))});
-  if (const auto driver = facts.effects.any() ? call_driver_of(run) : std::nullopt) {
+  auto driver = facts.effects.any() ? call_driver_of(run) : std::nullopt;
+  if (made.call.sequence) {
+    driver = made.call.sequence->driver;
+  }
+  if (driver) {
     facts.call_driver = driver->string();
     TRY(pack(env, facts.call_driver));
   }

@@ -63,6 +63,9 @@ std::string summary_of(const CaseResult& result) {
 } // namespace
 
 void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
+  for (CaseStart& start : request.cases) {
+    start.seeks_compile_failure = request.explain.enabled;
+  }
   std::vector<CaseRun> runs = start_runs(std::move(request.cases), env);
   std::vector<std::optional<Limit>> from_history(runs.size());
   if (request.history) {

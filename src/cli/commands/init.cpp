@@ -1,10 +1,14 @@
 #include "app/subject.hpp"
+#include "app/toolchains.hpp"
 #include "base/json/json.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/toolchain_options.hpp"
 #include "cli/starter.hpp"
 #include "formats/torch_models.hpp"
 #include "mlir/declaration.hpp"
+#include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
+#include "stages/prepare/repository.hpp"
 
 namespace paceline {
 namespace {
@@ -33,6 +37,13 @@ driver = "local-task"
 
 // Strings are written as in JSON, which TOML reads the same way.
 Result<std::string> inputs_line(const Model& model) {
+  if (!model.inputs.empty()) {
+    Strings inputs;
+    for (const Value& input : model.inputs) {
+      inputs.push_back(json_string(to_string(input)));
+    }
+    return fmt::format("inputs = [{}] # from its config; it is exported for these shapes\n", join(inputs, ", "));
+  }
   const auto declaration =
     model.function.empty() ? std::nullopt : TRY(find_declaration(model.source, model.function));
   if (!declaration) {
@@ -60,19 +71,44 @@ Result<std::string> model_table(const Model& model, const fs::path& folder) {
   }
   table += TRY(inputs_line(model));
   if (const Frontend* const frontend = frontend_for(model.source)) {
-    return table + fmt::format("reference = {{ runtime = {} }}\n", json_string(frontend->runtime));
+    if (frontend->is_pickle && is_url(model.source)) {
+      table += "# allow_pickle = true # needed, if you trust this file: loading it can run its code\n";
+    }
+    return table + fmt::format("reference = {{ runtime = {} }}\n", json_string(frontend->runtime.name));
   }
   return table + "# parameters = [\"model=weights.irpa\"]\n"
                  "# expected = [\"@output.npy\"] # or reference = { target = \"O0\" }; without either, "
                  "outputs are unchecked\n";
 }
 
-// One model for each public function.
-Result<std::string> suite_for(const std::string& subject, const fs::path& folder) {
-  Model model = TRY(model_named(subject));
-  if (!is_url(model.source)) {
+struct InitArguments {
+  std::string model;
+  std::string tests;
+  std::string out;
+  std::string cache_dir;
+};
+
+// With what a run would choose, so that the suite goes on meaning the same.
+Result<Model> settled_model(const InitArguments& arguments, Console& console) {
+  Model model = TRY(model_named(arguments.model));
+  if (needs_listing(model.source)) {
+    const auto cache = TRY(open_cache(arguments.cache_dir, console));
+    const HubModel found = TRY(find_in_repository(model, *cache, console));
+    model.source = found.source;
+    if (!found.companions.empty()) {
+      model.inputs = inputs_from_configs(found, *cache, console).value_or(model.inputs);
+    }
+  } else if (!is_url(model.source)) {
     TRY(open_for_reading(model.source));
+    if (const Frontend* const frontend = frontend_for(model.source); frontend != nullptr && frontend->is_checkpoint) {
+      model.inputs = read_checkpoint_inputs(fs::path(model.source).parent_path()).value_or(model.inputs);
+    }
   }
+  return model;
+}
+
+// One model for each public function.
+Result<std::string> suite_for(Model model, const fs::path& folder) {
   const Strings functions = !is_url(model.source) && model.source.ends_with(".mlir")
                               ? TRY(public_functions(model.source))
                               : Strings{};
@@ -93,12 +129,13 @@ Result<std::string> suite_from(const fs::path& tests, const fs::path& folder, Co
   return std::string(k_head) + converted.tables;
 }
 
-Result<ExitCode> init(const std::string& subject, const std::string& tests, const fs::path& folder,
-                      Console& console) {
-  if (!subject.empty() && !tests.empty()) {
+Result<ExitCode> init(const InitArguments& arguments, Console& console) {
+  const std::string& tests = arguments.tests;
+  const fs::path folder = absolute_path(arguments.out);
+  if (!arguments.model.empty() && !tests.empty()) {
     return bad_input("give a model or --from, not both");
   }
-  std::string suite = subject.empty() ? "" : TRY(suite_for(subject, folder));
+  std::string suite = arguments.model.empty() ? "" : TRY(suite_for(TRY(settled_model(arguments, console)), folder));
   if (!tests.empty()) {
     suite = TRY(suite_from(tests, folder, console));
   }
@@ -123,24 +160,19 @@ Result<ExitCode> init(const std::string& subject, const std::string& tests, cons
 } // namespace
 
 Subcommand init_command() {
-  struct Arguments {
-    std::string model;
-    std::string tests;
-    std::string out;
-  };
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InitArguments>();
   return {
     .name = "init",
     .summary = "Write a commented suite: the starter suite, or one for your model",
-    .examples = {"paceline init", "paceline init model.onnx"},
+    .examples = {"paceline init", "paceline init model.onnx", "paceline init hf://microsoft/resnet-50"},
     .groups = {{"Options",
-                {{"model", "MODEL", "A model file or URL", set_text(arguments->model)},
+                {{"model", "MODEL", "A model file or URL, or hf://OWNER/REPO", set_text(arguments->model)},
                  {"--from", "DIR", "Convert the JSON tests of torch_models in this folder",
                   set_text(arguments->tests)},
-                 {"--out", "DIR", "Where to write (default: here)", set_text(arguments->out)}}}},
+                 {"--out", "DIR", "Where to write (default: here)", set_text(arguments->out)}, cache_option(arguments->cache_dir)}}},
     .run =
       [arguments](Console& console) {
-        return init(arguments->model, arguments->tests, absolute_path(arguments->out), console);
+        return init(*arguments, console);
       },
   };
 }

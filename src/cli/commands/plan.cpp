@@ -33,7 +33,7 @@ std::string check_of(const Model& model) {
   if (model.reference.is_set()) {
     return model.reference.target.empty() ? model.reference.runtime : "target " + model.reference.target;
   }
-  return model.expected.empty() ? "nothing" : "expected values";
+  return is_checked(model) ? "expected values" : "nothing";
 }
 
 Document plan_document(const Plan& plan) {

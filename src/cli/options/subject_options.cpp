@@ -19,7 +19,7 @@ Setter add_value(std::vector<Value>& values, Result<Value> (*parse)(std::string_
 OptionGroup subject_argument(std::string& subject) {
   return scoped(Scope::subject, {"Arguments",
                                  {{"subject", "SUBJECT",
-                                   "A suite, a bundle, or a model's file or URL (default: paceline.toml)",
+                                   "A suite, a bundle, a model's file or URL, or hf://OWNER/REPO (default: paceline.toml)",
                                    set_text(subject)}}});
 }
 
@@ -53,6 +53,13 @@ OptionGroup model_options(SubjectOptions& options) {
         set_parsed(options.tolerance.cosine, parse_amount)},
        {"--int-atol", "N", "How far integers may differ, as in a quantized model (default: 0)",
         set_parsed(options.tolerance.int_atol, parse_count)},
+       {"--items", "COUNT", "What one call gets through, such as '32 tokens', for a rate",
+        set_parsed(options.items, parse_items)},
+       {"--python", "PATH", "Your own Python or venv, for importing and for the reference runtime",
+        set_parsed(options.python,
+                   [](const std::string& text) { return Result<std::string>(resolve_python(text, {})); })},
+       {"--allow-pickle", "", "Load a downloaded .pt2 or .bin file, although that can run its code",
+        set_true(options.allows_pickle)},
      }});
 }
 

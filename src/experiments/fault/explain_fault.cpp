@@ -26,6 +26,9 @@ Result<std::shared_ptr<const Printed>> print_model(const CaseRun& run, Workbench
   if (is_compiled(run.spec().model)) {
     return bad_input("it is compiled already; name its source in place of a module or a bundle");
   }
+  if (run.prepared.call.sequence) {
+    return bad_input("a sequence of calls cannot be cut; make the call in question a model of its own");
+  }
   if (is_lone_executable(run.prepared.source.file)) {
     return bad_input("it is one executable already, which has no function to cut");
   }

@@ -48,9 +48,9 @@ Result<> adopt(Inquest& inquest, const Recipe& recipe, const fs::path& file, boo
   return {};
 }
 
-Result<> adopt_runtime(Inquest& inquest, const Frontend& frontend) {
-  inquest.bad.values.add(TRY(values_from_runtime(frontend, inquest)));
-  inquest.good = {std::string(frontend.runtime_title)};
+Result<> adopt_runtime(Inquest& inquest, const ReferenceRuntime& runtime) {
+  inquest.bad.values.add(TRY(values_from_runtime(inquest)));
+  inquest.good = {std::string(runtime.title)};
   inquest.report("read every value of " + inquest.good->title);
   return {};
 }
@@ -108,9 +108,9 @@ Recipes other_builds(const Recipe& bad, Env& env) {
 
 Result<bool> search_good_side(Inquest& inquest) {
   const PreparedCase& made = inquest.run.prepared;
-  if (const Frontend* const frontend = frontend_for(made.model.source.string())) {
-    const auto outputs = reference_outputs(*frontend, made.model.source, made.call, inquest.bench.env());
-    if (outputs && TRY(are_as_expected(inquest, outputs->values)) && adopt_runtime(inquest, *frontend)) {
+  if (const ReferenceRuntime* const runtime = runtime_with_layers(made.model)) {
+    const auto outputs = reference_outputs(made.model, made.call, inquest.bench.env());
+    if (outputs && TRY(are_as_expected(inquest, outputs->values)) && adopt_runtime(inquest, *runtime)) {
       return true;
     }
   }
@@ -150,8 +150,9 @@ Result<bool> find_good_side(Inquest& inquest, const CaseRun* base) {
   if (only_compiles) {
     return false;
   }
-  if (const Frontend* const frontend = frontend_with_runtime(run.spec().model.reference.runtime)) {
-    TRY(adopt_runtime(inquest, *frontend));
+  if (const ReferenceRuntime* const runtime = runtime_with_layers(run.prepared.model);
+      runtime != nullptr && !run.spec().model.reference.runtime.empty()) {
+    TRY(adopt_runtime(inquest, *runtime));
     return true;
   }
   if (const auto& build = run.spec().reference_build) {

@@ -9,13 +9,11 @@
 namespace paceline {
 namespace {
 
-// An importer keeps the order of the layers, but neither their names nor always their number.
-std::map<ir::NodeId, std::size_t> pair_with(const std::vector<Layer>& layers, const ir::Graph& graph) {
+// An importer keeps the order of the layers, but not always their number.
+std::map<ir::NodeId, std::size_t> pair_with(const Strings& theirs, const ir::Graph& graph) {
   const ir::Nodes nodes = graph.operations();
   Strings ours(nodes.size());
   std::ranges::transform(nodes, ours.begin(), [&](ir::NodeId id) { return ir::kind_of(graph.nodes[id].op); });
-  Strings theirs(layers.size());
-  std::ranges::transform(layers, theirs.begin(), &Layer::kind);
   const auto places = ir::align(ours, theirs);
   std::map<ir::NodeId, std::size_t> pairs;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -45,14 +43,14 @@ std::optional<Value> value_for(const fs::path& file, const TensorType& declared,
 
 } // namespace
 
-Result<KnownValues> values_from_runtime(const Frontend& frontend, const Inquest& inquest) {
+Result<KnownValues> values_from_runtime(const Inquest& inquest) {
   const PreparedCase& made = inquest.run.prepared;
   Workbench& bench = inquest.bench;
   const ir::Graph& graph = inquest.bad.graph;
   const auto folder = TRY(bench.scratch());
   const Call& call = inquest.complaint ? inquest.complaint->call.call : made.call;
-  const std::vector<Layer> layers =
-    TRY(compute_layers(frontend, made.model.source, call, folder->path(), bench.deadline(), bench.env()));
+  const Strings layers =
+    TRY(compute_layers(made.model, call, folder->path(), bench.deadline(), bench.env()));
   KnownValues values{.folders = {folder}};
   for (const auto& [node, layer] : pair_with(layers, graph)) {
     for (const std::size_t index : graph.nodes[node].outputs) {
@@ -70,19 +68,13 @@ Result<KnownValues> values_from_runtime(const Frontend& frontend, const Inquest&
 std::vector<FaultyOperation> describe_operations(const Inquest& inquest, const ir::Nodes& nodes) {
   const PreparedCase& made = inquest.run.prepared;
   const ir::Graph& graph = inquest.bad.graph;
-  std::vector<Layer> layers;
-  if (const Frontend* const frontend = frontend_for(made.model.source.string())) {
-    layers = layers_of(*frontend, made.model.source, inquest.bench.env()).value_or(layers);
-  }
-  const auto pairs = pair_with(layers, graph);
   const std::string own_file = fixed_source_name(made.source.file);
   std::vector<FaultyOperation> operations;
   operations.reserve(nodes.size());
   for (const ir::NodeId id : nodes) {
     const ir::Operation& op = graph.nodes[id].op;
-    const bool is_named = pairs.contains(id) && !layers[pairs.at(id)].name.empty();
     operations.push_back({ir::kind_of(op),
-                          is_named ? layers[pairs.at(id)].name : ir::layer_of(op.location, own_file),
+                          ir::layer_of(op.location, own_file),
                           ir::line_in(op.location, own_file)});
   }
   return operations;

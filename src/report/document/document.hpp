@@ -4,6 +4,7 @@
 
 #include "base/enum.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 #include <cstdint>
 #include <variant>
@@ -58,7 +59,21 @@ struct Table {
   std::vector<std::vector<Span>> rows;
 };
 
-using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table>;
+// Times against a size, for a format that has pictures. The others leave it out.
+struct Plot {
+  struct Point {
+    std::uint64_t x = 0;
+    Nanoseconds time{};
+    Nanoseconds low{};
+    Nanoseconds high{};
+  };
+
+  std::string x_title;
+  double ideal_slope = 1;    // on logarithmic axes
+  std::vector<Point> points; // by rising x
+};
+
+using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table, Plot>;
 using Document = std::vector<Block>;
 
 // A terminal shows the end of a long report and a page its start, so each format puts these in its own order.
@@ -85,6 +100,7 @@ std::string render_text(const Document& document, TextStyle style);
 std::string render_markdown(const Document& document);
 
 std::string render_html(const Document& document);
+std::string render_svg(const Plot& plot);
 
 // Keeps a CI runner from taking any line for a command, as GitHub does with "::error::".
 std::string without_ci_commands(std::string_view text);

@@ -39,6 +39,10 @@ std::string html_of(const Commands& commands) {
                                               html_of(Quote{join(commands.lines, "\n")}));
 }
 
+std::string html_of(const Plot& plot) {
+  return render_svg(plot);
+}
+
 std::string html_of(const Table& full) {
   const Table table = without_empty_columns(full);
   const auto cell = [&](const char* tag, std::size_t column, const Span& span) {

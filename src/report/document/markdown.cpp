@@ -39,6 +39,10 @@ std::string markdown_of(const Commands& /*commands*/) {
   return {};
 }
 
+std::string markdown_of(const Plot& /*plot*/) {
+  return {};
+}
+
 std::string markdown_of(const Line& line) {
   std::string text;
   for (const Span& span : line.spans) {

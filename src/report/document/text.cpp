@@ -61,6 +61,7 @@ public:
   }
 
   void operator()(const Commands& /*commands*/) {}
+  void operator()(const Plot& /*plot*/) {}
 
   void operator()(const Table& full) {
     const Table table = fitted(without_empty_columns(full));

@@ -58,6 +58,9 @@ std::string render_record_csv(const Record& record) {
       }
       add_row(std::move(cells));
     }
+    if (result.rate && !result.measured_on) {
+      add_row({"rate", result.rate->unit + "/s", number(result.rate->per_second)});
+    }
     if (figures.empty()) {
       add_row({});
     }

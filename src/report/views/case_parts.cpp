@@ -145,6 +145,18 @@ std::string describe_toolchain(const ToolchainRecord& toolchain) {
                      mixed ? " with runtime " + toolchain.runtime_version : "");
 }
 
+std::string describe_spread(const Estimate& estimate) {
+  if (!estimate.low || !estimate.high) {
+    return "too few runs";
+  }
+  const auto percent = [&](Nanoseconds end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
+  return fmt::format("-{:.1f}% +{:.1f}%", std::abs(percent(*estimate.low)), percent(*estimate.high));
+}
+
+std::string describe_rate(const CaseResult& result) {
+  return result.rate ? format_rate(result.rate->per_second, result.rate->unit) : "";
+}
+
 std::string share_bar(double share) {
   constexpr std::array k_eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto length =

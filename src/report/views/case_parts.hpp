@@ -18,6 +18,11 @@ std::string why_unchecked(const CaseResult& result);
 // "IREE 3.14.0", and the runtime's version too if it is another.
 std::string describe_toolchain(const ToolchainRecord& toolchain);
 
+// "-1.2% +0.8%".
+std::string describe_spread(const Estimate& estimate);
+// Empty unless the case counts its items.
+std::string describe_rate(const CaseResult& result);
+
 // A share as a bar of ten cells.
 std::string share_bar(double share);
 

@@ -56,6 +56,8 @@ std::vector<Span> comparison_row(const CaseResult& result, const Comparison& com
           {describe_interval(comparison)},
           value(comparison.base),
           value(comparison.head),
+          {comparison.metric == Metric::latency && result.base() != nullptr ? describe_rate(*result.base()) : ""},
+          {comparison.metric == Metric::latency ? describe_rate(result) : ""},
           is_first ? verification_span(result) : Span(),
           {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
 }
@@ -89,7 +91,7 @@ void add_rows(Table& table, const CaseResult& result) {
     }
   }
   if (table.rows.size() == rows_before || !is_compared(result)) {
-    table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, {}, {}, verification_span(result)});
+    table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, {}, {}, {}, {}, verification_span(result), {}});
   }
 }
 
@@ -259,6 +261,8 @@ Report compare_report(const Record& record) {
                {"95% interval"},
                {"base", right},
                {"head", right},
+               {"base rate", right, true},
+               {"head rate", right, true},
                {"output", left, true},
                {"pairs", right, true}}};
   Document document;

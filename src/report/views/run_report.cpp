@@ -3,17 +3,10 @@
 #include "base/enum.hpp"
 #include "record/reading.hpp"
 #include "report/views/case_parts.hpp"
+#include "report/views/scaling.hpp"
 
 namespace paceline {
 namespace {
-
-std::string describe_spread(const Estimate& estimate) {
-  if (!estimate.low || !estimate.high) {
-    return "too few runs";
-  }
-  const auto percent = [&](Nanoseconds end) { return 100 * ((to_ns(end) / to_ns(estimate.median)) - 1); };
-  return fmt::format("-{:.1f}% +{:.1f}%", std::abs(percent(*estimate.low)), percent(*estimate.high));
-}
 
 Span describe_compile(const Compilation& compile) {
   if (compile.cached || !compile.time) {
@@ -67,7 +60,16 @@ std::string yardstick_title(const Record& record) {
       runtimes.push_back(result.yardstick->runtime);
     }
   }
-  return join(runtimes, " or ");
+  return runtimes.size() == 1 ? runtimes.front() : "yardstick";
+}
+
+// Above 1, IREE is the slower one.
+std::string ratio_to_yardstick(const CaseResult& result) {
+  if (!result.latency || !result.yardstick || result.yardstick->median <= 0ns) {
+    return {};
+  }
+  const double ratio = result.latency->median / result.yardstick->median;
+  return fmt::format("{:.{}f}x", ratio, ratio < 9.95 ? 2 : 0);
 }
 
 std::vector<Span> case_row(const CaseResult& result) {
@@ -81,9 +83,11 @@ std::vector<Span> case_row(const CaseResult& result) {
     verification_span(result),
     {result.latency ? format_duration(result.latency->median) : "", Tone::strong},
     {result.latency ? describe_spread(*result.latency) : ""},
+    {describe_rate(result)},
     {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},
+    {ratio_to_yardstick(result)},
     {measurement && result.latency ? fmt::format("{:.1f}", measurement->cores_used) : ""},
     {memory ? format_metric(Metric::memory, *memory) : ""},
     compile ? describe_compile(*compile) : Span{},
@@ -103,9 +107,11 @@ Report run_report(const Record& record) {
                {"output"},
                {"latency", right},
                {"95% interval"},
+               {"rate", right},
                {"kernel time", right},
                {"limits"},
                {yardstick_title(record), right},
+               {"ratio", right},
                {"cores", right, true},
                {"memory", right, true},
                {"compile", right, true},
@@ -136,6 +142,7 @@ Report run_report(const Record& record) {
   }
   add_note_on_memory(overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
+  add_scaling(overview, record);
   return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 

@@ -11,14 +11,21 @@ namespace paceline {
 namespace {
 
 std::string occasion_of(const std::vector<Value>& inputs) {
-  Strings words(inputs.size());
-  std::ranges::transform(inputs, words.begin(), describe_input);
-  return " on the made-up inputs " + shorten(join(words, ", "), 200);
+  return " on the made-up inputs " + shorten(describe_inputs(inputs), 200);
 }
 
 // A result that is merely small may be rounding, which larger floats would only enlarge.
 bool has_no_number_but_zero(const std::optional<Tensor>& tensor) {
   return tensor && blindness_of(*tensor, tensor->type.element, {.atol = 0}) != Blindness::none;
+}
+
+// That both sides left an argument alone says nothing about what they computed.
+Result<> drop_if_unchanged(const std::optional<Tensor>& ours, std::optional<Tensor>& theirs, const Value& input) {
+  if (ours && theirs && ours->bytes == theirs->bytes &&
+      ours->bytes == TRY(load_value(input, ours->type.element)).bytes) {
+    theirs.reset();
+  }
+  return {};
 }
 
 struct InputSet {
@@ -34,7 +41,7 @@ public:
     : m_run(run), m_witness(witness), m_call(run.prepared.call), m_best{m_call.given_inputs, m_call.inputs} {}
 
   Result<> check(const Outputs& actual, const Outputs& expected) {
-    TRY(accept_check(m_run, check_outputs(actual, expected, m_witness.rule, m_run.checked)));
+    TRY(accept_check(m_run, TRY(m_run.step(Stage::verify, [&] { return compare_timed(actual, expected); }))));
     const Effects own = m_run.checked.unchecked_effects.value_or(Effects());
     const Effects effects{own.keeps_state || m_witness.effects.keeps_state,
                           own.changes_arguments || m_witness.effects.changes_arguments};
@@ -67,6 +74,19 @@ public:
 
 private:
   std::vector<bool> all_results() const { return std::vector(m_call.result_count, true); }
+
+  Result<OutputCheck> compare_timed(const Outputs& actual, const Outputs& expected) const {
+    if (!m_call.sequence || actual.size() != expected.size()) {
+      return check_outputs(actual, expected, m_witness.rule, m_run.checked);
+    }
+    Outputs changed = expected;
+    for (std::size_t i = 0; i < changed.size(); ++i) {
+      if (const std::optional<Value>& initial = m_call.sequence->outputs[i].initial) {
+        TRY(drop_if_unchanged(actual[i], changed[i], *initial));
+      }
+    }
+    return check_outputs(actual, changed, m_witness.rule, m_run.checked);
+  }
 
   Result<bool> may_restrict_integers() {
     if (!has_integers(m_call.given_inputs)) {
@@ -156,7 +176,9 @@ private:
     const auto compare = [&]() -> Result<OutputCheck> {
       const Outputs actual =
         TRY(at(trim(rule.occasion), run_probe(m_run, m_run.module_call(), probe, wanted)));
-      TRY(drop_unchanged_arguments(actual, *expected, probe, result_count));
+      for (std::size_t i = result_count; i < std::min(actual.size(), expected->size()); ++i) {
+        TRY(drop_if_unchanged(actual[i], (*expected)[i], probe.inputs[i - result_count]));
+      }
       return check_outputs(actual, *expected, rule, m_run.checked);
     };
     OutputCheck check = TRY(m_run.step(
@@ -179,20 +201,6 @@ private:
                           what);
     }
     return check_outputs({}, {}, rule, m_run.checked);
-  }
-
-  // That both sides left an argument alone says nothing about what they computed.
-  static Result<> drop_unchanged_arguments(const Outputs& actual, Outputs& expected, const Probe& probe,
-                                           std::size_t result_count) {
-    for (std::size_t i = result_count; i < std::min(actual.size(), expected.size()); ++i) {
-      const std::optional<Tensor>& ours = actual[i];
-      std::optional<Tensor>& theirs = expected[i];
-      if (ours && theirs && ours->bytes == theirs->bytes &&
-          ours->bytes == TRY(load_value(probe.inputs[i - result_count], ours->type.element)).bytes) {
-        theirs.reset();
-      }
-    }
-    return {};
   }
 
   CaseRun& m_run;

@@ -1,6 +1,7 @@
 #include "stages/execute/outputs.hpp"
 
 #include "stages/shared/values.hpp"
+#include "tensor/deviation.hpp"
 #include "tensor/npy.hpp"
 
 namespace paceline {
@@ -77,7 +78,8 @@ OutputCheck mismatch_at(std::size_t index, const TensorComparison& comparison, c
   return {
     std::move(verification),
     Error{ErrorKind::mismatch,
-          fmt::format("{} differs from {}{}: {}", output_title(index, rule), rule.reference, rule.occasion,
+          fmt::format("{} differs from {}{}{}: {}", output_title(index, rule), rule.reference, rule.occasion,
+                      rule.slices.contains(index) ? " in the slice " + to_string(rule.slices.at(index)) : "",
                       rule.authority == Authority::none
                         ? replace_all(comparison.explanation, " wrong;", " changed;")
                         : comparison.explanation),
@@ -141,6 +143,18 @@ Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
   return missed;
 }
 
+// IREE's tools, and so a repro folder, can expect only whole outputs. Outside the slices these are the actual ones.
+Outputs made_whole(Outputs parts, const Outputs& actual, const std::vector<Value>& values) {
+  for (std::size_t i = 0; i < std::min(parts.size(), values.size()); ++i) {
+    std::optional<Tensor>& part = parts[i];
+    if (const std::optional<Tensor>& whole = actual[i]; part && whole && !values[i].slice.empty()) {
+      Result<Tensor> filled = with_part(*whole, values[i].slice, with_floats_as(*part, whole->type.element));
+      part = filled ? std::optional(std::move(*filled)) : std::nullopt;
+    }
+  }
+  return parts;
+}
+
 } // namespace
 
 Result<std::vector<std::optional<TensorType>>> print_result_types(ModuleRunner& runner) {
@@ -175,6 +189,9 @@ Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& w
 }
 
 std::string output_title(std::size_t index, const OutputRule& rule) {
+  if (rule.sequence) {
+    return rule.sequence->outputs.at(index).title;
+  }
   const bool is_result = index < rule.result_count;
   return fmt::format("{} {}{}", is_result ? "result" : "argument",
                      index + 1 - (is_result ? 0 : rule.result_count),
@@ -227,26 +244,43 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
                                          const OutputRule& rule) {
   Outputs expected(actual.size());
+  Outputs parts(actual.size());
+  OutputRule for_parts = rule;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].form == ValueForm::ignored) {
       continue;
     }
     const std::optional<Tensor>& result = actual[i];
     if (!result) {
-      return bad_input("result {} of {} is not a tensor, so it cannot be checked; expect (ignored)", i + 1,
-                       rule.function);
+      return bad_input("{} is not a tensor, so it cannot be checked; expect (ignored)", output_title(i, rule));
     }
     // A file may hold a more precise reference, but a literal says what the type must be.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {
       return mismatch_at(i, other_type(result->type, values[i].type), rule, {}, {});
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
+    if (const Slice& slice = values[i].slice; !slice.empty()) {
+      parts[i] = TRY(at(output_title(i, rule), part_of(*result, slice)));
+      for_parts.slices[i] = slice;
+    }
   }
-  return check_outputs(actual, expected, rule);
+  if (for_parts.slices.empty()) {
+    return check_outputs(actual, expected, rule);
+  }
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    parts[i] = parts[i] || !expected[i] ? std::move(parts[i]) : actual[i];
+  }
+  OutputCheck check = check_outputs(parts, expected, for_parts);
+  check.missed = made_whole(std::move(check.missed), actual, values);
+  return check;
 }
 
 OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority authority) {
-  return {run.prepared.call.function, std::move(reference), run.spec().model.tolerance, authority};
+  return {.function = run.prepared.call.function,
+          .reference = std::move(reference),
+          .tolerance = run.spec().model.tolerance,
+          .authority = authority,
+          .sequence = run.prepared.call.sequence};
 }
 
 Result<> accept_check(CaseRun& run, OutputCheck check, const std::optional<Probe>& probe) {

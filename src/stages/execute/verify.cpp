@@ -37,7 +37,7 @@ Result<Outputs> load_arrays(const std::vector<Value>& values) {
   return outputs;
 }
 
-Result<Outputs> verify_against_runtime(CaseRun& run, ModuleRunner& runner, const Frontend& frontend) {
+Result<Outputs> verify_against_runtime(CaseRun& run, ModuleRunner& runner) {
   const auto outputs_for = [&](const Probe& probe, const std::vector<bool>& /*wanted*/) -> Result<Outputs> {
     if (!probe.driver_function.empty()) {
       return fail(ErrorKind::unsupported, "a reference runtime is called only once");
@@ -47,7 +47,7 @@ Result<Outputs> verify_against_runtime(CaseRun& run, ModuleRunner& runner, const
     for (const Value& input : probe.inputs) { // these are named by their content
       call.sha256 = hash_text(call.sha256 + to_string(input));
     }
-    return load_arrays(TRY(reference_outputs(frontend, run.prepared.model.source, call, run.env())).values);
+    return load_arrays(TRY(reference_outputs(run.prepared.model, call, run.env())).values);
   };
   const Expectation& given = run.prepared.expected;
   Outputs actual = TRY(
@@ -64,7 +64,8 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
   std::vector wanted(run.prepared.call.result_count,
                      unchecked == UncheckedOutputs::keep || run.prepared.call.inputs_are_made_up);
   for (std::size_t i = 0; i < expected.values.size(); ++i) {
-    wanted[i] = expected.values[i].form != ValueForm::ignored;
+    // A base or a head is held to all that a sequence gives.
+    wanted[i] = expected.values[i].form != ValueForm::ignored || (run.prepared.call.sequence && wanted[i]);
   }
   Outputs actual = TRY(run.step(Stage::run, [&] { return produce_outputs(runner, wanted); }));
   const OutputRule rule =
@@ -76,6 +77,10 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
     verification.reason = expected.values.empty()
                             ? "nothing says what its outputs must be; add --expected or --reference"
                             : "every expected output is (ignored)";
+  } else if (verification.status == VerificationStatus::match && !expected.left_out.empty()) {
+    verification.reason =
+      fmt::format("{}nothing is expected of {}; add `expected` or `expected_buffers`",
+                  verification.reason ? *verification.reason + "; " : "", shorten(join(expected.left_out, ", "), 200));
   }
   TRY(accept_check(run, std::move(check)));
   return actual;
@@ -83,9 +88,8 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
 
 Result<Outputs> verify_as_planned(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
   const Model& model = run.spec().model;
-  if (const Frontend* const frontend = frontend_with_runtime(model.reference.runtime);
-      frontend != nullptr && !is_compiled(model)) {
-    return verify_against_runtime(run, runner, *frontend);
+  if (!model.reference.runtime.empty() && !is_compiled(model)) {
+    return verify_against_runtime(run, runner);
   }
   const auto& build = run.spec().reference_build;
   const auto& module = run.prepared.reference_module;

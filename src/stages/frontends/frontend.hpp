@@ -1,60 +1,80 @@
 #pragma once
 
 // A frontend is a kind of source that needs importing, with the runtime that gives its reference outputs.
+// Both are scripts in scripts/, where protocol.py says how they are called.
 
-#include "base/embedded.hpp"
 #include "diagnose/diagnose.hpp"
 #include "stages/shared/env.hpp"
+#include "stages/shared/products.hpp"
 
 namespace paceline {
 
-// What an importer is told, in order to write k_source_name into its working folder.
+struct Packages {
+  std::string_view requirements; // for pip, with blanks between them
+  std::string_view size;         // once they are installed
+};
+
+struct ReferenceRuntime {
+  std::string_view name;  // as --reference has it
+  std::string_view title; // as people do
+  std::string_view script;
+  Packages packages;
+  Packages layer_packages; // with which its script also knows the task `layers`; may be empty
+
+  bool shows_layers() const { return !layer_packages.requirements.empty(); }
+};
+
+struct ImportRequest {
+  fs::path source;
+  std::uint64_t bytes = 0; // of all its files
+  Strings flags;           // the user's
+  std::vector<TensorType> input_types; // only for a checkpoint
+};
+
+// What an importer is told, and what it then writes into its working folder.
 struct ImportPlan {
-  Strings arguments;
-  Parameters weights; // where they go in that folder, if they are moved out of the MLIR
+  Strings options; // after the source
+  std::string output = k_source_name;
+  Parameters weights; // where they go, if they are moved out of the MLIR
   bool moves_weights = false;
 };
 
-// A Python program that takes an ImportPlan's arguments.
-struct Importer {
-  std::string identity; // a hash of all that can change its output
-  std::string interpreter;
-  Strings packages; // from PyPI, for its venv
-  Environment env;
-  Strings program; // the interpreter's arguments that start it
-};
+// What an import takes from IREE's own wheels.
+enum class WheelUse : std::uint8_t { none, compiler, compiler_and_runtime_for_weights };
 
 struct Frontend {
-  std::string_view ending;     // of its sources
-  std::string_view stock_tool; // what people run to import one
-  std::span<const Marker> markers;
+  std::string_view pattern;    // for the name of a source, in lower case
+  std::string_view stock_tool; // that takes the same arguments as the script; empty if there is none
+  std::string_view script;
+  Packages packages;
+  WheelUse wheels = WheelUse::none;
+  bool is_pickle = false; // so loading it may run code
+  // Weights without a program. It is exported for the inputs of the case; see checkpoint.hpp.
+  bool is_checkpoint = false;
 
   // The names of the files beside a source that belong to it.
   Result<Strings> (&companions_of)(const fs::path& source);
-  // For a source whose files have `bytes` in all. The user's `flags` come last.
-  ImportPlan (&plan_import)(const fs::path& source, std::uint64_t bytes, const Strings& flags);
-  Result<Importer> (&find_importer)(const ImportPlan& plan, const Toolchain& toolchain, Env& env);
-
-  std::string_view runtime;         // as --reference names it
-  std::string_view runtime_title;   // as people do
-  std::string_view runtime_package; // on PyPI
-  std::string_view layers_package;  // with which its script also knows the tasks `layers` and `values`
-  // The build makes NAME_script() of each NAME.py in this folder. run_onnxruntime.py shows how it is called.
-  std::span<const EmbeddedFile> (&runtime_script)();
+  ImportPlan (&plan_import)(const ImportRequest& request);
+  const ReferenceRuntime& runtime;
 };
 
-// Null for MLIR, for a module, and for an ending or a runtime that is not known.
+// As MLIR text, weights take twice their size, and the compiler several times that.
+inline constexpr std::uint64_t k_most_inline_weights = 200'000'000;
+
+// Null for MLIR, for a module, for a whole repository, and for a name that is not known.
 const Frontend* frontend_for(std::string_view location);
-const Frontend* frontend_with_runtime(std::string_view name);
+const ReferenceRuntime* runtime_named(std::string_view name);
 
 // Of every kind of file that can be a model's source.
 Strings model_endings();
+bool is_model(std::string_view location);
 Strings reference_runtimes();
 
-// The frontend whose runtime the model's reference names. Fails if there is no such runtime.
-Result<const Frontend*> reference_frontend(const Reference& reference);
-// Fails unless that runtime can read `source`.
-Result<> check_reads(const Frontend& frontend, std::string_view source);
+// Fails unless the runtime that `reference` names is known, and may be able to read `source`.
+Result<> check_reads(const Reference& reference, std::string_view source);
+
+// What gives away why a frontend's script failed.
+std::span<const Marker> script_markers();
 
 // The names come from the source's bytes, so one that could mean anything but a file beside it is refused.
 Result<Strings> companion_names(const Frontend& frontend, const fs::path& source);

@@ -1,23 +1,9 @@
 #include "stages/frontends/onnx.hpp"
 
 #include "base/bytes.hpp"
-#include "base/hash.hpp"
-#include "iree/invocation.hpp"
-#include "iree/releases.hpp"
 
 namespace paceline {
-
 namespace {
-
-// The importer is a Python module of the compiler's wheel.
-Result<Compiler> importing_compiler(const Toolchain& toolchain, Env& env) {
-  if (toolchain.compiler && !toolchain.compiler->python_packages.empty()) {
-    return *toolchain.compiler;
-  }
-  env.progress.note(
-    fmt::format("this compiler is not a wheel, so ONNX is imported by that of release {}", k_tested_release));
-  return find_compiler(k_tested_release, env.cache, env.progress, env.settings.find_links);
-}
 
 // The importer is a Python program, which also takes a value as a word of its own. The last one counts.
 std::string parameter_scope(const Strings& flags) {
@@ -32,17 +18,47 @@ std::string parameter_scope(const Strings& flags) {
   return scope;
 }
 
-// The wheel's extension modules load only in the Python that they are named after.
-std::string interpreter_for(const Compiler& compiler) {
-  for (const fs::path& file : list_folder(compiler.program.parent_path())) {
-    const std::string name = file.filename().string();
-    if (const auto tag = split_once(name, ".cpython-3")) {
-      const std::string python = fmt::format("python3.{}", tag->second.substr(0, tag->second.find('-')));
-      const fs::path in_venv = absolute_path("../../../bin/" + python, compiler.python_packages);
-      return is_file(in_venv) ? in_venv.string() : python;
+// Removes it from `bytes`. Nothing if they end first.
+std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const std::uint64_t byte = load<std::uint8_t>(bytes, 0);
+    bytes.remove_prefix(1);
+    value |= (byte & 0x7FU) << shift;
+    if (byte < 0x80) {
+      return value;
     }
   }
-  return "python3";
+  return std::nullopt;
+}
+
+// The start of a protobuf field. A model and an opset have only numbers, and fields that give their size.
+struct Field {
+  std::uint64_t number = 0;
+  std::uint64_t value = 0;
+  std::uint64_t size = 0; // of what follows
+};
+
+std::optional<Field> take_field(std::string_view& bytes) {
+  const auto tag = take_varint(bytes);
+  const auto value = take_varint(bytes);
+  if (!tag || !value) {
+    return std::nullopt;
+  }
+  return Field{*tag >> 3U, *value, (*tag & 7U) == 2 ? *value : 0};
+}
+
+std::optional<std::uint64_t> version_if_default_domain(std::string_view opset) {
+  std::optional<std::uint64_t> version;
+  while (const auto field = take_field(opset)) {
+    const std::string_view domain = opset.substr(0, field->size);
+    if (field->number == 1 && !domain.empty() && domain != "ai.onnx") {
+      return std::nullopt;
+    }
+    version = field->number == 2 ? field->value : version;
+    opset.remove_prefix(domain.size());
+  }
+  return version;
 }
 
 } // namespace
@@ -69,44 +85,47 @@ Result<Strings> onnx_external_data(const fs::path& source) {
   return names;
 }
 
-ImportPlan plan_onnx_import(const fs::path& source, std::uint64_t bytes, const Strings& flags) {
-  // As MLIR text, weights take twice their size, and the compiler several times that.
-  constexpr std::uint64_t k_most_inline_weights = 200'000'000;
-  constexpr std::uint64_t k_protobuf_limit = 2'000'000'000;
-  Strings arguments{source.string(), "-o", k_source_name};
-  // An older opset imports, and then fails to compile without a word about opsets. A newer one is left as it
-  // is. Upgrading happens in memory, so it is not to be had beyond the size of a protobuf.
-  arguments.emplace_back(bytes < k_protobuf_limit && !has(flags, "--large-model") ? "--opset-version=17"
-                                                                                  : "--large-model");
-  if (bytes > k_most_inline_weights) {
-    arguments.emplace_back("--externalize-params");
+std::optional<std::uint64_t> onnx_opset(const fs::path& source) {
+  constexpr std::uint64_t k_opset_import = 8;
+  constexpr std::size_t k_most_fields = 10'000;
+  constexpr std::size_t k_longest_opset = 512;
+  const std::uint64_t end = size_of(source);
+  std::uint64_t position = 0;
+  for (std::size_t count = 0; count < k_most_fields && position < end; ++count) {
+    const std::string window = read_range(source, position, k_longest_opset).value_or("");
+    std::string_view rest = window;
+    const auto field = take_field(rest);
+    if (!field || field->size > end) {
+      break;
+    }
+    if (field->number == k_opset_import) {
+      if (const auto version = version_if_default_domain(rest.substr(0, field->size))) {
+        return version;
+      }
+    }
+    position += window.size() - rest.size() + field->size;
   }
-  append(arguments, flags);
-
-  return {.arguments = arguments,
-          .weights = {parameter_scope(flags), "model_params.irpa"},
-          .moves_weights = has(arguments, "--externalize-params")};
+  return std::nullopt;
 }
 
-Result<Importer> find_onnx_importer(const ImportPlan& plan, const Toolchain& toolchain, Env& env) {
-  const Compiler compiler = TRY(importing_compiler(toolchain, env));
-  std::string path = compiler.python_packages.string();
-  // It writes parameter files through the runtime's wheel, which the cache keeps apart.
-  if (plan.moves_weights && !is_folder(compiler.python_packages / "iree/runtime")) {
-    path += ":" + TRY(install_release(Package::runtime, compiler.version.number, env.cache, env.progress,
-                                      {env.settings.find_links}))
-                    .string();
+ImportPlan plan_onnx_import(const ImportRequest& request) {
+  constexpr std::uint64_t k_protobuf_limit = 2'000'000'000;
+  constexpr std::uint64_t k_least_opset = 17;
+  Strings options{"-o", k_source_name};
+  // An older opset imports, and then fails to compile without a word about opsets. Upgrading happens in memory,
+  // so it is not to be had beyond the size of a protobuf.
+  if (request.bytes >= k_protobuf_limit || has(request.flags, "--large-model")) {
+    options.emplace_back("--large-model");
+  } else if (onnx_opset(request.source).value_or(0) < k_least_opset) {
+    options.push_back(fmt::format("--opset-version={}", k_least_opset));
   }
-  // The importer is written in Python, and people patch it.
-  std::vector<fs::path> scripts = files_below(compiler.python_packages / "iree/compiler/tools/import_onnx");
-  append(scripts, files_at(compiler.python_packages / "iree/compiler/extras/onnx_importer.py"));
-  std::erase_if(scripts, [](const fs::path& file) { return file.extension() != ".py"; });
-  const std::string identity = hash_text(compiler.identity + TRY(digest_of_files(env.cache, scripts)));
-  return Importer{.identity = identity,
-                  .interpreter = interpreter_for(compiler),
-                  .packages = {"onnx", "sympy"},
-                  .env = {{"PYTHONPATH", path}},
-                  .program = {"-m", "iree.compiler.tools.import_onnx"}};
+  if (request.bytes > k_most_inline_weights) {
+    options.emplace_back("--externalize-params");
+  }
+  append(options, request.flags);
+  return {.options = options,
+          .weights = {parameter_scope(request.flags), "model_params.irpa"},
+          .moves_weights = has(options, "--externalize-params")};
 }
 
 } // namespace paceline

@@ -1,113 +1,102 @@
 #include "stages/frontends/reference.hpp"
 
 #include "base/hash.hpp"
+#include "base/json/json5.hpp"
 #include "base/process/host.hpp"
-#include "stages/shared/python.hpp"
+#include "stages/frontends/interpreter.hpp"
 #include "stages/shared/values.hpp"
+#include "tensor/deviation.hpp"
 #include "tensor/npy.hpp"
 
 namespace paceline {
 namespace {
 
-Result<PythonVenv> runtime_venv(const Frontend& frontend, Env& env) {
-  return python_with(env, {std::string(frontend.runtime_package)});
+Result<const Frontend*> frontend_of(const LocalModel& model) {
+  const Frontend* const frontend = frontend_for(model.source.string());
+  if (frontend == nullptr) {
+    return bad_input("{} has no runtime of its own", display_path(model.source));
+  }
+  return frontend;
 }
 
-// Puts the script and the call's inputs into `folder`. The command still lacks its task.
-Result<Command> script_command(const Frontend& frontend, const PythonVenv& venv, const fs::path& source,
-                               const Call& call, const fs::path& folder, Env& env) {
+// A script narrows a float that NumPy lacks again.
+Result<> write_inputs(const Call& call, const fs::path& folder) {
   for (std::size_t i = 0; const Value& input : call.inputs) {
-    TRY(write_npy(folder / fmt::format("input{}.npy", i++), TRY(load_value(input, input.type.element))));
+    const bool is_bare = input.form == ValueForm::scalar;
+    const char* const wide = is_bare && !contains(input.body, ".") ? "i64" : "f32";
+    const ElementType plain = element_type_named(wide).value_or(ElementType());
+    const Tensor tensor = TRY(load_value(input, plain));
+    TRY(write_npy(folder / fmt::format("input{}.npy", i++),
+                  tensor.type.element.npy_code.empty() ? with_floats_as(tensor, plain) : tensor));
   }
-  const EmbeddedFile& script = frontend.runtime_script().front();
-  TRY(write_file(folder / script.name, script.content));
-  const fs::path python = venv.bin / "python";
-  return Command{.argv = {python.string(), std::string(script.name), source.string()},
-                 .folder = folder,
-                 .limits = env.settings.compile_limits()};
+  return {};
 }
 
-Result<ProcessResult> run_script(const Frontend& frontend, const Command& command) {
-  ProcessResult process = TRY(run_process(command));
-  if (!process.succeeded()) {
-    return with_output(diagnose(process, frontend.markers, frontend.runtime_title), shell_line(command.argv),
-                       process);
-  }
-  return process;
+// `task` is what follows the model's name.
+Result<Command> task_command(const ReferenceRuntime& runtime, const Interpreter& python, const LocalModel& model,
+                             const Call& call, const Strings& task, const fs::path& folder, Env& env) {
+  TRY(write_inputs(call, folder));
+  Command command = python.command_for(runtime.script, model.source, task);
+  command.folder = folder;
+  command.limits = env.settings.compile_limits();
+  return command;
 }
 
 std::string output_name(std::size_t index) {
   return fmt::format("output{}.npy", index);
 }
 
-Result<Command> layers_command(const Frontend& frontend, const fs::path& source, const Call& call,
-                               const fs::path& folder, Env& env) {
-  if (frontend.layers_package.empty()) {
-    return fail(ErrorKind::unsupported, "{} does not show a model's layers", frontend.runtime_title);
-  }
-  const PythonVenv venv =
-    TRY(python_with(env, {std::string(frontend.layers_package), std::string(frontend.runtime_package)}));
-  return script_command(frontend, venv, source, call, folder, env);
-}
-
-Result<std::vector<Layer>> run_for_layers(const Frontend& frontend, const Command& command) {
-  TRY(run_script(frontend, command));
-  std::vector<Layer> layers;
-  const Json listed = TRY(parse_json(TRY(read_file(command.folder / "layers.json"))));
-  for (const Json& layer : listed.items()) {
-    layers.push_back({std::string(layer["kind"].text()), printable(layer["name"].text())});
-  }
-  return layers;
-}
-
 } // namespace
 
-Result<std::vector<Layer>> layers_of(const Frontend& frontend, const fs::path& source, Env& env) {
-  const TempFolder work = TRY(env.artifacts.scratch());
-  Command command = TRY(layers_command(frontend, source, {}, work.path(), env));
-  command.argv.emplace_back("layers");
-  command.limits = {};
-  command.is_cleanup = true;
-  return run_for_layers(frontend, command);
+const ReferenceRuntime* runtime_with_layers(const LocalModel& model) {
+  const Frontend* const frontend = frontend_for(model.source.string());
+  return frontend != nullptr && frontend->runtime.shows_layers() ? &frontend->runtime : nullptr;
 }
 
-Result<std::vector<Layer>> compute_layers(const Frontend& frontend, const fs::path& source, const Call& call,
-                                          const fs::path& folder, const Deadline& deadline, Env& env) {
-  Command command = TRY(layers_command(frontend, source, call, folder, env));
-  command.argv.emplace_back("values");
+Result<Strings> compute_layers(const LocalModel& model, const Call& call, const fs::path& folder,
+                                          const Deadline& deadline, Env& env) {
+  const ReferenceRuntime& runtime = TRY(frontend_of(model))->runtime;
+  const Interpreter python = TRY(find_interpreter(runtime.layer_packages, model.python, env));
+  Command command = TRY(task_command(runtime, python, model, call, {"layers"}, folder, env));
   command.limits = command.limits.ending_by(deadline);
   const SharedLease host = TRY(Machine::this_host().share(env.locks));
-  return run_for_layers(frontend, command);
+  TRY(run_script(command, runtime.title));
+  Strings layers;
+  const Json listed = TRY(read_json_file(folder / "layers.json"));
+  for (const Json& layer : listed.items()) {
+    layers.push_back(layer.text());
+  }
+  return layers;
 }
 
 std::string layer_output_name(std::size_t layer, std::size_t output) {
   return fmt::format("layer{}_{}.npy", layer, output);
 }
 
-Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& source, const Call& call,
-                                      Env& env) {
+Result<Expectation> reference_outputs(const LocalModel& model, const Call& call, Env& env) {
+  const Frontend& frontend = *TRY(frontend_of(model));
+  const ReferenceRuntime& runtime = frontend.runtime;
+  const Interpreter python = TRY(find_interpreter(runtime.packages, model.python, env));
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const TempFolder work = TRY(env.artifacts.scratch());
-    Command command =
-      TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
-    command.argv.emplace_back("outputs");
+    const Command command = TRY(task_command(runtime, python, model, call, {"outputs"}, work.path(), env));
     const SharedLease host = TRY(Machine::this_host().share(env.locks));
-    TRY(run_script(frontend, command));
+    TRY(run_script(command, runtime.title));
+    for (std::size_t i = 0; i <= call.result_count; ++i) {
+      if (is_file(work / output_name(i)) != (i < call.result_count)) {
+        return fail(ErrorKind::mismatch, "{} returns {}, and {} gives {}", call.function,
+                    count_of(call.result_count, "result"), runtime.title, i < call.result_count ? "fewer" : "more");
+      }
+    }
     for (std::size_t i = 0; i < call.result_count; ++i) {
       TRY(move_file(work / output_name(i), draft / output_name(i)));
     }
     return Json();
   };
-  const std::string files = TRY(digest_of_files(env.cache, TRY(files_of_source(frontend, source))));
-  const Strings installed = TRY(runtime_venv(frontend, env)).installed;
-  const std::string key = Hasher()
-                            .field(frontend.runtime_script().front().content)
-                            .fields(installed)
-                            .field(files)
-                            .field(call.sha256)
-                            .finish();
+  const std::string files = TRY(digest_of_files(env.cache, TRY(files_of_source(frontend, model.source))));
+  const std::string key = Hasher().field(python.identity).field(files).field(call.sha256).finish();
   const Entry entry = TRY(env.artifacts.find_or_make(Section::inputs, key, make));
-  Expectation expected{.origin = std::string(frontend.runtime_title)};
+  Expectation expected{.origin = std::string(runtime.title)};
   for (std::size_t i = 0; i < call.result_count; ++i) {
     expected.values.push_back(
       {.form = ValueForm::npy_first, .body = (entry.folder / output_name(i)).string()});
@@ -115,23 +104,24 @@ Result<Expectation> reference_outputs(const Frontend& frontend, const fs::path& 
   return expected;
 }
 
-Result<Yardstick> time_reference(const Frontend& frontend, const fs::path& source, const Call& call,
-                                 const Case& spec, const ExclusiveLease& host, Env& env) {
+Result<Yardstick> time_reference(const LocalModel& model, const Call& call, const Case& spec,
+                                 const ExclusiveLease& host, Env& env) {
   TRY(host.renew());
+  const ReferenceRuntime& runtime = TRY(frontend_of(model))->runtime;
   const Transport& transport = spec.device.transport;
   const std::uint64_t cores = transport.cores.empty() ? physical_cores() : transport.cores.size();
   const std::uint64_t threads = worker_count(spec.flags, driver_name(spec.device)).value_or(cores);
   const TempFolder work = TRY(env.artifacts.scratch());
+  const Interpreter python = TRY(find_interpreter(runtime.packages, model.python, env));
   Command command =
-    TRY(script_command(frontend, TRY(runtime_venv(frontend, env)), source, call, work.path(), env));
-  append(command.argv, {"time", std::to_string(threads)});
+    TRY(task_command(runtime, python, model, call, {"time", std::to_string(threads)}, work.path(), env));
   if (is_direct(transport)) {
     command.cores = transport.cores;
   }
-  const std::string answer = TRY(run_script(frontend, command)).out;
-  const auto [version, nanoseconds] = split_once(trim(answer), " ").value_or(std::pair("", ""));
-  return Yardstick{std::string(frontend.runtime), std::string(version),
-                   Duration(parse_number<std::int64_t>(nanoseconds).value_or(0)), threads};
+  TRY(run_script(command, runtime.title));
+  const Json time = TRY(read_json_file(work / "time.json"));
+  return Yardstick{std::string(runtime.name), time["version"].text(),
+                   from_ns(time["median_ns"].number().value_or(0)), threads};
 }
 
 } // namespace paceline

@@ -9,13 +9,13 @@
 namespace paceline {
 namespace {
 
-Result<ExportedFunction> choose_function(const Model& model, const fs::path& source,
+Result<ExportedFunction> choose_function(const Model& model, std::string_view wanted, const fs::path& source,
                                          const std::vector<ExportedFunction>& functions) {
   const Strings names = names_in(functions);
   if (functions.empty()) {
     return bad_input("{} has no public function to call", display_path(source));
   }
-  if (model.function.empty()) {
+  if (wanted.empty()) {
     if (functions.size() == 1) {
       return functions.front();
     }
@@ -23,7 +23,7 @@ Result<ExportedFunction> choose_function(const Model& model, const fs::path& sou
                      model.place.empty() ? "--function=" + join(names, " or --function=")
                                          : fmt::format("function = \"{}\"", join(names, "\" or \"")));
   }
-  std::string_view name = std::string_view(model.function).substr(model.function.starts_with('@') ? 1 : 0);
+  std::string_view name = wanted.substr(wanted.starts_with('@') ? 1 : 0);
   // Kernels are named after the asynchronous twin of a torch function, which does the same work.
   if (constexpr std::string_view k_twin = "$async"; name.ends_with(k_twin)) {
     name.remove_suffix(k_twin.size());
@@ -34,22 +34,6 @@ Result<ExportedFunction> choose_function(const Model& model, const fs::path& sou
 
 bool is_f64(const Argument& slot) {
   return slot.type.element.name == "f64";
-}
-
-// Modules imported from torch or ONNX declare their tensors only in the source.
-std::vector<Argument> arguments_of(const ExportedFunction& function, std::vector<Argument> in_source,
-                                   bool demotes_f64) {
-  for (Argument& slot : in_source) {
-    if (demotes_f64 && is_f64(slot)) {
-      slot.type.element = element_type_named("f32").value_or(slot.type.element);
-    }
-  }
-  std::vector<Argument> slots =
-    function.declaration.empty() ? std::move(in_source) : parse_arguments(function.declaration);
-  if (slots.size() != function.argument_count) {
-    slots.assign(function.argument_count, {});
-  }
-  return slots;
 }
 
 std::string describe(const std::vector<Argument>& slots) {
@@ -78,16 +62,12 @@ Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunctio
   if (function.is_dispatch_benchmark) {
     return one_dispatch();
   }
+  TRY(check_static(model, function.name, slots));
   std::vector<Value> inputs;
   for (const Argument& slot : slots) {
     if (!slot.has_type()) {
       return bad_input("the module does not declare the types of {}'s {}; add {}", function.name,
                        count_of(slots.size(), "argument"), suggested_inputs(model, slots));
-    }
-    if (!slot.type.is_static()) {
-      return bad_input("{}{} has dynamic shapes, so its inputs cannot be made up; add these, with the sizes "
-                       "that you want:\n{}",
-                       function.name, describe(slots), suggested_inputs(model, slots));
     }
     inputs.push_back(default_input(slot));
   }
@@ -95,7 +75,7 @@ Result<std::vector<Value>> make_inputs(const Model& model, const ExportedFunctio
 }
 
 // Why `input` cannot be passed for `slot`, and what to do; empty if it can.
-std::string misfit(const Value& input, const Argument& slot, const Call& call) {
+std::string misfit(const Value& input, const Argument& slot, bool demotes_f64) {
   if (slot.passing == Passing::other || input.storage || input.form == ValueForm::null) {
     return {};
   }
@@ -115,7 +95,7 @@ std::string misfit(const Value& input, const Argument& slot, const Call& call) {
   if (shape_fits(input.type, slot.type) && same_storage(input.type.element, slot.type.element)) {
     return {};
   }
-  if (call.demotes_f64 && input.type.element.name == "f64" && slot.type.element.name == "f32") {
+  if (demotes_f64 && input.type.element.name == "f64" && slot.type.element.name == "f32") {
     return fmt::format("is {}, but the module takes {}: {}", to_string(input.type), wanted, advice_on_f64());
   }
   return fmt::format("is {}, but the function takes {}; {}", to_string(input.type), wanted,
@@ -123,19 +103,73 @@ std::string misfit(const Value& input, const Argument& slot, const Call& call) {
                                                         : "give it that shape and type");
 }
 
-Result<> check_inputs(const Model& model, const Call& call, const std::vector<Argument>& slots) {
-  if (call.inputs.size() != slots.size()) {
-    return bad_input("{}{} takes {}, but got {}; {}", call.function, describe(slots),
-                     count_of(slots.size(), "input"), call.inputs.size(),
+// A suite's author knows its defaults, and would see them once for every case.
+void note_choices(const Model& model, const LocalModel& local, const ImportedSource& source, const Call& call,
+                  Progress& progress) {
+  Strings chosen;
+  if (model.function.empty()) {
+    chosen.push_back(fmt::format("the only function, {}", call.function));
+  }
+  if (local.inputs.empty() && !call.given_inputs.empty()) {
+    chosen.push_back(source.inputs_are_examples ? "the example inputs in its file"
+                                                : "the inputs " + describe_inputs(call.given_inputs));
+  }
+  if (!chosen.empty() && model.place.empty()) {
+    progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
+  }
+}
+
+} // namespace
+
+std::vector<Argument> arguments_in_source(std::string_view declaration, const FlagList& flags) {
+  std::vector<Argument> slots = parse_arguments(declaration);
+  for (Argument& slot : slots) {
+    if (is_f64(slot) && !keeps_f64(flags)) {
+      slot.type.element = element_type_named("f32").value_or(slot.type.element);
+    }
+  }
+  return slots;
+}
+
+Result<Signature> signature_in(const Case& spec, const ImportedSource& source, const Module& module,
+                               std::string_view name) {
+  Signature signature{TRY(choose_function(spec.model, name, source.file, module.functions))};
+  const ExportedFunction& function = signature.function;
+  const std::string in_source =
+    is_compiled(spec.model) ? "" : TRY(find_declaration(source.file, function.name)).value_or("");
+  signature.demotes_f64 = !keeps_f64(spec.flags.compile) && std::ranges::any_of(parse_arguments(in_source), is_f64);
+  // Modules imported from torch or ONNX declare their tensors only in the source.
+  signature.slots = function.declaration.empty() ? arguments_in_source(in_source, spec.flags.compile)
+                                                 : parse_arguments(function.declaration);
+  if (signature.slots.size() != function.argument_count) {
+    signature.slots.assign(function.argument_count, {});
+  }
+  return signature;
+}
+
+Result<> check_static(const Model& model, std::string_view function, const std::vector<Argument>& slots) {
+  if (std::ranges::any_of(slots, [](const Argument& slot) { return slot.has_type() && !slot.type.is_static(); })) {
+    return bad_input("{}{} has dynamic shapes, so its inputs cannot be made up; add these, with the sizes "
+                     "that you want:\n{}",
+                     function, describe(slots), suggested_inputs(model, slots));
+  }
+  return {};
+}
+
+Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
+                      const std::vector<Value>& given) {
+  const auto& [function, slots, demotes_f64] = signature;
+  if (inputs.size() != slots.size()) {
+    return bad_input("{}{} takes {}, but got {}; {}", function.name, describe(slots),
+                     count_of(slots.size(), "input"), inputs.size(),
                      slots.empty() ? "give none"
                                    : "give one for each, as in " + suggested_inputs(model, slots));
   }
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (const std::string problem = misfit(call.inputs[i], slots[i], call); !problem.empty()) {
-      const bool from_file = call.given_inputs.size() == slots.size() && call.given_inputs[i].names_file();
-      return bad_input("input {} of {}{} {}", i + 1, call.function,
-                       from_file ? fmt::format(" ({})", display_path(call.given_inputs[i].body)) : "",
-                       problem);
+    if (const std::string problem = misfit(inputs[i], slots[i], demotes_f64); !problem.empty()) {
+      const bool from_file = given.size() == slots.size() && given[i].names_file();
+      return bad_input("input {} of {}{} {}", i + 1, function.name,
+                       from_file ? fmt::format(" ({})", display_path(given[i].body)) : "", problem);
     }
   }
   return {};
@@ -159,75 +193,45 @@ Result<std::string> hash_inputs(Store& store, const Call& call) {
   return hasher.finish();
 }
 
-// A suite's author knows its defaults, and would see them once for every case.
-void note_choices(const Model& model, const Call& call, Progress& progress) {
-  Strings chosen;
-  if (model.function.empty()) {
-    chosen.push_back(fmt::format("the only function, {}", call.function));
-  }
-  if (model.inputs.empty() && !call.given_inputs.empty()) {
-    Strings inputs(call.given_inputs.size());
-    std::ranges::transform(call.given_inputs, inputs.begin(), describe_input);
-    chosen.push_back("the inputs " + join(inputs, ", "));
-  }
-  if (!chosen.empty() && model.place.empty()) {
-    progress.note(fmt::format("{}: using {}", model.name, join(chosen, ", and ")));
-  }
-}
-
-} // namespace
-
 Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const ImportedSource& source,
                                const Module& module, Env& env) {
   const Model& model = spec.model;
-  const ExportedFunction function = TRY(choose_function(model, source.file, module.functions));
+  const Signature signature = TRY(signature_in(spec, source, module, model.function));
+  const ExportedFunction& function = signature.function;
   if (module.has_assertions && function.result_count == 0) {
     return bad_input(
       "{} is a test in the check dialect, whose assertions iree-run-module would skip, so it could "
       "not fail\nreturn the value and give {}, or use iree-check-module from a source build",
       display_path(source.file), setting_name(model, "expected", "--expected"));
   }
-  const std::vector<Argument> in_source =
-    is_compiled(model) ? std::vector<Argument>()
-                       : parse_arguments(TRY(find_declaration(source.file, function.name)).value_or(""));
-  const bool demotes_f64 = !keeps_f64(spec.flags.compile) && std::ranges::any_of(in_source, is_f64);
-  const std::vector<Argument> slots = arguments_of(function, in_source, demotes_f64);
+  const bool makes_up = local.inputs.empty() && !source.inputs_are_examples && !function.is_dispatch_benchmark;
   Call call{.function = function.name,
             .result_count = function.result_count,
-            .given_inputs = local.inputs,
-            .parameters = local.parameters,
+            .given_inputs = local.inputs.empty() ? source.inputs : local.inputs,
+            .parameters = parameters_of(local, source),
             .modules = local.modules,
-            .inputs_are_made_up = spec.packed ? spec.packed->inputs_are_made_up
-                                              : local.inputs.empty() && !function.is_dispatch_benchmark,
-            .demotes_f64 = demotes_f64};
-  if (local.inputs.empty()) {
-    call.given_inputs = TRY(make_inputs(model, function, slots));
+            .inputs_are_made_up = spec.packed ? spec.packed->inputs_are_made_up : makes_up,
+            .demotes_f64 = signature.demotes_f64};
+  if (call.given_inputs.empty()) {
+    call.given_inputs = TRY(make_inputs(model, function, signature.slots));
   }
   if (function.is_dispatch_benchmark && call.given_inputs == one_dispatch()) {
     call.batching = Batching::by_itself;
   }
-  if (source.weights) {
-    call.parameters.push_back(*source.weights);
-  }
-  note_choices(model, call, env.progress);
-  return ChosenCall{std::move(call), slots};
+  note_choices(model, local, source, call, env.progress);
+  return ChosenCall{std::move(call), signature};
 }
 
 Result<Call> bind(const Model& model, const ChosenCall& chosen, Env& env) {
   Call call = chosen.call;
-  std::vector<std::optional<TensorType>> declared;
-  declared.reserve(chosen.arguments.size());
-  for (const Argument& slot : chosen.arguments) {
-    declared.push_back(slot.has_type() ? std::optional(slot.type) : std::nullopt);
-  }
-  call.inputs = TRY(settle_values(env.artifacts, call.given_inputs, declared));
-  TRY(check_inputs(model, call, chosen.arguments));
+  call.inputs = TRY(settle_values(env.artifacts, call.given_inputs, declared_types(chosen.signature.slots)));
+  TRY(check_inputs(model, chosen.signature, call.inputs, call.given_inputs));
   call.sha256 = TRY(hash_inputs(env.cache, call));
   return call;
 }
 
 Result<Expectation> bind_expected(const Model& model, const LocalModel& local, const Call& call, Env& env) {
-  std::vector<Value> values = TRY(settle_values(env.artifacts, local.expected));
+  std::vector<Value> values = TRY(settle_expected(env.artifacts, local.expected));
   if (!values.empty() && call.result_count == 0) {
     return bad_input(
       "{} returns nothing, so {} has nothing to check; what it does to its arguments is checked by "

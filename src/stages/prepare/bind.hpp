@@ -6,10 +6,30 @@
 
 namespace paceline {
 
+// A function of a module, with all that is known of its arguments.
+struct Signature {
+  ExportedFunction function;
+  std::vector<Argument> slots;
+  bool demotes_f64 = false;
+};
+
+// An empty `name` means the only function.
+Result<Signature> signature_in(const Case& spec, const ImportedSource& source, const Module& module,
+                               std::string_view name);
+// Those of a declaration in the source, as a compile with these flags leaves them.
+std::vector<Argument> arguments_in_source(std::string_view declaration, const FlagList& flags);
+
+// Fails if a dynamic shape keeps inputs from being made up.
+Result<> check_static(const Model& model, std::string_view function, const std::vector<Argument>& slots);
+// `inputs` are settled, and `given` is what they were made of.
+Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
+                      const std::vector<Value>& given = {});
+Result<std::string> hash_inputs(Store& store, const Call& call);
+
 // A call whose inputs are only named so far.
 struct ChosenCall {
   Call call;
-  std::vector<Argument> arguments;
+  Signature signature;
 };
 
 // Chooses the function, and the inputs that were not given.

@@ -7,7 +7,6 @@
 #include "stages/prepare/compile.hpp"
 
 namespace paceline {
-namespace {
 
 Result<Module> compile_driver(const std::string& text, CaseRun& run) {
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
@@ -23,9 +22,10 @@ Result<Module> compile_driver(const std::string& text, CaseRun& run) {
                  run.env(), run.log);
 }
 
-} // namespace
-
 Result<Effects> effects_of(const CaseRun& run) {
+  if (run.prepared.call.sequence) { // its later calls and its buffers show them
+    return Effects();
+  }
   if (const auto& packed = run.spec().packed) {
     return packed->effects;
   }

@@ -7,6 +7,8 @@
 #include "stages/prepare/bind.hpp"
 #include "stages/prepare/fetch.hpp"
 #include "stages/prepare/import.hpp"
+#include "stages/prepare/preflight.hpp"
+#include "stages/prepare/sequence.hpp"
 #include "stages/shared/placement.hpp"
 
 namespace paceline {
@@ -45,13 +47,32 @@ Result<Expectation> expectation_of(const Model& model, const LocalModel& local, 
   if (model.reference.runtime.empty()) {
     return given;
   }
-  const Frontend& frontend = *TRY(reference_frontend(model.reference));
   if (is_compiled(model) && !given.values.empty()) { // a bundle has that runtime's outputs, and not its model
-    given.origin = frontend.runtime_title;
+    const ReferenceRuntime* const runtime = runtime_named(model.reference.runtime);
+    given.origin = runtime != nullptr ? runtime->title : model.reference.runtime;
     return given;
   }
-  TRY(check_reads(frontend, model.source));
-  return reference_outputs(frontend, local.source, call, env);
+  TRY(check_reads(model.reference, local.source.string()));
+  return reference_outputs(local, call, env);
+}
+
+Result<> bind_call(CaseRun& run) {
+  const Case& spec = run.spec();
+  PreparedCase& made = run.prepared;
+  if (!spec.model.sequence.empty()) {
+    BoundSequence bound = TRY(run.step(Stage::run, [&] { return bind_sequence(run); }));
+    made.call = std::move(bound.call);
+    made.expected = std::move(bound.expected);
+    return {};
+  }
+  Env& env = run.env();
+  const ChosenCall chosen =
+    TRY(run.step(Stage::run, [&] { return choose_call(spec, made.model, made.source, made.module, env); }));
+  made.call = chosen.call; // so that the record names the inputs even if they are refused
+  made.call = TRY(run.step(Stage::run, [&] { return bind(spec.model, chosen, env); }));
+  made.expected =
+    TRY(run.step(Stage::verify, [&] { return expectation_of(spec.model, made.model, made.call, env); }));
+  return {};
 }
 
 std::string compile_summary(const CaseRun& run) {
@@ -82,8 +103,11 @@ Result<> prepare(CaseRun& run, Devices devices) {
   made.model = TRY(run.step(Stage::fetch, [&] { return fetch(run.spec().model, run.env()); }));
   TRY(run.step(Stage::fetch, [&] { return check_packed_files(run.spec(), run.env()); }));
   made.source = TRY(run.step(Stage::import, [&] {
-    return import_source(made.model.source, run.spec(), run.toolchain(), run.env(), run.log);
+    return import_source(made.model, run.spec(), run.toolchain(), run.env(), run.log);
   }));
+  if (!run.seeks_compile_failure()) {
+    TRY(run.step(Stage::run, [&] { return preflight(run.spec(), made.model, made.source); }));
+  }
   return prepare_from_source(run);
 }
 
@@ -105,15 +129,10 @@ Result<> prepare_from_source(CaseRun& run) {
     made.reference_module = TRY(
       run.step(Stage::verify, [&] { return reference_module(request, spec.model, build, env, run.log); }));
   }
-  const ChosenCall chosen =
-    TRY(run.step(Stage::run, [&] { return choose_call(spec, made.model, made.source, made.module, env); }));
+  TRY(bind_call(run));
   if (made.module.has_assertions) {
     run.log.warn("its assertions of the check dialect are not run");
   }
-  made.call = chosen.call; // so that the record names the inputs even if they are refused
-  made.call = TRY(run.step(Stage::run, [&] { return bind(spec.model, chosen, env); }));
-  made.expected =
-    TRY(run.step(Stage::verify, [&] { return expectation_of(spec.model, made.model, made.call, env); }));
   if (spec.trace == TraceLevel::full && !is_compiled(spec.model)) {
     request.label = run.id() + "/debug";
     made.debug_module = TRY(run.step(

@@ -3,6 +3,8 @@
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/sanitize.hpp"
 #include "record/outcome.hpp"
+#include "stages/frontends/interpreter.hpp"
+#include "stages/prepare/import.hpp"
 #include "stages/repro/repro_folder.hpp"
 #include "stages/repro/stock_build.hpp"
 
@@ -39,13 +41,25 @@ private:
     if (source.empty()) {
       return bad_input("it failed while its bundle was built, and a bundle has no sources");
     }
-    const std::string name = TRY(m_folder.take(source, "model"));
     Flags flags = m_run.spec().flags;
+    ImportRequest request{.source = source, .bytes = size_of(source), .flags = flags.import};
+    if (const Frontend* const frontend = frontend_for(source.string());
+        frontend != nullptr && frontend->is_checkpoint) { // it stays with its other files
+      request.input_types = TRY(types_to_export_for(made.model.inputs, m_run.env().artifacts));
+    } else {
+      request.source = TRY(m_folder.take(source, "model"));
+    }
+    if (is_imported_by_script(source.string())) {
+      const fs::path scripts = TRY(scripts_folder(m_run.env().artifacts));
+      for (const EmbeddedFile& script : frontend_scripts()) {
+        TRY(m_folder.take(scripts / script.name, "scripts/" + fs::path(script.name).stem().string()));
+      }
+    }
     flags.compile = TRY(placed(flags.compile, m_folder.taking()));
     if (is_lone_executable(source)) {
       flags.compile = merge_flags(flags_for_lone_executable(), flags.compile);
     }
-    const StockBuild build = stock_build(name, size_of(source), flags);
+    const StockBuild build = stock_build(request, flags.compile, "scripts");
     append(m_commands, build.commands);
     return build.module;
   }
@@ -86,6 +100,9 @@ private:
     if (what.module != module) {
       m_commands.emplace_back(
         "# The last module calls the function, once or twice, and also returns its arguments.");
+    }
+    if (what.call.sequence) {
+      m_commands.push_back(commented("#", "The last module makes these calls: " + what.call.function));
     }
     if (missed != nullptr) {
       m_commands.emplace_back("# iree-run-module has a tolerance of its own, and before 3.12 it accepts a "

@@ -3,8 +3,12 @@
 #include "device/local.hpp"
 #include "device/machine.hpp"
 #include "mlir/declaration.hpp"
+#include "stages/frontends/checkpoint.hpp"
+#include "stages/frontends/interpreter.hpp"
 #include "stages/prepare/download.hpp"
 #include "stages/prepare/generate.hpp"
+#include "stages/prepare/import.hpp"
+#include "stages/prepare/repository.hpp"
 #include "stages/repro/stock_build.hpp"
 #include "stages/shared/products.hpp"
 #include "stages/shared/values.hpp"
@@ -19,15 +23,42 @@ public:
 
   Result<Strings> write(Store& store) {
     m_lines.push_back("mkdir -p " + m_folder);
+    if (needs_listing(m_spec.model.source)) {
+      TRY(fetch_from_repository(store));
+    }
     TRY(fetch());
-    TRY(choose_call());
-    compile();
-    TRY(run(store));
+    TRY(compile(store));
+    if (m_spec.model.sequence.empty()) {
+      TRY(run(store));
+    } else {
+      m_lines.emplace_back("# a module that makes its calls is written only once it is compiled: see the "
+                           "commands of a run, with --format commands");
+    }
     return std::move(m_lines);
   }
 
 private:
-  void add(std::string_view command) { m_lines.push_back(fmt::format("(cd {} && {})", m_folder, command)); }
+  void add(const std::string& command) {
+    m_lines.push_back(command.starts_with('#') ? command : fmt::format("(cd {} && {})", m_folder, command));
+  }
+
+  // The files of a checkpoint keep their names.
+  Result<> fetch_from_repository(Store& store) {
+    Model& model = m_spec.model;
+    Progress silent;
+    const HubModel found = TRY(find_in_repository(model, store, silent));
+    model.source = found.source;
+    if (found.companions.empty()) {
+      return {};
+    }
+    model.inputs = model.inputs.empty() ? TRY(inputs_from_configs(found, store, silent)) : model.inputs;
+    model.source = "./" + file_name_of(found.source).string();
+    add(shell_line({"curl", "-fL", "-o", model.source, TRY(address_of(found.source))}));
+    for (const std::string& name : found.companions) {
+      add(shell_line({"curl", "-fL", "-o", "./" + name, TRY(address_of(location_beside(found.source, name)))}));
+    }
+    return {};
+  }
 
   Result<> fetch() {
     Model& model = m_spec.model;
@@ -79,10 +110,19 @@ private:
     return {};
   }
 
-  void compile() {
+  Result<> compile(Store& store) {
     Model& model = m_spec.model;
-    const std::uint64_t bytes = fs::path(model.source).is_absolute() ? size_of(model.source) : 0;
-    const StockBuild build = stock_build(model.source, bytes, m_spec.flags);
+    const fs::path source = model.source;
+    ImportRequest request{source, source.is_absolute() ? size_of(source) : 0, m_spec.flags.import};
+    if (const Frontend* const frontend = frontend_for(model.source); frontend != nullptr && frontend->is_checkpoint) {
+      model.inputs = model.inputs.empty() ? TRY(read_checkpoint_inputs(source.parent_path())) : model.inputs;
+      request.input_types = TRY(types_to_export_for(model.inputs, store));
+    }
+    if (model.sequence.empty()) {
+      TRY(choose_call());
+    }
+    const StockBuild build = stock_build(request, m_spec.flags.compile,
+                                         is_imported_by_script(model.source) ? TRY(scripts_folder(store)) : "");
     for (const std::string& command : build.commands) {
       add(command);
     }
@@ -90,6 +130,7 @@ private:
       model.parameters.push_back(*build.weights);
     }
     model.source = build.module;
+    return {};
   }
 
   // Files need not exist yet, so those that the tools can read stay out of the settling, and only keep their

@@ -1,17 +1,20 @@
 #pragma once
 
-#include "iree/invocation.hpp"
+#include "stages/frontends/frontend.hpp"
 
 namespace paceline {
 
-// The way from a source to its module with the stock tools on PATH, in one folder.
+// The shell commands that take a source in the current folder to a module.
 struct StockBuild {
-  Strings commands;                  // for a shell
-  std::string module;                // what they leave
-  std::optional<Parameters> weights; // if they also leave those
+  Strings commands;
+  std::string module;
+  std::optional<Parameters> weights; // if the import moves them out
 };
 
-// `bytes` is the size of the source, or 0 if that is not known yet.
-StockBuild stock_build(const std::string& source, std::uint64_t bytes, const Flags& flags);
+// An import that has no stock tool is done by a script in `scripts`.
+StockBuild stock_build(const ImportRequest& request, const FlagList& compile_flags, const fs::path& scripts = {});
+
+// Whether that is so for this source.
+bool is_imported_by_script(const std::string& source);
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #include "stages/shared/case_run.hpp"
 
+#include "plan/hub.hpp"
 #include "record/outcome.hpp"
 
 namespace paceline {
@@ -22,7 +23,7 @@ CaseRun::CaseRun(Env& env, CaseStart start)
 
 void CaseRun::end_with(Stage stage, Error& error) {
   // A generator inherits the token, and may well print its environment when it fails.
-  if (const auto token = get_env("HF_TOKEN")) {
+  if (const auto token = hub_token()) {
     for (std::string* text : {&error.message, &error.signature, &error.tool_output}) {
       *text = replace_all(*text, *token, "***");
     }
@@ -111,7 +112,10 @@ Setup CaseRun::setup() const {
               .source_sha256 = prepared.model.sha256,
               .module_sha256 = prepared.module.sha256,
               .inputs_sha256 = prepared.call.sha256,
-              .runtime_sha256 = runtime_sha256};
+              .runtime_sha256 = runtime_sha256,
+              .origin = prepared.model.origin,
+              .packages = prepared.source.packages,
+              .import_notes = prepared.source.notes};
   for (const Value& input : prepared.call.given_inputs) {
     setup.inputs.push_back(describe_input(input));
   }
@@ -119,6 +123,9 @@ Setup CaseRun::setup() const {
     setup.flags = built->setup.flags;
     setup.source_sha256 = built->setup.source_sha256;
     setup.compiler_sha256 = built->setup.compiler_sha256;
+    setup.origin = built->setup.origin;
+    setup.packages = built->setup.packages;
+    setup.import_notes = built->setup.import_notes;
   } else if (!is_compiled(spec().model)) {
     setup.flags = flags.compile.words();
     if (const auto& compiler = m_start.toolchain.compiler; compiler && !prepared.module.file.empty()) {
@@ -156,6 +163,10 @@ CaseResult CaseRun::result() const {
   if (measured.latency) {
     result.latency = measured.latency->estimate;
     result.measurement = measured.latency->conditions;
+    if (const auto& items = spec().model.items) {
+      const Seconds call = measured.latency->estimate.median;
+      result.rate = {items->count, items->unit, static_cast<double>(items->count) / call.count()};
+    }
   }
   if (measured.memory) {
     Measurement& measurement = result.measurement ? *result.measurement : result.measurement.emplace();

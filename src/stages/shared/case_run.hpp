@@ -15,6 +15,7 @@ struct CaseStart {
   std::optional<CaseResult> built; // for a case of a bundle: what came of compiling it
   std::string label;               // tells it from other runs of the same case, as "base" does
   Deadline deadline;               // for its compiles and calls
+  bool seeks_compile_failure = false; // so it is compiled even if it could not be called
 };
 
 // Where a case really ran.
@@ -36,6 +37,7 @@ public:
   const std::string& label() const { return m_start.label; }
 
   const Deadline& deadline() const { return m_start.deadline; }
+  bool seeks_compile_failure() const { return m_start.seeks_compile_failure || spec().xfail; }
 
   // Neither skipped nor failed so far.
   bool is_alive() const { return std::holds_alternative<CasePassed>(m_status); }

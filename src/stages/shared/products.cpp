@@ -9,7 +9,17 @@ LocalModel local_model_of(const Model& model) {
           .inputs = model.inputs,
           .expected = model.expected,
           .parameters = model.parameters,
-          .modules = model.modules};
+          .modules = model.modules,
+          .sequence = model.sequence,
+          .python = model.python};
+}
+
+std::vector<Parameters> parameters_of(const LocalModel& model, const ImportedSource& source) {
+  std::vector<Parameters> parameters = model.parameters;
+  if (source.weights) {
+    parameters.push_back(*source.weights);
+  }
+  return parameters;
 }
 
 std::string advice_on_f64() {
@@ -46,6 +56,12 @@ std::string describe_input(const Value& input) {
   return shorten(to_string(input), 200);
 }
 
+std::string describe_inputs(const std::vector<Value>& inputs) {
+  Strings words(inputs.size());
+  std::ranges::transform(inputs, words.begin(), describe_input);
+  return join(words, ", ");
+}
+
 Result<Invocation> invocation_of(const ModuleCall& what, const std::optional<RuntimeAbilities>& abilities) {
   const Flags flags = with_pinned_workers(what.flags, driver_name(what.device), what.device.transport.cores);
   Invocation invocation{.driver = what.device.driver,
@@ -56,6 +72,9 @@ Result<Invocation> invocation_of(const ModuleCall& what, const std::optional<Run
                         .flags = unsorted_run_flags(flags),
                         .batching = what.call.batching};
   invocation.modules.push_back(what.module.string());
+  if (what.call.sequence) {
+    invocation.sequence_driver = what.call.sequence->driver.string();
+  }
   if (abilities) {
     invocation.flags = TRY(sort_run_flags(flags, *abilities, what.call.batching));
   }

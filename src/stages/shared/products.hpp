@@ -21,6 +21,9 @@ struct LocalModel {
   std::vector<Value> expected;
   std::vector<Parameters> parameters;
   Strings modules;
+  Sequence sequence;
+  std::string python;
+  std::string origin; // as in Setup
 };
 
 // For a model whose locations are such files.
@@ -30,7 +33,14 @@ LocalModel local_model_of(const Model& model);
 struct ImportedSource {
   fs::path file;
   std::optional<Parameters> weights; // if the importer moved them out
+  std::vector<Value> inputs;         // that its frontend found or made up, if any
+  bool inputs_are_examples = false;
+  Strings packages; // both as in Setup
+  Strings notes;
 };
+
+// The model's own, and those that its importer moved out.
+std::vector<Parameters> parameters_of(const LocalModel& model, const ImportedSource& source);
 
 struct Module {
   fs::path file;
@@ -39,6 +49,17 @@ struct Module {
   Compilation compilation;
   bool has_assertions = false;
   bool is_lone_executable = false; // then it is no module at all, and can only be compiled
+};
+
+struct SequenceOutput {
+  std::string title;
+  std::optional<Value> initial; // of a buffer
+};
+
+// Several calls, which a further module makes as one; see iree/call_driver.hpp.
+struct DrivenSequence {
+  fs::path driver;
+  std::vector<SequenceOutput> outputs;
 };
 
 // A function with everything that it needs. Its files are on this host.
@@ -53,6 +74,7 @@ struct Call {
   bool inputs_are_made_up = false;
   bool demotes_f64 = false; // its source takes f64, which the compiler has turned into f32
   Batching batching = Batching::by_flags;
+  std::shared_ptr<const DrivenSequence> sequence; // then `function` only describes the calls
 };
 
 // What to do if the compiler's turning f64 into f32 is in the way.
@@ -60,11 +82,13 @@ std::string advice_on_f64();
 
 // Short enough for a message or a record.
 std::string describe_input(const Value& input);
+std::string describe_inputs(const std::vector<Value>& inputs);
 
 // What the outputs must be, where that is known before anything runs.
 struct Expectation {
   std::vector<Value> values;
   std::string origin = "the expected values";
+  Strings left_out; // the calls and buffers of a sequence that it says nothing of
 };
 
 // A case that failed on the way has only what was made until then, and the rest is empty.

@@ -25,7 +25,8 @@ Result<> relocate_scripts(const fs::path& draft, const fs::path& home) {
 PythonVenv venv_at(const fs::path& folder) {
   PythonVenv venv{folder / "bin"};
   for (const fs::path& python : list_folder(folder / "lib")) {
-    for (const fs::path& entry : list_folder(python / "site-packages")) {
+    venv.site_packages = python / "site-packages";
+    for (const fs::path& entry : list_folder(venv.site_packages)) {
       if (entry.extension() == ".dist-info") {
         venv.installed.push_back(entry.stem().string());
       }
@@ -36,10 +37,10 @@ PythonVenv venv_at(const fs::path& folder) {
 
 } // namespace
 
-Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter) {
+Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter, std::string_view size) {
   const std::string key = Hasher().field("venv 1").field(interpreter).fields(packages).finish();
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    env.progress.note(fmt::format("installing the Python packages {} into the cache", join(packages, ", ")));
+    env.progress.note(fmt::format("installing the Python packages {} into the cache{}", join(packages, ", "), size.empty() ? "" : fmt::format(", which takes about {}", size)));
     TRY(at("cannot make a venv, for which Debian needs python3-venv",
            run_checked({.argv = {interpreter, "-m", "venv", draft.string()}, .limits = {k_install_timeout}},
                        interpreter, ErrorKind::unavailable)));
@@ -47,6 +48,7 @@ Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::str
                          "--disable-pip-version-check"},
                 .env = pip_environment(env.settings.find_links),
                 .limits = {k_install_timeout}};
+    pip.env["PYTHONPATH"] = ""; // or what is there would count as installed
     append(pip.argv, packages);
     TRY(at("cannot install " + join(packages, ", "), run_checked(pip, "pip", ErrorKind::unavailable)));
     TRY(relocate_scripts(draft, env.cache.folder_of(Section::python, key)));

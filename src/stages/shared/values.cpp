@@ -165,6 +165,33 @@ Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>&
   return settled;
 }
 
+Result<std::vector<Value>> settle_expected(Store& store, const std::vector<Value>& values) {
+  std::vector<Value> settled = TRY(settle_values(store, values));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!values[i].slice.empty()) {
+      if (settled.size() != values.size()) {
+        return bad_input("a slice cannot be used together with *FILE; name each expected value");
+      }
+      settled[i].slice = values[i].slice;
+    }
+  }
+  return settled;
+}
+
+Result<Value> settle_tensor(Store& store, const Tensor& tensor) {
+  constexpr std::uint64_t k_few = 8;
+  const ElementType& element = tensor.type.element;
+  if (element.is_float() || !tools_read_literals_of(element) || tensor.type.element_count() > k_few) {
+    return stored_value(store, {"tensor", hash_text(tensor.bytes)}, tensor.type,
+                        [&]() -> Result<Tensor> { return tensor; });
+  }
+  Strings numbers;
+  for (std::uint64_t i = 0; i < tensor.type.element_count(); ++i) {
+    numbers.push_back(format_component(element, tensor.component(i)));
+  }
+  return Value{ValueForm::literal, tensor.type, join(numbers, " ")};
+}
+
 Result<std::vector<Value>> shorten_literals(Store& store, std::vector<Value> values) {
   for (Value& value : values) {
     if (is_long_literal(value)) {

@@ -12,6 +12,12 @@ namespace paceline {
 Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values,
                                          const std::vector<std::optional<TensorType>>& declared = {});
 
+// The same for expected values, which keep their slices.
+Result<std::vector<Value>> settle_expected(Store& store, const std::vector<Value>& values);
+
+// A few integers become a literal, which a person can read in a command line, and all else a file.
+Result<Value> settle_tensor(Store& store, const Tensor& tensor);
+
 // Settles only the literals that are too long for a command line.
 Result<std::vector<Value>> shorten_literals(Store& store, std::vector<Value> values);
 

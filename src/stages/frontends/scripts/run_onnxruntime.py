@@ -1,20 +1,17 @@
-"""Runs an ONNX model with ONNX Runtime, on input0.npy, input1.npy, ... in the current folder.
+"""Runs an ONNX model with ONNX Runtime. It knows one more task than protocol.py describes:
 
-usage: run_onnxruntime.py MODEL outputs       writes output0.npy, output1.npy, ...
-       run_onnxruntime.py MODEL time THREADS  prints the runtime's version and the median call in nanoseconds
-       run_onnxruntime.py MODEL layers        writes layers.json: the kind and the name of each node
-       run_onnxruntime.py MODEL values        also writes layerN_K.npy for output K of node N
+run_onnxruntime.py MODEL layers   writes layers.json, with the kind of each node, and layerN_K.npy for output
+                                  K of node N
 """
 
 import json
-import statistics
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy
 import onnxruntime
+import protocol
 
 NUMPY_NAMES = {"float": "float32", "double": "float64"}
 
@@ -28,25 +25,12 @@ def load_inputs(session: Any) -> dict[str, Any]:
     return inputs
 
 
-def median_call_ns(session: Any, inputs: dict[str, Any]) -> int:
-    session.run(None, inputs)
-    calls: list[int] = []
-    while len(calls) < 5 or (sum(calls) < 500_000_000 and len(calls) < 1000):
-        start = time.perf_counter_ns()
-        session.run(None, inputs)
-        calls.append(time.perf_counter_ns() - start)
-    return statistics.median_low(calls)
-
-
-def write_layers(model: str, with_values: bool) -> None:
+def write_layers(model: str) -> None:
     import onnx  # the other tasks run without it
 
     proto = onnx.load(model, load_external_data=False)
     nodes = [node for node in proto.graph.node if node.op_type != "Constant"]
-    layers = [{"kind": f"onnx.{node.op_type}", "name": node.name or node.output[0]} for node in nodes]
-    Path("layers.json").write_text(json.dumps(layers))
-    if not with_values:
-        return
+    Path("layers.json").write_text(json.dumps([f"onnx.{node.op_type}" for node in nodes]))
     files = {
         name: f"layer{index}_{place}.npy"
         for index, node in enumerate(nodes)
@@ -69,18 +53,17 @@ def write_layers(model: str, with_values: bool) -> None:
 
 
 def main(model: str, task: str, threads: str = "0") -> None:
-    if task in ("layers", "values"):
-        write_layers(model, with_values=task == "values")
+    if task == "layers":
+        write_layers(model)
         return
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(threads)
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     inputs = load_inputs(session)
     if task == "time":
-        print(onnxruntime.__version__, median_call_ns(session, inputs))
+        protocol.save_time(onnxruntime.__version__, lambda: session.run(None, inputs))
     else:
-        for index, output in enumerate(session.run(None, inputs)):
-            numpy.save(f"output{index}.npy", output, allow_pickle=False)
+        protocol.save_outputs(session.run(None, inputs))
 
 
 if __name__ == "__main__":
