@@ -13,7 +13,7 @@ from pathlib import Path
 
 from comparing import PACELINE
 
-SUITE = Path(__file__).resolve().parent.parent / "examples/real-models"
+SUITE = Path(__file__).resolve().parent / "resnet50"
 CASE = ["--model=resnet50", "--flag=--iree-global-opt-use-im2col-for-convs"]
 
 

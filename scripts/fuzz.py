@@ -25,7 +25,7 @@ CAPTURES = {
     "console_log": [f"{DATA}/console-traces/*.log"],
 }
 OTHERS = {  # the names in tests/fuzz/parsers.cpp
-    "suite": ["tests/releases/*/*.toml", "examples/*/*.toml"],
+    "suite": ["tests/releases/*/*.toml", "examples/*/*.toml", "tests/fuzz/seeds/suite/*"],
     "config": ["tests/fuzz/seeds/config/*"],
     "results": ["tests/releases/*/*.json", f"{DATA}/google-benchmark/*.json"],
     "bundle": ["tests/releases/*/bundle/bundle.json"],

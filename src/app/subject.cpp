@@ -53,7 +53,9 @@ bool picks_call(const Model& settings) {
 }
 
 Result<> apply_settings(const Model& settings, const Strings& selected, Suite& suite, Progress& progress) {
-  const auto is_selected = [&](const Model& model) { return selected.empty() || is_named_by(selected, model.name); };
+  const auto is_selected = [&](const Model& model) {
+    return selected.empty() || is_named_by(selected, model.name);
+  };
   if (picks_call(settings) && std::ranges::count_if(suite.models, is_selected) > 1) {
     return bad_input(
       "--function, --input, --expected and --parameters are for one model; choose it with --model");
@@ -65,9 +67,10 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
     const bool is_for_one_call = !settings.function.empty() || !settings.inputs.empty() ||
                                  !settings.expected.empty() || !settings.reference.runtime.empty();
     if (is_for_one_call && is_selected(model) && !model.sequence.empty()) {
-      return bad_input("{} has `calls`, but --function, --input, --expected and a reference runtime are for one "
-                       "call; change its calls in the suite",
-                       model.name);
+      return bad_input(
+        "{} has `calls`, but --function, --input, --expected and a reference runtime are for one "
+        "call; change its calls in the suite",
+        model.name);
     }
     model.function = settings.function.empty() ? model.function : settings.function;
     model.inputs = settings.inputs.empty() ? model.inputs : settings.inputs;

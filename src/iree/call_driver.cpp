@@ -58,9 +58,9 @@ std::string definition(std::string_view name, const Wiring& wiring) {
   for (const auto& [function, operands] : wiring.calls) {
     const Numbered results = numbers_from(next, function->result_count);
     next += results.size();
-    body += fmt::format("    {}{}vm.call {}({}) : ({}) -> ({})\n", names_of(results), results.empty() ? "" : " = ",
-                        symbol_of(*function), names_of(operands), types_of(function->argument_letters),
-                        types_of(function->result_letters));
+    body += fmt::format("    {}{}vm.call {}({}) : ({}) -> ({})\n", names_of(results),
+                        results.empty() ? "" : " = ", symbol_of(*function), names_of(operands),
+                        types_of(function->argument_letters), types_of(function->result_letters));
   }
   std::string returned;
   for (const std::size_t value : wiring.returned) {

@@ -23,7 +23,8 @@ std::optional<NamedParameter> parameter_in(std::string_view text) {
   if (parts.size() < 3) {
     return std::nullopt;
   }
-  const NamedParameter parameter{std::string(has_scope ? parts[1] : ""), std::string(parts[has_scope ? 3 : 1])};
+  const NamedParameter parameter{std::string(has_scope ? parts[1] : ""),
+                                 std::string(parts[has_scope ? 3 : 1])};
   return contains(parameter.scope + parameter.key, "\\") ? std::nullopt : std::optional(parameter);
 }
 

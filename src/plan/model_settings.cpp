@@ -55,7 +55,8 @@ Result<Items> parse_items(std::string_view text) {
   const auto [number, unit] = split_once(trim(text), " ").value_or(std::pair(trim(text), "items"));
   const std::uint64_t count = parse_number<std::uint32_t>(number).value_or(0);
   if (count == 0 || has_control_character(unit)) {
-    return bad_input(R"('{}' is not a count of items; write it like "32 tokens")", shorten(printable(text), 60));
+    return bad_input(R"('{}' is not a count of items; write it like "32 tokens")",
+                     shorten(printable(text), 60));
   }
   return Items{count, std::string(trim(unit))};
 }

@@ -32,7 +32,8 @@ public:
     }
     for (const TomlValue& entry : TRY(entries_of(model, "buffers"))) {
       if (!has(m_used, entry.key)) {
-        return entry.error(fmt::format("no call takes this buffer; add \"${}\" to the inputs of one", entry.key));
+        return entry.error(
+          fmt::format("no call takes this buffer; add \"${}\" to the inputs of one", entry.key));
       }
     }
     return std::move(m_sequence);
@@ -59,8 +60,9 @@ private:
 
   Result<> check_buffer(const TomlValue& where, std::string_view name) const {
     if (const Strings known = names_in(m_sequence.buffers); !has(known, name)) {
-      return where.error(fmt::format("'{}' is neither in `buffers` nor among the `results` of an earlier call{}",
-                                     printable(name), suggest(name, known)));
+      return where.error(
+        fmt::format("'{}' is neither in `buffers` nor among the `results` of an earlier call{}",
+                    printable(name), suggest(name, known)));
     }
     return {};
   }
@@ -78,7 +80,8 @@ private:
     if (table.children.empty()) {
       return table.error("needs `each`, a tensor whose first axis counts the repetitions");
     }
-    return CallValue{.value = TRY(read_value(table.children.front(), parse)), .variation = Variation::stacked};
+    return CallValue{.value = TRY(read_value(table.children.front(), parse)),
+                     .variation = Variation::stacked};
   }
 
   Result<CallValue> read_input(const TomlValue& item) {

@@ -6,7 +6,8 @@
 
 namespace paceline {
 
-// From the keys `calls`, `buffers` and `expected_buffers` of a model's table. Relative paths start from `base`.
+// From the keys `calls`, `buffers` and `expected_buffers` of a model's table. Relative paths start from
+// `base`.
 Result<Sequence> read_sequence(const TomlValue& model, const fs::path& base);
 
 } // namespace paceline

@@ -39,13 +39,14 @@ NamesReader names_among(std::string_view noun, const Strings& known) {
       meanings[point->family].push_back(name);
     }
   }
-  return [meanings, read_name = name_among(noun, with_families(known))](const TomlValue& list) -> Result<Strings> {
-    Strings names;
-    for (const TomlValue& item : list.items()) {
-      append(names, meanings.at(TRY(read_name(item))));
-    }
-    return names;
-  };
+  return
+    [meanings, read_name = name_among(noun, with_families(known))](const TomlValue& list) -> Result<Strings> {
+      Strings names;
+      for (const TomlValue& item : list.items()) {
+        append(names, meanings.at(TRY(read_name(item))));
+      }
+      return names;
+    };
 }
 
 Result<Items> read_items(const TomlValue& value) {
@@ -242,9 +243,10 @@ private:
   }
 
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
-    Strings keys{"driver", "targets", "cores",   "run_flags",      "benchmark_flags",
-                 "env",    "wrapper", "runtime", "traced_runtime", "kernel_zone",
-                 "arch",   "expect",  "before",  "after",          "fallback", "sweep"};
+    Strings keys{"driver",          "targets",     "cores",    "run_flags",
+                 "benchmark_flags", "env",         "wrapper",  "runtime",
+                 "traced_runtime",  "kernel_zone", "arch",     "expect",
+                 "before",          "after",       "fallback", "sweep"};
     for (const RemoteTransport& remote : remote_transports()) {
       keys.emplace_back(remote.key);
     }
@@ -352,17 +354,18 @@ private:
   }
 
   Result<> read_model(const TomlValue& table, Model& model) {
-    TRY(table.expect_keys({"source", "sha256", "generate", "function", "inputs", "parameters", "modules",
-                           "expected", "reference", "tolerance", "flags", "run_flags", "benchmark_flags",
-                           "import_flags", "python", "allow_pickle", "calls", "buffers", "expected_buffers",
-                           "items", "sweep"}));
+    TRY(table.expect_keys({"source",       "sha256",    "generate",        "function",         "inputs",
+                           "parameters",   "modules",   "expected",        "reference",        "tolerance",
+                           "flags",        "run_flags", "benchmark_flags", "import_flags",     "python",
+                           "allow_pickle", "calls",     "buffers",         "expected_buffers", "items",
+                           "sweep"}));
     model.place = table.place;
     TRY(read_source(table, model));
     TRY(read_key(table, "function", model.function, &TomlValue::text));
     TRY(read_list(table, "modules", model.modules, location()));
     TRY(read_values(table, model));
     TRY(read_key(table, "reference", model.reference,
-             [&](const TomlValue& value) { return read_reference(value); }));
+                 [&](const TomlValue& value) { return read_reference(value); }));
     TRY(read_key(table, "tolerance", model.tolerance, read_tolerance));
     TRY(read_key(table, "python", model.python, [&](const TomlValue& value) -> Result<std::string> {
       return resolve_python(TRY(value.text()), m_suite.folder);

@@ -81,7 +81,8 @@ Result<std::vector<TomlValue>> points_of(TomlValue table, const TomlValue& list,
     if (is_device && list.key == k_cores_variable) {
       TRY(give_cores(point, list, number));
     } else if (!is_used) {
-      return list.error(fmt::format("nothing in {} holds {}, so all its points would be the same", table.key, mark));
+      return list.error(
+        fmt::format("nothing in {} holds {}, so all its points would be the same", table.key, mark));
     }
   }
   return points;

@@ -1,7 +1,8 @@
 #pragma once
 
 // One table of a suite that stands for a model or a device at each of several numbers. All that is kept of a
-// sweep is the names of its points, such as mlp@batch=8, so bundles, shards and histories need not know of it.
+// sweep is the names of its points, such as mlp@batch=8, so bundles, shards and histories need not know of
+// it.
 
 #include "plan/toml.hpp"
 

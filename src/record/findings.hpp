@@ -131,8 +131,8 @@ struct Setup {
   std::string inputs_sha256; // covers parameters too
   std::string runtime_sha256;
   std::string compiler_sha256;
-  std::string origin; // the file that was chosen from a repository, with its commit
-  Strings packages;   // that imported the source, as NAME==VERSION
+  std::string origin;   // the file that was chosen from a repository, with its commit
+  Strings packages;     // that imported the source, as NAME==VERSION
   Strings import_notes; // on what the import chose
 };
 

@@ -13,7 +13,8 @@ std::optional<AxisRange> parse_axis(std::string_view text) {
   }
   const AxisRange range{parse_number<std::int64_t>(trim(ends->first)),
                         parse_number<std::int64_t>(trim(ends->second))};
-  const bool is_read = (range.start || trim(ends->first).empty()) && (range.stop || trim(ends->second).empty());
+  const bool is_read =
+    (range.start || trim(ends->first).empty()) && (range.stop || trim(ends->second).empty());
   return is_read ? std::optional(range) : std::nullopt;
 }
 

@@ -22,7 +22,8 @@ using Slice = std::vector<AxisRange>;
 Result<Slice> parse_slice(std::string_view text);
 std::string to_string(const Slice& slice);
 
-// Unlike NumPy, both refuse a range that is empty or reaches past the end, which would check less than it says.
+// Unlike NumPy, both refuse a range that is empty or reaches past the end, which would check less than it
+// says.
 Result<Tensor> part_of(const Tensor& whole, const Slice& slice);
 // `part` has the type that part_of() gives.
 Result<Tensor> with_part(Tensor whole, const Slice& slice, const Tensor& part);

@@ -10,8 +10,10 @@ import os
 import re
 import struct
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import jsonschema
@@ -305,6 +307,15 @@ def runtime_of(release):
     return LASTING_CACHE / f"toolchains/runtime-{release}"
 
 
+def python_with(paceline, package, script="", *arguments):
+    """That of a venv which paceline has made with this package, if there is one. It also runs `script`."""
+    found = sorted(LASTING_CACHE.glob(f"python/*/lib/*/site-packages/{package}"))
+    python = found[0].parents[3] / "bin/python" if found else None
+    if script:
+        subprocess.run([python, "-c", script, *arguments], cwd=paceline.folder, check=True)
+    return python
+
+
 def tools_of(release):
     return {
         "iree-compile": compiler_of(release) / "iree/compiler/_mlir_libs/iree-compile",
@@ -357,6 +368,35 @@ def external_data():
     if not EXTERNAL_DATA.is_dir():
         pytest.skip(NO_EXTERNAL_DATA)
     return EXTERNAL_DATA
+
+
+class HubHandler(BaseHTTPRequestHandler):
+    """Serves `files` by their paths, once it has refused a request for each of `limits`."""
+
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        body = self.server.files.get(self.path, b"")
+        self.server.tokens.append(self.headers["Authorization"])
+        self.send_response(429 if self.server.limits else 200 if body else 404)
+        if self.server.limits:
+            self.send_header("RateLimit", self.server.limits.pop())
+        self.send_header("Content-Length", len(body))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub():
+    server = ThreadingHTTPServer(("127.0.0.1", 0), HubHandler)
+    server.paths, server.files, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
+    server.tokens, server.limits = [], []
+    threading.Thread(target=server.serve_forever).start()
+    yield server
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.hookimpl(hookwrapper=True)

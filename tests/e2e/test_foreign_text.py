@@ -2,36 +2,11 @@
 
 import json
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from conftest import ROOT
 
 TOKEN = "hf_notARealToken"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.paths.append(self.path)
-        body = self.server.files.get(self.path, b"")
-        self.send_response(200 if body else 404)
-        self.send_header("Content-Length", len(body))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def hub():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.paths, server.files, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
-    threading.Thread(target=server.serve_forever).start()
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 def build_model_with_weights_in(paceline, hub, name):

@@ -214,7 +214,7 @@ def test_torch_models_become_a_suite_that_enforces_its_limits(paceline):
         | {
             "type": "quality",
             "expected_outputs": [{"value": "4xf32=1.05"}],
-            "run_args": [*arguments, "--expected_f32_threshold=0.1"],
+            "run_args": [*arguments, "--expected_f32_threshold=0.1f"],
         },
     }
     for name, content in files.items():
@@ -231,3 +231,8 @@ def test_torch_models_become_a_suite_that_enforces_its_limits(paceline):
     assert cases["right"]["verification"]["status"] == "match"
     bounds = {limit["metric"]: limit["bound"] for limit in cases["fast"]["limits"]}
     assert bounds == {"latency": 480e9, "dispatch_count": 12, "module_size": 90000}
+
+    paceline.write("tests/toy/right.json", json.dumps(files["right"]).replace("0.1f", "0,1"))
+    refused = paceline("init", "--from=tests/toy", "--out=again")
+    assert refused.code == 2
+    assert "right.json: --expected_f32_threshold=0,1 has no threshold that can be read" in refused.err

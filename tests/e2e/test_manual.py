@@ -22,7 +22,18 @@ from conftest import (
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Only the options of these are checked. Other tests run such commands on something smaller or nearer.
-TOO_LARGE = ["--slurm", "--repo", "--good", "hf://", ".onnx", "vulkan.json"]
+TOO_LARGE = [
+    "--slurm",
+    "--repo",
+    "--good",
+    "hf://",
+    ".onnx",
+    ".pt2",
+    ".tflite",
+    ".jaxexport",
+    ".safetensors",
+    "vulkan.json",
+]
 
 SUITE = """
 models.mlp.source = 'model.mlir'

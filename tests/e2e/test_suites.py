@@ -120,7 +120,10 @@ def test_planned_commands_run_although_planning_ran_nothing(paceline):
     assert replay.returncode == 0, replay.stderr
     assert "4xf32=2 3 4 5" in replay.stdout
     assert replay.stdout.count("BM_add/") == 2
-    assert "iree-import-onnx" in paceline("plan", ROOT / "examples/real-models", "--format=commands").out
+    assert (
+        "iree-import-onnx"
+        in paceline("plan", ROOT / "examples/real-models", "--preset=pr", "--format=commands").out
+    )
 
 
 def test_the_matrix_has_a_job_for_each_device_and_shard(paceline):

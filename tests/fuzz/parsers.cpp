@@ -20,6 +20,7 @@
 #include "mlir/dissolve.hpp"
 #include "mlir/kernels.hpp"
 #include "mlir/location.hpp"
+#include "mlir/parameters.hpp"
 #include "mlir/program.hpp"
 #include "plan/selection.hpp"
 #include "plan/shard.hpp"
@@ -27,6 +28,7 @@
 #include "record/bundle.hpp"
 #include "report/render.hpp"
 #include "stages/frontends/onnx.hpp"
+#include "stages/prepare/download.hpp"
 #include "tensor/archive.hpp"
 #include "tensor/npy.hpp"
 #include "trace/kernel_name.hpp"
@@ -105,6 +107,8 @@ Result<> words(std::string_view text) {
   ignore_error(parse_fraction(text));
   ignore_error(parse_shard(text));
   ignore_error(parse_tag(text));
+  ignore_error(address_of(text));
+  wait_asked_in(text);
   parse_kernel_name(text);
   release_order(is_release(text) ? text : "");
   const Value value = TRY(parse_value(text));
@@ -134,6 +138,8 @@ Result<> module(std::string_view bytes) {
 Result<> source(std::string_view text) {
   const fs::path file = as_file("model.mlir", text);
   TRY(onnx_external_data(file));
+  onnx_opset(file);
+  TRY(parameters_loaded_by(file));
   for (const std::string& function : TRY(public_functions(file))) {
     example_inputs(parse_arguments(TRY(find_declaration(file, function)).value_or("")));
   }

@@ -71,6 +71,47 @@ TEST(Suite, MistakesGiveFileLineAndCure) {
   EXPECT_TRUE(says(message_of(parse_suite("format = 2", "s.toml")), "update paceline"));
 }
 
+constexpr std::string_view k_sweeps = R"(
+  models.m = { source = 'm{n}.mlir', sweep.n = [8, 1], inputs = ['{n}xf32=1'] }
+  models.other.source = 'm.mlir'
+  devices.d = { sweep.cores = [1, 2], cores = [4, 6, 8] }
+  benchmarks = [{ models = ['m'], devices = ['d'] }, { models = ['other'], devices = ['d@cores=2'] }])";
+
+TEST(Sweep, EachPointHasItsNumberInItsNameAndItsSettings) {
+  const auto cases = cases_of(k_sweeps);
+  ASSERT_EQ(ids_of(cases), (Strings{"m@n=8/cpu/d@cores=1", "m@n=8/cpu/d@cores=2", "m@n=1/cpu/d@cores=1",
+                                    "m@n=1/cpu/d@cores=2", "other/cpu/d@cores=2"}));
+  EXPECT_EQ(cases[1].model.source, "/suite/m8.mlir");
+  EXPECT_EQ(to_string(cases[1].model.inputs[0]), "8xf32=1");
+  EXPECT_EQ(cases[1].device.transport.cores, (std::vector{4, 6}));
+  EXPECT_EQ(cases_of(k_sweeps, {.models = {"m"}, .devices = {"d@cores=1"}}).size(), 2U);
+  EXPECT_EQ(cases_of(k_sweeps, {.models = {"m@n=1"}, .devices = {"d"}}).size(), 2U);
+}
+
+TEST(Sweep, MistakesGiveLineAndCure) {
+  EXPECT_TRUE(says(complaint("sweep.n = [1, 2]"), "s.toml:3: n: nothing in m holds {n}"));
+  EXPECT_TRUE(says(complaint("sweep = [1, 2]"), "as in sweep = { batch = [1, 8, 64] }"));
+  EXPECT_TRUE(says(complaint("sweep.n = [1, 1]\nitems = '{n} rows'"), "m@n=1: is there twice"));
+  EXPECT_TRUE(says(complaint("sweep.n = ['1']\nitems = '{n} rows'"), "must be a whole number"));
+  EXPECT_TRUE(says(complaint("[devices.d]\ncores = [0]\nsweep.cores = [2]"), "cannot have 2 of its `cores`"));
+}
+
+TEST(Sequence, MistakesGiveLineAndCure) {
+  const auto about_call = [](std::string_view keys) {
+    return complaint(fmt::format("buffers.cache = '4xf32=0'\n[[models.m.calls]]\nfunction = 'f'\n{}", keys));
+  };
+  EXPECT_EQ(about_call("inputs = ['$cache']"), "(no error)");
+  EXPECT_TRUE(says(about_call("inputs = ['$cahce']"), "s.toml:6: inputs: 'cahce' is neither in `buffers`"));
+  EXPECT_TRUE(says(about_call(""), "s.toml:3: cache: no call takes this buffer"));
+  EXPECT_TRUE(says(about_call("repeat = 0"), "must be 1 or more"));
+  EXPECT_TRUE(says(about_call("repeat = 1001"), "more than 1000 calls"));
+  EXPECT_TRUE(says(about_call("inputs = [{ step = 1 }]"), "write either"));
+  EXPECT_TRUE(says(about_call("inputs = ['[0]=4xf32=1']"), "a slice is for expected outputs"));
+  EXPECT_TRUE(says(complaint("function = 'f'\ncalls = [{ function = 'f' }]"), "belong to each call"));
+  EXPECT_TRUE(says(complaint("buffers.cache = '4xf32=0'"), "is for a model with `calls`"));
+  EXPECT_TRUE(says(complaint("items = 'many tokens'"), "write it like \"32 tokens\""));
+}
+
 TEST(Suite, BrokenTomlNeverAborts) {
   for (const char* text : {"[.a]", "[=]", "a=[}", "a=[1,}"}) {
     EXPECT_TRUE(says(complaint(text), "s.toml:3:")) << text;

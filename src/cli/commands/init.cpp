@@ -42,7 +42,8 @@ Result<std::string> inputs_line(const Model& model) {
     for (const Value& input : model.inputs) {
       inputs.push_back(json_string(to_string(input)));
     }
-    return fmt::format("inputs = [{}] # from its config; it is exported for these shapes\n", join(inputs, ", "));
+    return fmt::format("inputs = [{}] # from its config; it is exported for these shapes\n",
+                       join(inputs, ", "));
   }
   const auto declaration =
     model.function.empty() ? std::nullopt : TRY(find_declaration(model.source, model.function));
@@ -100,7 +101,8 @@ Result<Model> settled_model(const InitArguments& arguments, Console& console) {
     }
   } else if (!is_url(model.source)) {
     TRY(open_for_reading(model.source));
-    if (const Frontend* const frontend = frontend_for(model.source); frontend != nullptr && frontend->is_checkpoint) {
+    if (const Frontend* const frontend = frontend_for(model.source);
+        frontend != nullptr && frontend->is_checkpoint) {
       model.inputs = read_checkpoint_inputs(fs::path(model.source).parent_path()).value_or(model.inputs);
     }
   }
@@ -135,7 +137,8 @@ Result<ExitCode> init(const InitArguments& arguments, Console& console) {
   if (!arguments.model.empty() && !tests.empty()) {
     return bad_input("give a model or --from, not both");
   }
-  std::string suite = arguments.model.empty() ? "" : TRY(suite_for(TRY(settled_model(arguments, console)), folder));
+  std::string suite =
+    arguments.model.empty() ? "" : TRY(suite_for(TRY(settled_model(arguments, console)), folder));
   if (!tests.empty()) {
     suite = TRY(suite_from(tests, folder, console));
   }
@@ -169,11 +172,9 @@ Subcommand init_command() {
                 {{"model", "MODEL", "A model file or URL, or hf://OWNER/REPO", set_text(arguments->model)},
                  {"--from", "DIR", "Convert the JSON tests of torch_models in this folder",
                   set_text(arguments->tests)},
-                 {"--out", "DIR", "Where to write (default: here)", set_text(arguments->out)}, cache_option(arguments->cache_dir)}}},
-    .run =
-      [arguments](Console& console) {
-        return init(*arguments, console);
-      },
+                 {"--out", "DIR", "Where to write (default: here)", set_text(arguments->out)},
+                 cache_option(arguments->cache_dir)}}},
+    .run = [arguments](Console& console) { return init(*arguments, console); },
   };
 }
 

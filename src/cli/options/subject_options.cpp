@@ -17,10 +17,11 @@ Setter add_value(std::vector<Value>& values, Result<Value> (*parse)(std::string_
 } // namespace
 
 OptionGroup subject_argument(std::string& subject) {
-  return scoped(Scope::subject, {"Arguments",
-                                 {{"subject", "SUBJECT",
-                                   "A suite, a bundle, a model's file or URL, or hf://OWNER/REPO (default: paceline.toml)",
-                                   set_text(subject)}}});
+  return scoped(Scope::subject,
+                {"Arguments",
+                 {{"subject", "SUBJECT",
+                   "A suite, a bundle, a model's file or URL, or hf://OWNER/REPO (default: paceline.toml)",
+                   set_text(subject)}}});
 }
 
 OptionGroup model_options(SubjectOptions& options) {

@@ -49,8 +49,7 @@ Result<KnownValues> values_from_runtime(const Inquest& inquest) {
   const ir::Graph& graph = inquest.bad.graph;
   const auto folder = TRY(bench.scratch());
   const Call& call = inquest.complaint ? inquest.complaint->call.call : made.call;
-  const Strings layers =
-    TRY(compute_layers(made.model, call, folder->path(), bench.deadline(), bench.env()));
+  const Strings layers = TRY(compute_layers(made.model, call, folder->path(), bench.deadline(), bench.env()));
   KnownValues values{.folders = {folder}};
   for (const auto& [node, layer] : pair_with(layers, graph)) {
     for (const std::size_t index : graph.nodes[node].outputs) {
@@ -73,9 +72,8 @@ std::vector<FaultyOperation> describe_operations(const Inquest& inquest, const i
   operations.reserve(nodes.size());
   for (const ir::NodeId id : nodes) {
     const ir::Operation& op = graph.nodes[id].op;
-    operations.push_back({ir::kind_of(op),
-                          ir::layer_of(op.location, own_file),
-                          ir::line_in(op.location, own_file)});
+    operations.push_back(
+      {ir::kind_of(op), ir::layer_of(op.location, own_file), ir::line_in(op.location, own_file)});
   }
   return operations;
 }

@@ -47,8 +47,9 @@ Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom&
   }
   complaint.call.deadline = bench.deadline();
   complaint.call.call.inputs = TRY(settle_values(store, complaint.call.call.inputs));
-  complaint.expected =
-    missed != nullptr ? missed->outputs : TRY(settle_values(store, with_slices_ignored(run.prepared.expected.values)));
+  complaint.expected = missed != nullptr
+                         ? missed->outputs
+                         : TRY(settle_values(store, with_slices_ignored(run.prepared.expected.values)));
   std::vector wanted(std::max(complaint.expected.size(), run.prepared.call.result_count), true);
   for (std::size_t i = 0; i < complaint.expected.size(); ++i) {
     wanted[i] = complaint.expected[i].form != ValueForm::ignored;

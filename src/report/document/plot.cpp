@@ -32,7 +32,8 @@ double x_of(const Plot::Point& point) {
 }
 
 std::string line(std::string_view style, double x1, double y1, double x2, double y2) {
-  return fmt::format(R"(<line class="{}" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)", style, x1, y1, x2, y2);
+  return fmt::format(R"(<line class="{}" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)", style, x1, y1,
+                     x2, y2);
 }
 
 std::string label(std::string_view anchor, double x, double y, std::string_view text) {
@@ -83,8 +84,8 @@ std::string render_svg(const Plot& plot) {
       labelled = x;
     }
   }
-  const std::string caption = fmt::format("{} (both axes are logarithmic; dashed: {} proportion)", plot.x_title,
-                                          plot.ideal_slope > 0 ? "in" : "in inverse");
+  const std::string caption = fmt::format("{} (both axes are logarithmic; dashed: {} proportion)",
+                                          plot.x_title, plot.ideal_slope > 0 ? "in" : "in inverse");
   return fmt::format(
     R"(<svg class="plot" viewBox="0 0 {} {}" role="img" aria-label="Latency by {}">{}<polyline points="{}"/>{}</svg>)"
     "\n",

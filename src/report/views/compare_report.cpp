@@ -48,18 +48,19 @@ std::vector<Span> comparison_row(const CaseResult& result, const Comparison& com
   const auto value = [&](const std::optional<double>& median) {
     return Span{median ? format_metric(comparison.metric, *median) : ""};
   };
-  return {{is_first ? result.id : ""},
-          {std::string(name_of(comparison.metric)), comparison.gated ? Tone::plain : Tone::muted},
-          verdict_span(comparison),
-          {comparison.base && comparison.head ? format_change(comparison.ratio) : "",
-           comparison.gated ? Tone::strong : Tone::plain},
-          {describe_interval(comparison)},
-          value(comparison.base),
-          value(comparison.head),
-          {comparison.metric == Metric::latency && result.base() != nullptr ? describe_rate(*result.base()) : ""},
-          {comparison.metric == Metric::latency ? describe_rate(result) : ""},
-          is_first ? verification_span(result) : Span(),
-          {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
+  return {
+    {is_first ? result.id : ""},
+    {std::string(name_of(comparison.metric)), comparison.gated ? Tone::plain : Tone::muted},
+    verdict_span(comparison),
+    {comparison.base && comparison.head ? format_change(comparison.ratio) : "",
+     comparison.gated ? Tone::strong : Tone::plain},
+    {describe_interval(comparison)},
+    value(comparison.base),
+    value(comparison.head),
+    {comparison.metric == Metric::latency && result.base() != nullptr ? describe_rate(*result.base()) : ""},
+    {comparison.metric == Metric::latency ? describe_rate(result) : ""},
+    is_first ? verification_span(result) : Span(),
+    {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
 }
 
 // For a case that has no verdict.
@@ -91,7 +92,8 @@ void add_rows(Table& table, const CaseResult& result) {
     }
   }
   if (table.rows.size() == rows_before || !is_compared(result)) {
-    table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, {}, {}, {}, {}, verification_span(result), {}});
+    table.rows.push_back(
+      {{result.id}, {}, state_of(result), {}, {}, {}, {}, {}, {}, verification_span(result), {}});
   }
 }
 

@@ -22,7 +22,8 @@ std::vector<Series> series_in(const Record& record) {
       if (const auto point = parse_sweep_point(parts[i])) {
         Strings names(parts.begin(), parts.end());
         names[i] = point->family;
-        const auto [position, is_new] = positions.try_emplace({join(names, "/"), point->variable}, all.size());
+        const auto [position, is_new] =
+          positions.try_emplace({join(names, "/"), point->variable}, all.size());
         if (is_new) {
           all.push_back({join(names, "/"), point->variable, i > 0 && point->variable == k_cores_variable});
         }

@@ -20,7 +20,8 @@ bool has_no_number_but_zero(const std::optional<Tensor>& tensor) {
 }
 
 // That both sides left an argument alone says nothing about what they computed.
-Result<> drop_if_unchanged(const std::optional<Tensor>& ours, std::optional<Tensor>& theirs, const Value& input) {
+Result<> drop_if_unchanged(const std::optional<Tensor>& ours, std::optional<Tensor>& theirs,
+                           const Value& input) {
   if (ours && theirs && ours->bytes == theirs->bytes &&
       ours->bytes == TRY(load_value(input, ours->type.element)).bytes) {
     theirs.reset();

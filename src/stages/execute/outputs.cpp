@@ -143,7 +143,8 @@ Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
   return missed;
 }
 
-// IREE's tools, and so a repro folder, can expect only whole outputs. Outside the slices these are the actual ones.
+// IREE's tools, and so a repro folder, can expect only whole outputs. Outside the slices these are the actual
+// ones.
 Outputs made_whole(Outputs parts, const Outputs& actual, const std::vector<Value>& values) {
   for (std::size_t i = 0; i < std::min(parts.size(), values.size()); ++i) {
     std::optional<Tensor>& part = parts[i];
@@ -252,7 +253,8 @@ Result<OutputCheck> check_against_values(const Outputs& actual, const std::vecto
     }
     const std::optional<Tensor>& result = actual[i];
     if (!result) {
-      return bad_input("{} is not a tensor, so it cannot be checked; expect (ignored)", output_title(i, rule));
+      return bad_input("{} is not a tensor, so it cannot be checked; expect (ignored)",
+                       output_title(i, rule));
     }
     // A file may hold a more precise reference, but a literal says what the type must be.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {

@@ -25,10 +25,10 @@ struct OutputRule {
   std::string reference; // where the right outputs come from
   Tolerance tolerance;
   Authority authority = Authority::computed;
-  std::size_t result_count = SIZE_MAX; // any further outputs are the arguments
-  std::string occasion;                // as in " in a second call"
+  std::size_t result_count = SIZE_MAX;            // any further outputs are the arguments
+  std::string occasion;                           // as in " in a second call"
   std::shared_ptr<const DrivenSequence> sequence; // which has titles of its own
-  std::map<std::size_t, Slice> slices; // by output, where only that part is compared
+  std::map<std::size_t, Slice> slices;            // by output, where only that part is compared
 };
 
 // As in "result 1 of main".

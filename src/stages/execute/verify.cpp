@@ -78,9 +78,9 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
                             ? "nothing says what its outputs must be; add --expected or --reference"
                             : "every expected output is (ignored)";
   } else if (verification.status == VerificationStatus::match && !expected.left_out.empty()) {
-    verification.reason =
-      fmt::format("{}nothing is expected of {}; add `expected` or `expected_buffers`",
-                  verification.reason ? *verification.reason + "; " : "", shorten(join(expected.left_out, ", "), 200));
+    verification.reason = fmt::format("{}nothing is expected of {}; add `expected` or `expected_buffers`",
+                                      verification.reason ? *verification.reason + "; " : "",
+                                      shorten(join(expected.left_out, ", "), 200));
   }
   TRY(accept_check(run, std::move(check)));
   return actual;

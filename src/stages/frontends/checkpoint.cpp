@@ -53,13 +53,15 @@ std::optional<std::string> tokens_for(const Json& config) {
   for (const char* key : {"max_position_embeddings", "n_positions", "max_target_positions"}) {
     count = std::min(count, size_in(config[key]).value_or(count));
   }
-  return vocabulary ? std::optional(fmt::format("1x{}xi64=random:0..{}", count, *vocabulary - 1)) : std::nullopt;
+  return vocabulary ? std::optional(fmt::format("1x{}xi64=random:0..{}", count, *vocabulary - 1))
+                    : std::nullopt;
 }
 
 // In the order of scripts/pytorch_checkpoint.py.
 std::vector<std::optional<std::string>> inputs_for(const Json& config, const Json& preprocessor) {
   if (const Json::Array& size = config["pretrained_cfg"]["input_size"].items(); size.size() == 3) { // timm
-    return {image_for(Json::Object{{"num_channels", size[0]}, {"image_size", Json::Array{size[1], size[2]}}}, {})};
+    return {
+      image_for(Json::Object{{"num_channels", size[0]}, {"image_size", Json::Array{size[1], size[2]}}}, {})};
   }
   if (!config["text_config"].is_null() && !config["vision_config"].is_null()) {
     return {tokens_for(config["text_config"]), image_for(config["vision_config"], preprocessor)};
@@ -94,7 +96,8 @@ Strings checkpoint_companions_among(std::string_view weights, const Strings& nei
   const unsigned count = parse_number<unsigned>(stem.substr(stem.rfind('-') + 1)).value_or(0);
   names.push_back(fmt::format("{}{}.index.json", family, ending));
   for (unsigned shard = 1; shard <= count; ++shard) {
-    if (std::string name = fmt::format("{}-{:05}-of-{:05}{}", family, shard, count, ending); name != weights) {
+    if (std::string name = fmt::format("{}-{:05}-of-{:05}{}", family, shard, count, ending);
+        name != weights) {
       names.push_back(std::move(name));
     }
   }

@@ -15,8 +15,11 @@ constexpr Packages k_pytorch_packages{
 constexpr Packages k_jax_packages{"jax==0.10.2 jaxlib==0.10.2 flatbuffers==26.12.11", "700 MB"};
 constexpr Packages k_tflite_packages{"tosa-converter-for-tflite==2026.2.0 ai-edge-litert==2.4.1", "300 MB"};
 
-constexpr ReferenceRuntime k_onnxruntime{
-  "onnxruntime", "ONNX Runtime", "run_onnxruntime.py", {"onnxruntime", "200 MB"}, {"onnx onnxruntime", "300 MB"}};
+constexpr ReferenceRuntime k_onnxruntime{"onnxruntime",
+                                         "ONNX Runtime",
+                                         "run_onnxruntime.py",
+                                         {"onnxruntime", "200 MB"},
+                                         {"onnx onnxruntime", "300 MB"}};
 constexpr ReferenceRuntime k_pytorch{"pytorch", "PyTorch", "run_pytorch.py", k_pytorch_packages};
 constexpr ReferenceRuntime k_jax{"jax", "JAX", "run_jax.py", k_jax_packages};
 constexpr ReferenceRuntime k_litert{"litert", "LiteRT", "run_litert.py", k_tflite_packages};
@@ -34,7 +37,8 @@ ImportPlan plan_pytorch_import(const ImportRequest& request) {
     options.push_back("--input-type=" + to_string(type));
   }
   options.emplace_back(moves_weights ? "--externalize-params" : "--no-externalize-params");
-  return {.options = options, .weights = {"model", "model_params.safetensors"}, .moves_weights = moves_weights};
+  return {
+    .options = options, .weights = {"model", "model_params.safetensors"}, .moves_weights = moves_weights};
 }
 
 ImportPlan plan_jax_import(const ImportRequest& request) {
@@ -112,14 +116,14 @@ std::string_view ending_for_people(const Frontend& frontend) {
 
 const Frontend* frontend_for(std::string_view location) {
   const std::string name = is_repository(location) ? "" : to_lower(file_name_of(location).string());
-  const auto* const found =
-    std::ranges::find_if(k_frontends, [&](const Frontend& frontend) { return glob_match(frontend.pattern, name); });
+  const auto* const found = std::ranges::find_if(
+    k_frontends, [&](const Frontend& frontend) { return glob_match(frontend.pattern, name); });
   return found == k_frontends.end() ? nullptr : found;
 }
 
 const ReferenceRuntime* runtime_named(std::string_view name) {
-  const auto* const found =
-    std::ranges::find_if(k_frontends, [&](const Frontend& frontend) { return frontend.runtime.name == name; });
+  const auto* const found = std::ranges::find_if(
+    k_frontends, [&](const Frontend& frontend) { return frontend.runtime.name == name; });
   return found == k_frontends.end() ? nullptr : &found->runtime;
 }
 

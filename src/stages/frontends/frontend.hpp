@@ -26,8 +26,8 @@ struct ReferenceRuntime {
 
 struct ImportRequest {
   fs::path source;
-  std::uint64_t bytes = 0; // of all its files
-  Strings flags;           // the user's
+  std::uint64_t bytes = 0;             // of all its files
+  Strings flags;                       // the user's
   std::vector<TensorType> input_types; // only for a checkpoint
 };
 

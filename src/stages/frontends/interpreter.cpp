@@ -31,8 +31,8 @@ Strings module_names_of(const Packages& packages) {
 }
 
 // `installed` has NAME-VERSION for each package, and whatever else tells one environment from another.
-Result<Interpreter> interpreter_of(const fs::path& program, const Packages& packages, const Strings& installed,
-                                   Env& env) {
+Result<Interpreter> interpreter_of(const fs::path& program, const Packages& packages,
+                                   const Strings& installed, Env& env) {
   Interpreter interpreter{.program = program.string(),
                           .scripts = TRY(scripts_folder(env.artifacts)),
                           .identity = Hasher().field(digest_of_scripts()).fields(installed).finish()};
@@ -63,15 +63,17 @@ Result<fs::path> program_of(const std::string& own) {
   const fs::path path = contains(own, "/") ? fs::path(own) : find_on_path(own).value_or("");
   const fs::path program = is_folder(path) ? path / "bin/python" : path;
   if (!is_file(program)) {
-    return bad_input("there is no Python at {}; name an interpreter, or the folder of a venv", display_path(own));
+    return bad_input("there is no Python at {}; name an interpreter, or the folder of a venv",
+                     display_path(own));
   }
   return program;
 }
 
 Result<Interpreter> own_interpreter(const Packages& packages, const std::string& own, Env& env) {
   const fs::path program = TRY(program_of(own));
-  Command list{.argv = {program.string(), "-B", (TRY(scripts_folder(env.artifacts)) / "list_packages.py").string()},
-               .limits = env.settings.compile_limits()};
+  Command list{
+    .argv = {program.string(), "-B", (TRY(scripts_folder(env.artifacts)) / "list_packages.py").string()},
+    .limits = env.settings.compile_limits()};
   append(list.argv, module_names_of(packages));
   const std::string listed = TRY(run_checked(list, display_path(program), ErrorKind::bad_input)).out;
   const auto lines = split_lines(listed);
@@ -180,7 +182,8 @@ Result<Interpreter> find_importing_interpreter(const Frontend& frontend, const I
   const Compiler compiler = TRY(importing_compiler(toolchain, env));
   Interpreter interpreter = TRY(own.empty() ? cached_interpreter(frontend.packages, python_for(compiler), env)
                                             : own_interpreter(frontend.packages, own, env));
-  const bool needs_runtime = plan.moves_weights && frontend.wheels == WheelUse::compiler_and_runtime_for_weights;
+  const bool needs_runtime =
+    plan.moves_weights && frontend.wheels == WheelUse::compiler_and_runtime_for_weights;
   const Strings folders = TRY(own.empty() || can_load(interpreter.program, compiler)
                                 ? wheel_folders(compiler, needs_runtime, env)
                                 : wheel_folders_for(interpreter.program, compiler, needs_runtime, env));

@@ -112,8 +112,8 @@ ImportPlan plan_onnx_import(const ImportRequest& request) {
   constexpr std::uint64_t k_protobuf_limit = 2'000'000'000;
   constexpr std::uint64_t k_least_opset = 17;
   Strings options{"-o", k_source_name};
-  // An older opset imports, and then fails to compile without a word about opsets. Upgrading happens in memory,
-  // so it is not to be had beyond the size of a protobuf.
+  // An older opset imports, and then fails to compile without a word about opsets. Upgrading happens in
+  // memory, so it is not to be had beyond the size of a protobuf.
   if (request.bytes >= k_protobuf_limit || has(request.flags, "--large-model")) {
     options.emplace_back("--large-model");
   } else if (onnx_opset(request.source).value_or(0) < k_least_opset) {

@@ -33,8 +33,9 @@ Result<> write_inputs(const Call& call, const fs::path& folder) {
 }
 
 // `task` is what follows the model's name.
-Result<Command> task_command(const ReferenceRuntime& runtime, const Interpreter& python, const LocalModel& model,
-                             const Call& call, const Strings& task, const fs::path& folder, Env& env) {
+Result<Command> task_command(const ReferenceRuntime& runtime, const Interpreter& python,
+                             const LocalModel& model, const Call& call, const Strings& task,
+                             const fs::path& folder, Env& env) {
   TRY(write_inputs(call, folder));
   Command command = python.command_for(runtime.script, model.source, task);
   command.folder = folder;
@@ -54,7 +55,7 @@ const ReferenceRuntime* runtime_with_layers(const LocalModel& model) {
 }
 
 Result<Strings> compute_layers(const LocalModel& model, const Call& call, const fs::path& folder,
-                                          const Deadline& deadline, Env& env) {
+                               const Deadline& deadline, Env& env) {
   const ReferenceRuntime& runtime = TRY(frontend_of(model))->runtime;
   const Interpreter python = TRY(find_interpreter(runtime.layer_packages, model.python, env));
   Command command = TRY(task_command(runtime, python, model, call, {"layers"}, folder, env));
@@ -85,7 +86,8 @@ Result<Expectation> reference_outputs(const LocalModel& model, const Call& call,
     for (std::size_t i = 0; i <= call.result_count; ++i) {
       if (is_file(work / output_name(i)) != (i < call.result_count)) {
         return fail(ErrorKind::mismatch, "{} returns {}, and {} gives {}", call.function,
-                    count_of(call.result_count, "result"), runtime.title, i < call.result_count ? "fewer" : "more");
+                    count_of(call.result_count, "result"), runtime.title,
+                    i < call.result_count ? "fewer" : "more");
       }
     }
     for (std::size_t i = 0; i < call.result_count; ++i) {

@@ -12,8 +12,8 @@ const ReferenceRuntime* runtime_with_layers(const LocalModel& model);
 // Its outputs for the call's inputs.
 Result<Expectation> reference_outputs(const LocalModel& model, const Call& call, Env& env);
 
-// Each output of each layer for the call's inputs, as a .npy file in `folder`. Returns what the layers are called
-// after the import, such as "onnx.Conv", in their order. Constants are no layers.
+// Each output of each layer for the call's inputs, as a .npy file in `folder`. Returns what the layers are
+// called after the import, such as "onnx.Conv", in their order. Constants are no layers.
 Result<Strings> compute_layers(const LocalModel& model, const Call& call, const fs::path& folder,
                                const Deadline& deadline, Env& env);
 std::string layer_output_name(std::size_t layer, std::size_t output);

@@ -12,11 +12,11 @@ namespace {
 // It is timed on this host, so it says nothing about another machine. A failure is only a warning.
 Result<std::optional<Yardstick>> yardstick_for(const CaseRun& run, const ExclusiveLease& lease,
                                                CaseLog& log) {
-  if (run.spec().model.reference.runtime.empty() || is_compiled(run.spec().model) || !lease.machine().is_this_host()) {
+  if (run.spec().model.reference.runtime.empty() || is_compiled(run.spec().model) ||
+      !lease.machine().is_this_host()) {
     return std::nullopt;
   }
-  const auto yardstick =
-    time_reference(run.prepared.model, run.prepared.call, run.spec(), lease, run.env());
+  const auto yardstick = time_reference(run.prepared.model, run.prepared.call, run.spec(), lease, run.env());
   TRY(check_interrupt());
   if (!yardstick) {
     log.warn("there is no yardstick: " + yardstick.error().message);

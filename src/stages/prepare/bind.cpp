@@ -137,7 +137,8 @@ Result<Signature> signature_in(const Case& spec, const ImportedSource& source, c
   const ExportedFunction& function = signature.function;
   const std::string in_source =
     is_compiled(spec.model) ? "" : TRY(find_declaration(source.file, function.name)).value_or("");
-  signature.demotes_f64 = !keeps_f64(spec.flags.compile) && std::ranges::any_of(parse_arguments(in_source), is_f64);
+  signature.demotes_f64 =
+    !keeps_f64(spec.flags.compile) && std::ranges::any_of(parse_arguments(in_source), is_f64);
   // Modules imported from torch or ONNX declare their tensors only in the source.
   signature.slots = function.declaration.empty() ? arguments_in_source(in_source, spec.flags.compile)
                                                  : parse_arguments(function.declaration);
@@ -148,7 +149,8 @@ Result<Signature> signature_in(const Case& spec, const ImportedSource& source, c
 }
 
 Result<> check_static(const Model& model, std::string_view function, const std::vector<Argument>& slots) {
-  if (std::ranges::any_of(slots, [](const Argument& slot) { return slot.has_type() && !slot.type.is_static(); })) {
+  if (std::ranges::any_of(slots,
+                          [](const Argument& slot) { return slot.has_type() && !slot.type.is_static(); })) {
     return bad_input("{}{} has dynamic shapes, so its inputs cannot be made up; add these, with the sizes "
                      "that you want:\n{}",
                      function, describe(slots), suggested_inputs(model, slots));
@@ -204,7 +206,8 @@ Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const 
       "not fail\nreturn the value and give {}, or use iree-check-module from a source build",
       display_path(source.file), setting_name(model, "expected", "--expected"));
   }
-  const bool makes_up = local.inputs.empty() && !source.inputs_are_examples && !function.is_dispatch_benchmark;
+  const bool makes_up =
+    local.inputs.empty() && !source.inputs_are_examples && !function.is_dispatch_benchmark;
   Call call{.function = function.name,
             .result_count = function.result_count,
             .given_inputs = local.inputs.empty() ? source.inputs : local.inputs,

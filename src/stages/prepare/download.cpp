@@ -98,8 +98,8 @@ Failed download_error(const std::string& location, const ProcessResult& curl) {
     advice = "the hub limits requests, and allows more with a token; set HF_TOKEN, or try again later";
   } else if (status == "401" || status == "403") {
     advice = is_on_hub(location) ? "the repository is missing, private or gated; check its name, "
-                                             "and set HF_TOKEN to a token that may read it"
-                                           : "the server refuses access";
+                                   "and set HF_TOKEN to a token that may read it"
+                                 : "the server refuses access";
   } else if (curl.code != k_no_such_host) {
     advice = curl.code == k_write_error ? "is the disk full?" : "nothing was kept; try again later";
   }
@@ -121,8 +121,9 @@ Result<> transfer(const std::string& location, const fs::path& file, Progress& p
     if (tries == k_most_tries || !is_worth_retrying(curl) || asked > k_longest_wait) {
       return download_error(location, curl);
     }
-    progress.warn(fmt::format("{}: {}; try {} of {}{}", location, reason_of(curl), tries + 1, k_most_tries,
-                              asked ? fmt::format(" in {}, as the server asks", format_duration(*asked)) : ""));
+    progress.warn(
+      fmt::format("{}: {}; try {} of {}{}", location, reason_of(curl), tries + 1, k_most_tries,
+                  asked ? fmt::format(" in {}, as the server asks", format_duration(*asked)) : ""));
     if (curl.code == k_cannot_resume) {
       remove_tree(file);
     }
@@ -157,7 +158,8 @@ std::optional<Duration> wait_asked_in(std::string_view headers) {
     const auto [name, value] = split_once(line, ":").value_or(std::pair("", ""));
     std::string_view seconds = name == "retry-after" ? value : "";
     // As in: "api";r=0;t=20. Only a quota that is used up needs waiting for.
-    if (const auto reset = split_once(value, ";t="); name == "ratelimit" && reset && contains(value, ";r=0")) {
+    if (const auto reset = split_once(value, ";t=");
+        name == "ratelimit" && reset && contains(value, ";r=0")) {
       seconds = reset->second.substr(0, reset->second.find_first_of(";,"));
     }
     if (const auto number = parse_number<std::uint32_t>(trim(seconds))) {
@@ -175,13 +177,14 @@ Result<> check_sha256(Store& store, const fs::path& file, std::string_view name,
   return {};
 }
 
-Result<fs::path> download(Store& cache, Progress& progress, const std::string& location, const std::string& sha256,
-                          std::string_view edition) {
+Result<fs::path> download(Store& cache, Progress& progress, const std::string& location,
+                          const std::string& sha256, std::string_view edition) {
   const std::string name = local_name(location);
   const EntryMaker make = [&](const fs::path& folder) -> Result<Json> {
     TRY(transfer(location, folder / name, progress));
     TRY(check_sha256(cache, folder / name, location, sha256));
-    if (is_repository(location) && parse_json(TRY(read_file(folder / name))).value_or(Json())["sha"].is_null()) {
+    if (is_repository(location) &&
+        parse_json(TRY(read_file(folder / name))).value_or(Json())["sha"].is_null()) {
       return fail(ErrorKind::unavailable, "{} does not list {} as the hub does; name a file in it",
                   hub_endpoint(), location);
     }

@@ -65,8 +65,8 @@ Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::
   bool lie_together = !is_url(location) && !is_link(model);
   for (const std::string& name : TRY(companion_names(frontend, model))) {
     if (is_url(location)) {
-      files[name] =
-        TRY(download(env.cache, env.progress, location_beside(location, name), "", TRY(env.cache.digest(model))));
+      files[name] = TRY(
+        download(env.cache, env.progress, location_beside(location, name), "", TRY(env.cache.digest(model))));
     } else {
       // A link to the model alone leaves its weights beside the real file.
       const fs::path beside = model.parent_path() / name;
@@ -82,8 +82,8 @@ Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::
   return TRY(gathered(files, Gathering::copies, env.cache)) / model.filename();
 }
 
-// The weights with their own name, and the rest of the checkpoint beside them. `listed` is what its repository
-// has of that, if it is on the hub.
+// The weights with their own name, and the rest of the checkpoint beside them. `listed` is what its
+// repository has of that, if it is on the hub.
 Result<fs::path> whole_checkpoint(const std::string& location, const fs::path& weights, const Strings& listed,
                                   Env& env) {
   if (!is_url(location)) {
@@ -141,7 +141,8 @@ Result<LocalModel> fetch(const Model& planned, Env& env) {
     }
     if (is_url(location)) {
       location =
-        TRY(download(env.cache, env.progress, location, &location == &model.source ? model.sha256 : "")).string();
+        TRY(download(env.cache, env.progress, location, &location == &model.source ? model.sha256 : ""))
+          .string();
     } else if (model.generator && location.starts_with(k_generated_folder)) {
       location.replace(0, k_generated_folder.size(), generated.string());
     }
@@ -151,7 +152,8 @@ Result<LocalModel> fetch(const Model& planned, Env& env) {
   LocalModel local = local_model_of(model);
   local.sha256 = TRY(env.cache.digest(local.source));
   local.origin = is_listed ? found.source : "";
-  if (const Frontend* const frontend = frontend_for(found.source); frontend != nullptr && frontend->is_checkpoint) {
+  if (const Frontend* const frontend = frontend_for(found.source);
+      frontend != nullptr && frontend->is_checkpoint) {
     local.source = TRY(whole_checkpoint(found.source, local.source, found.companions, env));
     TRY(choose_checkpoint_inputs(planned, local, env.progress));
   } else if (frontend != nullptr) {

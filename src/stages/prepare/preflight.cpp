@@ -44,12 +44,14 @@ Failed missing_scope(const Model& model, const std::string& scope, const Provide
   return bad_input("it loads parameters {}, and no file gives those{}; add {}",
                    scope.empty() ? "without a scope" : fmt::format("of the scope '{}'", printable(scope)),
                    provided.empty() ? "" : " under that name",
-                   model.place.empty() ? "--parameters " + value : fmt::format("parameters = [\"{}\"]", value));
+                   model.place.empty() ? "--parameters " + value
+                                       : fmt::format("parameters = [\"{}\"]", value));
 }
 
 Result<> check_parameters(const Case& spec, const LocalModel& local, const ImportedSource& source) {
   const auto gives_some = [](const Flag& flag) { return contains(flag.name(), "parameter"); };
-  if (std::ranges::any_of(spec.flags.compile, gives_some) || std::ranges::any_of(spec.flags.run, gives_some)) {
+  if (std::ranges::any_of(spec.flags.compile, gives_some) ||
+      std::ranges::any_of(spec.flags.run, gives_some)) {
     return {}; // the compiler may take them in, and a device may have its own
   }
   const std::vector<NamedParameter> needed = TRY(parameters_loaded_by(source.file));
@@ -60,9 +62,10 @@ Result<> check_parameters(const Case& spec, const LocalModel& local, const Impor
       return missing_scope(spec.model, scope, provided);
     }
     if (const auto& keys = found->second; keys && !keys->contains(key)) {
-      return bad_input("it loads the parameter '{}', which no parameter file of its scope has; give the file that "
-                       "was made with this source",
-                       printable(key));
+      return bad_input(
+        "it loads the parameter '{}', which no parameter file of its scope has; give the file that "
+        "was made with this source",
+        printable(key));
     }
   }
   return {};

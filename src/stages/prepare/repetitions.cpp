@@ -25,7 +25,8 @@ Result<std::vector<Value>> unstacked(const Value& settled, std::uint64_t repeat,
 }
 
 // Reading the sums back as a literal refuses one that its type cannot hold.
-Result<std::vector<Value>> stepped(const Value& settled, std::int64_t step, std::uint64_t repeat, Store& store) {
+Result<std::vector<Value>> stepped(const Value& settled, std::int64_t step, std::uint64_t repeat,
+                                   Store& store) {
   const bool is_bare = settled.form == ValueForm::scalar;
   const Result<Tensor> first = load_value(settled, widest_integer());
   if (!first || first->type.element.is_float() || first->type.element.name.empty() || settled.storage) {
@@ -37,8 +38,9 @@ Result<std::vector<Value>> stepped(const Value& settled, std::int64_t step, std:
     Strings numbers;
     for (std::uint64_t i = 0; i < first->type.component_count(); ++i) {
       const std::uint64_t bits = first->component(i);
-      const std::int64_t start = element.numbers == Numbers::unsigned_integer ? static_cast<std::int64_t>(bits)
-                                                                              : decode_signed(element, bits);
+      const std::int64_t start = element.numbers == Numbers::unsigned_integer
+                                   ? static_cast<std::int64_t>(bits)
+                                   : decode_signed(element, bits);
       std::int64_t number = 0;
       if (__builtin_mul_overflow(turn, step, &number) || __builtin_add_overflow(start, number, &number)) {
         return bad_input("its `step` leads beyond the largest integer");

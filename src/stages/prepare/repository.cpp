@@ -38,7 +38,8 @@ std::optional<std::string> checkpoint_among(const Strings& files) {
   return std::nullopt;
 }
 
-Failed several_files(std::string_view repository, Strings files, const std::optional<std::string>& checkpoint) {
+Failed several_files(std::string_view repository, Strings files,
+                     const std::optional<std::string>& checkpoint) {
   constexpr std::size_t k_most_shown = 20;
   const std::size_t count = files.size();
   files.resize(std::min(count, k_most_shown));
@@ -108,12 +109,14 @@ Result<HubModel> find_in_repository(const Model& model, Store& cache, Progress& 
   const Listing listing = TRY(list_repository(address, cache, progress));
   const bool is_chosen = address.path.empty();
   if (is_chosen) {
-    address.path = percent_encoded(TRY(choose_file(to_string(address), listing.files, model.reference.runtime)));
+    address.path =
+      percent_encoded(TRY(choose_file(to_string(address), listing.files, model.reference.runtime)));
   }
   const bool was_pinned = std::exchange(address.revision, listing.commit) == listing.commit;
   HubModel found{to_string(address)};
   if (is_chosen || !was_pinned) {
-    progress.note(fmt::format("{}: using {}; name another file or revision in that way", model.name, found.source));
+    progress.note(
+      fmt::format("{}: using {}; name another file or revision in that way", model.name, found.source));
   }
   if (needs_listing(found.source)) {
     found.companions = checkpoint_companions_among(fs::path(address.path).filename().string(),

@@ -61,7 +61,8 @@ private:
     for (std::size_t i = 0; i < given.size(); ++i) {
       if (const Buffer& buffer = m_sequence.buffers[i]; buffer.initial) {
         if (given[i].form == ValueForm::scalar) {
-          return bad_input("the buffer {} is a bare number; give a tensor, as in i32={}", buffer.name, given[i].body);
+          return bad_input("the buffer {} is a bare number; give a tensor, as in i32={}", buffer.name,
+                           given[i].body);
         }
         m_call.given_inputs.push_back(given[i]);
         m_buffers[buffer.name] = add_argument(settled[i], 'r');
@@ -74,13 +75,16 @@ private:
   Result<ReadyCall> make_ready(const SequenceCall& call, const std::string& title) {
     const PreparedCase& made = m_run.prepared;
     const Signature signature = TRY(signature_in(m_run.spec(), made.source, made.module, call.function));
-    ReadyCall ready{&call, title, find_named(made.module.functions, signature.function.name), signature.slots};
+    ReadyCall ready{&call, title, find_named(made.module.functions, signature.function.name),
+                    signature.slots};
     if (!can_be_driven(*ready.function)) {
-      return bad_input("it is asynchronous, or takes other values than tensors and numbers, so it cannot be part "
-                       "of a sequence");
+      return bad_input(
+        "it is asynchronous, or takes other values than tensors and numbers, so it cannot be part "
+        "of a sequence");
     }
     if (call.inputs.size() != ready.slots.size()) {
-      TRY(check_inputs(m_run.spec().model, signature, std::vector<Value>(call.inputs.size()))); // it says which
+      TRY(
+        check_inputs(m_run.spec().model, signature, std::vector<Value>(call.inputs.size()))); // it says which
     }
     const auto inputs = TRY(inputs_by_repetition(call, ready.slots, m_store));
     std::vector<Value> first;
@@ -198,8 +202,8 @@ private:
 
   Result<BoundSequence> finish() {
     const auto& packed = m_run.spec().packed;
-    const fs::path driver =
-      packed ? fs::path(packed->call_driver) : TRY(compile_driver(sequence_driver_source(m_wiring), m_run)).file;
+    const fs::path driver = packed ? fs::path(packed->call_driver)
+                                   : TRY(compile_driver(sequence_driver_source(m_wiring), m_run)).file;
     m_call.function = describe_calls(m_sequence);
     m_call.result_count = m_outputs.size();
     m_call.parameters = parameters_of(m_run.prepared.model, m_run.prepared.source);

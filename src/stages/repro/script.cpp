@@ -55,7 +55,8 @@ private:
     model.source = "./" + file_name_of(found.source).string();
     add(shell_line({"curl", "-fL", "-o", model.source, TRY(address_of(found.source))}));
     for (const std::string& name : found.companions) {
-      add(shell_line({"curl", "-fL", "-o", "./" + name, TRY(address_of(location_beside(found.source, name)))}));
+      add(
+        shell_line({"curl", "-fL", "-o", "./" + name, TRY(address_of(location_beside(found.source, name)))}));
     }
     return {};
   }
@@ -114,15 +115,16 @@ private:
     Model& model = m_spec.model;
     const fs::path source = model.source;
     ImportRequest request{source, source.is_absolute() ? size_of(source) : 0, m_spec.flags.import};
-    if (const Frontend* const frontend = frontend_for(model.source); frontend != nullptr && frontend->is_checkpoint) {
+    if (const Frontend* const frontend = frontend_for(model.source);
+        frontend != nullptr && frontend->is_checkpoint) {
       model.inputs = model.inputs.empty() ? TRY(read_checkpoint_inputs(source.parent_path())) : model.inputs;
       request.input_types = TRY(types_to_export_for(model.inputs, store));
     }
     if (model.sequence.empty()) {
       TRY(choose_call());
     }
-    const StockBuild build = stock_build(request, m_spec.flags.compile,
-                                         is_imported_by_script(model.source) ? TRY(scripts_folder(store)) : "");
+    const StockBuild build = stock_build(
+      request, m_spec.flags.compile, is_imported_by_script(model.source) ? TRY(scripts_folder(store)) : "");
     for (const std::string& command : build.commands) {
       add(command);
     }

@@ -12,7 +12,8 @@ StockBuild stock_build(const ImportRequest& request, const FlagList& compile_fla
     const ImportPlan plan = frontend->plan_import(request);
     Strings argv{std::string(frontend->stock_tool), source};
     if (frontend->stock_tool.empty()) {
-      build.commands.push_back(fmt::format("# the import needs: pip install {}", frontend->packages.requirements));
+      build.commands.push_back(
+        fmt::format("# the import needs: pip install {}", frontend->packages.requirements));
       argv = {"python3", "-B", (scripts / frontend->script).string(), source};
     }
     append(argv, plan.options);

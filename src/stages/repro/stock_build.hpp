@@ -12,7 +12,8 @@ struct StockBuild {
 };
 
 // An import that has no stock tool is done by a script in `scripts`.
-StockBuild stock_build(const ImportRequest& request, const FlagList& compile_flags, const fs::path& scripts = {});
+StockBuild stock_build(const ImportRequest& request, const FlagList& compile_flags,
+                       const fs::path& scripts = {});
 
 // Whether that is so for this source.
 bool is_imported_by_script(const std::string& source);

@@ -12,9 +12,9 @@ namespace paceline {
 struct CaseStart {
   Case spec;
   Toolchain toolchain;
-  std::optional<CaseResult> built; // for a case of a bundle: what came of compiling it
-  std::string label;               // tells it from other runs of the same case, as "base" does
-  Deadline deadline;               // for its compiles and calls
+  std::optional<CaseResult> built;    // for a case of a bundle: what came of compiling it
+  std::string label;                  // tells it from other runs of the same case, as "base" does
+  Deadline deadline;                  // for its compiles and calls
   bool seeks_compile_failure = false; // so it is compiled even if it could not be called
 };
 

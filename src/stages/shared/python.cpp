@@ -37,10 +37,12 @@ PythonVenv venv_at(const fs::path& folder) {
 
 } // namespace
 
-Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter, std::string_view size) {
+Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter,
+                               std::string_view size) {
   const std::string key = Hasher().field("venv 1").field(interpreter).fields(packages).finish();
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    env.progress.note(fmt::format("installing the Python packages {} into the cache{}", join(packages, ", "), size.empty() ? "" : fmt::format(", which takes about {}", size)));
+    env.progress.note(fmt::format("installing the Python packages {} into the cache{}", join(packages, ", "),
+                                  size.empty() ? "" : fmt::format(", which takes about {}", size)));
     TRY(at("cannot make a venv, for which Debian needs python3-venv",
            run_checked({.argv = {interpreter, "-m", "venv", draft.string()}, .limits = {k_install_timeout}},
                        interpreter, ErrorKind::unavailable)));

@@ -12,6 +12,7 @@ struct PythonVenv {
 
 // A venv that has `packages`. It is made in the cache on first use, after a note of their `size` if
 // that is known.
-Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter = "python3", std::string_view size = {});
+Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::string& interpreter = "python3",
+                               std::string_view size = {});
 
 } // namespace paceline

@@ -25,9 +25,7 @@ def main() -> None:
     operation = importlib.import_module("iree.compiler.ir").Operation
     importer = importlib.import_module("iree.compiler.tools.import_onnx.__main__")
     get_asm = operation.get_asm
-    operation.get_asm = lambda self, **options: get_asm(
-        self, **options, enable_debug_info=True, use_local_scope=True
-    )
+    operation.get_asm = lambda self, **options: get_asm(self, **options, enable_debug_info=True)
     onnx.load = load
     importer.main(importer.parse_arguments())
     protocol.write_mlir(Path(protocol.SOURCE_NAME).read_text())

@@ -62,14 +62,19 @@ def write_facts(inputs: Sequence[str] = (), *, are_examples: bool = False, notes
 
 def write_mlir(text: str) -> None:
     """Adds to each named location its own line, so that the compiler's errors still point into the file."""
-    name_at_end = re.compile(r' loc\(("(?:[^"\\]|\\.)*")\)$')
+    lines = text.split("\n")
+    definitions = (re.fullmatch(r'(#loc\d*) = loc\((unknown|"(?:[^"\\]|\\.)*")\)', line) for line in lines)
+    names = {found[1]: found[2] for found in definitions if found}
     with open(SOURCE_NAME, "w", encoding="utf-8") as file:
-        for number, line in enumerate(text.split("\n"), 1):
-            own = f'"{SOURCE_NAME}":{number}:1'
-            start = line.rfind(" loc(")
-            if start >= 0 and (named := name_at_end.match(line, start)):
-                line = f"{line[:start]} loc({named[1]}({own}))"
-            file.write(line.removesuffix(" loc(unknown)") + "\n")
+        for number, line in enumerate(lines, 1):
+            operation, _, location = line.rpartition(" loc(")
+            name = names.get(location[:-1])
+            if name is None:
+                file.write(f"{line}\n")
+            elif name == "unknown":
+                file.write(f"{operation}\n")
+            else:
+                file.write(f'{operation} loc({name}("{SOURCE_NAME}":{number}:1))\n')
 
 
 def type_name(shape: Iterable[int], dtype: Any) -> str:

@@ -32,6 +32,8 @@ def bytes_of(tensor: Any) -> Any:
 
 def layer_location(_: Any, node: Any) -> Any:
     """The innermost module that a node came from. The model itself has no name."""
+    if node.op == "placeholder":  # the importer would give the first one's to every weight
+        return ir.Location.unknown()
     paths = [path for path, _ in node.meta.get("nn_module_stack", {}).values()]
     return ir.Location.name(paths[-1] if paths and paths[-1] else node.name)
 
@@ -103,7 +105,7 @@ def to_mlir(program: Any, moves_weights: bool) -> tuple[str, dict[str, Any]]:
     with ir.Context() as context, ir.Location.unknown():
         importer = fx_importer.FxImporter(context=context, hooks=hooks)
         importer.import_program(program)
-        return importer.module_op.get_asm(enable_debug_info=True, use_local_scope=True), hooks.parameters
+        return importer.module_op.get_asm(enable_debug_info=True), hooks.parameters
 
 
 def is_known(operator: Any) -> bool:

@@ -33,7 +33,9 @@ def main(model: str, task: str, threads: str = "1") -> None:
         protocol.save_time(ai_edge_litert.__version__, call)
     else:
         call()
-        protocol.save_outputs(interpreter.get_tensor(one["index"]) for one in interpreter.get_output_details())
+        protocol.save_outputs(
+            interpreter.get_tensor(one["index"]) for one in interpreter.get_output_details()
+        )
 
 
 if __name__ == "__main__":
