@@ -116,7 +116,7 @@ Result<HubModel> find_in_repository(const Model& model, Store& cache, Progress& 
   HubModel found{to_string(address)};
   if (is_chosen || !was_pinned) {
     progress.note(
-      fmt::format("{}: using {}; name another file or revision in that way", model.name, found.source));
+      fmt::format("{}: using {}; for another file or revision, name it in full", model.name, found.source));
   }
   if (needs_listing(found.source)) {
     found.companions = checkpoint_companions_among(fs::path(address.path).filename().string(),

@@ -4,24 +4,22 @@ import argparse
 import re
 from pathlib import Path
 
-import jax
 import protocol
-from run_jax import flat_function, load_export
+from run_jax import for_one_platform, load_export
 
 # The libraries that JAX calls for linear algebra and the like, and the ways back into Python.
 FOREIGN_CALL = re.compile(r'custom_call @"?(\w+_ffi|(?:lapack|blas|cu|hip|xla|tpu|mosaic)\w*)')
 
 
 def main(model: str) -> None:
-    exported = load_export(model)
+    stored = load_export(model)
+    exported = for_one_platform(stored)
     notes = []
+    if exported is not stored:
+        notes.append(f"of its platforms, the code for {exported.platforms[0]} is used")
     if dropped := sorted(set(range(len(exported.in_avals))) - set(exported.module_kept_var_idx)):
         numbers = ", ".join(str(index + 1) for index in dropped)
         notes.append(f"JAX left out the unused arguments ({numbers}), so give no input for them")
-    if len(exported.platforms) > 1:  # such a module's first argument chooses among them
-        platform = "cpu" if "cpu" in exported.platforms else exported.platforms[0]
-        notes.append(f"of its platforms, the code for {platform} is used")
-        exported = jax.export.export(flat_function(exported), platforms=[platform])(*exported.in_avals)
     text = exported.mlir_module()
     if calls := FOREIGN_CALL.findall(text):
         protocol.lack(calls)

@@ -20,7 +20,7 @@ def convert(model: str, *options: str) -> "subprocess.CompletedProcess[bytes]":
 
 def operators_in(text: bytes) -> list[str]:
     """Those that are still TFLite's own. A custom one is known by its code."""
-    custom = re.findall(rb'custom_code = "([^"]*)"', text)
+    custom = re.findall(rb'(?:custom_code|operator_name) = "([^"]*)"', text)
     builtin = re.findall(rb"""(?:= "?|')(tfl?\.\w+)["'( ]""", text)
     return [name.decode() for name in custom + builtin if not re.search(rb"\.custom$|const$|no_value$", name)]
 

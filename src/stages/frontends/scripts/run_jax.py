@@ -13,6 +13,7 @@ import protocol
 
 def load_export(model: str) -> Any:
     jax.config.update("jax_platforms", "cpu")
+    jax.config.update("jax_traceback_filtering", "off")  # or a note about that would be its last word
     with protocol.refusing("it is not a whole JAX export; write the bytes of Exported.serialize() again"):
         exported = jax.export.deserialize(bytearray(Path(model).read_bytes()))
         exported.mlir_module()
@@ -34,6 +35,14 @@ def flat_function(exported: Any) -> Any:
     return jax.jit(main)
 
 
+def for_one_platform(exported: Any) -> Any:
+    """The module of an export for several has a further argument, which chooses among them."""
+    if len(exported.platforms) == 1:
+        return exported
+    platform = "cpu" if "cpu" in exported.platforms else exported.platforms[0]
+    return jax.export.export(flat_function(exported), platforms=[platform])(*exported.in_avals)
+
+
 def all_arguments(exported: Any) -> list[Any]:
     """The module lacks the arguments that the function does not use, but JAX still wants them."""
     given = dict(zip(exported.module_kept_var_idx, protocol.load_inputs()))
@@ -52,12 +61,14 @@ def all_arguments(exported: Any) -> list[Any]:
 def main(model: str, task: str, threads: str = "0") -> None:
     if task == "time":  # XLA starts a thread for each core that it may use
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(threads)])
-    exported = load_export(model)
-    function, arguments = flat_function(exported), all_arguments(exported)
+    exported = for_one_platform(load_export(model))
+    with protocol.refusing("JAX cannot call it on the CPU with these inputs"):
+        function, arguments = flat_function(exported), all_arguments(exported)
+        outputs = function(*arguments)
     if task == "time":
         protocol.save_time(jax.__version__, lambda: jax.block_until_ready(function(*arguments)))
     else:
-        protocol.save_outputs(function(*arguments))
+        protocol.save_outputs(outputs)
 
 
 if __name__ == "__main__":
