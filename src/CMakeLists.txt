@@ -37,7 +37,7 @@ set_source_files_properties(iree/sanitize.cpp PROPERTIES
 paceline_library(plan USES iree stats)
 target_include_directories(paceline_plan SYSTEM PRIVATE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
-set_source_files_properties(plan/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # for its macros
+set_source_files_properties(plan/file/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # for its macros
 
 paceline_library(record USES plan trace)
 paceline_library(formats USES record)

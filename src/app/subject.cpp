@@ -5,10 +5,10 @@
 #include "formats/conformance_case.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/releases.hpp"
-#include "mlir/traits.hpp"
+#include "mlir/scan/traits.hpp"
+#include "plan/file/suite_file.hpp"
 #include "plan/hub.hpp"
 #include "plan/model_settings.hpp"
-#include "plan/suite_file.hpp"
 #include "plan/sweep.hpp"
 #include "record/bundle.hpp"
 #include "record/record_json.hpp"
@@ -172,10 +172,11 @@ Result<Subject> subject_of_suite(const std::string& subject, const Model& settin
 
 Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
                                   const SubjectOptions& options, Progress& progress) {
-  if (!options.flags.compile.empty() || picks_call(settings) || settings.reference.is_set()) {
-    return bad_input(
-      "{} is a bundle, whose compiler flags, calls and references are fixed; give those to `paceline build`",
-      display_path(folder));
+  if (!options.flags.compile.empty() || picks_call(settings) || settings.reference.is_set() ||
+      !settings.python.empty() || settings.allows_pickle) {
+    return bad_input("{} is a bundle, whose imports, compiler flags, calls and references are fixed; give "
+                     "those to `paceline build`",
+                     display_path(folder));
   }
   Bundle bundle = TRY(read_bundle(folder));
   const Strings all_devices = devices_in(bundle.cases, options.selection);

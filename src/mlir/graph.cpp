@@ -1,6 +1,6 @@
 #include "mlir/graph.hpp"
 
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 
 namespace paceline::ir {
 namespace {

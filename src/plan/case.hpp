@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/transport.hpp"
-#include "mlir/traits.hpp"
+#include "mlir/scan/traits.hpp"
 #include "plan/metric.hpp"
 #include "plan/model.hpp"
 #include "plan/stage.hpp"

@@ -4,7 +4,7 @@
 // sweep is the names of its points, such as mlp@batch=8, so bundles, shards and histories need not know of
 // it.
 
-#include "plan/toml.hpp"
+#include "plan/file/toml.hpp"
 
 namespace paceline {
 

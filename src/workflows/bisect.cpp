@@ -103,9 +103,10 @@ private:
     if (!toolchain) {
       run.fail_in(Stage::fetch, toolchain.error());
     }
-    // Without expected outputs, those of the first version that works are the reference.
+    // Without expected outputs, those of the first version that works are the reference. A sequence
+    // seldom has all of them.
     if (prepare(run) && contender.verify() &&
-        run.checked.verification.status == VerificationStatus::unchecked) {
+        (run.checked.verification.status == VerificationStatus::unchecked || run.prepared.call.sequence)) {
       has_no_expectation = true;
       if (m_first_working != nullptr) {
         contender.check_against(*m_first_working, m_first_working->run().label(), Authority::none);

@@ -79,6 +79,7 @@ def test_a_pickle_is_not_even_downloaded_without_the_option(paceline, hub, sourc
     run = paceline.run(source.format(url=hub.url), HF_ENDPOINT=hub.url)
     assert (run.code, run.failure["stage"]) == (2, "fetch")
     assert run.failure["message"].endswith("if you trust it, add --allow-pickle")
+    assert paceline("plan", source.format(url=hub.url), "--format=commands", HF_ENDPOINT=hub.url).code == 2
     assert [path for path in hub.paths if not path.startswith("/api/")] == []
 
 

@@ -41,6 +41,10 @@ def test_parameters_that_no_file_gives(paceline, data, options, words):
     assert words in refusal(paceline.run(data / "cases/weights/model.mlir", *options))
 
 
+def test_a_bundle_can_be_built_without_its_parameters(paceline, data):
+    assert paceline("build", data / "cases/weights/model.mlir", "--out=bundle").code == 0
+
+
 def test_a_compile_failure_that_is_expected_or_looked_for_needs_no_inputs(paceline):
     paceline.write("any.mlir", DYNAMIC.replace("arith.addf", "arith.addi"))
     paceline.write(

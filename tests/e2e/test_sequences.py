@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import path_of
+from conftest import ADD, path_of
 
 SUITE = """
 [models.m]
@@ -59,7 +59,7 @@ def test_a_wrong_update_shows_in_the_next_call_and_its_repro_fails_too(paceline,
     paceline.write("model.mlir", spoiling_appends(source))
     run = paceline.run("--explain")
     assert (run.code, run.case["latency"], run.case["rate"]) == (1, None, None)
-    assert "result 1 of call 2 (append), repetition 2, differs" in run.failure["message"]
+    assert "result 1 of repetition 2 of call 2 (append) differs" in run.failure["message"]
     assert "a sequence of calls cannot be cut" in run.out
     script = run.folder / run.case["repro"] / "repro.sh"
     replay = subprocess.run([script], env={"PATH": path_of("3.14.0")}, capture_output=True, text=True)
@@ -85,6 +85,43 @@ def test_a_comparison_holds_head_to_all_that_base_gives_whatever_is_expected(pac
     assert paceline.run("head.toml").code == 0
     run = paceline("compare", "paceline.toml", "head.toml", "--budget=1ms")
     assert (run.code, run.case["verification"]["status"]) == (1, "mismatch")
+
+
+def test_an_input_that_is_changed_in_place_is_compared_even_if_it_is_no_buffer(paceline, source):
+    suite = "[models.m]\nsource = 'model.mlir'\n[[models.m.calls]]\nfunction = 'append'\n"
+    paceline.write("paceline.toml", suite + "inputs = ['1x2xf32=3', '1xi64=0', '6x2xf32=1']")
+    paceline.write("head/paceline.toml", (paceline.folder / "paceline.toml").read_text())
+    paceline.write("head/model.mlir", spoiling_appends(source))
+    run = paceline("compare", ".", "head", "--budget=1ms")
+    assert "argument 3 of call 1 (append) differs from base" in run.failure["message"]
+
+
+def test_no_two_random_values_of_a_sequence_are_the_same(paceline):
+    call = "{ function = 'add', inputs = ['4xf32=random', '$b'] }"
+    paceline.write(
+        "paceline.toml",
+        f"[models.m]\nsource = 'add.mlir'\nbuffers.b = '4xf32=random'\ncalls = [{call}, {call}]",
+    )
+    words = paceline.run("--trace=off").case["commands"][-1].split()
+    assert len({word for word in words if word.startswith("--input=")}) == 3
+
+
+@pytest.mark.slow
+def test_a_bisection_finds_a_change_in_a_call_that_nothing_is_expected_of(paceline, data):
+    shutil.copytree(data / "cases/suffix-sum", paceline.folder, dirs_exist_ok=True)
+    paceline.write(
+        "paceline.toml",
+        """
+        [models.m]
+        source = 'model.mlir'
+        buffers.w = '8x16xf32=1'
+        expected_buffers.w = '8x16xf32=1'
+        calls = [{ function = 'main', inputs = ['@x.npy', '$w', '@w2.npy'] }]
+        """,
+    )
+    run = paceline("bisect", "--toolchain=3.8.0", "--toolchain=3.11.0")
+    assert run.code == 0
+    assert "result 1 of call 1 (main) differs from 3.8.0" in run.out
 
 
 def test_a_buffer_that_neither_side_changes_is_no_check(paceline):
@@ -145,6 +182,11 @@ def test_a_slice_of_one_calls_output_is_checked_and_the_rest_is_not(paceline):
     assert (run.code, run.case["verification"]["status"]) == (1, "mismatch")
     assert np.fromfile(run.folder / run.case["repro"] / "expected0.bin", "f4").tolist() == [4, 5, 0, 8]
 
+    # 2 + 2 is 2 * 2, and the rest stands for padding.
+    paceline.write("mul.mlir", ADD.replace("addf", "mulf"))
+    both = ["compare", "add.mlir", "mul.mlir", "--input=4xf32=2 7 7 7", "--input=4xf32=2", "--budget=1ms"]
+    assert paceline(*both, "--expected=[0]=f32=4", "--trace=off").case["verification"]["status"] == "match"
+
 
 TOKENS = [0, 208, 214, 29, 19, 86, 176, 120, 120, 80, 120, 208, 37, 157, 191, 137]
 
@@ -201,4 +243,4 @@ def test_the_toy_llama_decodes_on_the_cache_of_its_prefill(paceline, external_da
         )
         run = paceline.run("--trace=off")
         assert run.code == code
-    assert "result 1 of call 2 (decode_bs1), repetition " in run.failure["message"]
+    assert "of call 2 (decode_bs1) differs" in run.failure["message"]

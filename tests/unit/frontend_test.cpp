@@ -1,4 +1,4 @@
-#include "mlir/parameters.hpp"
+#include "mlir/scan/parameters.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
 #include "stages/frontends/interpreter.hpp"
@@ -74,15 +74,19 @@ TEST(Checkpoint, InputsComeFromItsConfigs) {
   }
 }
 
-TEST(Parameters, OnlyThoseThatAreLoadedCount) {
+TEST(Parameters, OnlyThoseThatAResultNeedsCount) {
   const TempFolder folder = temp_folder();
   must(write_file(folder / "m.mlir", R"(
     util.global private @a = #stream.parameter.named<"model"::"a.weight"> : tensor<4xf32>
     util.global private @"b c" = #flow.parameter.named<"b"> : tensor<4xf32>
     util.global private @unused = #flow.parameter.named<"model"::"unused"> : tensor<4xf32>
-    // %old = util.global.load @unused : tensor<4xf32>
+    // return %dead : tensor<4xf32>
+    %dead = util.global.load @unused : tensor<4xf32>
+    %0 = math.exp %dead : tensor<4xf32>
     %a = util.global.load @a : tensor<4xf32>
-    %b = util.global.load immutable @"b c" : tensor<4xf32>)"));
+    %b = util.global.load immutable @"b c" : tensor<4xf32>
+    %1:2 = call @f(%a) : (tensor<4xf32>) -> (f32, f32)
+    return %1#0, %b : f32, tensor<4xf32>)"));
   EXPECT_EQ(must(parameters_loaded_by(folder / "m.mlir")),
             (std::vector<NamedParameter>{{"model", "a.weight"}, {"", "b"}}));
 }

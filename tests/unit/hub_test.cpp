@@ -1,6 +1,6 @@
 #include "plan/hub.hpp"
-#include "stages/prepare/download.hpp"
-#include "stages/prepare/repository.hpp"
+#include "stages/prepare/fetch/download.hpp"
+#include "stages/prepare/fetch/repository.hpp"
 #include "support.hpp"
 
 namespace paceline {

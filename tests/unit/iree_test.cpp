@@ -1,7 +1,7 @@
 #include "iree/benchmark_json.hpp"
 #include "iree/releases.hpp"
 #include "iree/runtime_tools.hpp"
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "support.hpp"
 
 namespace paceline {

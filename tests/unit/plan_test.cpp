@@ -1,6 +1,6 @@
+#include "plan/file/suite_file.hpp"
 #include "plan/selection.hpp"
 #include "plan/shard.hpp"
-#include "plan/suite_file.hpp"
 #include "support.hpp"
 
 namespace paceline {
@@ -86,6 +86,9 @@ TEST(Sweep, EachPointHasItsNumberInItsNameAndItsSettings) {
   EXPECT_EQ(cases[1].device.transport.cores, (std::vector{4, 6}));
   EXPECT_EQ(cases_of(k_sweeps, {.models = {"m"}, .devices = {"d@cores=1"}}).size(), 2U);
   EXPECT_EQ(cases_of(k_sweeps, {.models = {"m@n=1"}, .devices = {"d"}}).size(), 2U);
+  EXPECT_EQ(ids_of(cases_of(fmt::format(
+              "{}[devices.local]\nsweep.cores = [1]\n[[benchmarks]]\ndevices = ['local']", k_model))),
+            Strings{"m/cpu/local@cores=1"});
 }
 
 TEST(Sweep, MistakesGiveLineAndCure) {

@@ -3,7 +3,7 @@
 #include "base/file_lock.hpp"
 #include "base/interrupt.hpp"
 #include "formats/conformance_case.hpp"
-#include "plan/suite_file.hpp"
+#include "plan/file/suite_file.hpp"
 #include "report/views/case_parts.hpp"
 #include "workflows/update_config.hpp"
 

@@ -6,7 +6,7 @@
 #include "cli/parser/reference.hpp"
 #include "formats/stored_results.hpp"
 #include "history/history_file.hpp"
-#include "plan/suite_file.hpp"
+#include "plan/file/suite_file.hpp"
 #include "report/site/site.hpp"
 #include "report/views/history_report.hpp"
 

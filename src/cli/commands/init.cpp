@@ -5,10 +5,10 @@
 #include "cli/options/toolchain_options.hpp"
 #include "cli/starter.hpp"
 #include "formats/torch_models.hpp"
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
-#include "stages/prepare/repository.hpp"
+#include "stages/prepare/fetch/repository.hpp"
 
 namespace paceline {
 namespace {

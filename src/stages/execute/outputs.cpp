@@ -79,7 +79,9 @@ OutputCheck mismatch_at(std::size_t index, const TensorComparison& comparison, c
     std::move(verification),
     Error{ErrorKind::mismatch,
           fmt::format("{} differs from {}{}{}: {}", output_title(index, rule), rule.reference, rule.occasion,
-                      rule.slices.contains(index) ? " in the slice " + to_string(rule.slices.at(index)) : "",
+                      index < rule.result_count && rule.slices.contains(index)
+                        ? " in the slice " + to_string(rule.slices.at(index))
+                        : "",
                       rule.authority == Authority::none
                         ? replace_all(comparison.explanation, " wrong;", " changed;")
                         : comparison.explanation),
@@ -141,6 +143,16 @@ Result<Missed> kept_on_disk(const Outputs& outputs, Store& store) {
                                     : Value{ValueForm::ignored});
   }
   return missed;
+}
+
+// Nothing where all of the output is compared.
+std::optional<Tensor> compared_part(const std::optional<Tensor>& output, std::size_t index,
+                                    const OutputRule& rule) {
+  if (!output || index >= rule.result_count || !rule.slices.contains(index)) {
+    return std::nullopt;
+  }
+  Result<Tensor> part = part_of(*output, rule.slices.at(index));
+  return part ? std::optional(std::move(*part)) : std::nullopt;
 }
 
 // IREE's tools, and so a repro folder, can expect only whole outputs. Outside the slices these are the actual
@@ -211,8 +223,11 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
   Verification verification = earlier.verification;
   Coverage coverage = earlier.coverage;
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    const std::optional<Tensor>& ours = actual[i];
-    const std::optional<Tensor>& theirs = expected[i];
+    const std::optional<Tensor> our_part = compared_part(actual[i], i, rule);
+    const std::optional<Tensor> their_part =
+      rule.authority == Authority::stated ? std::nullopt : compared_part(expected[i], i, rule);
+    const std::optional<Tensor>& ours = our_part ? our_part : actual[i];
+    const std::optional<Tensor>& theirs = their_part ? their_part : expected[i];
     if (!ours || !theirs) {
       continue;
     }
@@ -245,8 +260,6 @@ OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const 
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
                                          const OutputRule& rule) {
   Outputs expected(actual.size());
-  Outputs parts(actual.size());
-  OutputRule for_parts = rule;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].form == ValueForm::ignored) {
       continue;
@@ -262,27 +275,30 @@ Result<OutputCheck> check_against_values(const Outputs& actual, const std::vecto
     }
     expected[i] = TRY(load_value(values[i], result->type.element));
     if (const Slice& slice = values[i].slice; !slice.empty()) {
-      parts[i] = TRY(at(output_title(i, rule), part_of(*result, slice)));
-      for_parts.slices[i] = slice;
+      TRY(at(output_title(i, rule), part_of(*result, slice)));
     }
   }
-  if (for_parts.slices.empty()) {
-    return check_outputs(actual, expected, rule);
-  }
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    parts[i] = parts[i] || !expected[i] ? std::move(parts[i]) : actual[i];
-  }
-  OutputCheck check = check_outputs(parts, expected, for_parts);
+  OutputCheck check = check_outputs(actual, expected, rule);
   check.missed = made_whole(std::move(check.missed), actual, values);
   return check;
 }
 
 OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority authority) {
-  return {.function = run.prepared.call.function,
-          .reference = std::move(reference),
-          .tolerance = run.spec().model.tolerance,
-          .authority = authority,
-          .sequence = run.prepared.call.sequence};
+  OutputRule rule{.function = run.prepared.call.function,
+                  .reference = std::move(reference),
+                  .tolerance = run.spec().model.tolerance,
+                  .authority = authority,
+                  .sequence = run.prepared.call.sequence};
+  // The rest of a sliced result may be padding, which two builds need not agree on. The rest of a buffer is
+  // state.
+  for (std::size_t i = 0; const Value& expected : run.prepared.expected.values) {
+    const bool is_state = rule.sequence && rule.sequence->outputs[i].is_state;
+    if (!expected.slice.empty() && (authority == Authority::stated || !is_state)) {
+      rule.slices[i] = expected.slice;
+    }
+    ++i;
+  }
+  return rule;
 }
 
 Result<> accept_check(CaseRun& run, OutputCheck check, const std::optional<Probe>& probe) {

@@ -146,7 +146,7 @@ Result<ModuleRunner> open_runner(CaseRun& run) {
 }
 
 Result<Outputs> verify(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
-  run.checked.unchecked_effects = TRY(run.step(Stage::verify, [&] { return effects_of(run); }));
+  run.checked.unchecked_effects = TRY(run.step(Stage::verify, [&] { return hidden_effects_of(run); }));
   Outputs outputs = TRY(verify_as_planned(run, runner, unchecked));
   if (run.prepared.call.inputs_are_made_up) {
     warn_of_nan(run, outputs);
@@ -166,7 +166,7 @@ Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other
     }
     return run_probe(other, other.module_call(), probe, wanted);
   };
-  const Effects effects = TRY(run.step(Stage::verify, [&] { return effects_of(other); }));
+  const Effects effects = TRY(run.step(Stage::verify, [&] { return hidden_effects_of(other); }));
   const bool takes_any = run.prepared.call.inputs_are_made_up &&
                          TRY(run.step(Stage::verify, [&] { return takes_any_integers(other); }));
   const Result<> verdict = cross_check(run, actual, expected, {rule, effects, takes_any, outputs_for});

@@ -2,7 +2,7 @@
 
 #include "base/hash.hpp"
 #include "iree/flags/compiler_flags.hpp"
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "plan/suite.hpp"
 #include "stages/shared/values.hpp"
 
@@ -158,15 +158,21 @@ Result<> check_static(const Model& model, std::string_view function, const std::
   return {};
 }
 
-Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
-                      const std::vector<Value>& given) {
-  const auto& [function, slots, demotes_f64] = signature;
-  if (inputs.size() != slots.size()) {
-    return bad_input("{}{} takes {}, but got {}; {}", function.name, describe(slots),
-                     count_of(slots.size(), "input"), inputs.size(),
+Result<> check_input_count(const Model& model, const Signature& signature, std::size_t count) {
+  const std::vector<Argument>& slots = signature.slots;
+  if (count != slots.size()) {
+    return bad_input("{}{} takes {}, but got {}; {}", signature.function.name, describe(slots),
+                     count_of(slots.size(), "input"), count,
                      slots.empty() ? "give none"
                                    : "give one for each, as in " + suggested_inputs(model, slots));
   }
+  return {};
+}
+
+Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
+                      const std::vector<Value>& given) {
+  const auto& [function, slots, demotes_f64] = signature;
+  TRY(check_input_count(model, signature, inputs.size()));
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (const std::string problem = misfit(inputs[i], slots[i], demotes_f64); !problem.empty()) {
       const bool from_file = given.size() == slots.size() && given[i].names_file();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "stages/shared/env.hpp"
 #include "stages/shared/products.hpp"
 
@@ -21,6 +21,7 @@ std::vector<Argument> arguments_in_source(std::string_view declaration, const Fl
 
 // Fails if a dynamic shape keeps inputs from being made up.
 Result<> check_static(const Model& model, std::string_view function, const std::vector<Argument>& slots);
+Result<> check_input_count(const Model& model, const Signature& signature, std::size_t count);
 // `inputs` are settled, and `given` is what they were made of.
 Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
                       const std::vector<Value>& given = {});

@@ -23,13 +23,14 @@ Result<Module> compile_driver(const std::string& text, CaseRun& run) {
 }
 
 Result<Effects> effects_of(const CaseRun& run) {
-  if (run.prepared.call.sequence) { // its later calls and its buffers show them
-    return Effects();
-  }
   if (const auto& packed = run.spec().packed) {
     return packed->effects;
   }
   return is_compiled(run.spec().model) ? Effects{.are_unknown = true} : effects_of(run.prepared.source.file);
+}
+
+Result<Effects> hidden_effects_of(const CaseRun& run) {
+  return run.prepared.call.sequence ? Effects() : effects_of(run);
 }
 
 Result<bool> takes_any_integers(const CaseRun& run) {

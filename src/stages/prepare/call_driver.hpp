@@ -4,8 +4,10 @@
 
 namespace paceline {
 
-// The traits of a prepared case; see mlir/traits.hpp.
+// The traits of a prepared case; see mlir/scan/traits.hpp.
 Result<Effects> effects_of(const CaseRun& run);
+// Those that its timed call does not show. A sequence returns its arguments, and makes its own later calls.
+Result<Effects> hidden_effects_of(const CaseRun& run);
 Result<bool> takes_any_integers(const CaseRun& run);
 
 // `text` is in the VM dialect.

@@ -6,7 +6,7 @@
 #include "diagnose/sanitizer.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/flags/flag_files.hpp"
-#include "mlir/traits.hpp"
+#include "mlir/scan/traits.hpp"
 #include "record/record_json.hpp"
 #include "stages/shared/file_list.hpp"
 

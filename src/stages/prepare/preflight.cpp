@@ -1,23 +1,14 @@
 #include "stages/prepare/preflight.hpp"
 
-#include "mlir/parameters.hpp"
+#include "mlir/scan/parameters.hpp"
 #include "stages/prepare/bind.hpp"
 #include "tensor/archive.hpp"
 
 namespace paceline {
 namespace {
 
-Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedSource& source) {
-  if (!local.inputs.empty() || !source.inputs.empty() || !local.sequence.empty()) {
-    return {};
-  }
-  const Strings functions =
-    spec.model.function.empty() ? TRY(public_functions(source.file)) : Strings{spec.model.function};
-  if (functions.size() != 1) {
-    return {};
-  }
-  const std::string declaration = TRY(find_declaration(source.file, functions.front())).value_or("");
-  return check_static(spec.model, functions.front(), arguments_in_source(declaration, spec.flags.compile));
+bool can_be_read(const ImportedSource& source) {
+  return ending_of(source.file) == ".mlir" && !carries_its_target(source.file);
 }
 
 // The keys that the files give, by scope. Nothing for a scope with a file that only the runtime can list.
@@ -48,7 +39,25 @@ Failed missing_scope(const Model& model, const std::string& scope, const Provide
                                        : fmt::format("parameters = [\"{}\"]", value));
 }
 
+} // namespace
+
+Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedSource& source) {
+  if (!can_be_read(source) || !local.inputs.empty() || !source.inputs.empty() || !local.sequence.empty()) {
+    return {};
+  }
+  const Strings functions =
+    spec.model.function.empty() ? TRY(public_functions(source.file)) : Strings{spec.model.function};
+  if (functions.size() != 1) {
+    return {};
+  }
+  const std::string declaration = TRY(find_declaration(source.file, functions.front())).value_or("");
+  return check_static(spec.model, functions.front(), arguments_in_source(declaration, spec.flags.compile));
+}
+
 Result<> check_parameters(const Case& spec, const LocalModel& local, const ImportedSource& source) {
+  if (!can_be_read(source)) {
+    return {};
+  }
   const auto gives_some = [](const Flag& flag) { return contains(flag.name(), "parameter"); };
   if (std::ranges::any_of(spec.flags.compile, gives_some) ||
       std::ranges::any_of(spec.flags.run, gives_some)) {
@@ -69,16 +78,6 @@ Result<> check_parameters(const Case& spec, const LocalModel& local, const Impor
     }
   }
   return {};
-}
-
-} // namespace
-
-Result<> preflight(const Case& spec, const LocalModel& local, const ImportedSource& source) {
-  if (ending_of(source.file) != ".mlir" || carries_its_target(source.file)) {
-    return {};
-  }
-  TRY(check_shapes(spec, local, source));
-  return check_parameters(spec, local, source);
 }
 
 } // namespace paceline

@@ -1,11 +1,14 @@
 #pragma once
 
+// What would keep the function from being called, as far as MLIR text tells before it is compiled.
+
 #include "stages/shared/products.hpp"
 
 namespace paceline {
 
-// Finds what would keep the function from being called, as far as MLIR text tells before it is compiled: a
-// dynamic shape without inputs, and parameters that no file gives.
-Result<> preflight(const Case& spec, const LocalModel& local, const ImportedSource& source);
+// A dynamic shape needs inputs.
+Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedSource& source);
+// Some file must give each parameter.
+Result<> check_parameters(const Case& spec, const LocalModel& local, const ImportedSource& source);
 
 } // namespace paceline

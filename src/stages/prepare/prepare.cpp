@@ -5,7 +5,7 @@
 #include "iree/flags/compiler_flags.hpp"
 #include "stages/frontends/reference.hpp"
 #include "stages/prepare/bind.hpp"
-#include "stages/prepare/fetch.hpp"
+#include "stages/prepare/fetch/fetch.hpp"
 #include "stages/prepare/import.hpp"
 #include "stages/prepare/preflight.hpp"
 #include "stages/prepare/sequence.hpp"
@@ -106,7 +106,10 @@ Result<> prepare(CaseRun& run, Devices devices) {
     return import_source(made.model, run.spec(), run.toolchain(), run.env(), run.log);
   }));
   if (!run.seeks_compile_failure()) {
-    TRY(run.step(Stage::run, [&] { return preflight(run.spec(), made.model, made.source); }));
+    TRY(run.step(Stage::run, [&] { return check_shapes(run.spec(), made.model, made.source); }));
+  }
+  if (!run.seeks_compile_failure() && devices == Devices::check) { // what is only built needs none
+    TRY(run.step(Stage::run, [&] { return check_parameters(run.spec(), made.model, made.source); }));
   }
   return prepare_from_source(run);
 }

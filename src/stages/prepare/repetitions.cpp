@@ -79,8 +79,9 @@ Result<std::vector<Value>> varied(const CallValue& given, const Value& settled, 
 } // namespace
 
 Result<ValuesByRepetition> inputs_by_repetition(const SequenceCall& call, const std::vector<Argument>& slots,
-                                                Store& store) {
-  const std::vector<Value> settled = TRY(settle_values(store, values_of(call.inputs), declared_types(slots)));
+                                                std::uint64_t first_seed, Store& store) {
+  const std::vector<Value> settled =
+    TRY(settle_values(store, values_of(call.inputs), declared_types(slots), first_seed));
   ValuesByRepetition inputs;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     inputs.push_back(

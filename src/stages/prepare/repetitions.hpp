@@ -3,7 +3,7 @@
 // The settled values of a call in a sequence, for each of its repetitions.
 
 #include "cache/store.hpp"
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "plan/sequence.hpp"
 
 namespace paceline {
@@ -12,7 +12,7 @@ using ValuesByRepetition = std::vector<std::vector<Value>>; // by position, and 
 
 // An input that stays the same has only one value, and a buffer none that means anything.
 Result<ValuesByRepetition> inputs_by_repetition(const SequenceCall& call, const std::vector<Argument>& slots,
-                                                Store& store);
+                                                std::uint64_t first_seed, Store& store);
 // `ignored` wherever nothing is expected.
 Result<ValuesByRepetition> expected_by_repetition(const SequenceCall& call, std::size_t result_count,
                                                   Store& store);

@@ -42,6 +42,9 @@ public:
       TRY(at(call.title, wire(call)));
     }
     TRY(return_buffers());
+    for (const ReadyCall& call : calls) {
+      return_arguments(call);
+    }
     return finish();
   }
 
@@ -69,6 +72,7 @@ private:
       }
     }
     m_first_values = m_buffers;
+    m_next_seed = given.size();
     return {};
   }
 
@@ -82,11 +86,9 @@ private:
         "it is asynchronous, or takes other values than tensors and numbers, so it cannot be part "
         "of a sequence");
     }
-    if (call.inputs.size() != ready.slots.size()) {
-      TRY(
-        check_inputs(m_run.spec().model, signature, std::vector<Value>(call.inputs.size()))); // it says which
-    }
-    const auto inputs = TRY(inputs_by_repetition(call, ready.slots, m_store));
+    TRY(check_input_count(m_run.spec().model, signature, call.inputs.size()));
+    const auto inputs = TRY(inputs_by_repetition(call, ready.slots, m_next_seed, m_store));
+    m_next_seed += call.inputs.size();
     std::vector<Value> first;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       std::vector<std::size_t>& arguments = ready.arguments.emplace_back();
@@ -156,8 +158,8 @@ private:
     }
     // Keeping every state of a large cache would take too much memory.
     if (buffer.empty() || expected.form != ValueForm::ignored) {
-      const std::string which = planned.repeat > 1 ? fmt::format(", repetition {},", turn + 1) : "";
-      add_output(value, {fmt::format("result {} of {}{}", index + 1, call.title, which)}, expected);
+      const std::string which = planned.repeat > 1 ? fmt::format("repetition {} of ", turn + 1) : "";
+      add_output(value, {fmt::format("result {} of {}{}", index + 1, which, call.title)}, expected);
     }
   }
 
@@ -178,7 +180,7 @@ private:
         }
         continue;
       }
-      SequenceOutput output{title + " after the last call"};
+      SequenceOutput output{.title = title + " after the last call", .is_state = true};
       if (const auto first = m_first_values.find(buffer.name); first != m_first_values.end()) {
         output.initial = m_call.inputs[first->second];
       }
@@ -189,6 +191,19 @@ private:
       }
     }
     return {};
+  }
+
+  // A function may also change an input that is no buffer. Whatever the source says, both sides of a
+  // comparison must return the same.
+  void return_arguments(const ReadyCall& call) {
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      if (const std::vector<std::size_t>& own = call.arguments[i];
+          !own.empty() && is_tensor(m_call.inputs[own.back()])) {
+        add_output(own.back(),
+                   {fmt::format("argument {} of {}", i + 1, call.title), true, m_call.inputs[own.back()]},
+                   {ValueForm::ignored});
+      }
+    }
   }
 
   // Two modules with other names still make the same calls.
@@ -221,6 +236,7 @@ private:
   CaseRun& m_run;
   const Sequence& m_sequence;
   Store& m_store;
+  std::uint64_t m_next_seed = 0; // so that no two random values are the same
   Call m_call;
   Wiring m_wiring;
   std::map<std::string, std::size_t> m_first_values; // of the buffers that are given one

@@ -2,13 +2,14 @@
 
 #include "device/local.hpp"
 #include "device/machine.hpp"
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/interpreter.hpp"
-#include "stages/prepare/download.hpp"
-#include "stages/prepare/generate.hpp"
+#include "stages/prepare/fetch/download.hpp"
+#include "stages/prepare/fetch/fetch.hpp"
+#include "stages/prepare/fetch/generate.hpp"
+#include "stages/prepare/fetch/repository.hpp"
 #include "stages/prepare/import.hpp"
-#include "stages/prepare/repository.hpp"
 #include "stages/repro/stock_build.hpp"
 #include "stages/shared/products.hpp"
 #include "stages/shared/values.hpp"
@@ -26,13 +27,14 @@ public:
     if (needs_listing(m_spec.model.source)) {
       TRY(fetch_from_repository(store));
     }
+    TRY(check_may_load(m_spec.model));
     TRY(fetch());
     TRY(compile(store));
     if (m_spec.model.sequence.empty()) {
       TRY(run(store));
     } else {
-      m_lines.emplace_back("# a module that makes its calls is written only once it is compiled: see the "
-                           "commands of a run, with --format commands");
+      m_lines.emplace_back(
+        "# a module that makes its calls is written only once it is compiled: see commands.txt of a run");
     }
     return std::move(m_lines);
   }
@@ -48,6 +50,7 @@ private:
     Progress silent;
     const HubModel found = TRY(find_in_repository(model, store, silent));
     model.source = found.source;
+    TRY(check_may_load(model));
     if (found.companions.empty()) {
       return {};
     }
@@ -115,13 +118,18 @@ private:
     Model& model = m_spec.model;
     const fs::path source = model.source;
     ImportRequest request{source, source.is_absolute() ? size_of(source) : 0, m_spec.flags.import};
-    if (const Frontend* const frontend = frontend_for(model.source);
-        frontend != nullptr && frontend->is_checkpoint) {
+    const Frontend* const frontend = frontend_for(model.source);
+    if (frontend != nullptr && frontend->is_checkpoint) {
       model.inputs = model.inputs.empty() ? TRY(read_checkpoint_inputs(source.parent_path())) : model.inputs;
       request.input_types = TRY(types_to_export_for(model.inputs, store));
     }
     if (model.sequence.empty()) {
       TRY(choose_call());
+    }
+    if (frontend != nullptr && frontend->wheels != WheelUse::none && !source.is_absolute()) {
+      m_lines.push_back(
+        fmt::format("# its size is not known yet: above {}, a run imports it with --externalize-params",
+                    format_size(k_most_inline_weights)));
     }
     const StockBuild build = stock_build(
       request, m_spec.flags.compile, is_imported_by_script(model.source) ? TRY(scripts_folder(store)) : "");

@@ -53,7 +53,8 @@ struct Module {
 
 struct SequenceOutput {
   std::string title;
-  std::optional<Value> initial; // of a buffer
+  bool is_state = false; // a buffer or an argument, and not a result
+  std::optional<Value> initial;
 };
 
 // Several calls, which a further module makes as one; see iree/call_driver.hpp.

@@ -128,7 +128,8 @@ Result<Value> settle_entry(Store& store, const Value& value, const ArchivedTenso
 } // namespace
 
 Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values,
-                                         const std::vector<std::optional<TensorType>>& declared) {
+                                         const std::vector<std::optional<TensorType>>& declared,
+                                         std::uint64_t first_seed) {
   std::vector<Value> settled;
   const auto declared_next = [&] {
     return settled.size() < declared.size() ? declared[settled.size()] : std::nullopt;
@@ -136,7 +137,7 @@ Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>&
   std::map<std::string, std::uint64_t> read_up_to; // by .npy file
   for (const Value& value : values) {
     if (value.form == ValueForm::random) {
-      const std::uint64_t seed = settled.size();
+      const std::uint64_t seed = first_seed + settled.size();
       settled.push_back(TRY(stored_value(store, {"random", value.body, std::to_string(seed)}, value.type,
                                          [&] { return random_tensor(value.type, value.body, seed); })));
       settled.back().storage = value.storage;

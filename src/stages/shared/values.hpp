@@ -10,7 +10,8 @@ namespace paceline {
 // in the store. A .npy value also gets its type. `declared` are the types that the function has at these
 // positions, for files that do not tell theirs.
 Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values,
-                                         const std::vector<std::optional<TensorType>>& declared = {});
+                                         const std::vector<std::optional<TensorType>>& declared = {},
+                                         std::uint64_t first_seed = 0);
 
 // The same for expected values, which keep their slices.
 Result<std::vector<Value>> settle_expected(Store& store, const std::vector<Value>& values);

@@ -1,4 +1,4 @@
-#include "mlir/lines.hpp"
+#include "mlir/scan/lines.hpp"
 
 #include "base/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "mlir/declaration.hpp"
+#include "mlir/scan/declaration.hpp"
 
 #include "base/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "plan/toml.hpp"
+#include "plan/file/toml.hpp"
 
 #include <cmath>
 

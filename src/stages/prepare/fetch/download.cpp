@@ -1,4 +1,4 @@
-#include "stages/prepare/download.hpp"
+#include "stages/prepare/fetch/download.hpp"
 
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
@@ -33,7 +33,8 @@ Result<Command> curl_command(const std::string& address, const fs::path& file) {
   // and --disable keeps a .curlrc from changing that.
   std::string config = TRY(at(json_string(address), config_line("url", replace_all(address, " ", "%20"))));
   if (const auto token = hub_token(); token && address.starts_with(hub_endpoint() + "/")) {
-    config += TRY(at("HF_TOKEN", config_line("header", "Authorization: Bearer " + *token)));
+    config +=
+      TRY(at("HF_TOKEN, or the stored token", config_line("header", "Authorization: Bearer " + *token)));
   }
   return Command{
     .argv = {"curl",
@@ -153,7 +154,7 @@ std::string location_beside(std::string_view url, std::string_view name) {
 
 std::optional<Duration> wait_asked_in(std::string_view headers) {
   std::optional<Duration> wait;
-  const std::string response = to_lower(last_response(headers));
+  const std::string response = replace_all(to_lower(last_response(headers)), " ", "");
   for (const std::string_view line : split_lines(response)) {
     const auto [name, value] = split_once(line, ":").value_or(std::pair("", ""));
     std::string_view seconds = name == "retry-after" ? value : "";
@@ -162,7 +163,7 @@ std::optional<Duration> wait_asked_in(std::string_view headers) {
         name == "ratelimit" && reset && contains(value, ";r=0")) {
       seconds = reset->second.substr(0, reset->second.find_first_of(";,"));
     }
-    if (const auto number = parse_number<std::uint32_t>(trim(seconds))) {
+    if (const auto number = parse_number<std::uint32_t>(seconds)) {
       wait = std::max<Duration>(wait.value_or(0s), std::chrono::seconds(*number));
     }
   }

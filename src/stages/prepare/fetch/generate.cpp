@@ -1,9 +1,9 @@
-#include "stages/prepare/generate.hpp"
+#include "stages/prepare/fetch/generate.hpp"
 
 #include "base/hash.hpp"
 #include "base/process/host.hpp"
 #include "diagnose/diagnose.hpp"
-#include "stages/prepare/download.hpp"
+#include "stages/prepare/fetch/download.hpp"
 #include "stages/shared/python.hpp"
 
 namespace paceline {

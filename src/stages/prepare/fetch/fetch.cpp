@@ -1,12 +1,12 @@
-#include "stages/prepare/fetch.hpp"
+#include "stages/prepare/fetch/fetch.hpp"
 
 #include "base/hash.hpp"
 #include "record/bundle.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
-#include "stages/prepare/download.hpp"
-#include "stages/prepare/generate.hpp"
-#include "stages/prepare/repository.hpp"
+#include "stages/prepare/fetch/download.hpp"
+#include "stages/prepare/fetch/generate.hpp"
+#include "stages/prepare/fetch/repository.hpp"
 
 namespace paceline {
 namespace {
@@ -101,15 +101,6 @@ Result<fs::path> whole_checkpoint(const std::string& location, const fs::path& w
   return TRY(gathered(files, Gathering::links, env.cache)) / own_name;
 }
 
-Result<> check_may_load(const Model& model) {
-  const Frontend* const frontend = frontend_for(model.source);
-  if (frontend != nullptr && frontend->is_pickle && is_url(model.source) && !model.allows_pickle) {
-    return bad_input("{} is in a format that can run code when it is loaded; if you trust it, add {}",
-                     model.source, model.place.empty() ? "--allow-pickle" : "allow_pickle = true");
-  }
-  return {};
-}
-
 Result<> choose_checkpoint_inputs(const Model& model, LocalModel& local, Progress& progress) {
   if (!local.sequence.empty()) {
     return bad_input("a checkpoint is exported for one call; for `calls`, export it yourself");
@@ -123,6 +114,15 @@ Result<> choose_checkpoint_inputs(const Model& model, LocalModel& local, Progres
 }
 
 } // namespace
+
+Result<> check_may_load(const Model& model) {
+  const Frontend* const frontend = frontend_for(model.source);
+  if (frontend != nullptr && frontend->is_pickle && is_url(model.source) && !model.allows_pickle) {
+    return bad_input("{} is in a format that can run code when it is loaded; if you trust it, add {}",
+                     model.source, model.place.empty() ? "--allow-pickle" : "allow_pickle = true");
+  }
+  return {};
+}
 
 Result<LocalModel> fetch(const Model& planned, Env& env) {
   const fs::path generated = planned.generator ? TRY(generate(*planned.generator, planned, env)) : fs::path();

@@ -5,6 +5,9 @@
 
 namespace paceline {
 
+// Refuses a download that can run code when it is loaded, unless the model allows that.
+Result<> check_may_load(const Model& model);
+
 // Downloads and generates what the model names.
 Result<LocalModel> fetch(const Model& planned, Env& env);
 

@@ -1,4 +1,4 @@
-#include "mlir/traits.hpp"
+#include "mlir/scan/traits.hpp"
 
 #include "base/text.hpp"
 

@@ -1,10 +1,10 @@
-#include "stages/prepare/repository.hpp"
+#include "stages/prepare/fetch/repository.hpp"
 
 #include "base/json/json5.hpp"
 #include "plan/hub.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
-#include "stages/prepare/download.hpp"
+#include "stages/prepare/fetch/download.hpp"
 
 namespace paceline {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "plan/file/toml.hpp"
 #include "plan/sequence.hpp"
-#include "plan/toml.hpp"
 
 namespace paceline {
 

@@ -1,4 +1,4 @@
-#include "plan/sequence_table.hpp"
+#include "plan/file/sequence_table.hpp"
 
 #include "plan/model_settings.hpp"
 #include "plan/suite.hpp"

@@ -1,11 +1,11 @@
-#include "plan/suite_file.hpp"
+#include "plan/file/suite_file.hpp"
 
 #include "device/machine.hpp"
 #include "device/remote.hpp"
 #include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
+#include "plan/file/sequence_table.hpp"
 #include "plan/model_settings.hpp"
-#include "plan/sequence_table.hpp"
 #include "plan/sweep.hpp"
 
 #include <sched.h>
@@ -34,10 +34,12 @@ using NamesReader = std::function<Result<Strings>(const TomlValue&)>;
 NamesReader names_among(std::string_view noun, const Strings& known) {
   std::map<std::string, Strings> meanings;
   for (const std::string& name : known) {
-    meanings[name].push_back(name);
     if (const auto point = parse_sweep_point(name)) {
       meanings[point->family].push_back(name);
     }
+  }
+  for (const std::string& name : known) {
+    meanings.try_emplace(name, Strings{name}); // a sweep of `local` hides the built-in device
   }
   return
     [meanings, read_name = name_among(noun, with_families(known))](const TomlValue& list) -> Result<Strings> {
