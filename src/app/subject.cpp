@@ -61,7 +61,9 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
       "--function, --input, --expected and --parameters are for one model; choose it with --model");
   }
   if (!settings.reference.target.empty()) {
-    TRY(at("--reference", check_known("target", settings.reference.target, names_in(all_targets(suite)))));
+    Strings known = names_in(all_targets(suite));
+    append(known, reference_runtimes());
+    TRY(at("--reference", check_known("target or runtime", settings.reference.target, known)));
   }
   for (Model& model : suite.models) {
     const bool is_for_one_call = !settings.function.empty() || !settings.inputs.empty() ||

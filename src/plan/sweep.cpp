@@ -14,13 +14,13 @@ bool is_variable_name(std::string_view name) {
          std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
-// True if anything held the mark.
+// True if anything that changes the work held the mark.
 bool fill_in(TomlValue& value, const std::string& mark, std::uint64_t number) {
   bool is_used = false;
   if (const std::string text = value.scalar.text(); contains(text, mark)) {
     const bool wants_number = text == mark && (value.key == "repeat" || value.key == "step");
     value.scalar = wants_number ? Json(number) : Json(replace_all(text, mark, std::to_string(number)));
-    is_used = true;
+    is_used = value.key != "items";
   }
   for (TomlValue& child : value.children) {
     is_used = fill_in(child, mark, number) || is_used;
@@ -44,7 +44,8 @@ Result<> give_cores(TomlValue& device, const TomlValue& sweep, std::uint64_t cou
     cores.children = listed->items();
   }
   if (count == 0 || count > (listed != nullptr ? cores.children.size() : k_most_cores)) {
-    return sweep.error(fmt::format("the device cannot have {} of its `cores`", count));
+    return sweep.error(
+      fmt::format("the device cannot have {} of its `cores`; these are counts, from 1", count));
   }
   for (std::uint64_t core = cores.children.size(); core < count; ++core) {
     cores.children.push_back({.key = cores.key, .place = cores.place, .scalar = core});
@@ -82,7 +83,8 @@ Result<std::vector<TomlValue>> points_of(TomlValue table, const TomlValue& list,
       TRY(give_cores(point, list, number));
     } else if (!is_used) {
       return list.error(
-        fmt::format("nothing in {} holds {}, so all its points would be the same", table.key, mark));
+        fmt::format("nothing in {} holds {}, so all its points would do the same; {}", table.key, mark,
+                    is_device ? "for counts of cores, call it `cores`" : "put it into `inputs`"));
     }
   }
   return points;

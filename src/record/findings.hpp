@@ -121,7 +121,8 @@ struct LimitResult {
 // What was run. Two results are comparable when these agree.
 struct Setup {
   std::string function;
-  Strings inputs; // as the user would write them
+  bool is_sequence = false; // then `function` describes its calls
+  Strings inputs;           // as the user would write them
   std::string driver;
   Strings flags;
   Strings run_flags;

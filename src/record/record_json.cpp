@@ -175,6 +175,7 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("inputs_sha256", setup.inputs_sha256);
   field("runtime_sha256", setup.runtime_sha256);
   field("compiler_sha256", setup.compiler_sha256);
+  field("is_sequence", setup.is_sequence);
   field("origin", setup.origin);
   field("packages", setup.packages);
   field("import_notes", setup.import_notes);

@@ -65,6 +65,11 @@ save("unused", lambda a, b, c: {"y": a - c, "x": a * c}, "4", "2", "4")
 save("platforms", lambda a, b: jnp.tanh(b), "2", "4", platforms=["cuda", "cpu"])
 save("gpu", jnp.tanh, "4", platforms=["cuda"])
 save("symbolic", lambda a: a.sum(1), "batch, 4")
+key = jax.export.export(jax.jit(lambda key: jax.random.normal(key, (4,))))(jax.random.key(0))
+open("key.jaxexport", "wb").write(key.serialize())
+whole = jax.NamedSharding(jax.make_mesh((1,), ("x",)), jax.P("x"))
+placed = jax.export.export(jax.jit(jnp.tanh, in_shardings=whole, out_shardings=whole))(jnp.ones(4))
+open("placed.jaxexport", "wb").write(placed.serialize())
 save("narrow", lambda a: a.astype("bfloat16") * 2, "4")
 """
 
@@ -106,14 +111,14 @@ def test_a_truncated_file_or_an_unknown_operator_costs_one_case(paceline, data):
 def test_what_jax_does_to_arguments_is_undone_for_its_reference(paceline, data):
     paceline("build", data / "frameworks/jax/block.jaxexport", "--out=bundle")
     python_with(paceline, "jax", EXPORT_JAX)
-    names = ["unused", "platforms", "gpu", "narrow", "symbolic"]
+    names = ["unused", "platforms", "gpu", "narrow", "key", "placed", "symbolic"]
     suite = "\n".join(
         f"[models.{name}]\nsource = '{name}.jaxexport'\nreference.runtime = 'jax'" for name in names
     )
     paceline.write("paceline.toml", suite + "\ninputs = ['3x4xf32=random']")
     run = paceline.run("--trace=off", "--fail-on=unchecked")
     assert (run.code, len(run.cases)) == (0, len(names))
-    assert "unused arguments (2)" in run.cases["unused/cpu/local"]["setup"]["import_notes"][0]
+    assert "flattened argument 2" in run.cases["unused/cpu/local"]["setup"]["import_notes"][0]
     refused = paceline.run("symbolic.jaxexport")
     assert (refused.code, refused.case["compile"]) == (2, None)
 

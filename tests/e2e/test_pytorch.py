@@ -75,9 +75,10 @@ def in_place(self, x):
     y[1:].add_(1)
     return y
 save("in_place", in_place, x)
-save("nested", lambda self, pair, count, *, scale: {"a": pair[0] * count, "b": pair[1] * scale}, (x, x + 1), 3, scale=x + 2)
+save("nested", lambda self, pair, count, *, scale: {"a": pair[0] * count, "b": pair[1] * scale, "c": None}, (x, x + 1), 3, scale=x + 2)
 save("narrow", lambda self, x: x + x, x.bfloat16())
 save("counter", lambda self, x: self.total.add_(x) * 1, x, buffers={"total": torch.ones(4)})
+save("training", lambda self, x: torch.nn.functional.dropout(x), x)
 save("eigenvalues", lambda self, x: torch.linalg.eigvalsh(x), torch.eye(3))
 
 torch.manual_seed(0)
@@ -95,6 +96,11 @@ def test_programs_and_checkpoints_as_people_write_them(paceline):
     sources["sharded"] = min(paceline.folder.glob("sharded/*.safetensors"))
     write_suite(paceline, sources, "reference.runtime = 'pytorch'")
     assert_all_match(paceline.run())
+
+    assert (
+        "export it after model.eval()"
+        in paceline.run("training.pt2", "--reference=pytorch").failure["message"]
+    )
 
     calls = "calls = [{ function = 'main', repeat = 3, inputs = ['4xf32=2'], expected = [{ each = '@sums.npy' }] }]"
     python_with(

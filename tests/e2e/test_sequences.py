@@ -96,6 +96,18 @@ def test_an_input_that_is_changed_in_place_is_compared_even_if_it_is_no_buffer(p
     assert "argument 3 of call 1 (append) differs from base" in run.failure["message"]
 
 
+def test_a_module_that_writes_into_an_argument_unasked_is_pointed_out(paceline, source):
+    """IREE 3.14.0 scatters into the tensor that `append_copy` is given."""
+    paceline.write(
+        "model.mlir", source[: source.index("func.func")] + source[source.index("func.func @append_copy") :]
+    )
+    suite = "[models.m]\nsource = 'model.mlir'\n[[models.m.calls]]\nfunction = 'append_copy'\n"
+    for row, is_changed in [(3, True), (1, False)]:
+        paceline.write("paceline.toml", suite + f"inputs = ['1x2xf32={row}', '1xi64=0', '6x2xf32=1']")
+        warnings = " ".join(paceline.run("--trace=off").case["warnings"])
+        assert ("argument 3 of call 1 (append_copy) has been changed in place" in warnings) == is_changed
+
+
 def test_no_two_random_values_of_a_sequence_are_the_same(paceline):
     call = "{ function = 'add', inputs = ['4xf32=random', '$b'] }"
     paceline.write(

@@ -17,7 +17,18 @@ HERE = Path(__file__).resolve().parent
 TESTS = HERE.parent
 PROGRAM = Path(os.environ.get("PACELINE_UNDER_TEST", TESTS.parent / "build/paceline")).resolve()
 
-RECORDS = ["run", "compare", "bisect", "test", "outcomes", "verdicts", "scan", "conformance", "causes"]
+RECORDS = [
+    "run",
+    "compare",
+    "bisect",
+    "test",
+    "outcomes",
+    "verdicts",
+    "scan",
+    "conformance",
+    "causes",
+    "sweep",
+]
 REPORT_FORMATS = ["text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"]
 
 

@@ -92,9 +92,9 @@ TEST(Sweep, EachPointHasItsNumberInItsNameAndItsSettings) {
 }
 
 TEST(Sweep, MistakesGiveLineAndCure) {
-  EXPECT_TRUE(says(complaint("sweep.n = [1, 2]"), "s.toml:3: n: nothing in m holds {n}"));
+  EXPECT_TRUE(says(complaint("sweep.n = [1, 2]\nitems = '{n} rows'"), "s.toml:3: n: nothing in m holds {n}"));
   EXPECT_TRUE(says(complaint("sweep = [1, 2]"), "as in sweep = { batch = [1, 8, 64] }"));
-  EXPECT_TRUE(says(complaint("sweep.n = [1, 1]\nitems = '{n} rows'"), "m@n=1: is there twice"));
+  EXPECT_TRUE(says(complaint("sweep.n = [1, 1]\nfunction = 'f{n}'"), "m@n=1: is there twice"));
   EXPECT_TRUE(says(complaint("sweep.n = ['1']\nitems = '{n} rows'"), "must be a whole number"));
   EXPECT_TRUE(says(complaint("[devices.d]\ncores = [0]\nsweep.cores = [2]"), "cannot have 2 of its `cores`"));
 }
@@ -105,7 +105,9 @@ TEST(Sequence, MistakesGiveLineAndCure) {
   };
   EXPECT_EQ(about_call("inputs = ['$cache']"), "(no error)");
   EXPECT_TRUE(says(about_call("inputs = ['$cahce']"), "s.toml:6: inputs: 'cahce' is neither in `buffers`"));
-  EXPECT_TRUE(says(about_call(""), "s.toml:3: cache: no call takes this buffer"));
+  EXPECT_TRUE(says(about_call(""), "s.toml:3: cache: no call takes the buffer $cache"));
+  EXPECT_TRUE(says(about_call("inputs = ['$cache']\nresults = ['$cach']"), "$cach; did you mean 'cache'?"));
+  EXPECT_TRUE(says(about_call("inputs = ['cache']"), "write $cache"));
   EXPECT_TRUE(says(about_call("repeat = 0"), "must be 1 or more"));
   EXPECT_TRUE(says(about_call("repeat = 1001"), "more than 1000 calls"));
   EXPECT_TRUE(says(about_call("inputs = [{ step = 1 }]"), "write either"));

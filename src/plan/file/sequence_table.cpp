@@ -30,10 +30,11 @@ public:
       std::ranges::find(m_sequence.buffers, entry.key, &Buffer::name)->expected =
         TRY(read_value(entry, parse_expected));
     }
-    for (const TomlValue& entry : TRY(entries_of(model, "buffers"))) {
-      if (!has(m_used, entry.key)) {
-        return entry.error(
-          fmt::format("no call takes this buffer; add \"${}\" to the inputs of one", entry.key));
+    for (std::size_t i = 0; i < m_sequence.buffers.size(); ++i) {
+      if (const Buffer& buffer = m_sequence.buffers[i];
+          !has(m_used, buffer.name) && (buffer.initial || !buffer.expected)) {
+        return m_declarations[i].error(fmt::format("no call takes the buffer ${}{}", printable(buffer.name),
+                                                   suggest(buffer.name, m_used)));
       }
     }
     return std::move(m_sequence);
@@ -55,6 +56,7 @@ private:
       return where.error(fmt::format("the limit is {} buffers", k_most_buffers));
     }
     m_sequence.buffers.push_back(std::move(buffer));
+    m_declarations.push_back(where);
     return {};
   }
 
@@ -87,11 +89,16 @@ private:
   Result<CallValue> read_input(const TomlValue& item) {
     if (item.type != TomlValue::Type::table) {
       const std::string text = TRY(item.text());
+      if (has(names_in(m_sequence.buffers), text)) {
+        return item.error(fmt::format("a buffer needs a $ in front; write ${}", text));
+      }
       if (!text.starts_with('$')) {
         return CallValue{.value = TRY(read_value(item, parse_input))};
       }
       TRY(check_buffer(item, text.substr(1)));
-      m_used.push_back(text.substr(1));
+      if (!has(m_used, text.substr(1))) {
+        m_used.push_back(text.substr(1));
+      }
       return CallValue{.buffer = text.substr(1)};
     }
     TRY(item.expect_keys({"each", "from", "step"}));
@@ -146,6 +153,7 @@ private:
 
   fs::path m_base;
   Sequence m_sequence;
+  std::vector<TomlValue> m_declarations; // of each buffer
   Strings m_used;
 };
 

@@ -109,7 +109,8 @@ void add_faults(Document& document, const Record& record) {
   for (const CaseResult& result : record.cases) {
     const Fault* const fault = fault_of(result);
     if (fault == nullptr) {
-      has_unexplained = has_unexplained || (has_fault_to_locate(result) && !result.setup.flags.empty());
+      has_unexplained = has_unexplained || (has_fault_to_locate(result) && !result.setup.flags.empty() &&
+                                            !result.setup.is_sequence);
       continue;
     }
     document.emplace_back(Heading{fmt::format("{}: {}", result.id, verdict_of(*fault))});

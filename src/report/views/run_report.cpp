@@ -69,7 +69,7 @@ std::string ratio_to_yardstick(const CaseResult& result) {
     return {};
   }
   const double ratio = result.latency->median / result.yardstick->median;
-  return fmt::format("{:.{}f}x", ratio, ratio < 9.95 ? 2 : 0);
+  return ratio < 0.1 ? fmt::format("{:.2g}x", ratio) : fmt::format("{:.{}f}x", ratio, ratio < 9.95 ? 2 : 0);
 }
 
 std::vector<Span> case_row(const CaseResult& result) {
@@ -106,7 +106,7 @@ Report run_report(const Record& record) {
                {"result"},
                {"output"},
                {"latency", right},
-               {"95% interval"},
+               {"95% interval", left, true},
                {"rate", right},
                {"kernel time", right},
                {"limits"},

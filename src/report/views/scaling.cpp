@@ -31,6 +31,7 @@ std::vector<Series> series_in(const Record& record) {
       }
     }
   }
+  std::ranges::stable_sort(all, {}, &Series::variable);
   return all;
 }
 
@@ -54,11 +55,11 @@ Table table_of(const Series& series, const Plot& plot) {
   using enum Align;
   Table table{{{series.variable, right},
                {"latency", right},
+               {""},
                {"95% interval", left, true},
                {series.is_over_cores ? "speed-up" : "vs first", right},
                {"efficiency", right},
-               {"rate", right},
-               {""}}};
+               {"rate", right}}};
   const Plot::Point& first = plot.points.front();
   const Nanoseconds longest = std::ranges::max(plot.points, {}, &Plot::Point::time).time;
   for (const auto& [value, result] : series.points) {
@@ -72,11 +73,11 @@ Table table_of(const Series& series, const Plot& plot) {
     const double growth = latency->median / first.time;
     const double more_cores = static_cast<double>(value) / static_cast<double>(first.x);
     row[1] = {format_duration(latency->median), Tone::strong};
-    row[2] = {describe_spread(*latency)};
-    row[3] = {fmt::format("{:.2f}x", series.is_over_cores ? 1 / growth : growth)};
-    row[4] = {series.is_over_cores ? fmt::format("{:.0f}%", 100 / growth / more_cores) : ""};
-    row[5] = {describe_rate(*result)};
-    row[6] = {share_bar(latency->median / longest), Tone::muted};
+    row[2] = {share_bar(latency->median / longest), Tone::muted};
+    row[3] = {describe_spread(*latency)};
+    row[4] = {fmt::format("{:.2f}x", series.is_over_cores ? 1 / growth : growth)};
+    row[5] = {series.is_over_cores ? fmt::format("{:.0f}%", 100 / growth / more_cores) : ""};
+    row[6] = {describe_rate(*result)};
   }
   return table;
 }

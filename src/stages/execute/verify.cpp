@@ -14,6 +14,32 @@ ModuleCall call_of_reference(const CaseRun& run, const ReferenceBuild& build, co
   return {build.device, {.run = run_flags_of_reference(run.spec(), build)}, module.file, run.prepared.call};
 }
 
+// IREE may update an argument in place although the source only computes a changed copy. The calls after it
+// then see other inputs than they were given, which explains a mismatch, and can hide a missing store.
+Result<Outputs> produce_watching_arguments(CaseRun& run, ModuleRunner& runner, std::vector<bool> wanted) {
+  const auto& sequence = run.prepared.call.sequence;
+  const Effects effects = sequence ? TRY(effects_of(run)) : Effects();
+  if (!sequence || effects.changes_arguments || effects.are_unknown) {
+    return produce_outputs(runner, wanted);
+  }
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    wanted[i] = wanted[i] || sequence->outputs[i].is_argument;
+  }
+  Outputs outputs = TRY(produce_outputs(runner, wanted));
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const auto& [title, is_state, initial, is_argument] = sequence->outputs[i];
+    if (const std::optional<Tensor>& last = outputs[i];
+        is_argument && initial && last &&
+        last->bytes != TRY(load_value(*initial, last->type.element)).bytes) {
+      run.log.warn(
+        fmt::format("{} has been changed in place, although the source does not seem to ask for that; "
+                    "later calls saw the changed values",
+                    title));
+    }
+  }
+  return outputs;
+}
+
 Result<Outputs> verify_against_target(CaseRun& run, ModuleRunner& runner, const ModuleCall& reference) {
   const Witness witness{
     .rule = output_rule_of(run, fmt::format("the target {}", run.spec().model.reference.target)),
@@ -21,7 +47,7 @@ Result<Outputs> verify_against_target(CaseRun& run, ModuleRunner& runner, const 
       return run_probe(run, reference, probe, wanted);
     }};
   const std::vector all(run.prepared.call.result_count, true);
-  Outputs actual = TRY(run.step(Stage::run, [&] { return produce_outputs(runner, all); }));
+  Outputs actual = TRY(run.step(Stage::run, [&] { return produce_watching_arguments(run, runner, all); }));
   const Outputs expected = TRY(run.step(Stage::verify, [&] {
     return at(witness.rule.reference, witness.outputs_for({reference.call.inputs}, all));
   }));
@@ -67,7 +93,7 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
     // A base or a head is held to all that a sequence gives.
     wanted[i] = expected.values[i].form != ValueForm::ignored || (run.prepared.call.sequence && wanted[i]);
   }
-  Outputs actual = TRY(run.step(Stage::run, [&] { return produce_outputs(runner, wanted); }));
+  Outputs actual = TRY(run.step(Stage::run, [&] { return produce_watching_arguments(run, runner, wanted); }));
   const OutputRule rule =
     output_rule_of(run, expected.origin,
                    run.spec().model.reference.runtime.empty() ? Authority::stated : Authority::computed);

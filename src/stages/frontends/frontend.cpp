@@ -175,8 +175,7 @@ Result<> check_reads(const Reference& reference, std::string_view source) {
 std::span<const Marker> script_markers() {
   static constexpr auto k_markers = std::to_array<Marker>({
     {"the model cannot be used: ", ErrorKind::bad_input, ""},
-    {"there is no import for the operator ", ErrorKind::error,
-     "replace it in the model, or try another release of IREE"},
+    {"there is no import for the operator ", ErrorKind::error, "replace it in the model"},
     {"No module named ", ErrorKind::bad_input,
      "install its package in the environment that --python or `python` names, or name none"},
     {"error: unrecognized arguments", ErrorKind::bad_input, "correct `import_flags`"},

@@ -183,6 +183,7 @@ private:
       SequenceOutput output{.title = title + " after the last call", .is_state = true};
       if (const auto first = m_first_values.find(buffer.name); first != m_first_values.end()) {
         output.initial = m_call.inputs[first->second];
+        output.is_argument = first->second == value->second;
       }
       const Value expected = buffer.expected.value_or(Value{ValueForm::ignored});
       add_output(value->second, output, TRY(at(title, settle_expected(m_store, {expected}))).front());
@@ -199,9 +200,10 @@ private:
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       if (const std::vector<std::size_t>& own = call.arguments[i];
           !own.empty() && is_tensor(m_call.inputs[own.back()])) {
-        add_output(own.back(),
-                   {fmt::format("argument {} of {}", i + 1, call.title), true, m_call.inputs[own.back()]},
-                   {ValueForm::ignored});
+        add_output(
+          own.back(),
+          {fmt::format("argument {} of {}", i + 1, call.title), true, m_call.inputs[own.back()], true},
+          {ValueForm::ignored});
       }
     }
   }

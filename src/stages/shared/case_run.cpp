@@ -106,6 +106,7 @@ std::optional<Compilation> CaseRun::compilation() const {
 Setup CaseRun::setup() const {
   const Flags& flags = spec().flags;
   Setup setup{.function = prepared.call.function,
+              .is_sequence = prepared.call.sequence != nullptr,
               .driver = spec().device.driver,
               .run_flags = merge_flags(flags.run, flags.benchmark).words(),
               .import_flags = flags.import,

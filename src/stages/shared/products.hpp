@@ -55,6 +55,7 @@ struct SequenceOutput {
   std::string title;
   bool is_state = false; // a buffer or an argument, and not a result
   std::optional<Value> initial;
+  bool is_argument = false; // the very tensor that `initial` was given as
 };
 
 // Several calls, which a further module makes as one; see iree/call_driver.hpp.

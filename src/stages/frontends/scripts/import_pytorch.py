@@ -57,7 +57,7 @@ def decomposed(program: Any, table: dict[Any, Any]) -> Any:
         program = program.run_decompositions(table)  # even an empty table does away with in-place operators
         further = {one: every[one] for one in unknown_operators(program) if one in every and one not in table}
         if not further:
-            return without_assertions(program)
+            return without_nones(without_assertions(program))
         table = table | further
 
 
@@ -65,6 +65,13 @@ def without_assertions(program: Any) -> Any:
     for node in list(program.graph.nodes):
         if str(node.target).startswith("aten._assert") and not node.users:
             program.graph.erase_node(node)
+    return program
+
+
+def without_nones(program: Any) -> Any:
+    """Attention, for one, returns None for weights that were not asked for. The importer goes by this list."""
+    specs = program.graph_signature.output_specs
+    specs[:] = [spec for spec in specs if getattr(spec.arg, "value", True) is not None]
     return program
 
 

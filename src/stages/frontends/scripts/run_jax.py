@@ -54,7 +54,11 @@ def all_arguments(exported: Any) -> list[Any]:
     arguments = []
     for index, aval in enumerate(exported.in_avals):
         shape = [size if isinstance(size, int) else sizes.get(str(size), 1) for size in aval.shape]
-        arguments.append(jax.device_put(given.get(index, numpy.zeros(shape)).astype(aval.dtype)))
+        if jax.dtypes.issubdtype(aval.dtype, jax.dtypes.prng_key):  # the module takes the key's integers
+            bits = given.get(index, numpy.zeros([*shape, 2])).astype("uint32")
+            arguments.append(jax.random.wrap_key_data(bits))
+        else:
+            arguments.append(jax.device_put(given.get(index, numpy.zeros(shape)).astype(aval.dtype)))
     return arguments
 
 

@@ -64,7 +64,13 @@ def main(model: str, task: str, threads: str = "0") -> None:
             torch.set_num_threads(int(threads))
             protocol.save_time(torch.__version__, lambda: module(*arguments, **keywords))
             return
-        outputs = [torch.as_tensor(leaf) for leaf in pytree.tree_leaves(module(*arguments, **keywords))]
+        chance = torch.get_rng_state()
+        leaves = pytree.tree_leaves(module(*arguments, **keywords))
+    if not torch.equal(chance, torch.get_rng_state()):
+        protocol.refuse(
+            "it draws random numbers, so no other runtime can match it; export it after model.eval()"
+        )
+    outputs = [torch.as_tensor(leaf) for leaf in leaves if leaf is not None]
     protocol.save_outputs(
         (one.float() if one.is_floating_point() and one.itemsize < 4 else one).detach() for one in outputs
     )
