@@ -199,7 +199,7 @@ std::string did_you_mean(std::string_view name) {
 }
 
 std::string suggest(std::string_view name, const Strings& known) {
-  constexpr std::size_t k_most_listed = 20;
+  constexpr std::size_t k_most_listed = 25;
   if (const auto near = nearest_name(name, known)) {
     return did_you_mean(*near);
   }

@@ -159,6 +159,7 @@ def test_our_suites_fit_the_schema_and_the_program(paceline, path):
     [
         (None, ""),
         ("model", "models.n."),
+        ("call", "[models.n]\nsource = 'add.mlir'\n[[models.n.calls]]\n"),
         ("generate", "models.n.generate."),
         ("reference", "models.m.reference."),
         ("tolerance", "models.m.tolerance."),

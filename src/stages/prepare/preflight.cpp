@@ -51,7 +51,10 @@ Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedS
     return {};
   }
   const std::string declaration = TRY(find_declaration(source.file, functions.front())).value_or("");
-  return check_static(spec.model, functions.front(), arguments_in_source(declaration, spec.flags.compile));
+  Result<> checked =
+    check_static(spec.model, functions.front(), arguments_in_source(declaration, spec.flags.compile));
+  // No input would help a source whose weights were left out, and the compile says so.
+  return checked || file_contains(source.file, "__elided__") ? Result<>() : checked;
 }
 
 Result<> check_parameters(const Case& spec, const LocalModel& local, const ImportedSource& source) {

@@ -1,6 +1,7 @@
 #include "stages/prepare/fetch/fetch.hpp"
 
 #include "base/hash.hpp"
+#include "plan/hub.hpp"
 #include "record/bundle.hpp"
 #include "stages/frontends/checkpoint.hpp"
 #include "stages/frontends/frontend.hpp"
