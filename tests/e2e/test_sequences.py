@@ -85,6 +85,7 @@ def test_a_comparison_holds_head_to_all_that_base_gives_whatever_is_expected(pac
     assert paceline.run("head.toml").code == 0
     run = paceline("compare", "paceline.toml", "head.toml", "--budget=1ms")
     assert (run.code, run.case["verification"]["status"]) == (1, "mismatch")
+    assert "nothing is expected" not in run.out
 
 
 def test_an_input_that_is_changed_in_place_is_compared_even_if_it_is_no_buffer(paceline, source):

@@ -200,6 +200,9 @@ Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other
   if (!verdict || (effects.any() && !run.checked.unchecked_effects.value_or(Effects()).any())) {
     other.checked.unchecked_effects = Effects();
   }
+  if (other.prepared.call.sequence && other.checked.verification.status == VerificationStatus::match) {
+    other.checked.verification.reason.reset(); // what it expects nothing of has now been compared
+  }
   return verdict;
 }
 
