@@ -52,6 +52,21 @@ bool picks_call(const Model& settings) {
          !settings.parameters.empty();
 }
 
+void override_with(const Model& settings, Model& model) {
+  model.function = settings.function.empty() ? model.function : settings.function;
+  model.inputs = settings.inputs.empty() ? model.inputs : settings.inputs;
+  model.parameters = settings.parameters.empty() ? model.parameters : settings.parameters;
+  if (is_checked(settings)) {
+    model.expected = settings.expected;
+    model.sequence = without_expected(std::move(model.sequence));
+    model.reference = settings.reference;
+  }
+  model.tolerance = overridden(model.tolerance, settings.tolerance);
+  model.items = settings.items ? settings.items : model.items;
+  model.python = settings.python.empty() ? model.python : settings.python;
+  model.allows_pickle = model.allows_pickle || settings.allows_pickle;
+}
+
 Result<> apply_settings(const Model& settings, const Strings& selected, Suite& suite, Progress& progress) {
   const auto is_selected = [&](const Model& model) {
     return selected.empty() || is_named_by(selected, model.name);
@@ -74,22 +89,11 @@ Result<> apply_settings(const Model& settings, const Strings& selected, Suite& s
         "call; change its calls in the suite",
         model.name);
     }
-    model.function = settings.function.empty() ? model.function : settings.function;
-    model.inputs = settings.inputs.empty() ? model.inputs : settings.inputs;
-    model.parameters = settings.parameters.empty() ? model.parameters : settings.parameters;
-    if (!settings.expected.empty() || settings.reference.is_set()) {
-      if (is_selected(model) && is_checked(model)) {
-        progress.note(
-          fmt::format("{}: the command line replaces what the suite expects of its outputs", model.name));
-      }
-      model.expected = settings.expected;
-      model.sequence = without_expected(std::move(model.sequence));
-      model.reference = settings.reference;
+    if (is_selected(model) && is_checked(settings) && is_checked(model)) {
+      progress.note(
+        fmt::format("{}: the command line replaces what the suite expects of its outputs", model.name));
     }
-    model.tolerance = overridden(model.tolerance, settings.tolerance);
-    model.items = settings.items ? settings.items : model.items;
-    model.python = settings.python.empty() ? model.python : settings.python;
-    model.allows_pickle = model.allows_pickle || settings.allows_pickle;
+    override_with(settings, model);
   }
   return {};
 }

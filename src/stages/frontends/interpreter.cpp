@@ -61,7 +61,7 @@ Result<Interpreter> cached_interpreter(const Packages& packages, const std::stri
 
 Result<fs::path> program_of(const std::string& own) {
   const fs::path path = contains(own, "/") ? fs::path(own) : find_on_path(own).value_or("");
-  const fs::path program = is_folder(path) ? path / "bin/python" : path;
+  fs::path program = is_folder(path) ? path / "bin/python" : path;
   if (!is_file(program)) {
     return bad_input("there is no Python at {}; name an interpreter, or the folder of a venv",
                      display_path(own));

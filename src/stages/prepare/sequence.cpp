@@ -57,6 +57,7 @@ private:
 
   Result<> add_buffers() {
     std::vector<Value> given;
+    given.reserve(m_sequence.buffers.size());
     for (const Buffer& buffer : m_sequence.buffers) {
       given.push_back(buffer.initial.value_or(Value{ValueForm::null}));
     }
