@@ -48,9 +48,11 @@ Result<Case> packed_case(CaseRun& run) {
   PackedFacts& facts = spec.packed.emplace(PackedFacts{.effects = TRY(effects_of(run)),
                                                        .inputs_are_made_up = made.call.inputs_are_made_up,
                                                        .takes_any_integers = TRY(takes_any_integers(run))});
-  auto driver = facts.effects.any() ? call_driver_of(run) : std::nullopt;
+  std::optional<fs::path> driver;
   if (made.call.sequence) {
     driver = made.call.sequence->driver;
+  } else if (facts.effects.any()) {
+    driver = call_driver_of(run);
   }
   if (driver) {
     facts.call_driver = driver->string();

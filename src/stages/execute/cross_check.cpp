@@ -146,8 +146,7 @@ private:
     std::vector<bool> arguments;
     arguments.reserve(m_best.files.size());
     for (const Value& input : m_best.files) {
-      const bool is_tensor = input.form == ValueForm::npy_first || (input.has_type() && !input.storage);
-      arguments.push_back(effects.changes_arguments && is_tensor);
+      arguments.push_back(effects.changes_arguments && is_tensor(input));
     }
     // One call comes first, because a wrong change can undo itself in two.
     if (effects.changes_arguments &&

@@ -11,10 +11,6 @@
 namespace paceline {
 namespace {
 
-bool is_tensor(const Value& settled) {
-  return !settled.type.element.name.empty() && !settled.storage;
-}
-
 // A call whose function is known, and whose inputs are made.
 struct ReadyCall {
   const SequenceCall* planned = nullptr;

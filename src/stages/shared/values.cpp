@@ -202,6 +202,10 @@ Result<std::vector<Value>> shorten_literals(Store& store, std::vector<Value> val
   return values;
 }
 
+bool is_tensor(const Value& settled) {
+  return !settled.type.element.name.empty() && !settled.storage;
+}
+
 Result<Tensor> load_value(const Value& value, const ElementType& scalar_type) {
   if (value.form == ValueForm::npy_first) {
     return read_npy(value.body);

@@ -22,6 +22,9 @@ Result<Value> settle_tensor(Store& store, const Tensor& tensor);
 // Settles only the literals that are too long for a command line.
 Result<std::vector<Value>> shorten_literals(Store& store, std::vector<Value> values);
 
+// Not a bare number, a bare buffer or (null).
+bool is_tensor(const Value& settled);
+
 // The tensor of a settled value. A bare number has no type of its own, and takes `scalar_type`.
 Result<Tensor> load_value(const Value& value, const ElementType& scalar_type);
 
