@@ -47,11 +47,13 @@ paceline_library(stages USES mlir record)
 paceline_embed(paceline_stages frontend_scripts stages/frontends/scripts/*.py)
 paceline_library(experiments USES stages)
 paceline_embed(paceline_experiments known_switches experiments/known_switches.txt)
+paceline_embed(paceline_experiments known_recipes experiments/tuning/recipes.txt)
 paceline_library(workflows USES experiments formats history)
 paceline_library(legacy USES stages)
 
 paceline_library(report USES history stages)
 paceline_embed(paceline_report report_style report/exports/report.css)
+paceline_embed(paceline_report report_script report/exports/report.js)
 paceline_embed(paceline_report site_files
   report/site/assets/* ${DYGRAPHS}/dygraph.min.js ${DYGRAPHS}/dygraph.min.css)
 

@@ -159,7 +159,8 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
                m_options.slurm_shards,
                m_options.sbatch_options};
   append(job.command, words_up_to(Scope::place, m_options.command_line));
-  if (m_record.command == RecordKind::run) { // its history may come from the suite
+  if (m_record.command == RecordKind::run ||
+      m_record.command == RecordKind::tune) { // its history may come from the suite
     job.command.emplace_back("--no-store");
   }
   if (m_record.command != RecordKind::test && !m_options.seed) {

@@ -117,11 +117,13 @@ std::string format_size(std::uint64_t bytes) {
   return format_quantity(static_cast<double>(bytes), k_units);
 }
 
-std::string format_rate(double per_second, std::string_view unit) {
+std::string format_count(double count) {
   static constexpr std::array<Unit, 5> k_units{{{"", 1}, {"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}}};
-  const std::string number =
-    per_second < 1 ? fmt::format("{:.3g}", per_second) : format_quantity(per_second, k_units);
-  return fmt::format("{} {}/s", replace_all(number, " ", ""), unit);
+  return count < 1 ? fmt::format("{:.3g}", count) : replace_all(format_quantity(count, k_units), " ", "");
+}
+
+std::string format_rate(double per_second, std::string_view unit) {
+  return fmt::format("{} {}/s", format_count(per_second), unit);
 }
 
 std::string format_percent(double fraction) {

@@ -37,6 +37,8 @@ Result<double> parse_fraction(std::string_view text);
 // Three significant digits: "1.23 ms", "45.6 MB".
 std::string format_duration(Nanoseconds duration);
 std::string format_size(std::uint64_t bytes);
+// "4.21k".
+std::string format_count(double count);
 // "4.21k tokens/s".
 std::string format_rate(double per_second, std::string_view unit);
 std::string format_percent(double fraction);

@@ -1,11 +1,11 @@
 #include "experiments/explain.hpp"
 
-#include "base/parallel.hpp"
 #include "experiments/fault/explain_fault.hpp"
 #include "experiments/variant.hpp"
 #include "record/outcome.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/kernel_benchmark.hpp"
+#include "stages/roofline/roofline.hpp"
 
 namespace paceline {
 namespace {
@@ -70,19 +70,10 @@ Explanation find_flags(Inquiry& inquiry, std::vector<Switch> switches) {
   const CaseRun& head = inquiry.head->run();
   const Flags& base_flags = inquiry.base->run().spec().flags;
   Progress& progress = head.env().progress;
-  std::map<std::string, Variant> variants; // of the latest batch
+  Variants variants(inquiry);
   const auto build = [&](const std::vector<Candidate>& batch) {
-    variants.clear();
-    for (const Candidate& candidate : batch) {
-      const Change change{candidate.description(), flags_with(candidate, base_flags, head.spec().flags),
-                          head.toolchain()};
-      variants.try_emplace(change.description, inquiry, change);
-    }
-    progress.working_on(batch.front().description());
-    std::vector<Built> built(batch.size());
-    parallel_for(batch.size(), batch.size(),
-                 [&](std::size_t index) { built[index] = variants.at(batch[index].description()).build(); });
-    return built;
+    variants.clear(); // only the latest batch is asked for
+    return variants.build(batch);
   };
   return search_flags({
     .differing = differing_flags(base_flags, head.spec().flags),
@@ -90,8 +81,8 @@ Explanation find_flags(Inquiry& inquiry, std::vector<Switch> switches) {
     .head = inquiry.built(head),
     .jobs = head.env().settings.jobs,
     .build = build,
-    .screen = [&](const Candidate& candidate) { return variants.at(candidate.description()).screen(); },
-    .confirm = [&](const Candidate& candidate) { return variants.at(candidate.description()).confirm(); },
+    .screen = [&](const Candidate& candidate) { return variants.of(candidate).screen(); },
+    .confirm = [&](const Candidate& candidate) { return variants.of(candidate).confirm(); },
     .is_out_of_time = [&] { return inquiry.is_out_of_time(); },
     .on_round = [&](std::string_view round, std::size_t candidates) { progress.begin(round, candidates); },
     .on_tried =
@@ -253,6 +244,25 @@ void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& sett
     explain_fault({run, nullptr, settings.extra_switches, passes ? passes : as_a_run, deadline}, result);
 }
 
+bool has_changed_kernels(const CaseResult& result) {
+  return result.base() != nullptr &&
+         std::ranges::any_of(result.compared().changes.kernels, &KernelChange::certain);
+}
+
+void add_layers_of_changes(const CaseRun& base, const CaseRun& head, CaseResult& result,
+                           const Deadline& deadline) {
+  if (!result.comparison || !has_changed_kernels(result)) {
+    return;
+  }
+  add_work(result, head, deadline);
+  const auto is_gone = [](const KernelChange& change) { return change.certain && change.head.empty(); };
+  if (std::ranges::any_of(result.comparison->changes.kernels, is_gone)) {
+    CaseResult of_base = *result.base();
+    add_work(of_base, base, deadline);
+    result.comparison->base = std::make_shared<const CaseResult>(std::move(of_base));
+  }
+}
+
 void explain(Contender& base, Contender& head, CaseResult& result, const ExplainSettings& settings) {
   if (!base.run().is_alive()) {
     explain_alone(head.run(), result, settings);
@@ -261,6 +271,7 @@ void explain(Contender& base, Contender& head, CaseResult& result, const Explain
   Inquiry inquiry{&base, &head, loss_in(result).value_or(Loss()), waking_time() + settings.budget};
   Progress& progress = head.run().env().progress;
   progress.begin("explaining " + result.id, 1);
+  add_layers_of_changes(base.run(), head.run(), result, inquiry.deadline);
   const Explanation cut_out = cut_out_cause(inquiry, result, settings);
   if (cut_out.fault && cut_out.fault->blame == Blame::source && settings.extra_switches.empty()) {
     result.explanation = cut_out;

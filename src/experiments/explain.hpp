@@ -24,4 +24,9 @@ bool needs_explaining(const CaseResult& result);
 void explain_alone(CaseRun& run, CaseResult& result, const ExplainSettings& settings,
                    const PassesWith& passes = {});
 
+// Gives the kernels of both sides their layers, if one of them has certainly changed.
+bool has_changed_kernels(const CaseResult& result);
+void add_layers_of_changes(const CaseRun& base, const CaseRun& head, CaseResult& result,
+                           const Deadline& deadline);
+
 } // namespace paceline

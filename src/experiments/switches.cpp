@@ -18,6 +18,8 @@ bool may_have(const SwitchSubject& subject, KernelKind kind) {
          });
 }
 
+} // namespace
+
 bool holds(std::string_view condition, const SwitchSubject& subject) {
   if (condition == "conv") {
     return may_have(subject, KernelKind::conv);
@@ -27,8 +29,6 @@ bool holds(std::string_view condition, const SwitchSubject& subject) {
   }
   return subject.driver.starts_with(condition);
 }
-
-} // namespace
 
 std::vector<Switch> switches_for(const SwitchSubject& subject) {
   std::vector<Switch> switches;

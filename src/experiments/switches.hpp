@@ -12,6 +12,7 @@ struct Switch {
   bool is_for_runtime = false;
   bool chooses_tiling = false;
   bool turns_off = false; // one optimization, which may be the one with a fault
+  std::string name;       // in the recipes of `tune`
 };
 
 // What decides whether a switch can matter.
@@ -21,6 +22,9 @@ struct SwitchSubject {
   bool is_compiled = false; // so only the runtime's flags can change
   bool runs = true;         // false if what went wrong happens in the compiler
 };
+
+// `condition` is "matmul", "conv" or the start of a driver's name.
+bool holds(std::string_view condition, const SwitchSubject& subject);
 
 std::vector<Switch> switches_for(const SwitchSubject& subject);
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
+#include "base/parallel.hpp"
 #include "stages/prepare/prepare.hpp"
 
 namespace paceline {
@@ -52,21 +53,25 @@ Variant::Variant(Inquiry& inquiry, const Change& change)
   : m_inquiry(inquiry), m_run(inquiry.head->run().env(), changed(inquiry, change)) {}
 
 // Head has been fetched and imported already.
-Built Variant::build() {
-  m_run.prepared.model = m_inquiry.head->run().prepared.model;
-  m_run.prepared.source = m_inquiry.head->run().prepared.source;
+Built Variant::build(const Deadline& deadline) {
+  const CaseRun& head = m_inquiry.head->run();
+  m_run.placement = head.placement;
+  m_run.prepared.model = head.prepared.model;
+  m_run.prepared.source = head.prepared.source;
+  m_run.set_deadline(deadline.value_or(m_inquiry.deadline));
   ignore_error(prepare_from_source(m_run));
+  m_run.set_deadline(m_inquiry.deadline);
   return m_inquiry.built(m_run);
 }
 
-std::optional<PairedTest> Variant::pairs_with_head(Metric metric,
-                                                   const std::function<bool(const PairedTest&)>& is_settled) {
-  if (!Contender::align(*m_inquiry.head, m_contender, metric)) {
+std::optional<PairedSampler> Variant::pairs_with(Contender& rival, Metric metric,
+                                                 const IsSettled& is_settled) {
+  if (!Contender::align(rival, m_contender, metric)) {
     return std::nullopt;
   }
   const Settings& settings = m_run.env().settings;
-  PairedSampler pairs(Contender::samplers(*m_inquiry.head, m_contender, metric),
-                      {settings.threshold, settings.margin}, settings.budget,
+  PairedSampler pairs(Contender::samplers(rival, m_contender, metric), {settings.threshold, settings.margin},
+                      settings.budget,
                       settings.seed + std::hash<std::string>()(m_run.label()) + m_samplings++);
   const auto must_stop = [&](const PairedTest& test) {
     if (is_settled(test)) {
@@ -80,11 +85,11 @@ std::optional<PairedTest> Variant::pairs_with_head(Metric metric,
     }
     return m_inquiry.is_out_of_time();
   };
-  return pairs.take_pairs_until(must_stop) ? std::optional(pairs.test()) : std::nullopt;
+  return pairs.take_pairs_until(must_stop) ? std::optional(pairs) : std::nullopt;
 }
 
-bool Variant::gives_bases_outputs() {
-  const bool works = m_contender.verify() && m_contender.check_against(*m_inquiry.base, "base");
+bool Variant::gives_bases_outputs(const std::string& base_name) {
+  const bool works = m_contender.verify() && m_contender.check_against(*m_inquiry.base, base_name);
   m_contender.drop_outputs();
   return works;
 }
@@ -105,8 +110,8 @@ Screening Variant::screen() {
       return (loss.ratio > k_plain_loss && test.pairs() >= 3) || test.shown_above(half) ||
              test.shown_below(half);
     };
-    if (const auto test = pairs_with_head(*loss.metric, is_settled)) {
-      screening.restored = loss.restored_by(test->ratio());
+    if (const auto pairs = pairs_with(*m_inquiry.head, *loss.metric, is_settled)) {
+      screening.restored = loss.restored_by(pairs->test().ratio());
     }
   }
   if (const CaseFailed* const failed = m_run.failed()) {
@@ -127,11 +132,26 @@ std::optional<Share> Variant::confirm() {
     }
     return Share{1, {1, 1}};
   }
-  const auto test = pairs_with_head(*loss.metric, [&](const PairedTest& so_far) {
+  const auto pairs = pairs_with(*m_inquiry.head, *loss.metric, [&](const PairedTest& so_far) {
     const std::optional<Share> share = share_in(so_far, loss);
     return share && share->is_precise();
   });
-  return test ? share_in(*test, loss) : std::nullopt;
+  return pairs ? share_in(pairs->test(), loss) : std::nullopt;
+}
+
+std::vector<Built> Variants::build(const std::vector<Candidate>& batch, const Deadline& deadline) {
+  const CaseRun& head = m_inquiry.head->run();
+  const Flags& base_flags = m_inquiry.base->run().spec().flags;
+  for (const Candidate& candidate : batch) {
+    const Change change{candidate.description(), flags_with(candidate, base_flags, head.spec().flags),
+                        head.toolchain()};
+    m_variants.try_emplace(change.description, m_inquiry, change);
+  }
+  head.env().progress.working_on(batch.front().description());
+  std::vector<Built> built(batch.size());
+  parallel_for(batch.size(), batch.size(),
+               [&](std::size_t index) { built[index] = of(batch[index]).build(deadline); });
+  return built;
 }
 
 } // namespace paceline

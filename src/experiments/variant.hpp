@@ -5,7 +5,8 @@
 
 namespace paceline {
 
-// Head with something changed, tried against head itself.
+// Head with something changed, tried against head itself. For `tune`, the case as given is both head and
+// base.
 
 // What there is to explain: a ratio of head to base in some metric, or else a failure of head.
 struct Loss {
@@ -40,8 +41,13 @@ class Variant {
 public:
   Variant(Inquiry& inquiry, const Change& change);
 
-  // It is safe to build several variants at once.
-  Built build();
+  // It is safe to build several variants at once. A compile may have to end before the inquiry does.
+  Built build(const Deadline& deadline = {});
+
+  // Whether it gives what the model must give, and also what base gives. Messages call that `base_name`.
+  bool gives_bases_outputs(const std::string& base_name = "base");
+  // Until `is_settled`, or until time runs out. Both must have been verified. Nothing if one of them fails.
+  std::optional<PairedSampler> pairs_with(Contender& rival, Metric metric, const IsSettled& is_settled);
 
   // Verifies it, and takes as few pairs as tell whether it restores half of the loss.
   Screening screen();
@@ -49,17 +55,29 @@ public:
   std::optional<Share> confirm();
 
   const CaseRun& run() const { return m_run; }
+  Contender& contender() { return m_contender; }
 
 private:
-  bool gives_bases_outputs();
-  // Until `is_settled`, or until time runs out. Nothing if a side fails.
-  std::optional<PairedTest> pairs_with_head(Metric metric,
-                                            const std::function<bool(const PairedTest&)>& is_settled);
-
   Inquiry& m_inquiry;
   CaseRun m_run;
   Contender m_contender{m_run};
   std::uint64_t m_samplings = 0;
+};
+
+// The candidates of a search for flags, each as a variant of head.
+class Variants {
+public:
+  explicit Variants(Inquiry& inquiry) : m_inquiry(inquiry) {}
+
+  // All at once.
+  std::vector<Built> build(const std::vector<Candidate>& batch, const Deadline& deadline = {});
+  // It must have been built.
+  Variant& of(const Candidate& candidate) { return m_variants.at(candidate.description()); }
+  void clear() { m_variants.clear(); }
+
+private:
+  Inquiry& m_inquiry;
+  std::map<std::string, Variant> m_variants;
 };
 
 } // namespace paceline

@@ -17,6 +17,21 @@ bool defines_alias(std::string_view line) {
   return (line.starts_with('#') || line.starts_with('!')) && contains(line, " = ");
 }
 
+// The printer spreads one kind of alias over several lines: a #util.composite, which holds packed constants.
+// Nothing needs those, so their lines are left out.
+std::vector<std::string_view> lines_without_constants(std::string_view text) {
+  std::vector<std::string_view> lines;
+  bool is_inside = false;
+  for (const std::string_view line : split_lines(text)) {
+    const bool was_inside = is_inside;
+    is_inside = was_inside ? !line.starts_with(']') : defines_alias(line) && line.ends_with('[');
+    if (!was_inside && !is_inside) {
+      lines.push_back(line);
+    }
+  }
+  return lines;
+}
+
 // It stops once `expanded` is longer than `limit`.
 void expand(std::string_view line, const Aliases& aliases, std::size_t limit, std::string& expanded) {
   while (!line.empty() && expanded.size() <= limit) {
@@ -37,7 +52,7 @@ void expand(std::string_view line, const Aliases& aliases, std::size_t limit, st
 
 Result<std::string> without_aliases(std::string_view text, std::size_t limit) {
   constexpr std::size_t k_longest_location = 10'000;
-  const std::vector<std::string_view> lines = split_lines(text);
+  const std::vector<std::string_view> lines = lines_without_constants(text);
   Aliases aliases;
   std::size_t used = 0;
   for (const std::string_view line : lines) {

@@ -3,7 +3,9 @@
 #include "device/identity.hpp"
 #include "record/case_comparison.hpp"
 #include "record/findings.hpp"
+#include "record/peaks.hpp"
 #include "record/status.hpp"
+#include "record/tuning.hpp"
 
 namespace paceline {
 
@@ -27,6 +29,7 @@ struct CaseResult {
   std::optional<Yardstick> yardstick;
   std::optional<Estimate> kernel_time;
   std::vector<KernelTime> kernels; // slowest first
+  std::optional<Peaks> peaks;      // that their floors rest on
   std::optional<Profile> profile;
   std::optional<FullTrace> trace;
   std::vector<TraceCost> trace_costs;
@@ -36,6 +39,7 @@ struct CaseResult {
   Seconds elapsed{};                        // all that the case took, by which shards can be balanced
   std::optional<CaseComparison> comparison; // then all of the above describes head
   std::optional<Explanation> explanation;
+  std::optional<Tuning> tuning;
 
   Outcome outcome() const { return outcome_of(status); }
   // Null unless it failed.

@@ -11,10 +11,10 @@ namespace paceline {
 inline constexpr int k_record_format = 1;
 inline constexpr const char* k_record_file = "results.json";
 
-enum class RecordKind : std::uint8_t { run, build, compare, bisect, test };
+enum class RecordKind : std::uint8_t { run, build, compare, bisect, test, tune };
 
 constexpr auto enum_names(RecordKind /*tag*/) {
-  return std::array{"run", "build", "compare", "bisect", "test"};
+  return std::array{"run", "build", "compare", "bisect", "test", "tune"};
 }
 
 struct Revision {

@@ -87,6 +87,20 @@ void json_fields(auto& field, Is<KernelTime> auto& kernel) {
   field("calls", kernel.calls);
   field("time_ns", kernel.time);
   field("busy_ns", kernel.busy);
+  field("flops", kernel.flops);
+  field("bytes", kernel.bytes);
+  field("floor_ns", kernel.floor);
+  field("layers", kernel.layers);
+}
+
+void json_fields(auto& field, Is<Bandwidth> auto& bandwidth) {
+  field("working_set_bytes", bandwidth.working_set);
+  field("bytes_per_second", bandwidth.bytes_per_second);
+}
+
+void json_fields(auto& field, Is<Peaks> auto& peaks) {
+  field("flops_per_second", peaks.flops_per_second);
+  field("bandwidths", peaks.bandwidths);
 }
 
 void time_change_fields(auto& field, auto& change) {
@@ -261,6 +275,32 @@ void json_fields(auto& field, Is<Explanation> auto& explanation) {
   field("fault", explanation.fault);
 }
 
+void json_fields(auto& field, Is<Trial> auto& trial) {
+  field("name", trial.name);
+  field("flags", trial.flags);
+  field("run_flags", trial.run_flags);
+  field("status", trial.status);
+  field("ratio", trial.ratio);
+  field("pairs", trial.pairs);
+  field("reason", trial.reason);
+  field("command", trial.command);
+}
+
+void json_fields(auto& field, Is<Tuning> auto& tuning) {
+  field("flags", tuning.flags);
+  field("run_flags", tuning.run_flags);
+  field("ratio", tuning.ratio);
+  field("low", tuning.low);
+  field("high", tuning.high);
+  field("pairs", tuning.pairs);
+  field("given_ns", tuning.given_time);
+  field("tuned_ns", tuning.tuned_time);
+  field("tried", tuning.tried);
+  field("compiles", tuning.compiles);
+  field("complete", tuning.complete);
+  field("tuned", tuning.tuned);
+}
+
 void json_fields(auto& field, Is<Conformance> auto& conformance) {
   field("expected_stages", conformance.expected_stages);
   field("expected_signature", conformance.expected_signature);
@@ -293,6 +333,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("yardstick", result.yardstick);
   field("kernel_time", result.kernel_time);
   field("kernels", result.kernels);
+  field("peaks", result.peaks);
   field("profile", result.profile);
   field("trace", result.trace);
   field("trace_costs", result.trace_costs);
@@ -308,6 +349,7 @@ void json_fields(auto& field, Is<CaseResult> auto& result) {
   field("profile_pairs", comparison.changes.pairs);
   field("kernel_share", comparison.kernel_share);
   field("explanation", result.explanation);
+  field("tuning", result.tuning);
   if constexpr (k_is_read<decltype(result)>) {
     result.status = status_of(outcome, failure);
     result.comparison = stored_comparison(std::move(comparison), result.reason);
@@ -493,6 +535,14 @@ Json compilation_to_json(const Compilation& compilation) {
 
 Result<Compilation> compilation_from_json(const Json& json) {
   return from_json<Compilation>(json);
+}
+
+Json peaks_to_json(const Peaks& peaks) {
+  return to_json(peaks);
+}
+
+Result<Peaks> peaks_from_json(const Json& json) {
+  return from_json<Peaks>(json);
 }
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes) {

@@ -20,6 +20,8 @@ Result<Record> read_record(const fs::path& path);
 
 Json compilation_to_json(const Compilation& compilation);
 Result<Compilation> compilation_from_json(const Json& json);
+Json peaks_to_json(const Peaks& peaks);
+Result<Peaks> peaks_from_json(const Json& json);
 
 Json kernel_changes_to_json(const std::vector<KernelChange>& changes);
 Json overhead_changes_to_json(const std::vector<OverheadChange>& changes);

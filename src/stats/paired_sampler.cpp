@@ -33,7 +33,7 @@ bool PairedSampler::take_pair() {
   return true;
 }
 
-bool PairedSampler::take_pairs_until(const std::function<bool(const PairedTest&)>& is_settled) {
+bool PairedSampler::take_pairs_until(const IsSettled& is_settled) {
   while (!is_settled(m_test) && !is_out_of_budget()) {
     if (!take_pair()) {
       return false;

@@ -24,6 +24,8 @@ struct Samplers {
   std::function<bool(const std::function<bool()>& take_both)> together;
 };
 
+using IsSettled = std::function<bool(const PairedTest&)>;
+
 // Pairs of samples of one metric from two sides, each pair in the order of a new coin flip.
 class PairedSampler {
 public:
@@ -32,7 +34,7 @@ public:
   // One more pair. False if a side failed.
   bool take_pair();
   // Takes pairs until `is_settled`, or until the budget is spent. False if a side failed.
-  bool take_pairs_until(const std::function<bool(const PairedTest&)>& is_settled);
+  bool take_pairs_until(const IsSettled& is_settled);
 
   // The budget never cuts sampling so short that it could say nothing.
   bool is_out_of_budget() const { return m_spent >= m_budget && m_test.pairs() >= m_fewest_pairs; }

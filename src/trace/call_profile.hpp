@@ -2,6 +2,7 @@
 
 // Where the time of one undisturbed call goes.
 
+#include "base/text.hpp"
 #include "trace/capture.hpp"
 
 #include <span>
@@ -14,6 +15,12 @@ struct KernelTime {
   std::optional<double> calls; // nothing where dispatches cannot be told apart
   Duration time{};
   Duration busy{};
+
+  // No capture has these; see stages/roofline.
+  std::optional<std::uint64_t> flops;
+  std::optional<std::uint64_t> bytes;
+  std::optional<Duration> floor; // the least that this work can take on its device
+  Strings layers;
 };
 
 struct CallProfile {

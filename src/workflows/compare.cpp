@@ -129,10 +129,18 @@ public:
   }
 
   bool awaits_explanation(const CaseResult& result) const {
-    return m_request.settings.explain.enabled && needs_explaining(m_base.run(), m_head.run(), result);
+    return m_request.settings.explain.enabled &&
+           (needs_explaining(m_base.run(), m_head.run(), result) || has_changed_kernels(result));
   }
 
-  void explain(CaseResult& result) { paceline::explain(m_base, m_head, result, m_request.settings.explain); }
+  void explain(CaseResult& result) {
+    const ExplainSettings& settings = m_request.settings.explain;
+    if (needs_explaining(m_base.run(), m_head.run(), result)) {
+      paceline::explain(m_base, m_head, result, settings);
+    } else { // it is faster
+      add_layers_of_changes(m_base.run(), m_head.run(), result, waking_time() + settings.budget);
+    }
+  }
 
 private:
   CaseResult result_so_far() const {

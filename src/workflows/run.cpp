@@ -8,6 +8,7 @@
 #include "stages/measure/measure.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/repro/repro.hpp"
+#include "stages/roofline/roofline.hpp"
 #include "workflows/explain_later.hpp"
 #include "workflows/history_limits.hpp"
 
@@ -55,6 +56,24 @@ CaseResult final_result(const CaseRun& run) {
   return result;
 }
 
+bool has_more_to_find(const CaseResult& result, const RunRequest& request) {
+  return (request.tuning && result.latency) ||
+         (request.explain.enabled && (needs_explaining(result) || !result.kernels.empty()));
+}
+
+void find_more(CaseRun& run, CaseResult& result, const RunRequest& request) {
+  const Clock::time_point deadline = waking_time() + request.explain.budget;
+  if (request.explain.enabled && needs_explaining(result)) {
+    explain_alone(run, result, request.explain);
+  }
+  if (request.tuning && result.latency) {
+    tune(run, result, *request.tuning);
+  } else {
+    run.env().progress.begin("explaining " + result.id, k_unknown_steps);
+    add_work_and_floors(result, run, deadline);
+  }
+}
+
 std::string summary_of(const CaseResult& result) {
   return fmt::format("{}: {}{}", result.id, name_of(result.outcome()),
                      result.latency ? ", " + format_duration(result.latency->median) : "");
@@ -81,8 +100,8 @@ void run_cases(RunRequest request, Env& env, const ResultSink& sink) {
   const auto finish = [&](std::size_t position) {
     CaseRun& run = runs[position];
     const CaseResult result = final_result(run);
-    if (request.explain.enabled && needs_explaining(result)) {
-      later.add(position, result, [&](CaseResult& own) { explain_alone(run, own, request.explain); });
+    if (has_more_to_find(result, request)) {
+      later.add(position, result, [&](CaseResult& own) { find_more(run, own, request); });
     } else {
       run.checked.missed.reset();
     }

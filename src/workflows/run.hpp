@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/explain.hpp"
+#include "experiments/tuning/tune.hpp"
 #include "history/timeline.hpp"
 #include "stages/shared/case_run.hpp"
 #include "workflows/result_sink.hpp"
@@ -13,10 +14,12 @@ struct RunRequest {
   std::optional<Timeline> history; // that the cases are held to
   std::size_t shards = 1;          // of the whole run, each of which takes limits from that history
   ExplainSettings explain;
+  std::optional<TuneSettings> tuning;      // for each case that gets a latency
   std::function<void()> before_explaining; // once every case has its result
 };
 
-// Compiles all the cases, and then verifies and measures them, one at a time on each machine.
+// Compiles all the cases, and then verifies and measures them, one at a time on each machine. Explaining and
+// tuning come last.
 void run_cases(RunRequest request, Env& env, const ResultSink& sink);
 
 } // namespace paceline

@@ -17,6 +17,8 @@ struct RunOptions {
   ExplainSettings explain;
   bool against_history = false;
   bool no_store = false;
+  bool tunes = false;
+  bool trades_accuracy = false;
 };
 
 // Those of a bundle go on from where its build left off.

@@ -18,6 +18,20 @@ Result<Timeline> timeline_in(const fs::path& file, const std::string& branch) {
   return read_timeline(history, {.own_branch = branch});
 }
 
+TuneSettings tune_settings(const RunOptions& options, const Plan& plan) {
+  // `compare` lacks these, or would use them for a search of its own.
+  static const Strings own{"--trade-accuracy", "--trace-cost",    "--sanitize",
+                           "--try-flag",       "--search-budget", "--explain"};
+  Strings arguments = words_up_to(Scope::method, options.work.command_line);
+  std::erase_if(arguments, [](const std::string& word) { return has(own, word.substr(0, word.find('='))); });
+  const bool is_selected = !options.subject.selection.filters.empty() || options.subject.shard;
+  return {.extra_switches = options.explain.extra_switches,
+          .budget = options.explain.budget,
+          .trades_accuracy = options.trades_accuracy,
+          .compare_arguments = std::move(arguments),
+          .has_other_cases = plan.cases.size() > 1 || is_selected};
+}
+
 } // namespace
 
 Result<Conclusion> run_subject(const Subject& subject, const RunOptions& options, Progress& progress) {
@@ -31,14 +45,17 @@ Result<Conclusion> run_subject(const Subject& subject, const RunOptions& options
   work.history = options.no_store ? "" : history;
   const Toolchain toolchain =
     TRY(find_toolchain(options.toolchain, plan.iree, needs_of(plan.cases), *cache, progress));
-  const auto workspace =
-    TRY(Workspace::open(RecordKind::run, work, locations_in(plan.cases), *cache, progress));
+  const auto workspace = TRY(Workspace::open(options.tunes ? RecordKind::tune : RecordKind::run, work,
+                                             locations_in(plan.cases), *cache, progress));
   describe_run(workspace->record(), subject, toolchain, work);
   RunRequest request{.cases = starts_of(subject, toolchain),
                      .gates = plan.gates,
                      .shards = plan.shard.value_or(ShardRecord()).count,
                      .explain = options.explain,
                      .before_explaining = [&] { workspace->show_so_far(); }};
+  if (options.tunes) {
+    request.tuning = tune_settings(options, plan);
+  }
   if (options.against_history && work.slurm_shards == 0) {
     request.history = TRY(timeline_in(history, workspace->record().revision.branch));
   }

@@ -8,6 +8,7 @@ namespace paceline {
 Subcommand program_command();
 
 Subcommand run_command();
+Subcommand tune_command();
 Subcommand build_command();
 Subcommand compare_command();
 Subcommand bisect_command();

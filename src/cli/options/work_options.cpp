@@ -41,7 +41,9 @@ OptionGroup explain_options(ExplainSettings& settings) {
     Scope::subject,
     {"Explaining",
      {{"--explain", "",
-       "Find the operations, the pass or the flag behind a fault or a slowdown, and cut out a reproducer",
+       "Find the operations, the pass or the flag behind a fault or a slowdown, and cut out a reproducer. "
+       "For "
+       "a model that works, give each kernel's rate, floor and layers",
        set_true(settings.enabled)},
       {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many},
       {"--search-budget", "TIME", "All that --explain may spend on one case (default: 10m)",

@@ -79,6 +79,12 @@ bool targets_cpu(const FlagList& flags) {
          contains(flags.value("iree-hal-target-backends").value_or(""), "cpu");
 }
 
+bool leaves_cpu_open(const FlagList& flags) {
+  return targets_cpu(flags) && std::ranges::none_of(flags, [](const Flag& flag) {
+           return flag.name().starts_with("iree-llvmcpu-target-") || flag.value() == "vmvx";
+         });
+}
+
 std::size_t device_count(const FlagList& flags) {
   // As in first=local[0]. Without names or numbers, they are alternatives.
   const auto is_one_of_several = [](const Flag& flag) {

@@ -22,6 +22,8 @@ FlagList flags_to_dump_kernel_benchmarks(const fs::path& folder);
 FlagList with_cpu_defaults(const FlagList& flags);
 
 bool targets_cpu(const FlagList& flags);
+// Whether they compile for a CPU without saying which, so that only its oldest instructions are used.
+bool leaves_cpu_open(const FlagList& flags);
 // Of a module that is split over several. 1 for any other.
 std::size_t device_count(const FlagList& flags);
 // The flag, if there is one, that makes the module depend on the machine that compiles it.

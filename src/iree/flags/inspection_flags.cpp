@@ -26,6 +26,16 @@ FlagList flags_to_dump_executables(std::string_view folder) {
   return flags;
 }
 
+FlagList flags_to_print_kernel_sources() {
+  FlagList flags = merge_flags(flags_to_stop_after("executable-sources"), flags_to_leave_out_weights());
+  flags.append(Flag("--mlir-print-debuginfo"));
+  return flags;
+}
+
+FlagList flags_to_generalize() {
+  return merge_flags({"--linalg-generalize-named-ops"}, flags_for_generic_form());
+}
+
 // Not with --mlir-print-local-scope, which would leave out the resources.
 FlagList flags_for_generic_form() {
   return {"--mlir-print-op-generic", "--mlir-print-debuginfo"};

@@ -22,6 +22,11 @@ FlagList flags_to_resume_after(std::string_view phase); // or "start"
 // Into files whose names end in .PHASE.mlir.
 FlagList flags_to_dump_phases(std::string_view folder);
 FlagList flags_to_dump_executables(std::string_view folder);
+// In place of the module, with their locations and without weights.
+FlagList flags_to_print_kernel_sources();
+
+// For iree-opt alone. It turns each named linalg operation into a linalg.generic.
+FlagList flags_to_generalize();
 
 // For iree-opt too.
 FlagList flags_for_generic_form();

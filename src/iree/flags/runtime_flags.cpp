@@ -63,9 +63,7 @@ Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmar
 } // namespace
 
 Flags with_pinned_workers(Flags flags, std::string_view driver, const std::vector<int>& cores) {
-  const bool has_topology =
-    std::ranges::any_of(merge_flags(flags.run, flags.benchmark),
-                        [](const Flag& flag) { return flag.name().starts_with("task_topology_"); });
+  const bool has_topology = !worker_flags_among(merge_flags(flags.run, flags.benchmark)).empty();
   if (!cores.empty() && driver == "local-task" && !has_topology) {
     flags.run.append(Flag("--task_topology_cpu_ids=" + join_numbers(cores, ",")));
   }
@@ -82,6 +80,14 @@ std::optional<std::uint64_t> worker_count(const Flags& flags, std::string_view d
   }
   const auto count = parse_number<std::uint64_t>(all.value("task_topology_group_count").value_or(""));
   return count > 0U ? count : std::nullopt;
+}
+
+FlagList worker_flags_among(const FlagList& flags) {
+  return flags.only([](const Flag& flag) { return flag.name().starts_with("task_topology_"); });
+}
+
+FlagList flags_to_reuse_memory() {
+  return {"--device_allocator=caching"};
 }
 
 FlagList plugin_flags_among(const FlagList& flags) {

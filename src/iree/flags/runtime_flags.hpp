@@ -15,6 +15,9 @@ std::optional<std::uint64_t> worker_count(const Flags& flags, std::string_view d
 
 // Those without which a module does not load.
 FlagList plugin_flags_among(const FlagList& flags);
+// Those that say how many workers there are, and where.
+FlagList worker_flags_among(const FlagList& flags);
+FlagList flags_to_reuse_memory();
 
 struct RunFlags {
   FlagList run_module;

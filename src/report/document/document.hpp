@@ -21,6 +21,7 @@ constexpr auto enum_names(Tone /*tag*/) {
 struct Span {
   std::string text;
   Tone tone = Tone::plain;
+  std::optional<double> order; // by which a Listing sorts it
 };
 
 struct Heading {
@@ -45,7 +46,11 @@ struct Commands {
   Strings lines;
 };
 
-enum class Align : std::uint8_t { left, right };
+enum class Align : std::uint8_t {
+  left,
+  right,
+  below, // a terminal gives the cell a line of its own under its row, as it is too long for a column
+};
 
 struct Column {
   std::string title;
@@ -73,7 +78,32 @@ struct Plot {
   std::vector<Point> points; // by rising x
 };
 
-using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table, Plot>;
+// Kernels under the limits of their device, for a format that has pictures. All its figures are above 0.
+struct Roofline {
+  struct Point {
+    double flops_per_byte = 0;
+    double gflops = 0;
+    double share = 0; // of the time
+    std::string title;
+  };
+
+  struct Slope {
+    std::string title;
+    double gigabytes_per_second = 0;
+  };
+
+  double peak_gflops = 0;
+  std::vector<Slope> slopes;
+  std::vector<Point> points;
+};
+
+// A long table, for a format that can fold it away and sort it. The others leave it out.
+struct Listing {
+  std::string title;
+  Table table;
+};
+
+using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table, Listing, Plot, Roofline>;
 using Document = std::vector<Block>;
 
 // A terminal shows the end of a long report and a page its start, so each format puts these in its own order.
@@ -101,6 +131,7 @@ std::string render_markdown(const Document& document);
 
 std::string render_html(const Document& document);
 std::string render_svg(const Plot& plot);
+std::string render_svg(const Roofline& plot);
 
 // Keeps a CI runner from taking any line for a command, as GitHub does with "::error::".
 std::string without_ci_commands(std::string_view text);

@@ -43,24 +43,39 @@ std::string html_of(const Plot& plot) {
   return render_svg(plot);
 }
 
-std::string html_of(const Table& full) {
+std::string html_of(const Roofline& plot) {
+  return render_svg(plot);
+}
+
+enum class Titles : std::uint8_t { plain, buttons };
+
+std::string html_of(const Table& full, Titles titles = Titles::plain) {
   const Table table = without_empty_columns(full);
-  const auto cell = [&](const char* tag, std::size_t column, const Span& span) {
-    return fmt::format("<{0}{1}>{2}</{0}>", tag,
-                       table.columns[column].align == Align::right ? R"( class="number")" : "",
-                       html_of(span));
+  const auto style = [&](std::size_t column) {
+    return table.columns[column].align == Align::right ? R"( class="number")" : "";
   };
   std::string html = R"(<div class="scroll" tabindex="0"><table><tr>)";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    html += cell("th", i, {table.columns[i].title});
+    const std::string title = escape_markup(table.columns[i].title);
+    html += fmt::format("<th{}>{}</th>", style(i),
+                        titles == Titles::buttons ? fmt::format("<button>{}</button>", title) : title);
   }
   for (const auto& row : table.rows) {
     html += "</tr>\n<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
-      html += cell("td", i, row[i]);
+      const std::optional<double> order = titles == Titles::buttons ? row[i].order : std::nullopt;
+      html += fmt::format("<td{}{}>{}</td>", style(i),
+                          order ? fmt::format(R"( data-order="{:g}")", *order) : "", html_of(row[i]));
     }
   }
   return table.rows.empty() ? "" : html + "</tr></table></div>\n";
+}
+
+std::string html_of(const Listing& listing) {
+  return listing.table.rows.empty()
+           ? ""
+           : fmt::format("<details class=\"listing\"><summary>{}</summary>{}</details>\n",
+                         escape_markup(listing.title), html_of(listing.table, Titles::buttons));
 }
 
 } // namespace

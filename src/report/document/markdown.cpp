@@ -31,15 +31,9 @@ std::string markdown_of(const Heading& heading) {
   return fmt::format("### {}\n\n", escaped(heading.text));
 }
 
-std::string markdown_of(const SectionEnd& /*end*/) {
-  return {};
-}
-
-std::string markdown_of(const Commands& /*commands*/) {
-  return {};
-}
-
-std::string markdown_of(const Plot& /*plot*/) {
+// Markdown can neither draw nor sort.
+template <typename Other>
+std::string markdown_of(const Other& /*block*/) {
   return {};
 }
 

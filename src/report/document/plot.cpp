@@ -1,9 +1,11 @@
-#include "report/document/document.hpp"
-
-#include <cmath>
+#include "report/document/svg.hpp"
 
 namespace paceline {
 namespace {
+
+using svg::label;
+using svg::line;
+using svg::LogAxis;
 
 // In the picture's own units. The margins hold the labels.
 constexpr double k_width = 520;
@@ -13,32 +15,9 @@ constexpr double k_right = k_width - 20;
 constexpr double k_top = 12;
 constexpr double k_bottom = k_height - 42;
 
-// From the range of some values to a range of the picture.
-struct LogAxis {
-  double least = 1;
-  double most = 1;
-  double from = 0;
-  double to = 0;
-
-  double place(double value) const {
-    const double span = std::log(most / least);
-    return span > 0 ? from + ((to - from) * std::log(value / least) / span) : (from + to) / 2;
-  }
-};
-
 // A sweep may start at 0, which a logarithm cannot place.
 double x_of(const Plot::Point& point) {
   return std::max(static_cast<double>(point.x), 0.5);
-}
-
-std::string line(std::string_view style, double x1, double y1, double x2, double y2) {
-  return fmt::format(R"(<line class="{}" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)", style, x1, y1,
-                     x2, y2);
-}
-
-std::string label(std::string_view anchor, double x, double y, std::string_view text) {
-  return fmt::format(R"(<text text-anchor="{}" x="{:.1f}" y="{:.1f}">{}</text>)", anchor, x, y,
-                     escape_markup(text));
 }
 
 std::string time_grid(const LogAxis& times) {

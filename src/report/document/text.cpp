@@ -61,10 +61,12 @@ public:
   }
 
   void operator()(const Commands& /*commands*/) {}
+  void operator()(const Listing& /*listing*/) {}
   void operator()(const Plot& /*plot*/) {}
+  void operator()(const Roofline& /*plot*/) {}
 
   void operator()(const Table& full) {
-    const Table table = fitted(without_empty_columns(full));
+    const Table table = fitted(without_empty_columns(without_notes(full)));
     const std::vector<std::size_t> widths = widths_of(table);
     std::vector<Span> titles(table.columns.size());
     std::ranges::transform(table.columns, titles.begin(),
@@ -75,8 +77,9 @@ public:
     if (std::ranges::any_of(titles, [](const Span& title) { return !title.text.empty(); })) {
       write_row(table, widths, titles);
     }
-    for (const auto& row : table.rows) {
-      write_row(table, widths, row);
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      write_row(table, widths, table.rows[row]);
+      write_notes(full, full.rows[row]);
     }
     m_wants_gap = m_indent.empty();
   }
@@ -86,6 +89,15 @@ public:
 private:
   static std::string one_line(std::string_view text) {
     return replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
+  }
+
+  static Table without_notes(Table table) {
+    for (auto& row : table.rows) {
+      for (std::size_t i = 0; i < std::min(row.size(), table.columns.size()); ++i) {
+        row[i] = table.columns[i].align == Align::below ? Span() : row[i];
+      }
+    }
+    return table;
   }
 
   static std::vector<std::size_t> widths_of(const Table& table) {
@@ -133,6 +145,14 @@ private:
         "  ";
     }
     m_text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
+  }
+
+  void write_notes(const Table& table, const std::vector<Span>& row) {
+    for (std::size_t i = 0; i < std::min(row.size(), table.columns.size()); ++i) {
+      if (table.columns[i].align == Align::below && !row[i].text.empty()) {
+        m_text += fmt::format("{}    {}\n", m_indent, painted(row[i]));
+      }
+    }
   }
 
   TextStyle m_style;

@@ -13,6 +13,7 @@
 namespace paceline {
 
 std::span<const EmbeddedFile> report_style();
+std::span<const EmbeddedFile> report_script();
 
 namespace {
 
@@ -80,6 +81,14 @@ std::string section(std::string_view title, std::string_view html) {
   return html.empty() ? "" : fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", title, html);
 }
 
+// Only a listing needs one.
+std::string script_for(const Report& report) {
+  const auto is_listing = [](const Block& block) { return std::holds_alternative<Listing>(block); };
+  return std::ranges::any_of(report.details, is_listing)
+           ? fmt::format("<script>\n{}</script>\n", report_script().front().content)
+           : "";
+}
+
 std::string byline(const Record& record) {
   Strings tools;
   for (const auto& toolchain : {record.toolchains.base, record.toolchains.head}) {
@@ -121,13 +130,14 @@ std::string render_page(const Record& record) {
 <h1>paceline {0}</h1>
 {2}<p class="muted">{3}</p>
 </header>
-{4}{5}{6}{7}</body>
+{4}{5}{6}{7}{8}</body>
 </html>
 )",
     name_of(record.command), report_style().front().content, render_html({report.totals}),
     escape_markup(byline(record)), section("Needs attention", render_html(report.problems)),
     section("Results", interval_plot(ranking) + render_html(report.overview)),
-    section("Causes: base above, head below", bars), section("Details", render_html(report.details)));
+    section("Causes: base above, head below", bars), section("Details", render_html(report.details)),
+    script_for(report));
 }
 
 } // namespace paceline

@@ -76,6 +76,7 @@ Report report_of(const Record& record) {
     return bisect_report(record);
   case RecordKind::run:
   case RecordKind::build:
+  case RecordKind::tune:
     break;
   }
   return run_report(record);

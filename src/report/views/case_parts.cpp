@@ -10,7 +10,6 @@
 namespace paceline {
 namespace {
 
-constexpr std::size_t k_kernels_shown = 8;
 constexpr std::size_t k_ids_shown = 3;
 constexpr std::size_t k_messages_shown = 10;
 
@@ -52,23 +51,6 @@ Tone tone_of(Outcome outcome) {
   return Tone::bad;
 }
 
-// A part that is next to nothing goes with the rest. So does all of it in a record that does not know the
-// parts.
-std::vector<KernelTime> overhead_rows(const Profile& profile, Duration whole) {
-  std::vector<KernelTime> rows;
-  Duration rest = profile.outside_kernels.value_or(0ns);
-  for (const Overhead what : k_overheads) {
-    if (what != Overhead::other && profile.overhead[what] > whole / 1000) {
-      rows.push_back({.name = title_of(what), .time = profile.overhead[what]});
-      rest -= profile.overhead[what];
-    }
-  }
-  if (profile.outside_kernels) {
-    rows.push_back({.name = rows.empty() ? "(outside kernels)" : title_of(Overhead::other), .time = rest});
-  }
-  return rows;
-}
-
 Strings warnings_of(const CaseResult& result) {
   Strings warnings = result.warnings;
   // That a model without expectations is unchecked is no news.
@@ -86,6 +68,13 @@ Strings warnings_of(const CaseResult& result) {
     const bool partial = result.profile->status == ProfileStatus::partial;
     warnings.push_back(
       fmt::format("{} kernel table: {}", partial ? "incomplete" : "no", result.profile->reason));
+  }
+  if (result.tuning && result.tuning->tuned) {
+    for (const std::string& warning : result.tuning->tuned->warnings) {
+      if (!has(warnings, warning)) {
+        warnings.push_back("once tuned, " + warning);
+      }
+    }
   }
   if (result.trace && !result.trace->file) {
     warnings.push_back("no full trace: " + result.trace->reason);
@@ -166,62 +155,6 @@ std::string share_bar(double share) {
     bar += "█";
   }
   return bar + k_eighths[length % 8];
-}
-
-void add_kernels(Document& document, const CaseResult& result) {
-  const Profile profile = result.profile.value_or(Profile());
-  if (result.kernels.empty() && !profile.call) {
-    return;
-  }
-  Duration whole = profile.outside_kernels.value_or(0ns);
-  for (const KernelTime& kernel : result.kernels) {
-    whole += kernel.time;
-  }
-  Table table{{{"time", Align::right},
-               {"share", Align::right},
-               {"", Align::left, true},
-               {"calls", Align::right},
-               {"kernel"}}};
-  const auto add_row = [&](Duration time, std::optional<double> calls, Span name) {
-    const double share = to_ns(time) / to_ns(std::max(whole, 1ns));
-    table.rows.push_back({{format_duration(time)},
-                          {format_percent(share)},
-                          {share_bar(share), Tone::muted},
-                          {calls ? fmt::format("{:.6g}", *calls) : ""},
-                          std::move(name)});
-  };
-  // A row that says "1 more" would hide no more than it takes.
-  const std::size_t shown =
-    result.kernels.size() <= k_kernels_shown + 1 ? result.kernels.size() : k_kernels_shown;
-  std::vector<KernelTime> rows = overhead_rows(profile, whole);
-  KernelTime rest;
-  for (std::size_t i = 0; i < result.kernels.size(); ++i) {
-    const KernelTime& kernel = result.kernels[i];
-    if (i < shown) {
-      rows.push_back(kernel);
-    } else {
-      rest.time += kernel.time;
-      rest.calls = kernel.calls ? std::optional(rest.calls.value_or(0) + *kernel.calls) : std::nullopt;
-    }
-  }
-  std::ranges::stable_sort(rows, std::greater(), &KernelTime::time);
-  for (const KernelTime& row : rows) {
-    add_row(row.time, row.calls, {row.name});
-  }
-  if (shown < result.kernels.size()) {
-    add_row(rest.time, rest.calls,
-            {fmt::format("({} more kernels)", result.kernels.size() - shown), Tone::muted});
-  }
-  document.emplace_back(Heading{fmt::format("{}: kernels in one profiled call", result.id)});
-  document.emplace_back(std::move(table));
-  const Duration call = profile.call.value_or(0ns);
-  const Nanoseconds latency = result.latency ? result.latency->median : Nanoseconds();
-  if (latency > 0ns && call > 2 * latency) {
-    document.emplace_back(
-      line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
-                          to_ns(call) / to_ns(latency)),
-              Tone::muted));
-  }
 }
 
 void add_note_on_memory(Document& document, const Record& record, bool (*shows_memory)(const CaseResult&)) {

@@ -27,7 +27,6 @@ std::string describe_rate(const CaseResult& result);
 std::string share_bar(double share);
 
 // Each of these adds nothing if it has nothing to say.
-void add_kernels(Document& document, const CaseResult& result);
 void add_warnings(Document& document, const std::vector<const CaseResult*>& results);
 // What the memory of a GPU includes, if the report shows that of some case.
 void add_note_on_memory(Document& document, const Record& record, bool (*shows_memory)(const CaseResult&));

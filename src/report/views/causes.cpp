@@ -1,6 +1,7 @@
 #include "report/views/causes.hpp"
 
 #include "record/comparison.hpp"
+#include "report/views/floors.hpp"
 #include "report/views/kernel_changes.hpp"
 
 namespace paceline {
@@ -32,6 +33,22 @@ std::string why_no_cause(const CaseResult& result) {
   return fmt::format("{}: no cause is certain{}", result.id,
                      pairs > 1 ? fmt::format(" after {} of profiles", count_of(pairs, "pair"))
                                : ", since each side has one profile; compare the models themselves");
+}
+
+// One text for each change. Only --explain finds any.
+Strings layers_of(const std::vector<KernelChange>& changes, const CaseResult& result) {
+  Strings texts;
+  for (const KernelChange& change : changes) {
+    const bool is_gone = change.head.empty();
+    Strings layers;
+    for (const KernelTime& kernel : is_gone ? result.base()->kernels : result.kernels) {
+      if (has(is_gone ? change.base : change.head, kernel.name)) {
+        append(layers, kernel.layers);
+      }
+    }
+    texts.push_back(describe_layers(layers));
+  }
+  return texts;
 }
 
 // An old record still shows what it holds.
@@ -97,7 +114,7 @@ void add_causes(Document& document, const CaseResult& result) {
   const std::size_t certain = causes.size();
   const Duration of_certain = total_delta(causes);
   causes.resize(std::min(certain, k_most_shown));
-  Table table = changes_table(causes, whole, "cause");
+  Table table = changes_table(causes, whole, "cause", layers_of(causes, result));
   if (certain > causes.size()) {
     add_remainder(table, of_certain - total_delta(causes), whole,
                   fmt::format("({})", count_of(certain - causes.size(), "more certain change")));

@@ -72,15 +72,18 @@ std::string label_of(const KernelChange& change) {
   return names.empty() ? "" : list_names(names);
 }
 
-Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what) {
+Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what,
+                    const Strings& layers) {
   using enum Align;
   Table table{{{"change", right},
                {"of all", right},
                {"95% interval", left, true},
                {"base", right},
                {"head", right},
-               {std::string(what)}}};
-  for (const KernelChange& change : changes) {
+               {std::string(what)},
+               {"layers", below}}};
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    const KernelChange& change = changes[i];
     table.rows.push_back({{format_delta(change.delta)},
                           {format_share(change.delta, whole)},
                           {change.low && change.high
@@ -91,6 +94,9 @@ Table changes_table(const std::vector<KernelChange>& changes, Duration whole, st
                           {label_of(change)}});
     if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
       table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base), Tone::muted}});
+    }
+    if (i < layers.size()) {
+      table.rows.back().push_back({layers[i], Tone::muted});
     }
   }
   return table;

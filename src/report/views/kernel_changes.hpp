@@ -24,8 +24,9 @@ std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration wh
 // The first kernel, and how many more there are.
 std::string label_of(const KernelChange& change);
 
-// A row for each, with its share of `whole`.
-Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what);
+// A row for each, with its share of `whole`. `layers` may have a note for each.
+Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what,
+                    const Strings& layers = {});
 void add_remainder(Table& table, Duration delta, Duration whole, std::string label);
 
 } // namespace paceline

@@ -3,7 +3,10 @@
 #include "base/enum.hpp"
 #include "record/reading.hpp"
 #include "report/views/case_parts.hpp"
+#include "report/views/kernels.hpp"
+#include "report/views/ranking.hpp"
 #include "report/views/scaling.hpp"
+#include "report/views/tuning.hpp"
 
 namespace paceline {
 namespace {
@@ -143,6 +146,8 @@ Report run_report(const Record& record) {
   add_note_on_memory(overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
   add_scaling(overview, record);
+  add_ranking(overview, record);
+  add_tunings(overview, record);
   return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 

@@ -153,6 +153,14 @@ void Contender::keep_figures() {
   }
 }
 
+void Contender::keep_profile() {
+  if (const auto lease = reserve_machine(m_run)) {
+    if (const auto taken = m_run.step(Stage::measure, [&] { return m_meter->profile(*lease); })) {
+      m_run.measured.profile = *taken;
+    }
+  }
+}
+
 std::optional<Sample> Contender::sample_profile(std::vector<CallProfile>& profiles) {
   const Result<KernelProfile> taken = m_run.step(Stage::measure, [&] { return m_meter->profile(*m_lease); });
   if (!taken) {

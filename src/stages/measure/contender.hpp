@@ -35,6 +35,8 @@ public:
   static Samplers samplers(Contender& base, Contender& head, Metric metric);
   // Gives the run the times that have been sampled so far, and its memory.
   void keep_figures();
+  // Gives it a kernel table.
+  void keep_profile();
   // Profiles both sides in turns, until it is clear what changed or the budget is spent. Nothing if a side
   // has no whole profile.
   static std::optional<CallChanges> find_changes(Contender& base, Contender& head);

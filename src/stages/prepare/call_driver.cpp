@@ -1,6 +1,5 @@
 #include "stages/prepare/call_driver.hpp"
 
-#include "base/hash.hpp"
 #include "iree/call_driver.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "plan/suite.hpp"
@@ -9,13 +8,8 @@
 namespace paceline {
 
 Result<Module> compile_driver(const std::string& text, CaseRun& run) {
-  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
-    TRY(write_file(draft / k_source_name, text));
-    return Json();
-  };
-  const Entry entry = TRY(run.env().artifacts.find_or_make(Section::generated, hash_text(text), make));
   return compile({.compiler = run.toolchain().compiler,
-                  .source = entry.folder / k_source_name,
+                  .source = TRY(stored_source(text, run.env())),
                   .flags = flags_for_vm_source(),
                   .label = run.id() + "/calls",
                   .dispatches = Dispatches::uncounted},

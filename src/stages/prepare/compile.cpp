@@ -257,6 +257,22 @@ Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log) {
   return TRY(CompilerRun::of(request, env)).module(log);
 }
 
+Result<fs::path> stored_source(const std::string& text, Env& env) {
+  const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
+    TRY(write_file(draft / k_source_name, text));
+    return Json();
+  };
+  return TRY(env.artifacts.find_or_make(Section::generated, hash_text(text), make)).folder / k_source_name;
+}
+
+std::string help_of(const Compiler& compiler, const Env& env) {
+  const Result<ProcessResult> process = run_process({.argv = {compiler.program.string(), "--help-hidden"},
+                                                     .limits = env.settings.run_limits(),
+                                                     .private_network = compiler.traced,
+                                                     .capture_limit = std::size_t{16} << 20U});
+  return process && contains(process->out, " --iree-") ? process->out : "";
+}
+
 Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env) {
   TRY(host.renew());
   return TRY(CompilerRun::of(request, env)).run_past_cache();

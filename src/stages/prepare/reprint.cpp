@@ -4,6 +4,16 @@
 #include "iree/flags/inspection_flags.hpp"
 
 namespace paceline {
+namespace {
+
+FlagList flags_for(Form form) {
+  if (form == Form::readable) {
+    return {};
+  }
+  return form == Form::generalized ? flags_to_generalize() : flags_for_generic_form();
+}
+
+} // namespace
 
 Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, Form form,
                            const Deadline& deadline, Env& env) {
@@ -14,9 +24,8 @@ Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, For
   }
   TempFolder folder = TRY(env.artifacts.scratch());
   TRY(make_symlink(source, folder / fixed_source_name(source)));
-  const FlagList flags = form == Form::generic ? flags_for_generic_form() : FlagList();
   const ProcessResult process =
-    TRY(run_process({.argv = compile_command(program, source, flags),
+    TRY(run_process({.argv = compile_command(program, source, flags_for(form)),
                      .folder = folder.path(),
                      .limits = ProcessLimits{env.settings.compile_timeout + 1min}.ending_by(deadline),
                      .private_network = compiler.traced || has_tracy(program),

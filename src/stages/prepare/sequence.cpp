@@ -223,7 +223,11 @@ private:
     m_call.parameters = parameters_of(m_run.prepared.model, m_run.prepared.source);
     m_call.modules = m_run.prepared.model.modules;
     m_call.sha256 = hash_text(TRY(hash_inputs(m_run.env().cache, m_call)) + digest_of_wiring());
-    m_call.sequence = std::make_shared<const DrivenSequence>(DrivenSequence{driver, std::move(m_outputs)});
+    DrivenSequence driven{driver, std::move(m_outputs)};
+    for (const auto& [function, operands] : m_wiring.calls) {
+      driven.steps.push_back({function->name, operands});
+    }
+    m_call.sequence = std::make_shared<const DrivenSequence>(std::move(driven));
     Expectation expected;
     if (has_expected(m_sequence)) {
       expected.values = std::move(m_expected);

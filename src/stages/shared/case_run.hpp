@@ -37,6 +37,7 @@ public:
   const std::string& label() const { return m_start.label; }
 
   const Deadline& deadline() const { return m_start.deadline; }
+  void set_deadline(const Deadline& deadline) { m_start.deadline = deadline; }
   bool seeks_compile_failure() const { return m_start.seeks_compile_failure || spec().xfail; }
 
   // Neither skipped nor failed so far.

@@ -60,8 +60,14 @@ struct SequenceOutput {
 
 // Several calls, which a further module makes as one; see iree/call_driver.hpp.
 struct DrivenSequence {
+  struct Step {
+    std::string function;
+    std::vector<std::size_t> operands; // places among the inputs, which the results of the steps follow
+  };
+
   fs::path driver;
   std::vector<SequenceOutput> outputs;
+  std::vector<Step> steps;
 };
 
 // A function with everything that it needs. Its files are on this host.

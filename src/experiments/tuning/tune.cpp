@@ -1,0 +1,207 @@
+#include "experiments/tuning/tune.hpp"
+
+#include "base/hash.hpp"
+#include "base/interrupt.hpp"
+#include "experiments/tuning/tuning_search.hpp"
+#include "experiments/variant.hpp"
+#include "iree/flags/compiler_flags.hpp"
+#include "record/outcome.hpp"
+#include "record/record_json.hpp"
+#include "stages/prepare/compile.hpp"
+#include "stages/roofline/roofline.hpp"
+
+namespace paceline {
+namespace {
+
+// `run` itself has ended if it was over a limit.
+CaseRun fresh_copy_of(const CaseRun& run) {
+  CaseRun copy(run.env(), {.spec = run.spec(), .toolchain = run.toolchain(), .label = "given"});
+  copy.prepared = run.prepared;
+  copy.placement = run.placement;
+  return copy;
+}
+
+RecipeSubject subject_of(const CaseRun& run, const CaseResult& result, const TuneSettings& settings) {
+  const Case& spec = run.spec();
+  RecipeSubject subject{
+    .model = {.driver = spec.device.driver,
+              .is_compiled = is_compiled(spec.model) || carries_its_target(run.prepared.source.file)},
+    .flags = spec.flags,
+    .may_use_host_cpu = !has_foreign_cpu(spec.device) && leaves_cpu_open(spec.flags.compile),
+    .trades_accuracy = settings.trades_accuracy};
+  for (const KernelTime& kernel : result.kernels) {
+    subject.model.kernels.push_back(kernel.name);
+  }
+  if (const std::optional<Compiler>& compiler = run.toolchain().compiler;
+      compiler && !subject.model.is_compiled) {
+    subject.compiler_help = help_of(*compiler, run.env());
+  }
+  return subject;
+}
+
+std::string summary_of(const Trial& trial) {
+  return fmt::format("{}: {}", trial.name,
+                     trial.ratio ? fmt::format("{:.2f}x the speed", 1 / *trial.ratio)
+                                 : std::string(name_of(trial.status)));
+}
+
+// Builds and runs what the search asks for.
+class TuningRun {
+public:
+  TuningRun(const CaseRun& run, const TuneSettings& settings, Clock::time_point deadline)
+    : m_id(run.id()),
+      m_settings(settings),
+      m_env(run.env()),
+      m_run(fresh_copy_of(run)),
+      m_inquiry{&m_given, &m_given, {Metric::latency}, deadline} {}
+
+  Result<Tuning> search(Cookbook cookbook) {
+    m_given.verify();
+    TRY(check_given());
+    TuningSearch search{
+      .cookbook = std::move(cookbook),
+      .given = m_inquiry.built(m_run),
+      .jobs = m_env.settings.jobs,
+      .margin = m_env.settings.margin,
+      .build = [&](const std::vector<Candidate>& batch,
+                   SearchPhase phase) { return m_variants.build(batch, end_of(phase)); },
+      .check = std::bind_front(&TuningRun::check, this),
+      .pairs = std::bind_front(&TuningRun::pairs, this),
+      .is_out_of_time =
+        [&](SearchPhase phase) { return m_inquiry.is_out_of_time() || waking_time() >= end_of(phase); },
+      .on_tried = [&](const Trial& trial) { m_env.progress.step_done(summary_of(trial)); }};
+    const std::optional<std::string> key = resume(search);
+    FoundTuning found = search_fastest(search);
+    TRY(check_given());
+    if (key && found.tuning.complete) { // so that the next search measures afresh
+      remove_tree(m_env.artifacts.folder_of(Section::notes, *key));
+    }
+    if (found.tuning.has_winner()) {
+      found.tuning.tuned = std::make_shared<const CaseResult>(result_of_winner(found));
+    }
+    return std::move(found.tuning);
+  }
+
+private:
+  Result<> check_given() const {
+    if (const CaseFailed* const failed = m_run.failed(); failed != nullptr && !m_run.was_interrupted()) {
+      return fail(ErrorKind::error, "{}", first_line(failed->failure.message));
+    }
+    return {};
+  }
+
+  Clock::time_point end_of(SearchPhase phase) const {
+    return m_inquiry.deadline - (phase == SearchPhase::exploring ? m_settings.budget / 3 : 0ns);
+  }
+
+  // Returns the key under which the search keeps its first looks.
+  std::optional<std::string> resume(TuningSearch& search) const {
+    const std::optional<std::string> fingerprint = m_given.fingerprint(Metric::latency);
+    if (!fingerprint) {
+      return std::nullopt;
+    }
+    const std::string key = hash_text("tuning 1 " + *fingerprint);
+    if (const std::optional<Entry> earlier = m_env.artifacts.find(Section::notes, key)) {
+      search.looks = comparisons_from_json(earlier->facts).value_or(search.looks);
+      m_env.progress.note(fmt::format("{}: resuming an unfinished search, which had timed {}", m_id,
+                                      count_of(search.looks.size(), "candidate")));
+    }
+    search.on_look = [this, key, &search] {
+      ignore_error(m_env.artifacts.make(
+        Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.looks); }));
+    };
+    return key;
+  }
+
+  Check check(const Candidate& candidate) {
+    Variant& variant = m_variants.of(candidate);
+    variant.gives_bases_outputs("the case as given");
+    const CaseResult result = variant.run().result();
+    const Failure* const failure = result.failure();
+    if (failure == nullptr) {
+      return result.verification.status == VerificationStatus::match
+               ? Check()
+               : Check{TrialStatus::unchecked, result.verification.reason.value_or("")};
+    }
+    const std::string reason = shorten(first_line(failure->message), 300);
+    const bool is_machines_fault =
+      result.outcome() == Outcome::error && failure->kind != ErrorKind::bad_input;
+    if (is_machines_fault || (failure->kind == ErrorKind::timeout && m_inquiry.is_out_of_time())) {
+      return {TrialStatus::untried, is_machines_fault && !variant.run().was_interrupted() ? reason : ""};
+    }
+    return {failure->kind == ErrorKind::mismatch ? TrialStatus::wrong : TrialStatus::failed, reason,
+            has_fault_to_locate(result) ? command_to_locate(candidate) : ""};
+  }
+
+  std::string command_to_locate(const Candidate& candidate) const {
+    Strings words{"paceline", "compare"};
+    append(words, m_settings.compare_arguments);
+    if (m_settings.has_other_cases) {
+      words.push_back("--filter=" + m_id);
+    }
+    for (const Switch& one : candidate.added) {
+      for (const std::string& flag : one.flags) {
+        words.push_back((one.is_for_runtime ? "--head-run-flag=" : "--head-flag=") + flag);
+      }
+    }
+    words.emplace_back("--explain");
+    return shell_line(words);
+  }
+
+  std::optional<PairedSampler> pairs(const Candidate& candidate, const Candidate& rival,
+                                     const IsSettled& is_settled) {
+    m_env.progress.working_on("timing " + candidate.description());
+    Contender& other = rival.added.empty() ? m_given : m_variants.of(rival).contender();
+    return m_variants.of(candidate).pairs_with(other, Metric::latency, is_settled);
+  }
+
+  CaseResult result_of_winner(const FoundTuning& found) {
+    Contender& measured = m_variants.of(found.measured).contender();
+    if (!m_inquiry.is_out_of_time()) {
+      measured.keep_figures();
+      if (m_run.spec().trace != TraceLevel::off) {
+        measured.keep_profile();
+      }
+    }
+    CaseResult result = measured.run().result();
+    const Setup setup = m_variants.of(found.winner).run().setup();
+    result.id = m_id;
+    result.setup.flags = setup.flags;
+    result.setup.run_flags = setup.run_flags;
+    add_work_and_floors(result, measured.run(), m_inquiry.deadline);
+    return result;
+  }
+
+  std::string m_id;
+  const TuneSettings& m_settings;
+  Env& m_env;
+  CaseRun m_run;
+  Contender m_given{m_run};
+  Inquiry m_inquiry;
+  Variants m_variants{m_inquiry};
+};
+
+} // namespace
+
+void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings) {
+  const Clock::time_point deadline = waking_time() + settings.budget;
+  run.env().progress.begin("tuning " + run.id(), k_unknown_steps);
+  const RecipeSubject subject = subject_of(run, result, settings);
+  if (subject.model.is_compiled) {
+    result.warnings.emplace_back("it is compiled already, so only the runtime's flags were tried");
+  }
+  Result<Tuning> tuning =
+    TuningRun(run, settings, deadline).search(cookbook_for(subject, settings.extra_switches));
+  if (!tuning) {
+    result.status =
+      failed_with(Stage::measure,
+                  {ErrorKind::unavailable, "it failed while it was being tuned: " + tuning.error().message});
+    return;
+  }
+  result.tuning = std::move(*tuning);
+  if (interrupt_signal() == 0) {
+    add_work_and_floors(result, run, deadline);
+  }
+}
+
+} // namespace paceline

@@ -1,0 +1,364 @@
+#include "experiments/tuning/tuning_search.hpp"
+
+#include "record/comparison.hpp"
+
+#include <cmath>
+#include <deque>
+#include <set>
+
+namespace paceline {
+namespace {
+
+using enum SearchPhase;
+
+// A first look need not prove anything, since the confirmation does. The further two candidates lie apart,
+// the fewer pairs it takes: three for 28%, and eight for 10%.
+bool is_clear_enough(const PairedTest& test) {
+  constexpr std::size_t k_fewest_pairs = 3;
+  constexpr std::size_t k_most_pairs = 30;
+  constexpr double k_clear_sum = 0.75; // of the log ratios
+  const bool is_far = std::abs(std::log(test.ratio())) * static_cast<double>(test.pairs()) > k_clear_sum;
+  return test.pairs() >= k_fewest_pairs &&
+         (is_far || test.pairs() >= k_most_pairs || test.verdict() != Verdict::inconclusive);
+}
+
+// The same flags in another order are the same candidate.
+Strings sorted(Strings flags) {
+  std::ranges::sort(flags);
+  return flags;
+}
+
+Trial trial_of(const Candidate& candidate) {
+  Trial trial;
+  Strings names;
+  for (const Switch& one : candidate.added) {
+    names.push_back(one.name);
+    append(one.is_for_runtime ? trial.run_flags : trial.flags, one.flags);
+  }
+  trial.name = join(names, "+");
+  return trial;
+}
+
+struct Entrant {
+  Candidate candidate;
+  Trial trial;
+  std::string identity;
+  Entrant* twin = nullptr; // an earlier one with that identity
+
+  Entrant& original() { return twin != nullptr ? *twin : *this; }
+  double ratio() const { return trial.ratio.value_or(1); }
+  bool is_timed() const { return trial.status == TrialStatus::timed; }
+};
+
+class Tuner {
+public:
+  explicit Tuner(TuningSearch& search) : m_search(search) {
+    m_entrants.push_back({.trial = {.name = "the case as given", .status = TrialStatus::timed, .ratio = 1},
+                          .identity = search.given.identity.value_or("")});
+  }
+
+  FoundTuning search() {
+    try_with_remedies(m_search.cookbook.starts, StandIns::allowed);
+    vary_leader();
+    FoundTuning found;
+    Tuning& tuning = found.tuning;
+    if (Entrant* const winner = confirm_leader(tuning)) {
+      Entrant& least = strip(*winner, tuning);
+      found.winner = least.candidate;
+      found.measured = least.original().candidate;
+      tuning.flags = least.trial.flags;
+      tuning.run_flags = least.trial.run_flags;
+    }
+    for (const Entrant& entrant : m_entrants) {
+      if (&entrant != &given()) {
+        tuning.tried.push_back(entrant.trial);
+      }
+    }
+    tuning.compiles = m_compiled.size();
+    tuning.complete =
+      !m_is_cut_short && std::ranges::count(tuning.tried, TrialStatus::untried, &Trial::status) == 0;
+    return found;
+  }
+
+private:
+  enum class StandIns : std::uint8_t { allowed, none };
+
+  Entrant& given() { return m_entrants.front(); }
+
+  Entrant& leader() {
+    // One that has since turned out to be wrong makes way for the one that it beat.
+    std::erase_if(m_leaders, [](const Entrant* entrant) { return !entrant->is_timed(); });
+    return m_leaders.empty() ? given() : *m_leaders.back();
+  }
+
+  bool is_gain(double ratio) const { return ratio * (1 + m_search.margin) < 1; }
+
+  Entrant* find(const Candidate& candidate) {
+    const auto found = std::ranges::find(m_entrants, sorted(candidate.flags()), [](const Entrant& entrant) {
+      return sorted(entrant.candidate.flags());
+    });
+    return found == m_entrants.end() ? nullptr : &*found;
+  }
+
+  void try_with_remedies(const std::vector<Candidate>& candidates, StandIns stand_ins) {
+    std::vector<Candidate> mended;
+    for (const Entrant* entrant : try_all(candidates, exploring)) {
+      if (const std::optional<Candidate> other = remedy_for(*entrant, stand_ins)) {
+        mended.push_back(*other);
+      }
+    }
+    try_all(mended, exploring);
+  }
+
+  std::optional<Candidate> remedy_for(const Entrant& entrant, StandIns stand_ins) {
+    const Trial& trial = entrant.trial;
+    const bool has_failed = trial.status == TrialStatus::failed;
+    for (const auto& [cure, symptom] : m_search.cookbook.remedies) {
+      if (symptom.empty() ? trial.status == TrialStatus::wrong
+                          : has_failed && contains(trial.reason, symptom)) {
+        return with_switch(entrant.candidate, cure);
+      }
+    }
+    if (has_failed && stand_ins == StandIns::allowed &&
+        std::ranges::any_of(entrant.candidate.added, &Switch::chooses_tiling)) {
+      for (const Switch& tiling : m_search.cookbook.tilings) {
+        if (Candidate other = with_switch(entrant.candidate, tiling); find(other) == nullptr) {
+          return other;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  // The compiler's flags are tried side by side, and those that help are then tried together. The runtime's
+  // need no compile, so each can wait for the one before it.
+  void vary_leader() {
+    const Entrant& start = leader();
+    std::vector<Candidate> varied;
+    for (const Switch& one : m_search.cookbook.variations) {
+      if (!one.is_for_runtime) {
+        varied.push_back(with_switch(start.candidate, one));
+      }
+    }
+    try_with_remedies(varied, StandIns::none);
+    Candidate together = leader().candidate;
+    for (const Candidate& candidate : varied) {
+      const Entrant& entrant = *find(candidate);
+      const Candidate more = with_switch(together, candidate.added.back());
+      if (entrant.is_timed() && is_gain(entrant.ratio() / start.ratio()) &&
+          more.added.size() > together.added.size()) {
+        together = more;
+      }
+    }
+    try_all({together}, exploring);
+    for (const Switch& one : m_search.cookbook.variations) {
+      if (one.is_for_runtime) {
+        try_all({with_switch(leader().candidate, one)}, exploring);
+      }
+    }
+  }
+
+  // Each that is new meets the leader, and takes its place if it is faster. Returns those.
+  std::vector<Entrant*> try_all(const std::vector<Candidate>& candidates, SearchPhase phase) {
+    std::vector<Entrant*> entered;
+    for (const Candidate& candidate : candidates) {
+      if (find(candidate) == nullptr) {
+        entered.push_back(&m_entrants.emplace_back(Entrant{candidate, trial_of(candidate)}));
+      }
+    }
+    for (std::span rest = entered; !rest.empty() && !m_search.is_out_of_time(phase);) {
+      const auto batch = rest.first(std::min(rest.size(), m_search.jobs));
+      rest = rest.subspan(batch.size());
+      build(batch, phase);
+      for (Entrant* entrant : batch) {
+        if (!m_search.is_out_of_time(phase)) {
+          try_one(*entrant, phase);
+        }
+      }
+    }
+    return entered;
+  }
+
+  void build(std::span<Entrant* const> batch, SearchPhase phase) {
+    std::vector<Candidate> candidates;
+    for (const Entrant* entrant : batch) {
+      candidates.push_back(entrant->candidate);
+      if (!entrant->trial.flags.empty()) {
+        m_compiled.insert(sorted(entrant->trial.flags));
+      }
+    }
+    const std::vector<Built> built = m_search.build(candidates, phase);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (const std::optional<std::string>& identity = built[i].identity) {
+        const auto twin = std::ranges::find(m_entrants, *identity, &Entrant::identity);
+        batch[i]->twin = twin != m_entrants.end() ? &*twin : nullptr;
+        batch[i]->identity = *identity;
+      }
+    }
+  }
+
+  void try_one(Entrant& entrant, SearchPhase phase) {
+    Trial& trial = entrant.trial;
+    if (entrant.twin != nullptr) {
+      trial.status = TrialStatus::same;
+      trial.reason = "gives the same module as " + entrant.twin->trial.name;
+    } else if (check(entrant) || trial.status == TrialStatus::unchecked) {
+      Entrant& rival = leader();
+      if (const std::optional<Comparison> look = first_look(entrant, rival)) {
+        trial.ratio = look->ratio * rival.ratio();
+        trial.pairs = look->pairs;
+        if (phase == exploring && entrant.is_timed() && is_gain(look->ratio)) {
+          m_leaders.push_back(&entrant);
+        }
+      } else if (check(entrant) || trial.status == TrialStatus::unchecked) { // then the fault is not its own
+        trial.status = TrialStatus::untried;
+      }
+    }
+    if (m_search.on_tried) {
+      m_search.on_tried(trial);
+    }
+  }
+
+  // Whether its outputs match.
+  bool check(Entrant& entrant) {
+    Check checked = m_search.check(entrant.candidate);
+    Trial& trial = entrant.trial;
+    trial.status = checked.status;
+    trial.reason = std::move(checked.reason);
+    trial.command = std::move(checked.command);
+    if (!entrant.is_timed()) {
+      trial.ratio.reset();
+    }
+    return entrant.is_timed();
+  }
+
+  std::optional<Comparison> first_look(const Entrant& entrant, Entrant& rival) {
+    const std::string key = fmt::format("{}/{}", entrant.identity, rival.identity);
+    if (!m_search.looks.contains(key)) {
+      const auto pairs = m_search.pairs(entrant.candidate, rival.candidate, is_clear_enough);
+      if (!pairs && &rival != &given()) {
+        check(rival);
+      }
+      if (!pairs || (!is_clear_enough(pairs->test()) && m_search.is_out_of_time(confirming))) {
+        return std::nullopt;
+      }
+      m_search.looks[key] = comparison_of(*pairs, Metric::latency);
+      if (m_search.on_look) {
+        m_search.on_look();
+      }
+    }
+    return m_search.looks.at(key);
+  }
+
+  // A fault that comes and goes may have spared the first call.
+  bool keeps_matching(Entrant& entrant) {
+    constexpr int k_repeats = 3;
+    for (int repeat = 0; repeat < k_repeats && !m_search.is_out_of_time(confirming); ++repeat) {
+      if (!check(entrant)) {
+        return false;
+      }
+    }
+    return entrant.is_timed();
+  }
+
+  // With pairs that took no part in choosing it. It notes their figures in `tuning`.
+  bool confirm(Entrant& entrant, Tuning& tuning) {
+    const IsSettled is_precise = [&](const PairedTest& test) {
+      const std::optional<Interval> range = test.interval();
+      return test.verdict() != Verdict::inconclusive && range &&
+             range->high / range->low < 1 + (2 * m_search.margin);
+    };
+    if (!keeps_matching(entrant)) {
+      return false;
+    }
+    const auto pairs = m_search.is_out_of_time(confirming)
+                         ? std::nullopt
+                         : m_search.pairs(entrant.candidate, given().candidate, is_precise);
+    if (!pairs) {
+      m_is_cut_short = m_search.is_out_of_time(confirming) || check(entrant) || m_is_cut_short;
+      return false;
+    }
+    const Comparison figures = comparison_of(*pairs, Metric::latency);
+    tuning.ratio = figures.ratio;
+    tuning.low = figures.low;
+    tuning.high = figures.high;
+    tuning.pairs = figures.pairs;
+    tuning.given_time = rounded_ns(figures.base.value_or(0));
+    tuning.tuned_time = rounded_ns(figures.head.value_or(0));
+    m_is_cut_short = m_is_cut_short || m_search.is_out_of_time(confirming);
+    return figures.verdict == Verdict::faster && figures.low;
+  }
+
+  // Only one candidate gets its pairs. A second try would be a second chance of a false result.
+  Entrant* confirm_leader(Tuning& tuning) {
+    for (Entrant* best = &leader(); best != &given(); best = &leader()) {
+      if (confirm(*best, tuning)) {
+        return best;
+      }
+      if (best->is_timed()) {
+        break;
+      }
+    }
+    return nullptr;
+  }
+
+  bool is_cure(const Switch& one) const {
+    return std::ranges::any_of(m_search.cookbook.remedies,
+                               [&](const Remedy& remedy) { return remedy.cure.flags == one.flags; });
+  }
+
+  Entrant& strip(Entrant& winner, Tuning& tuning) {
+    // The latest flags go first, since the candidates without them are built already.
+    std::vector<Switch> order(winner.candidate.added.rbegin(), winner.candidate.added.rend());
+    std::ranges::stable_partition(order, [&](const Switch& one) { return !is_cure(one); });
+    Entrant* least = &winner;
+    bool needs_cure = true; // while it has the flags that went wrong, their fault may only be hiding
+    for (const Switch& one : order) {
+      Candidate fewer = least->candidate;
+      std::erase_if(fewer.added, [&](const Switch& own) { return own.flags == one.flags; });
+      if (fewer.added.empty() || (is_cure(one) && needs_cure)) {
+        continue;
+      }
+      try_all({fewer}, confirming);
+      if (Entrant& without = *find(fewer); is_as_fast(without.original(), winner)) {
+        least = &without;
+        needs_cure = needs_cure && one.is_for_runtime;
+      }
+    }
+    m_is_cut_short = m_is_cut_short || m_search.is_out_of_time(confirming);
+    if (Tuning again = tuning; &least->original() != &winner) {
+      if (!confirm(least->original(), again)) {
+        return winner;
+      }
+      tuning = std::move(again);
+    }
+    return *least;
+  }
+
+  bool is_as_fast(Entrant& entrant, Entrant& winner) {
+    constexpr double k_plainly_slower = 1.25;
+    if (&entrant == &winner) {
+      return true;
+    }
+    if (&entrant == &given() || !entrant.is_timed() || entrant.ratio() > k_plainly_slower * winner.ratio() ||
+        m_search.is_out_of_time(confirming)) {
+      return false;
+    }
+    const std::optional<Comparison> look = first_look(entrant, winner);
+    return look && !is_gain(1 / look->ratio);
+  }
+
+  TuningSearch& m_search;
+  std::deque<Entrant> m_entrants;  // the first is the case as given
+  std::vector<Entrant*> m_leaders; // each beat the one before it
+  std::set<Strings> m_compiled;
+  bool m_is_cut_short = false;
+};
+
+} // namespace
+
+FoundTuning search_fastest(TuningSearch& search) {
+  return Tuner(search).search();
+}
+
+} // namespace paceline

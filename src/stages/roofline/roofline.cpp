@@ -1,0 +1,97 @@
+#include "stages/roofline/roofline.hpp"
+
+#include "stages/roofline/count.hpp"
+#include "stages/roofline/probe.hpp"
+
+namespace paceline {
+namespace {
+
+// By which a kernel may be faster than its floor, since both are measurements.
+constexpr double k_leeway = 1.1;
+
+std::optional<std::uint64_t> whole(const std::optional<double>& count) {
+  constexpr double k_largest = 9e18;
+  return count && *count < k_largest ? std::optional(static_cast<std::uint64_t>(*count)) : std::nullopt;
+}
+
+void warn(CaseResult& result, std::string_view what, const Error& error, const Deadline& deadline) {
+  const bool is_late = deadline && waking_time() >= *deadline;
+  if (error.kind != ErrorKind::interrupted) {
+    result.warnings.push_back(
+      fmt::format("{} are unknown: {}", what, is_late ? "--search-budget ran out" : error.message));
+  }
+}
+
+std::vector<CountedKernel> count_into(CaseResult& result, const CaseRun& run, const Deadline& deadline) {
+  if (result.kernels.empty()) {
+    return {};
+  }
+  run.env().progress.working_on("counting the work of " + result.id);
+  Result<std::vector<CountedKernel>> counted = count_kernels(run, result.kernels, deadline);
+  if (!counted) {
+    warn(result, "the work and the layers of its kernels", counted.error(), deadline);
+    return {};
+  }
+  for (std::size_t i = 0; i < counted->size(); ++i) {
+    const auto& [work, launches, layers] = (*counted)[i];
+    result.kernels[i].flops = whole(work.flops);
+    result.kernels[i].bytes = whole(work.bytes);
+    result.kernels[i].layers = layers;
+  }
+  return std::move(*counted);
+}
+
+// Returns the kernels that are faster than the peaks allow. Those get no floor.
+Strings set_floors(std::vector<KernelTime>& kernels, const std::vector<CountedKernel>& counted,
+                   const Peaks& peaks) {
+  Strings too_fast;
+  for (std::size_t i = 0; i < counted.size(); ++i) {
+    const auto& [work, launches, layers] = counted[i];
+    KernelTime& kernel = kernels[i];
+    kernel.floor.reset();
+    if (!work.f32_flops || !work.bytes || launches <= 0) {
+      continue;
+    }
+    const Nanoseconds floor = floor_of(peaks, *work.f32_flops, *work.bytes, *work.bytes / launches);
+    if (floor > k_leeway * kernel.time) {
+      too_fast.push_back(kernel.name);
+    } else {
+      kernel.floor = std::chrono::round<Duration>(floor);
+    }
+  }
+  return too_fast;
+}
+
+} // namespace
+
+void add_work(CaseResult& result, const CaseRun& run, const Deadline& deadline) {
+  count_into(result, run, deadline);
+}
+
+void add_work_and_floors(CaseResult& result, const CaseRun& run, const Deadline& deadline) {
+  const std::vector<CountedKernel> counted = count_into(result, run, deadline);
+  // The times of a partial profile are too low.
+  if (counted.empty() || result.profile.value_or(Profile()).status != ProfileStatus::complete) {
+    return;
+  }
+  result.peaks = remembered_peaks(run);
+  Strings too_fast = result.peaks ? set_floors(result.kernels, counted, *result.peaks) : Strings();
+  // A kernel that beats the probe shows that the machine was slow when it was probed.
+  constexpr int k_most_probes = 2;
+  for (int probes = 0; probes < k_most_probes && (!result.peaks || !too_fast.empty()); ++probes) {
+    const Result<Peaks> peaks = probe_device(run, deadline);
+    if (!peaks) {
+      warn(result, "the limits of its device", peaks.error(), deadline);
+      return;
+    }
+    result.peaks = *peaks;
+    too_fast = set_floors(result.kernels, counted, *peaks);
+  }
+  if (!too_fast.empty()) {
+    result.warnings.push_back(fmt::format("{} beat the probe of the device, as matrix units can, and got no "
+                                          "floor; the first is {}",
+                                          count_of(too_fast.size(), "kernel"), too_fast.front()));
+  }
+}
+
+} // namespace paceline
