@@ -22,6 +22,8 @@
 #include "mlir/program.hpp"
 #include "mlir/scan/declaration.hpp"
 #include "mlir/scan/parameters.hpp"
+#include "mlir/work/launches.hpp"
+#include "mlir/work/work.hpp"
 #include "plan/file/suite_file.hpp"
 #include "plan/selection.hpp"
 #include "plan/shard.hpp"
@@ -151,7 +153,11 @@ Result<> generic_form(std::string_view text) {
   const ir::Program program = TRY(ir::read_program(file));
   ir::dispatches_in(program.module);
   ir::with_kernels_dissolved(program.module);
+  for (const auto& [name, kernel] : ir::kernel_functions(program.module)) {
+    ir::work_of(*kernel, {3, 0, 1});
+  }
   for (const std::string& function : ir::public_functions(program.module)) {
+    ignore_error(ir::launches_of(program.module, function, {{2, 3}}));
     ignore_error(ir::tapped(program.module, function));
     const ir::Graph graph = TRY(ir::graph_of(program.module, function));
     ir::numbered(program.module, graph);

@@ -19,7 +19,7 @@ public:
     const Words lines = split_lines(known_recipes().front().content);
     for (const std::string_view line : lines) {
       if (const auto parts = line.starts_with('#') ? std::nullopt : split_once(line, " = ")) {
-        define(split_words(parts->first), split_words(parts->second));
+        define(split_words(parts->first), split(parts->second, '|'));
       }
     }
     override_own_tiling();
@@ -43,12 +43,15 @@ private:
     Switch one{.is_for_runtime = has(head, "run"),
                .chooses_tiling = has(head, "tiling"),
                .name = std::string(head.front())};
-    const auto spelling = std::ranges::find_if(spellings, [&](std::string_view text) {
-      return one.is_for_runtime || is_offered(Flag(std::string(text)));
-    });
-    if (spelling != spellings.end() && (one.is_for_runtime || !m_subject.model.is_compiled)) {
-      one.flags.emplace_back(*spelling);
-      m_switches.push_back(std::move(one));
+    for (const std::string_view spelling : spellings) {
+      const Words words = split_words(spelling);
+      one.flags.assign(words.begin(), words.end());
+      if (one.is_for_runtime ||
+          (!m_subject.model.is_compiled &&
+           std::ranges::all_of(FlagList(one.flags), std::bind_front(&RecipeReader::is_offered, this)))) {
+        m_switches.push_back(std::move(one));
+        return;
+      }
     }
   }
 

@@ -12,14 +12,13 @@ namespace {
 using enum SearchPhase;
 
 // A first look need not prove anything, since the confirmation does. The further two candidates lie apart,
-// the fewer pairs it takes: three for 28%, and eight for 10%.
+// the fewer pairs it takes, as long as those agree: three for 40%, and ten for 10%.
 bool is_clear_enough(const PairedTest& test) {
-  constexpr std::size_t k_fewest_pairs = 3;
-  constexpr std::size_t k_most_pairs = 30;
-  constexpr double k_clear_sum = 0.75; // of the log ratios
-  const bool is_far = std::abs(std::log(test.ratio())) * static_cast<double>(test.pairs()) > k_clear_sum;
-  return test.pairs() >= k_fewest_pairs &&
-         (is_far || test.pairs() >= k_most_pairs || test.verdict() != Verdict::inconclusive);
+  constexpr std::size_t k_most_pairs = 50;
+  constexpr double k_three_in_a_row = 4; // the evidence that so many wins give
+  const bool is_far = std::abs(std::log(test.ratio())) * static_cast<double>(test.pairs()) > 1;
+  return (is_far && (test.shown_above(1, k_three_in_a_row) || test.shown_below(1, k_three_in_a_row))) ||
+         test.pairs() >= k_most_pairs || test.verdict() != Verdict::inconclusive;
 }
 
 // The same flags in another order are the same candidate.
@@ -37,6 +36,18 @@ Trial trial_of(const Candidate& candidate) {
   }
   trial.name = join(names, "+");
   return trial;
+}
+
+std::string kind_of(const Switch& one) {
+  return one.chooses_tiling ? "tiling" : one.name;
+}
+
+std::set<std::string> kinds_in(const Candidate& candidate) {
+  std::set<std::string> kinds;
+  for (const Switch& one : candidate.added) {
+    kinds.insert(kind_of(one));
+  }
+  return kinds;
 }
 
 struct Entrant {
@@ -59,6 +70,7 @@ public:
 
   FoundTuning search() {
     try_with_remedies(m_search.cookbook.starts, StandIns::allowed);
+    m_start = leader().candidate;
     vary_leader();
     FoundTuning found;
     Tuning& tuning = found.tuning;
@@ -307,6 +319,28 @@ private:
                                [&](const Remedy& remedy) { return remedy.cure.flags == one.flags; });
   }
 
+  // The best of the candidates that are made of these, with whatever kind of tiling.
+  std::optional<double> best_ratio_of(const std::set<std::string>& kinds) const {
+    std::optional<double> best;
+    for (const Entrant& entrant : m_entrants) {
+      if (entrant.is_timed() && kinds_in(entrant.candidate) == kinds) {
+        best = std::min(best.value_or(entrant.ratio()), entrant.ratio());
+      }
+    }
+    return best;
+  }
+
+  // Whether the best start has been seen with and without it, and was plainly faster with it. That saves a
+  // compile.
+  bool is_known_to_help(const Switch& one) const {
+    constexpr double k_plain_gain = 1.15;
+    std::set<std::string> kinds = kinds_in(with_switch(m_start, one));
+    const std::optional<double> with = best_ratio_of(kinds);
+    kinds.erase(kind_of(one));
+    const std::optional<double> without = best_ratio_of(kinds);
+    return with && without && *without > k_plain_gain * *with;
+  }
+
   Entrant& strip(Entrant& winner, Tuning& tuning) {
     // The latest flags go first, since the candidates without them are built already.
     std::vector<Switch> order(winner.candidate.added.rbegin(), winner.candidate.added.rend());
@@ -316,7 +350,7 @@ private:
     for (const Switch& one : order) {
       Candidate fewer = least->candidate;
       std::erase_if(fewer.added, [&](const Switch& own) { return own.flags == one.flags; });
-      if (fewer.added.empty() || (is_cure(one) && needs_cure)) {
+      if (fewer.added.empty() || (is_cure(one) ? needs_cure : is_known_to_help(one))) {
         continue;
       }
       try_all({fewer}, confirming);
@@ -351,6 +385,7 @@ private:
   TuningSearch& m_search;
   std::deque<Entrant> m_entrants;  // the first is the case as given
   std::vector<Entrant*> m_leaders; // each beat the one before it
+  Candidate m_start;               // the best one
   std::set<Strings> m_compiled;
   bool m_is_cut_short = false;
 };
