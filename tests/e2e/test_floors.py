@@ -1,10 +1,9 @@
 """--explain gives each kernel of a model that works its operations, bytes, floor and layers."""
 
-import json
 import shutil
 
 import pytest
-from conftest import RELEASES, ROOT
+from conftest import RELEASES, ROOT, timed_runtime
 from test_sequences import SUITE as SEQUENCE
 
 EXPLAIN = ["--device=local-sync", "--explain"]
@@ -45,11 +44,6 @@ def check_floors(case):
         assert 1e9 * kernel["flops"] / kernel["time_ns"] <= 1.1 * case["peaks"]["flops_per_second"], kernel
 
 
-def probes_in(cache):
-    entries = [file for file in cache.glob("notes/*/entry.json") if "flops_per_second" in file.read_text()]
-    return {file: file.read_text() for file in entries}
-
-
 def test_a_convolution_has_its_hand_count_and_the_module_and_its_compile_stay_as_they_were(paceline):
     source = paceline.write("conv.mlir", CONVOLUTION)
     plain = paceline.run(source, "--device=local-sync").case
@@ -85,21 +79,20 @@ def test_a_dynamic_matmul_has_the_hand_count_of_its_call_on_every_release(paceli
 def test_the_probe_is_kept_and_is_made_again_when_a_kernel_beats_it(paceline, data):
     source = data / "cases/matmul-512/model.mlir"
     arguments = [source, *EXPLAIN, "--flag=--iree-global-opt-data-tiling"]
+    crawling = paceline.run(*arguments, "--runtime=" + timed_runtime(paceline, "slow", "ms=1000"))
+    assert total(crawling.case, "flops") == 2 * 512**3
+    assert crawling.case["kernels"][0]["floor_ns"] is None and "beat the probe" in crawling.out
     case = paceline.run(*arguments).case
-    assert total(case, "flops") == 2 * 512**3
     check_floors(case)
-    ((file, entry),) = probes_in(paceline.cache).items()
+    assert paceline.run("add.mlir", *EXPLAIN).case["peaks"] == case["peaks"]
+    assert paceline.run("add.mlir", "--device=local-task", "--explain").case["peaks"] != case["peaks"]
 
-    def pretend(peak):
-        changed = json.loads(entry)
-        changed["facts"]["flops_per_second"] = peak
-        file.write_text(json.dumps(changed))
-        return paceline.run(*arguments).case
 
-    assert pretend(1e15)["peaks"]["flops_per_second"] == 1e15
-    check_floors(pretend(1e6))
-    paceline.run(source, "--device=local-task", "--explain")
-    assert len(probes_in(paceline.cache)) == 2
+@pytest.mark.slow
+def test_a_gpu_driver_is_probed_too(paceline):
+    case = paceline.run(paceline.write("conv.mlir", CONVOLUTION), "--device=vulkan", "--explain").case
+    assert total(case, "flops") == 2 * (8 * 8 * 16) * (3 * 3 * 4)
+    check_floors(case)
 
 
 @pytest.mark.slow

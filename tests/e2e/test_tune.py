@@ -76,20 +76,17 @@ def test_the_flags_of_a_slow_target_can_be_pasted_and_give_the_tuned_module(pace
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("has_expected", [True, False])
-def test_a_miscompiling_flag_is_reported_and_never_recommended_alone(paceline, data, has_expected):
+def test_a_miscompiling_flag_is_reported_and_never_recommended_alone(paceline, data):
     folder = data / "bugs/im2col-shortcut"
     arguments = [folder / "model.mlir", f"--input=@{folder}/input0.npy", f"--try-flag={IM2COL}"]
-    arguments += [f"--expected=@{folder}/expected.npy"] if has_expected else []
     run = paceline("tune", *arguments, *QUICK, "--flag=--iree-llvmcpu-target-cpu=x86-64-v3", "--trace=off")
     wrong = trials_of(run)[IM2COL]
     assert (run.code, wrong["status"], wrong["ratio"]) == (0, "wrong", None)
     assert trials_of(run)[f"{IM2COL}+single-use-fusion"]["status"] == "timed"
     assert run.case["tuning"]["flags"] != [IM2COL]
     assert wrong["command"] in run.out
-    if has_expected:
-        located = paceline(*shlex.split(wrong["command"])[1:])
-        assert [one["line"] for one in located.case["explanation"]["fault"]["operations"]] == [22, 23, 24]
+    located = paceline(*shlex.split(wrong["command"])[1:])
+    assert [one["line"] for one in located.case["explanation"]["fault"]["operations"]] == [22, 23, 24]
 
 
 @pytest.mark.slow
@@ -122,4 +119,4 @@ def test_an_old_release_is_given_only_flags_that_it_has(paceline, data):
 @pytest.mark.slow
 def test_on_a_gpu_driver_the_recipes_are_called_untested(paceline):
     run = paceline("tune", "add.mlir", "--device=vulkan", "--budget=1ms", "--trace=off")
-    assert run.code == 0 and "untested" in run.out and trials_of(run)["caching"]["status"] == "timed"
+    assert run.code == 0 and "untested" in run.out and set(trials_of(run)) == {"O3", "caching"}

@@ -155,7 +155,7 @@ void Contender::keep_figures() {
 
 void Contender::keep_profile() {
   if (const auto lease = reserve_machine(m_run)) {
-    if (const auto taken = m_run.step(Stage::measure, [&] { return m_meter->profile(*lease); })) {
+    if (const auto taken = m_run.step(Stage::measure, [&] { return m_meter->profile_alone(*lease); })) {
       m_run.measured.profile = *taken;
     }
   }

@@ -87,7 +87,7 @@ Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, s
     run.log.warn("its runtime has console tracing, so it has a kernel time but no latency");
   }
   if (run.spec().trace != TraceLevel::off) {
-    measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile(lease); }));
+    measured.profile = TRY(run.step(Stage::measure, [&] { return meter.profile_alone(lease); }));
   }
   TRY(keep_full_trace(run, meter, lease));
   const std::optional<Error> unchecked = TRY(run.step(

@@ -193,6 +193,19 @@ Result<KernelProfile> Meter::profile(const ExclusiveLease& lease) {
   return KernelProfile{{.status = ProfileStatus::failed, .reason = profiled.error().message}};
 }
 
+// On local-sync, a native profile misses the command buffers that run while they are being recorded.
+Result<KernelProfile> Meter::profile_alone(const ExclusiveLease& lease) {
+  KernelProfile native = TRY(profile(lease));
+  if (native.profile.status != ProfileStatus::unavailable ||
+      m_origin.compilation.dispatch_count.value_or(0) == 0 || m_profiler.route() != CaptureFormat::ireeprof ||
+      !m_profiler.has_traced()) {
+    return native;
+  }
+  m_profiler.prefer_traced();
+  KernelProfile traced = TRY(profile(lease));
+  return traced.kernels.empty() ? std::move(native) : std::move(traced);
+}
+
 Result<FullTrace> Meter::full_trace(const std::optional<Module>& debug_module, const std::string& name,
                                     const ExclusiveLease& lease) {
   const std::string file = name + ".tracy";

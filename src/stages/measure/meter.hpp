@@ -36,9 +36,11 @@ public:
   std::optional<Latency> latency();
   std::optional<Estimate> kernel_time() const;
 
-  // What fails here costs only itself, so these three fail only at an interrupt.
+  // What fails here costs only itself, so these four fail only at an interrupt.
   Result<std::optional<Memory>> memory(const ExclusiveLease& lease);
   Result<KernelProfile> profile(const ExclusiveLease& lease);
+  // The same for a case that is compared with none, and so may change to another kind of capture.
+  Result<KernelProfile> profile_alone(const ExclusiveLease& lease);
   // `name` is below the output folder, and has no ending.
   Result<FullTrace> full_trace(const std::optional<Module>& debug_module, const std::string& name,
                                const ExclusiveLease& lease);

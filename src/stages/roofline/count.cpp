@@ -113,6 +113,9 @@ Strings layers_at(const Strings& locations, const CaseRun& run) {
   Strings lines;
   std::set<std::string> seen;
   for (const std::string& location : locations) {
+    if (location.starts_with("callsite(unknown")) { // it says no more than which function this is
+      continue;
+    }
     if (const auto name = ir::layer_of(location, own_file)) {
       if (seen.insert(*name).second) {
         names.push_back(*name);

@@ -11,12 +11,16 @@
 namespace paceline {
 namespace {
 
-// The limits are those of the device, so this host's CPU is used in full whatever the case's target is.
 Flags flags_for_probe(const Case& spec) {
-  const bool is_this_cpu = is_cpu(spec.device) && !has_foreign_cpu(spec.device);
-  return {.compile = is_this_cpu ? with_cpu_defaults({}) : target_flags_among(spec.flags.compile),
-          .run = merge_flags(worker_flags_among(merge_flags(spec.flags.run, spec.flags.benchmark)),
-                             flags_to_reuse_memory())};
+  Flags flags{.compile = target_flags_among(spec.flags.compile),
+              .run = worker_flags_among(merge_flags(spec.flags.run, spec.flags.benchmark))};
+  if (is_cpu(spec.device)) { // or page faults would pass for slow memory
+    flags.run.append(flags_to_reuse_memory());
+  }
+  if (is_cpu(spec.device) && !has_foreign_cpu(spec.device)) { // the limits are not those of a modest target
+    flags.compile = with_cpu_defaults({});
+  }
+  return flags;
 }
 
 std::vector<ProbeFunction> functions_for(const CaseRun& run) {
