@@ -15,7 +15,9 @@ CaseStart changed(const Inquiry& inquiry, const Change& change) {
                   .label = fmt::format("{}/{}", head.label(), hash_text(change.description).substr(0, 6)),
                   .deadline = inquiry.deadline};
   start.spec.flags = change.flags;
-  start.spec.reference_build.reset(); // base has passed that check, and stands in for it
+  if (inquiry.base != inquiry.head) { // base has passed that check, and stands in for it
+    start.spec.reference_build.reset();
+  }
   start.spec.trace = TraceLevel::off;
   return start;
 }

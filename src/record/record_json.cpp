@@ -289,6 +289,7 @@ void json_fields(auto& field, Is<Trial> auto& trial) {
 void json_fields(auto& field, Is<Tuning> auto& tuning) {
   field("flags", tuning.flags);
   field("run_flags", tuning.run_flags);
+  field("target_flags", tuning.target_flags);
   field("ratio", tuning.ratio);
   field("low", tuning.low);
   field("high", tuning.high);

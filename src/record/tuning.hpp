@@ -41,6 +41,7 @@ struct CaseResult;
 struct Tuning {
   Strings flags; // both empty if nothing was shown to beat the case as given
   Strings run_flags;
+  Strings target_flags; // for a target that gives the winner's module; empty unless there are `flags`
   // Of the best candidate to the case as given, from fresh pairs, with a 95% interval. The best is the winner
   // only if these confirm it.
   std::optional<double> ratio;

@@ -58,7 +58,7 @@ CaseResult final_result(const CaseRun& run) {
 
 bool has_more_to_find(const CaseResult& result, const RunRequest& request) {
   return (request.tuning && result.latency) ||
-         (request.explain.enabled && (needs_explaining(result) || !result.kernels.empty()));
+         (request.explain.enabled && (needs_explaining(result) || result.latency || result.kernel_time));
 }
 
 void find_more(CaseRun& run, CaseResult& result, const RunRequest& request) {
@@ -67,8 +67,10 @@ void find_more(CaseRun& run, CaseResult& result, const RunRequest& request) {
     explain_alone(run, result, request.explain);
   }
   if (request.tuning && result.latency) {
-    tune(run, result, *request.tuning);
-  } else {
+    tune(run, result, *request.tuning, deadline);
+  } else if (run.spec().trace == TraceLevel::off && result.latency) {
+    result.warnings.emplace_back("--explain has no kernels to show with --trace off");
+  } else if (!result.kernels.empty()) {
     run.env().progress.begin("explaining " + result.id, k_unknown_steps);
     add_work_and_floors(result, run, deadline);
   }

@@ -81,7 +81,8 @@ def test_the_probe_is_kept_and_is_made_again_when_a_kernel_beats_it(paceline, da
     arguments = [source, *EXPLAIN, "--flag=--iree-global-opt-data-tiling"]
     crawling = paceline.run(*arguments, "--runtime=" + timed_runtime(paceline, "slow", "ms=1000"))
     assert total(crawling.case, "flops") == 2 * 512**3
-    assert crawling.case["kernels"][0]["floor_ns"] is None and "beat the probe" in crawling.out
+    kernel = crawling.case["kernels"][0]
+    assert kernel["floor_ns"] == kernel["time_ns"] and "beat the probe" in crawling.out
     case = paceline.run(*arguments).case
     check_floors(case)
     assert paceline.run("add.mlir", *EXPLAIN).case["peaks"] == case["peaks"]

@@ -45,7 +45,7 @@ def test_nothing_is_recommended_if_no_check_could_have_failed(paceline):
     source = paceline.write("zeros.mlir", ZEROS)
     run = paceline("tune", source, *QUICK, "--trace=off", favouring_the_allocator(paceline))
     assert (run.code, run.case["tuning"]["run_flags"]) == (0, [])
-    assert trials_of(run)["caching"]["status"] == "unchecked" and "no candidate could be checked" in run.out
+    assert trials_of(run)["caching"]["status"] == "unchecked" and "could not be checked" in run.out
 
 
 @pytest.mark.slow
@@ -107,6 +107,17 @@ def test_a_search_obeys_its_budget_and_goes_on_where_it_stopped(paceline, data):
     assert "resuming" in resumed.err and resumed.case["tuning"]["complete"]
     assert all(trials_of(resumed)[name]["ratio"] == ratio for name, ratio in timed.items())
     assert "resuming" not in paceline(*arguments, "--search-budget=1ms").err
+
+
+@pytest.mark.slow
+def test_the_toy_llama_gets_nothing_that_fresh_pairs_do_not_confirm(paceline, external_data):
+    llama = external_data / "toy-llama"
+    call = [f"--parameters=model={llama}/toy_llama.irpa", f"--run-flag=--flagfile={llama}/prefill.flags"]
+    run = paceline("tune", llama / "toy_llama.mlir", *call, *QUICK, "--trace=off")
+    tuning, trials = run.case["tuning"], trials_of(run).values()
+    assert run.code == 0 and tuning["complete"] and any(trial["ratio"] for trial in trials)
+    is_confirmed = tuning["high"] is not None and tuning["high"] < 1 / 1.01
+    assert is_confirmed or not (tuning["flags"] or tuning["run_flags"])
 
 
 @pytest.mark.slow

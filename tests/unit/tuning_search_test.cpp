@@ -34,7 +34,8 @@ struct FakeMachine {
   double noise = 0.01;
   std::uint64_t seed = 1;
   std::size_t most_samplings = 1000;
-  std::map<std::string, Comparison> looks;
+  TuningNotes notes;
+  std::size_t broken_sampling = 0; // counting from 1; it fails
 
   std::vector<Strings> timed;
 
@@ -55,11 +56,12 @@ struct FakeMachine {
 
   Tuning tune(const Strings& starts, const Strings& variations = {}) {
     Random random(seed);
-    TuningSearch search{.cookbook = {.tilings = {switch_named("a-tiling"), switch_named("b-tiling")},
-                                     .remedies = {{switch_named("cure"), ""}, {switch_named("stack"), "stack"}}},
-                        .given = built({}),
-                        .jobs = 2,
-                        .looks = looks};
+    TuningSearch search{
+      .cookbook = {.tilings = {switch_named("a-tiling"), switch_named("b-tiling")},
+                   .remedies = {{switch_named("cure"), ""}, {switch_named("stack"), "stack"}}},
+      .given = built({}),
+      .jobs = 2,
+      .notes = notes};
     std::ranges::transform(starts, std::back_inserter(search.cookbook.starts), recipe);
     std::ranges::transform(variations, std::back_inserter(search.cookbook.variations), switch_named);
     search.build = [&](const std::vector<Candidate>& batch, SearchPhase /*phase*/) {
@@ -75,14 +77,14 @@ struct FakeMachine {
       };
     };
     search.pairs = [&](const Candidate& candidate, const Candidate& rival, const IsSettled& is_settled) {
-      timed.push_back(candidate.flags());
       PairedSampler pairs({sampler(rival), sampler(candidate)}, {}, 10s, (seed * 1000) + timed.size());
       pairs.take_pairs_until(is_settled);
-      return std::optional(pairs);
+      timed.push_back(candidate.flags());
+      return timed.size() == broken_sampling ? std::nullopt : std::optional(pairs);
     };
     search.is_out_of_time = [&](SearchPhase /*phase*/) { return timed.size() >= most_samplings; };
     Tuning tuning = search_fastest(search).tuning;
-    looks = search.looks;
+    notes = search.notes;
     return tuning;
   }
 };
@@ -145,14 +147,37 @@ TEST(TuningSearch, NeitherTimesNorRecommendsWhatIsWrongButTriesItsCure) {
   EXPECT_FALSE(has(machine.timed, Strings{"--fast"}));
 }
 
-TEST(TuningSearch, ALeaderThatIsWrongOnlyNowAndThenMakesWayForTheNext) {
-  FakeMachine machine{{{"--good", 0.5}, {"--flaky", 0.2}}};
-  machine.check = [calls = 0](const Strings& flags) mutable {
-    return has(flags, "--flaky") && ++calls == 3 ? Check{TrialStatus::wrong} : Check();
+TEST(TuningSearch, ALeaderThatIsWrongOnlyNowAndThenMakesWayForTheNextAndIsRemembered) {
+  for (const Strings& starts : {Strings{"good", "flaky"}, Strings{"flaky", "good"}}) {
+    FakeMachine machine{{{"--good", 0.5}, {"--flaky", 0.2}}};
+    machine.check = [calls = 0](const Strings& flags) mutable {
+      return has(flags, "--flaky") && ++calls == 3 ? Check{TrialStatus::wrong} : Check();
+    };
+    EXPECT_THAT(machine.tune(starts).flags, ElementsAre("--good"));
+    EXPECT_EQ(trial_named(machine.tune(starts), "flaky").status, TrialStatus::wrong);
+  }
+}
+
+TEST(TuningSearch, AWinnerThatCrashesWhileItIsStrippedIsNotRecommended) {
+  // The samplings are its first look, its confirmation, and then the first look at "a" alone.
+  FakeMachine machine{.factors = {{"--a", 0.7}, {"--b", 0.7}}, .broken_sampling = 3};
+  machine.check = [&](const Strings& flags) {
+    return flags.size() == 2 && machine.timed.size() >= 3 ? Check{TrialStatus::failed} : Check();
   };
-  const Tuning tuning = machine.tune({"good", "flaky"});
-  EXPECT_THAT(tuning.flags, ElementsAre("--good"));
-  EXPECT_EQ(trial_named(tuning, "flaky").status, TrialStatus::wrong);
+  const Tuning tuning = machine.tune({"a+b"});
+  EXPECT_EQ(trial_named(tuning, "a+b").status, TrialStatus::failed);
+  EXPECT_THAT(tuning.flags, testing::Not(testing::SizeIs(2)));
+}
+
+TEST(TuningSearch, AnInterruptLeavesTheLeaderItsFigure) {
+  FakeMachine machine{.factors = {{"--a", 0.5}}, .most_samplings = 2, .broken_sampling = 2};
+  machine.check = [&](const Strings&) {
+    return machine.timed.size() < 2 ? Check() : Check{TrialStatus::untried};
+  };
+  const Tuning tuning = machine.tune({"a", "b"});
+  EXPECT_NEAR(must(trial_named(tuning, "a").ratio), 0.5, 0.05);
+  EXPECT_EQ(std::tuple(tuning.has_winner(), trial_named(tuning, "b").status),
+            std::tuple(false, TrialStatus::untried));
 }
 
 TEST(TuningSearch, NeverRecommendsWhatCouldNotBeChecked) {
@@ -186,7 +211,7 @@ TEST(TuningSearch, AnUnfinishedSearchRecommendsNothingUnconfirmedAndGoesOnFromIt
 }
 
 TEST(TuningSearch, ALookFromAnEarlierSearchIsNoConfirmation) {
-  FakeMachine machine{.looks = {{"module --a/module ", {.ratio = 0.5, .pairs = 3}}}};
+  FakeMachine machine{.notes = {{{"module --a/module ", {.ratio = 0.5, .pairs = 3}}}}};
   const Tuning tuning = machine.tune({"a"});
   EXPECT_EQ(std::tuple(tuning.has_winner(), tuning.tried.at(0).ratio), std::tuple(false, 0.5));
   EXPECT_NEAR(must(tuning.ratio), 1, 0.03);

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
+#include "base/json/fields.hpp"
 #include "experiments/tuning/tuning_search.hpp"
 #include "experiments/variant.hpp"
 #include "iree/flags/compiler_flags.hpp"
@@ -43,6 +44,24 @@ std::string summary_of(const Trial& trial) {
   return fmt::format("{}: {}", trial.name,
                      trial.ratio ? fmt::format("{:.2f}x the speed", 1 / *trial.ratio)
                                  : std::string(name_of(trial.status)));
+}
+
+// In a suite the model's flags come on top of its target's, so the target must not repeat them, and cannot
+// replace them.
+void add_target(CaseResult& result, Tuning& tuning, const Case& spec) {
+  if (tuning.flags.empty()) {
+    return;
+  }
+  const FlagList& own = spec.model.flags.compile;
+  const FlagList added(tuning.flags);
+  const FlagList rest = spec.flags.compile.only([&](const Flag& flag) { return !own.contains(flag); });
+  tuning.target_flags = merge_flags(rest, added).words();
+  for (const Flag& flag : own) {
+    if (added.value(flag.name())) {
+      result.warnings.push_back(
+        fmt::format("before you use the tuned target, remove {} from the model's flags", flag.text()));
+    }
+  }
 }
 
 // Builds and runs what the search asks for.
@@ -102,13 +121,17 @@ private:
     }
     const std::string key = hash_text("tuning 1 " + *fingerprint);
     if (const std::optional<Entry> earlier = m_env.artifacts.find(Section::notes, key)) {
-      search.looks = comparisons_from_json(earlier->facts).value_or(search.looks);
+      TuningNotes& notes = search.notes;
+      notes.looks = comparisons_from_json(earlier->facts["looks"]).value_or(notes.looks);
+      notes.unreliable = from_json<Strings>(earlier->facts["unreliable"]).value_or(Strings());
       m_env.progress.note(fmt::format("{}: resuming an unfinished search, which had timed {}", m_id,
-                                      count_of(search.looks.size(), "candidate")));
+                                      count_of(notes.looks.size(), "candidate")));
     }
-    search.on_look = [this, key, &search] {
-      ignore_error(m_env.artifacts.make(
-        Section::notes, key, [&](const fs::path& /*folder*/) { return comparisons_to_json(search.looks); }));
+    search.on_note = [this, key, &notes = search.notes] {
+      const Json facts =
+        Json::Object{{"looks", comparisons_to_json(notes.looks)}, {"unreliable", to_json(notes.unreliable)}};
+      ignore_error(
+        m_env.artifacts.make(Section::notes, key, [&](const fs::path& /*folder*/) { return facts; }));
     };
     return key;
   }
@@ -124,8 +147,9 @@ private:
                : Check{TrialStatus::unchecked, result.verification.reason.value_or("")};
     }
     const std::string reason = shorten(first_line(failure->message), 300);
-    const bool is_machines_fault =
-      result.outcome() == Outcome::error && failure->kind != ErrorKind::bad_input;
+    const bool is_machines_fault = result.outcome() == Outcome::error &&
+                                   failure->kind != ErrorKind::bad_input &&
+                                   failure->kind != ErrorKind::unsupported;
     if (is_machines_fault || (failure->kind == ErrorKind::timeout && m_inquiry.is_out_of_time())) {
       return {TrialStatus::untried, is_machines_fault && !variant.run().was_interrupted() ? reason : ""};
     }
@@ -183,8 +207,7 @@ private:
 
 } // namespace
 
-void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings) {
-  const Clock::time_point deadline = waking_time() + settings.budget;
+void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings, Clock::time_point deadline) {
   run.env().progress.begin("tuning " + run.id(), k_unknown_steps);
   const RecipeSubject subject = subject_of(run, result, settings);
   if (subject.model.is_compiled) {
@@ -199,6 +222,7 @@ void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings) 
     return;
   }
   result.tuning = std::move(*tuning);
+  add_target(result, *result.tuning, run.spec());
   if (interrupt_signal() == 0) {
     add_work_and_floors(result, run, deadline);
   }

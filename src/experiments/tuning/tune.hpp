@@ -14,6 +14,6 @@ struct TuneSettings {
 
 // Looks for faster flags for `run`, which has been verified and timed, and whose result is `result`. The
 // kernels of both get their floors.
-void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings);
+void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings, Clock::time_point deadline);
 
 } // namespace paceline

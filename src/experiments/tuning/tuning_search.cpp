@@ -59,6 +59,7 @@ struct Entrant {
   Entrant& original() { return twin != nullptr ? *twin : *this; }
   double ratio() const { return trial.ratio.value_or(1); }
   bool is_timed() const { return trial.status == TrialStatus::timed; }
+  bool can_be_timed() const { return is_timed() || trial.status == TrialStatus::unchecked; }
 };
 
 class Tuner {
@@ -74,12 +75,11 @@ public:
     vary_leader();
     FoundTuning found;
     Tuning& tuning = found.tuning;
-    if (Entrant* const winner = confirm_leader(tuning)) {
-      Entrant& least = strip(*winner, tuning);
-      found.winner = least.candidate;
-      found.measured = least.original().candidate;
-      tuning.flags = least.trial.flags;
-      tuning.run_flags = least.trial.run_flags;
+    if (Entrant* const least = find_winner(tuning)) {
+      found.winner = least->candidate;
+      found.measured = least->original().candidate;
+      tuning.flags = least->trial.flags;
+      tuning.run_flags = least->trial.run_flags;
     }
     for (const Entrant& entrant : m_entrants) {
       if (&entrant != &given()) {
@@ -98,9 +98,16 @@ private:
   Entrant& given() { return m_entrants.front(); }
 
   Entrant& leader() {
-    // One that has since turned out to be wrong makes way for the one that it beat.
-    std::erase_if(m_leaders, [](const Entrant* entrant) { return !entrant->is_timed(); });
-    return m_leaders.empty() ? given() : *m_leaders.back();
+    if (m_leader != nullptr && !m_leader->is_timed()) { // it has gone wrong since, and makes way for the next
+      m_leader = nullptr;
+      for (Entrant& other : m_entrants) {
+        if (other.is_timed() && is_gain(other.ratio()) &&
+            (m_leader == nullptr || other.ratio() < m_leader->ratio())) {
+          m_leader = &other;
+        }
+      }
+    }
+    return m_leader != nullptr ? *m_leader : given();
   }
 
   bool is_gain(double ratio) const { return ratio * (1 + m_search.margin) < 1; }
@@ -214,63 +221,92 @@ private:
     if (entrant.twin != nullptr) {
       trial.status = TrialStatus::same;
       trial.reason = "gives the same module as " + entrant.twin->trial.name;
-    } else if (check(entrant) || trial.status == TrialStatus::unchecked) {
-      Entrant& rival = leader();
-      if (const std::optional<Comparison> look = first_look(entrant, rival)) {
-        trial.ratio = look->ratio * rival.ratio();
-        trial.pairs = look->pairs;
-        if (phase == exploring && entrant.is_timed() && is_gain(look->ratio)) {
-          m_leaders.push_back(&entrant);
-        }
-      } else if (check(entrant) || trial.status == TrialStatus::unchecked) { // then the fault is not its own
-        trial.status = TrialStatus::untried;
-      }
+    } else if (check(entrant); entrant.can_be_timed()) {
+      meet_leader(entrant, phase);
     }
     if (m_search.on_tried) {
       m_search.on_tried(trial);
     }
   }
 
-  // Whether its outputs match.
+  void meet_leader(Entrant& entrant, SearchPhase phase) {
+    Entrant& rival = leader();
+    const std::optional<Comparison> look = first_look(entrant, rival, phase);
+    if (!look) {
+      entrant.trial.status = entrant.can_be_timed() ? TrialStatus::untried : entrant.trial.status;
+      return;
+    }
+    entrant.trial.ratio = look->ratio * rival.ratio();
+    entrant.trial.pairs = look->pairs;
+    if (phase == exploring && entrant.is_timed() && is_gain(look->ratio)) {
+      m_leader = &entrant;
+    }
+  }
+
+  // Whether its outputs match. A check that could not be made leaves the verdict of an earlier one.
   bool check(Entrant& entrant) {
     Check checked = m_search.check(entrant.candidate);
     Trial& trial = entrant.trial;
+    if (checked.status == TrialStatus::untried && entrant.can_be_timed()) {
+      m_is_cut_short = true;
+      return false;
+    }
+    Strings& unreliable = m_search.notes.unreliable;
+    if (checked.status == TrialStatus::timed && has(unreliable, entrant.identity)) {
+      checked = {TrialStatus::wrong, "it went wrong now and then in the search that this one resumes"};
+    } else if (checked.status != TrialStatus::timed && entrant.is_timed()) {
+      unreliable.push_back(entrant.identity);
+      trial.ratio.reset();
+      note_change();
+    }
     trial.status = checked.status;
     trial.reason = std::move(checked.reason);
     trial.command = std::move(checked.command);
-    if (!entrant.is_timed()) {
-      trial.ratio.reset();
-    }
     return entrant.is_timed();
   }
 
-  std::optional<Comparison> first_look(const Entrant& entrant, Entrant& rival) {
-    const std::string key = fmt::format("{}/{}", entrant.identity, rival.identity);
-    if (!m_search.looks.contains(key)) {
-      const auto pairs = m_search.pairs(entrant.candidate, rival.candidate, is_clear_enough);
-      if (!pairs && &rival != &given()) {
-        check(rival);
-      }
-      if (!pairs || (!is_clear_enough(pairs->test()) && m_search.is_out_of_time(confirming))) {
-        return std::nullopt;
-      }
-      m_search.looks[key] = comparison_of(*pairs, Metric::latency);
-      if (m_search.on_look) {
-        m_search.on_look();
+  void note_change() const {
+    if (m_search.on_note) {
+      m_search.on_note();
+    }
+  }
+
+  // If one of them fails, a check tells which.
+  std::optional<PairedSampler> take_pairs(Entrant& entrant, Entrant& rival, const IsSettled& is_settled) {
+    std::optional<PairedSampler> pairs = m_search.pairs(entrant.candidate, rival.candidate, is_settled);
+    for (Entrant* side : {&entrant, &rival}) {
+      if (!pairs && side != &given()) {
+        check(*side);
       }
     }
-    return m_search.looks.at(key);
+    return pairs;
+  }
+
+  std::optional<Comparison> first_look(Entrant& entrant, Entrant& rival, SearchPhase phase) {
+    std::map<std::string, Comparison>& looks = m_search.notes.looks;
+    const std::string key = fmt::format("{}/{}", entrant.identity, rival.identity);
+    if (!looks.contains(key)) {
+      const auto pairs = take_pairs(entrant, rival, [&](const PairedTest& test) {
+        return is_clear_enough(test) || m_search.is_out_of_time(phase);
+      });
+      if (!pairs || (!is_clear_enough(pairs->test()) && m_search.is_out_of_time(phase))) {
+        return std::nullopt;
+      }
+      looks[key] = comparison_of(*pairs, Metric::latency);
+      note_change();
+    }
+    return looks.at(key);
   }
 
   // A fault that comes and goes may have spared the first call.
   bool keeps_matching(Entrant& entrant) {
     constexpr int k_repeats = 3;
-    for (int repeat = 0; repeat < k_repeats && !m_search.is_out_of_time(confirming); ++repeat) {
-      if (!check(entrant)) {
+    for (int repeat = 0; repeat < k_repeats; ++repeat) {
+      if (m_search.is_out_of_time(confirming) || !check(entrant)) {
         return false;
       }
     }
-    return entrant.is_timed();
+    return true;
   }
 
   // With pairs that took no part in choosing it. It notes their figures in `tuning`.
@@ -280,14 +316,9 @@ private:
       return test.verdict() != Verdict::inconclusive && range &&
              range->high / range->low < 1 + (2 * m_search.margin);
     };
-    if (!keeps_matching(entrant)) {
-      return false;
-    }
-    const auto pairs = m_search.is_out_of_time(confirming)
-                         ? std::nullopt
-                         : m_search.pairs(entrant.candidate, given().candidate, is_precise);
+    const auto pairs = keeps_matching(entrant) ? take_pairs(entrant, given(), is_precise) : std::nullopt;
+    m_is_cut_short = m_is_cut_short || m_search.is_out_of_time(confirming);
     if (!pairs) {
-      m_is_cut_short = m_search.is_out_of_time(confirming) || check(entrant) || m_is_cut_short;
       return false;
     }
     const Comparison figures = comparison_of(*pairs, Metric::latency);
@@ -297,15 +328,18 @@ private:
     tuning.pairs = figures.pairs;
     tuning.given_time = rounded_ns(figures.base.value_or(0));
     tuning.tuned_time = rounded_ns(figures.head.value_or(0));
-    m_is_cut_short = m_is_cut_short || m_search.is_out_of_time(confirming);
     return figures.verdict == Verdict::faster && figures.low;
   }
 
-  // Only one candidate gets its pairs. A second try would be a second chance of a false result.
-  Entrant* confirm_leader(Tuning& tuning) {
+  // Only a leader that goes wrong makes way for another. After one that is merely not confirmed, a second try
+  // would be a second chance of a false result.
+  Entrant* find_winner(Tuning& tuning) {
     for (Entrant* best = &leader(); best != &given(); best = &leader()) {
       if (confirm(*best, tuning)) {
-        return best;
+        if (Entrant& least = strip(*best, tuning); least.original().is_timed()) {
+          return &least;
+        }
+        tuning = {};
       }
       if (best->is_timed()) {
         break;
@@ -378,14 +412,14 @@ private:
         m_search.is_out_of_time(confirming)) {
       return false;
     }
-    const std::optional<Comparison> look = first_look(entrant, winner);
+    const std::optional<Comparison> look = first_look(entrant, winner, confirming);
     return look && !is_gain(1 / look->ratio);
   }
 
   TuningSearch& m_search;
-  std::deque<Entrant> m_entrants;  // the first is the case as given
-  std::vector<Entrant*> m_leaders; // each beat the one before it
-  Candidate m_start;               // the best one
+  std::deque<Entrant> m_entrants; // the first is the case as given
+  Entrant* m_leader = nullptr;    // null while that leads
+  Candidate m_start;              // the best one
   std::set<Strings> m_compiled;
   bool m_is_cut_short = false;
 };

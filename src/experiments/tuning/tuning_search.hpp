@@ -21,6 +21,12 @@ struct Check {
 // Exploring stops early enough to leave time for confirming.
 enum class SearchPhase : std::uint8_t { exploring, confirming };
 
+// With this a search goes on where an earlier one stopped. It holds no confirmation.
+struct TuningNotes {
+  std::map<std::string, Comparison> looks; // by the identities of both sides
+  Strings unreliable;                      // identities that passed a check and then failed one
+};
+
 struct TuningSearch {
   Cookbook cookbook;
   Built given;
@@ -34,12 +40,10 @@ struct TuningSearch {
     pairs;
   std::function<bool(SearchPhase)> is_out_of_time;
 
-  // The first looks so far, with which a search goes on where an earlier one stopped. No confirmation is
-  // among them.
-  std::map<std::string, Comparison> looks;
+  TuningNotes notes;
 
   // These may be left out.
-  std::function<void()> on_look;
+  std::function<void()> on_note;
   std::function<void(const Trial&)> on_tried;
 };
 

@@ -44,8 +44,10 @@ Table kernels_table(std::span<const KernelTime> kernels, const CaseResult& resul
   // A column of which nothing is known is left out.
   const Span unknown{has_work(result) ? "unknown" : "", Tone::muted};
   const Span no_floor = result.peaks ? unknown : Span();
+  // The times of a partial profile are too low, and would give rates that are too high.
+  const bool is_partial = result.profile && result.profile->status == ProfileStatus::partial;
   const auto figure = [&](const std::optional<double>& value) {
-    return value ? Span{format_figure(*value), Tone::plain, value} : unknown;
+    return value && !is_partial ? Span{format_figure(*value), Tone::plain, value} : unknown;
   };
   for (const KernelTime& kernel : kernels) {
     const std::optional<double> flops = kernel.flops;

@@ -75,6 +75,16 @@ std::string ratio_to_yardstick(const CaseResult& result) {
   return ratio < 0.1 ? fmt::format("{:.2g}x", ratio) : fmt::format("{:.{}f}x", ratio, ratio < 9.95 ? 2 : 0);
 }
 
+void add_hint_to_tune(Document& document, const Record& record) {
+  const auto lags = [](const CaseResult& result) {
+    return result.latency && result.yardstick && result.latency->median > 2 * result.yardstick->median;
+  };
+  if (record.command == RecordKind::run && std::ranges::any_of(record.cases, lags)) {
+    document.emplace_back(line_of(
+      "A framework is over twice as fast here. `paceline tune` looks for better flags.", Tone::muted));
+  }
+}
+
 std::vector<Span> case_row(const CaseResult& result) {
   const auto& measurement = result.measurement;
   const auto& compile = result.compile;
@@ -145,6 +155,7 @@ Report run_report(const Record& record) {
   }
   add_note_on_memory(overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
+  add_hint_to_tune(overview, record);
   add_scaling(overview, record);
   add_ranking(overview, record);
   add_tunings(overview, record);

@@ -73,24 +73,23 @@ Table costs_table(const CaseResult& given, const Tuning& tuning) {
     table.rows.push_back({{"latency"},
                           {format_duration(*tuning.given_time)},
                           {format_duration(*tuning.tuned_time), Tone::strong}});
-    if (given.yardstick && given.yardstick->median > 0ns) {
-      const auto gap = [&](Nanoseconds time) {
-        return Span{fmt::format("{:.2f}x", time / given.yardstick->median)};
-      };
-      table.rows.push_back(
-        {{fmt::format("against {} ({})", given.yardstick->runtime, format_duration(given.yardstick->median))},
-         gap(*tuning.given_time),
-         gap(*tuning.tuned_time)});
-    }
+  }
+  // The framework was timed beside the case as given, and the machine's speed may have changed since.
+  if (given.latency && given.yardstick && given.yardstick->median > 0ns) {
+    const double gap = given.latency->median / given.yardstick->median;
+    table.rows.push_back({{"time over that of " + given.yardstick->runtime},
+                          {fmt::format("{:.1f}x", gap)},
+                          {fmt::format("{:.1f}x", gap * tuning.ratio.value_or(1))}});
   }
   for (const Metric metric :
        {Metric::compile_time, Metric::compile_memory, Metric::module_size, Metric::memory}) {
     const std::optional<double> before = value_of(given, metric);
     const std::optional<double> after = tuning.tuned ? value_of(*tuning.tuned, metric) : std::nullopt;
     if (before && after) {
-      table.rows.push_back({{replace_all(name_of(metric), "_", " ")},
-                            {format_metric(metric, *before)},
-                            {format_metric(metric, *after)}});
+      table.rows.push_back(
+        {{replace_all(name_of(metric), "_", " ") + (metric == Metric::compile_time ? ", roughly" : "")},
+         {format_metric(metric, *before)},
+         {format_metric(metric, *after)}});
     }
   }
   return table;
@@ -110,9 +109,9 @@ void add_flags(Document& document, const Tuning& tuning) {
     const Strings& all = tuning.tuned->setup.flags;
     Strings quoted(all.size());
     std::ranges::transform(all, quoted.begin(), shell_quote);
-    append(document,
-           {line_of("The flags for iree-compile are:"), Quote{"  " + join(quoted, " \\\n  ")},
-            line_of("In a suite, that is:"), Quote{"  [targets.tuned]\n" + toml_list("flags", all)}});
+    append(document, {line_of("The flags for iree-compile are:"), Quote{"  " + join(quoted, " \\\n  ")},
+                      line_of("In a suite, that is:"),
+                      Quote{"  [targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
   }
   if (!tuning.run_flags.empty()) {
     append(document, {line_of(fmt::format("The runtime needs {}.", shell_line(tuning.run_flags))),
@@ -121,21 +120,35 @@ void add_flags(Document& document, const Tuning& tuning) {
   }
 }
 
-void add_nothing_found(Document& document, const Tuning& tuning) {
-  const auto any_is = [&](TrialStatus status) {
-    return std::ranges::count(tuning.tried, status, &Trial::status) > 0;
+// "Nothing helped" is a finding, and so is kept for when it has been shown.
+Line why_no_winner(const Tuning& tuning) {
+  constexpr double k_smallest_gain = 1.03;
+  const auto any_is = [&](TrialStatus status, double most_ratio = k_infinity) {
+    return std::ranges::any_of(tuning.tried, [&](const Trial& trial) {
+      return trial.status == status && trial.ratio.value_or(1) < most_ratio;
+    });
   };
-  if (any_is(TrialStatus::unchecked) && !any_is(TrialStatus::timed)) {
-    document.emplace_back(
-      line_of("Nothing is recommended, because no candidate could be checked.", Tone::caution));
-  } else {
-    document.emplace_back(
-      line_of(tuning.complete ? "Nothing helped." : "Nothing has been shown to help so far.", Tone::strong));
+  if (any_is(TrialStatus::unchecked, 1 / k_smallest_gain) ||
+      (any_is(TrialStatus::unchecked) && !any_is(TrialStatus::timed))) {
+    return line_of("Nothing is recommended, because the outputs could not be checked.", Tone::caution);
   }
+  if (!tuning.complete) {
+    return line_of("Nothing has been shown to help so far.", Tone::caution);
+  }
+  if (tuning.ratio && tuning.low.value_or(0) < 1 / k_smallest_gain) {
+    return line_of("Nothing was shown to help. A larger --budget may tell.", Tone::caution);
+  }
+  if (!any_is(TrialStatus::timed) && !any_is(TrialStatus::same)) {
+    return line_of("No candidate could be timed. Add your own with --try-flag.", Tone::caution);
+  }
+  return line_of("Nothing helped.", Tone::strong);
+}
+
+void add_nothing_found(Document& document, const Tuning& tuning) {
+  document.emplace_back(why_no_winner(tuning));
   if (tuning.ratio) {
-    document.emplace_back(
-      line_of(fmt::format("The best candidate was not confirmed: it had {} the speed, {}.",
-                          speed_up(*tuning.ratio), describe_confirmation(tuning))));
+    document.emplace_back(line_of(fmt::format("The best candidate had {} the speed, {}.",
+                                              speed_up(*tuning.ratio), describe_confirmation(tuning))));
   }
 }
 

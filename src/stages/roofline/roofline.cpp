@@ -41,25 +41,29 @@ std::vector<CountedKernel> count_into(CaseResult& result, const CaseRun& run, co
   return std::move(*counted);
 }
 
-// Returns the kernels that are faster than the peaks allow. Those get no floor.
-Strings set_floors(std::vector<KernelTime>& kernels, const std::vector<CountedKernel>& counted,
-                   const Peaks& peaks) {
-  Strings too_fast;
+// The kernels that are faster than the peaks allow.
+struct Outliers {
+  Strings names;
+  bool blame_probe = false; // which had the same arithmetic as one of them
+};
+
+Outliers set_floors(std::vector<KernelTime>& kernels, const std::vector<CountedKernel>& counted,
+                    const Peaks& peaks) {
+  Outliers outliers;
   for (std::size_t i = 0; i < counted.size(); ++i) {
     const auto& [work, launches, layers] = counted[i];
     KernelTime& kernel = kernels[i];
-    kernel.floor.reset();
     if (!work.f32_flops || !work.bytes || launches <= 0) {
       continue;
     }
     const Nanoseconds floor = floor_of(peaks, *work.f32_flops, *work.bytes, *work.bytes / launches);
+    kernel.floor = std::chrono::round<Duration>(std::min<Nanoseconds>(floor, kernel.time));
     if (floor > k_leeway * kernel.time) {
-      too_fast.push_back(kernel.name);
-    } else {
-      kernel.floor = std::chrono::round<Duration>(floor);
+      outliers.names.push_back(kernel.name);
+      outliers.blame_probe = outliers.blame_probe || work.f32_flops == work.flops;
     }
   }
-  return too_fast;
+  return outliers;
 }
 
 } // namespace
@@ -75,22 +79,22 @@ void add_work_and_floors(CaseResult& result, const CaseRun& run, const Deadline&
     return;
   }
   result.peaks = remembered_peaks(run);
-  Strings too_fast = result.peaks ? set_floors(result.kernels, counted, *result.peaks) : Strings();
-  // A kernel that beats the probe shows that the machine was slow when it was probed.
-  constexpr int k_most_probes = 2;
-  for (int probes = 0; probes < k_most_probes && (!result.peaks || !too_fast.empty()); ++probes) {
+  Outliers outliers = result.peaks ? set_floors(result.kernels, counted, *result.peaks) : Outliers();
+  // The machine may have been slow when it was probed.
+  const int most_probes = result.peaks ? 1 : 2;
+  for (int probes = 0; probes < most_probes && (!result.peaks || outliers.blame_probe); ++probes) {
     const Result<Peaks> peaks = probe_device(run, deadline);
     if (!peaks) {
       warn(result, "the limits of its device", peaks.error(), deadline);
       return;
     }
     result.peaks = *peaks;
-    too_fast = set_floors(result.kernels, counted, *peaks);
+    outliers = set_floors(result.kernels, counted, *peaks);
   }
-  if (!too_fast.empty()) {
-    result.warnings.push_back(fmt::format("{} beat the probe of the device, as matrix units can, and got no "
-                                          "floor; the first is {}",
-                                          count_of(too_fast.size(), "kernel"), too_fast.front()));
+  if (!outliers.names.empty()) {
+    result.warnings.push_back(
+      fmt::format("{} beat the probe of the device, as matrix units can; the first is {}",
+                  count_of(outliers.names.size(), "kernel"), outliers.names.front()));
   }
 }
 
