@@ -29,7 +29,9 @@ YARDSTICK_RUNS = 3
 
 
 def case_of(folder: Path, command: str, *arguments: str) -> Any:
-    done = subprocess.run([PACELINE, command, *arguments, "--json"], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        [PACELINE, command, *arguments, "--json"], cwd=folder, capture_output=True, text=True
+    )
     if done.returncode not in (0, 1):
         raise RuntimeError(done.stderr)
     return json.loads(done.stdout)["cases"][0]
@@ -79,8 +81,12 @@ def measure(folder: Path, model: str, device: str, with_rows: bool) -> None:
         folder, [*case, *options("flag", tuning["flags"]), *options("run-flag", tuning["run_flags"])]
     )
     print(f"{model} on {device}: {names[0] if names else 'nothing helped'}")
-    print(f"  {speed_up:.2f}x the default's speed, in {tuning['compiles'] + 1} compiles with the default's own")
-    print(f"  {ours:.3g} ms, {ours / theirs:.2f}x the {theirs:.3g} ms of ONNX Runtime; tune took {seconds:.0f} s")
+    print(
+        f"  {speed_up:.2f}x the default's speed, in {tuning['compiles'] + 1} compiles with the default's own"
+    )
+    print(
+        f"  {ours:.3g} ms, {ours / theirs:.2f}x the {theirs:.3g} ms of ONNX Runtime; tune took {seconds:.0f} s"
+    )
     if with_rows:
         times = times_of_rows(folder, case, tuning)
         best = min(times, key=times.__getitem__)

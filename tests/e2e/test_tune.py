@@ -63,7 +63,9 @@ def test_nothing_helped_is_an_answer_and_an_unknown_flag_is_shown_to_fail(paceli
 def test_the_flags_of_a_slow_target_can_be_pasted_and_give_the_tuned_module(paceline, data):
     source = data / "cases/matmul-512/model.mlir"
     generic = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
-    suite = f"models.m.source = '{source}'\ndevices.d.driver = 'local-sync'\n[targets.old]\nflags = {generic}\n"
+    suite = (
+        f"models.m.source = '{source}'\ndevices.d.driver = 'local-sync'\n[targets.old]\nflags = {generic}\n"
+    )
     run = paceline("tune", paceline.write("paceline.toml", suite), "--budget=1ms")
     tuning = run.case["tuning"]
     assert "--iree-llvmcpu-target-cpu=host" in tuning["flags"] and tuning["high"] < 1

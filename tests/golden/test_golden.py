@@ -28,6 +28,7 @@ RECORDS = [
     "conformance",
     "causes",
     "sweep",
+    "tune",
 ]
 REPORT_FORMATS = ["text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"]
 

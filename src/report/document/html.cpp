@@ -52,7 +52,9 @@ enum class Titles : std::uint8_t { plain, buttons };
 std::string html_of(const Table& full, Titles titles = Titles::plain) {
   const Table table = without_empty_columns(full);
   const auto style = [&](std::size_t column) {
-    return table.columns[column].align == Align::right ? R"( class="number")" : "";
+    const Align align = table.columns[column].align;
+    return align == Align::left ? ""
+                                : fmt::format(R"( class="{}")", align == Align::right ? "number" : "note");
   };
   std::string html = R"(<div class="scroll" tabindex="0"><table><tr>)";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
