@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 from conftest import path_of, timed_runtime
+from test_floors import MATMUL
 
 IM2COL = "--iree-global-opt-use-im2col-for-convs"
 CACHING = "--device_allocator=caching"
@@ -56,6 +57,7 @@ def test_nothing_helped_is_an_answer_and_an_unknown_flag_is_shown_to_fail(paceli
     assert (run.code, tuning["flags"], tuning["run_flags"], tuning["complete"]) == (0, [], [], True)
     assert "Nothing helped." in run.out
     assert trials_of(run)["--iree-no-such-flag"]["status"] == "failed"
+    assert "the compiler has no flag --iree-no-such-flag" in run.out
     assert trials_of(run)["channels-last"]["status"] == "same"
 
 
@@ -120,6 +122,16 @@ def test_the_toy_llama_gets_nothing_that_fresh_pairs_do_not_confirm(paceline, ex
     assert run.code == 0 and tuning["complete"] and any(trial["ratio"] for trial in trials)
     is_confirmed = tuning["high"] is not None and tuning["high"] < 1 / 1.01
     assert is_confirmed or not (tuning["flags"] or tuning["run_flags"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["3.11.0", "3.14.0"])
+def test_accuracy_is_traded_on_request_and_still_held_to_the_tolerance(paceline, release):
+    source = paceline.write("matmul.mlir", MATMUL.format(16))
+    run = paceline("tune", source, *QUICK, f"--iree={release}", "--trade-accuracy", "--trace=off")
+    lossy = [trial for name, trial in trials_of(run).items() if "bf16" in name]
+    assert lossy and all(trial["status"] in ("wrong", "same") for trial in lossy)
+    assert lossy[0]["status"] == "wrong" and "--atol" in run.out
 
 
 @pytest.mark.slow

@@ -32,12 +32,6 @@ public:
   }
 
 private:
-  bool is_offered(const Flag& flag) const {
-    return m_subject.compiler_help.empty() || std::ranges::any_of(std::array{' ', '='}, [&](char end) {
-             return contains(m_subject.compiler_help, fmt::format(" --{}{}", flag.name(), end));
-           });
-  }
-
   // The name comes first in `head`, and then its traits.
   void define(const Words& head, const Words& spellings) {
     Switch one{.is_for_runtime = has(head, "run"),
@@ -47,8 +41,9 @@ private:
       const Words words = split_words(spelling);
       one.flags.assign(words.begin(), words.end());
       if (one.is_for_runtime ||
-          (!m_subject.model.is_compiled &&
-           std::ranges::all_of(FlagList(one.flags), std::bind_front(&RecipeReader::is_offered, this)))) {
+          (!m_subject.model.is_compiled && std::ranges::all_of(FlagList(one.flags), [&](const Flag& flag) {
+            return is_offered(flag, m_subject);
+          }))) {
         m_switches.push_back(std::move(one));
         return;
       }
@@ -137,13 +132,22 @@ private:
 
 } // namespace
 
+bool is_offered(const Flag& flag, const RecipeSubject& subject) {
+  return subject.compiler_help.empty() || std::ranges::any_of(std::array{' ', '='}, [&](char end) {
+           return contains(subject.compiler_help, fmt::format(" --{}{}", flag.name(), end));
+         });
+}
+
 Cookbook cookbook_for(const RecipeSubject& subject, const FlagList& own) {
   Cookbook cookbook = RecipeReader(subject).read();
   std::vector<Switch> switches;
   std::vector<Candidate> starts;
   for (const Flag& flag : subject.model.is_compiled ? FlagList() : own) {
-    switches.push_back({.flags = {flag.text()}, .name = flag.text()});
-    starts.push_back({.added = {switches.back()}});
+    const Switch one{.flags = {flag.text()}, .name = flag.text()};
+    starts.push_back({.added = {one}});
+    if (is_offered(flag, subject)) { // or else it need only fail once
+      switches.push_back(one);
+    }
   }
   cookbook.starts.insert(cookbook.starts.begin(), starts.begin(), starts.end());
   cookbook.variations.insert(cookbook.variations.begin(), switches.begin(), switches.end());

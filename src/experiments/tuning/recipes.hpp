@@ -29,6 +29,9 @@ struct Cookbook {
   std::vector<Remedy> remedies;
 };
 
+// Whether the compiler lists it, or may have it for all that is known.
+bool is_offered(const Flag& flag, const RecipeSubject& subject);
+
 // `own` are the user's flags. Each is tried alone, and on top of the best start.
 Cookbook cookbook_for(const RecipeSubject& subject, const FlagList& own);
 

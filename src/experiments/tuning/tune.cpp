@@ -41,14 +41,14 @@ RecipeSubject subject_of(const CaseRun& run, const CaseResult& result, const Tun
 }
 
 std::string summary_of(const Trial& trial) {
-  return fmt::format("{}: {}", trial.name,
-                     trial.ratio ? fmt::format("{:.2f}x the speed", 1 / *trial.ratio)
-                                 : std::string(name_of(trial.status)));
+  return fmt::format(
+    "{}: {}", trial.name,
+    trial.ratio ? fmt::format("{:.2f}x the speed", 1 / *trial.ratio)
+                : std::string(trial.status == TrialStatus::same ? trial.reason : name_of(trial.status)));
 }
 
-// In a suite the model's flags come on top of its target's, so the target must not repeat them, and cannot
-// replace them.
-void add_target(CaseResult& result, Tuning& tuning, const Case& spec) {
+// In a suite the model's flags come on top of its target's, so the target must not repeat them.
+void add_target(Tuning& tuning, const Case& spec) {
   if (tuning.flags.empty()) {
     return;
   }
@@ -56,12 +56,6 @@ void add_target(CaseResult& result, Tuning& tuning, const Case& spec) {
   const FlagList added(tuning.flags);
   const FlagList rest = spec.flags.compile.only([&](const Flag& flag) { return !own.contains(flag); });
   tuning.target_flags = merge_flags(rest, added).words();
-  for (const Flag& flag : own) {
-    if (added.value(flag.name())) {
-      result.warnings.push_back(
-        fmt::format("before you use the tuned target, remove {} from the model's flags", flag.text()));
-    }
-  }
 }
 
 // Builds and runs what the search asks for.
@@ -119,7 +113,7 @@ private:
     if (!fingerprint) {
       return std::nullopt;
     }
-    const std::string key = hash_text("tuning 1 " + *fingerprint);
+    std::string key = hash_text("tuning 1 " + *fingerprint);
     if (const std::optional<Entry> earlier = m_env.artifacts.find(Section::notes, key)) {
       TuningNotes& notes = search.notes;
       notes.looks = comparisons_from_json(earlier->facts["looks"]).value_or(notes.looks);
@@ -128,7 +122,7 @@ private:
                                       count_of(notes.looks.size(), "candidate")));
     }
     search.on_note = [this, key, &notes = search.notes] {
-      const Json facts =
+      Json facts =
         Json::Object{{"looks", comparisons_to_json(notes.looks)}, {"unreliable", to_json(notes.unreliable)}};
       ignore_error(
         m_env.artifacts.make(Section::notes, key, [&](const fs::path& /*folder*/) { return facts; }));
@@ -213,6 +207,12 @@ void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings, 
   if (subject.model.is_compiled) {
     result.warnings.emplace_back("it is compiled already, so only the runtime's flags were tried");
   }
+  for (const Flag& flag : settings.extra_switches) {
+    if (!is_offered(flag, subject)) {
+      result.warnings.push_back(
+        fmt::format("the compiler has no flag --{}; one for the runtime goes to --run-flag", flag.name()));
+    }
+  }
   Result<Tuning> tuning =
     TuningRun(run, settings, deadline).search(cookbook_for(subject, settings.extra_switches));
   if (!tuning) {
@@ -222,7 +222,7 @@ void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings, 
     return;
   }
   result.tuning = std::move(*tuning);
-  add_target(result, *result.tuning, run.spec());
+  add_target(*result.tuning, run.spec());
   if (interrupt_signal() == 0) {
     add_work_and_floors(result, run, deadline);
   }

@@ -212,6 +212,8 @@ private:
         const auto twin = std::ranges::find(m_entrants, *identity, &Entrant::identity);
         batch[i]->twin = twin != m_entrants.end() ? &*twin : nullptr;
         batch[i]->identity = *identity;
+      } else if (m_search.is_out_of_time(phase)) {
+        batch[i]->trial.reason = "its compile was cut short, and will start over";
       }
     }
   }
@@ -233,7 +235,8 @@ private:
     Entrant& rival = leader();
     const std::optional<Comparison> look = first_look(entrant, rival, phase);
     if (!look) {
-      entrant.trial.status = entrant.can_be_timed() ? TrialStatus::untried : entrant.trial.status;
+      m_is_cut_short = m_is_cut_short || entrant.can_be_timed();
+      entrant.trial.status = entrant.is_timed() ? TrialStatus::untried : entrant.trial.status;
       return;
     }
     entrant.trial.ratio = look->ratio * rival.ratio();

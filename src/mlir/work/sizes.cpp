@@ -80,6 +80,32 @@ bool is_one_of(std::string_view name, std::string_view names) {
   return has(split_words(names), name);
 }
 
+// Each operand is given twice: as its bits, and as a signed number.
+Integer result_of(const Operation& op, const std::vector<std::uint64_t>& bits,
+                  const std::vector<std::int64_t>& numbers) {
+  if (op.name == "affine.apply") {
+    const auto result = apply_map(attribute(op, "map"), numbers);
+    return result ? Integer(static_cast<std::uint64_t>(*result)) : std::nullopt;
+  }
+  if (bits.size() == 1 && is_one_of(op.name, "arith.index_cast arith.extsi")) {
+    return static_cast<std::uint64_t>(numbers[0]);
+  }
+  if (bits.size() == 1 && is_one_of(op.name, "arith.index_castui arith.extui arith.trunci")) {
+    return bits[0];
+  }
+  if (bits.size() == 3 && op.name == "arith.select") {
+    return bits[0] != 0 ? bits[1] : bits[2];
+  }
+  if (bits.size() != 2) {
+    return std::nullopt;
+  }
+  if (const Integer predicate = number_in(attribute(op, "predicate")); predicate && op.name == "arith.cmpi") {
+    return holds(*predicate, numbers[0] <=> numbers[1], bits[0] <=> bits[1]) ? 1 : 0;
+  }
+  return op.name.ends_with("si") ? combine_signed(op.name, numbers[0], numbers[1])
+                                 : combine_bits(op.name, bits[0], bits[1]);
+}
+
 } // namespace
 
 unsigned element_bits(std::string_view type) {
@@ -157,27 +183,7 @@ Integer Sizes::compute(const Operation& op) const {
     bits.push_back(integer(operand).value_or(0));
     numbers.push_back(signed_integer(operand).value_or(0));
   }
-  if (op.name == "affine.apply") {
-    const auto result = apply_map(attribute(op, "map"), numbers);
-    return result ? Integer(static_cast<std::uint64_t>(*result)) : std::nullopt;
-  }
-  if (bits.size() == 1 && is_one_of(op.name, "arith.index_cast arith.extsi")) {
-    return static_cast<std::uint64_t>(numbers[0]);
-  }
-  if (bits.size() == 1 && is_one_of(op.name, "arith.index_castui arith.extui arith.trunci")) {
-    return bits[0];
-  }
-  if (bits.size() == 3 && op.name == "arith.select") {
-    return bits[0] != 0 ? bits[1] : bits[2];
-  }
-  if (bits.size() != 2) {
-    return std::nullopt;
-  }
-  if (const Integer predicate = number_in(attribute(op, "predicate")); predicate && op.name == "arith.cmpi") {
-    return holds(*predicate, numbers[0] <=> numbers[1], bits[0] <=> bits[1]) ? 1 : 0;
-  }
-  return op.name.ends_with("si") ? combine_signed(op.name, numbers[0], numbers[1])
-                                 : combine_bits(op.name, bits[0], bits[1]);
+  return result_of(op, bits, numbers);
 }
 
 void Sizes::follow_tensors(const Operation& op) {

@@ -47,7 +47,9 @@ std::string markdown_of(const Line& line) {
 
 // Indented, so that nothing inside can end the block.
 std::string markdown_of(const Quote& quote) {
-  return fmt::format("    {}\n\n", replace_all(trim(printable(quote.text)), "\n", "\n    "));
+  std::string text = printable(quote.text);
+  text.erase(text.find_last_not_of(" \t\n") + 1).erase(0, text.find_first_not_of('\n'));
+  return fmt::format("    {}\n\n", replace_all(text, "\n", "\n    "));
 }
 
 std::string markdown_of(const Table& full) {

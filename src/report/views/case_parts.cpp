@@ -51,6 +51,17 @@ Tone tone_of(Outcome outcome) {
   return Tone::bad;
 }
 
+Strings warnings_once_tuned(const CaseResult& result) {
+  Strings warnings;
+  for (const std::string& warning :
+       result.tuning&& result.tuning->tuned ? result.tuning->tuned->warnings : Strings()) {
+    if (!has(result.warnings, warning)) {
+      warnings.push_back("once tuned, " + warning);
+    }
+  }
+  return warnings;
+}
+
 Strings warnings_of(const CaseResult& result) {
   Strings warnings = result.warnings;
   // That a model without expectations is unchecked is no news.
@@ -69,13 +80,7 @@ Strings warnings_of(const CaseResult& result) {
     warnings.push_back(
       fmt::format("{} kernel table: {}", partial ? "incomplete" : "no", result.profile->reason));
   }
-  if (result.tuning && result.tuning->tuned) {
-    for (const std::string& warning : result.tuning->tuned->warnings) {
-      if (!has(warnings, warning)) {
-        warnings.push_back("once tuned, " + warning);
-      }
-    }
-  }
+  append(warnings, warnings_once_tuned(result));
   if (result.trace && !result.trace->file) {
     warnings.push_back("no full trace: " + result.trace->reason);
   }

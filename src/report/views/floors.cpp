@@ -70,16 +70,18 @@ std::string where_to_gain(const KernelTime& worst, const CaseResult& result) {
   const double whole = to_ns(std::max(profiled_time(result), 1ns));
   const Duration outside = result.profile.value_or(Profile()).outside_kernels.value_or(0ns);
   if (outside > above_floor(worst)) {
-    return fmt::format("The most to gain is outside the kernels, where a call spends {:.0f}% of its time.",
-                       100 * to_ns(outside) / whole);
+    return fmt::format(
+      "The most to gain is outside the kernels, where the profiled call spends {:.0f}% of its time.",
+      100 * to_ns(outside) / whole);
   }
   const std::string place = worst.layers.empty() ? worst.name : worst.layers.front();
   const double share = 100 * to_ns(above_floor(worst)) / whole;
   if (!worst.floor) {
-    return fmt::format("The most to gain may be in {}. It takes {:.0f}% of a call, and its floor is unknown.",
-                       place, share);
+    return fmt::format(
+      "The most to gain may be in {}. It takes {:.0f}% of the profiled call, and its floor is unknown.",
+      place, share);
   }
-  return fmt::format("The most to gain is in {}: at its floor, a call would take {:.0f}% less.",
+  return fmt::format("The most to gain is in {}: at its floor, the profiled call would take {:.0f}% less.",
                      worst.calls > 1 && !worst.layers.empty() ? "the kernel of " + place : place, share);
 }
 

@@ -37,6 +37,7 @@ Table trials_table(const Tuning& tuning) {
   });
   using enum Align;
   Table table{{{"speed", right}, {"pairs", right}, {"output"}, {"candidate"}, {"reason", below}}};
+  std::string last_reason;
   for (const Trial& trial : trials) {
     const bool is_given = trial.flags.empty() && trial.run_flags.empty();
     const bool has_won = !is_given && trial.flags == tuning.flags && trial.run_flags == tuning.run_flags;
@@ -44,18 +45,23 @@ Table trials_table(const Tuning& tuning) {
                           {trial.pairs > 0 ? std::to_string(trial.pairs) : ""},
                           is_given ? Span() : verdict_on(trial),
                           {trial.name, has_won ? Tone::good : Tone::plain},
-                          {trial.reason, Tone::muted}});
+                          {trial.reason == last_reason ? "" : trial.reason, Tone::muted}});
+    last_reason = is_given ? last_reason : trial.reason;
   }
   return table;
 }
 
 void add_wrong_ones(Document& document, const Tuning& tuning) {
+  const std::size_t before = document.size();
   for (const Trial& trial : tuning.tried) {
     if (trial.status == TrialStatus::wrong && !trial.command.empty()) {
       append(document, {line_of(fmt::format("{} gives wrong outputs. To locate the fault, run:", trial.name),
                                 Tone::bad),
                         Quote{"  " + trial.command}});
     }
+  }
+  if (document.size() > before) {
+    document.emplace_back(line_of("If it is only rounding, --atol or --rtol can allow it.", Tone::muted));
   }
 }
 
@@ -104,7 +110,7 @@ std::string toml_list(std::string_view key, const Strings& words) {
   return text + "  ]";
 }
 
-void add_flags(Document& document, const Tuning& tuning) {
+void add_flags(Document& document, const Setup& given, const Tuning& tuning) {
   if (!tuning.flags.empty() && tuning.tuned) {
     const Strings& all = tuning.tuned->setup.flags;
     Strings quoted(all.size());
@@ -112,6 +118,14 @@ void add_flags(Document& document, const Tuning& tuning) {
     append(document, {line_of("The flags for iree-compile are:"), Quote{"  " + join(quoted, " \\\n  ")},
                       line_of("In a suite, that is:"),
                       Quote{"  [targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
+  }
+  for (const Flag& flag : FlagList(given.flags)) {
+    if (FlagList(tuning.flags).value(flag.name())) {
+      document.emplace_back(
+        line_of(fmt::format("If the model's own `flags` have {}, remove it, as those override a target's.",
+                            flag.text()),
+                Tone::caution));
+    }
   }
   if (!tuning.run_flags.empty()) {
     append(document, {line_of(fmt::format("The runtime needs {}.", shell_line(tuning.run_flags))),
@@ -146,9 +160,13 @@ Line why_no_winner(const Tuning& tuning) {
 
 void add_nothing_found(Document& document, const Tuning& tuning) {
   document.emplace_back(why_no_winner(tuning));
-  if (tuning.ratio) {
-    document.emplace_back(line_of(fmt::format("The best candidate had {} the speed, {}.",
-                                              speed_up(*tuning.ratio), describe_confirmation(tuning))));
+  if (tuning.ratio && tuning.low) {
+    append(document, {line_of(fmt::format("The best candidate had {} the speed, {}.", speed_up(*tuning.ratio),
+                                          describe_confirmation(tuning))),
+                      line_of("A gain counts only once all of that range lies beyond --threshold.")});
+  } else if (tuning.ratio) {
+    document.emplace_back(line_of(fmt::format("The best candidate got only {}, too few to confirm it.",
+                                              count_of(tuning.pairs, "fresh pair"))));
   }
 }
 
@@ -157,6 +175,10 @@ void add_tuning(Document& document, const CaseResult& result, const Tuning& tuni
                                         count_of(tuning.tried.size(), "candidate"),
                                         count_of(tuning.compiles, "compile"))},
                     trials_table(tuning)});
+  if (result.verification.status == VerificationStatus::unchecked && !tuning.tried.empty()) {
+    document.emplace_back(
+      line_of("Outputs were compared only with those of the case as given.", Tone::muted));
+  }
   add_wrong_ones(document, tuning);
   if (!is_cpu({.driver = result.setup.driver})) {
     document.emplace_back(
@@ -167,13 +189,17 @@ void add_tuning(Document& document, const CaseResult& result, const Tuning& tuni
                                           describe_confirmation(tuning)),
                               Tone::good},
                       costs_table(result, tuning)});
-    add_flags(document, tuning);
+    add_flags(document, result.setup, tuning);
   } else {
     add_nothing_found(document, tuning);
   }
   if (!tuning.complete) {
+    const bool got_anywhere =
+      std::ranges::count(tuning.tried, TrialStatus::untried, &Trial::status) < std::ssize(tuning.tried);
     document.emplace_back(
-      line_of("The search is unfinished. Run it again to go on, or raise --search-budget.", Tone::caution));
+      line_of(got_anywhere ? "The search is unfinished. Run it again to go on, or raise --search-budget."
+                           : "The search is unfinished. Its --search-budget must hold several compiles.",
+              Tone::caution));
   }
   document.emplace_back(SectionEnd());
 }
