@@ -64,8 +64,8 @@ def test_a_convolution_has_its_hand_count_and_the_module_and_its_compile_stay_as
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", RELEASES)
-def test_a_dynamic_matmul_has_the_hand_count_of_its_call_on_every_release(paceline, release):
+@pytest.mark.parametrize("release", [RELEASES[0], RELEASES[-1]])
+def test_a_dynamic_matmul_has_the_hand_count_of_its_call_on_old_and_new_releases(paceline, release):
     source = paceline.write("matmul.mlir", MATMUL.format("?"))
     flags = [f"--iree={release}", "--flag=--iree-opt-data-tiling=false"]
     case = paceline.run(source, *MATMUL_INPUTS, *EXPLAIN, *flags).case

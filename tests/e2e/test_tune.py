@@ -117,7 +117,7 @@ def test_a_search_obeys_its_budget_and_goes_on_where_it_stopped(paceline, data):
 def test_the_toy_llama_gets_nothing_that_fresh_pairs_do_not_confirm(paceline, external_data):
     llama = external_data / "toy-llama"
     call = [f"--parameters=model={llama}/toy_llama.irpa", f"--run-flag=--flagfile={llama}/prefill.flags"]
-    run = paceline("tune", llama / "toy_llama.mlir", *call, *QUICK, "--trace=off")
+    run = paceline("tune", llama / "toy_llama.mlir", *call, *QUICK)
     tuning, trials = run.case["tuning"], trials_of(run).values()
     assert run.code == 0 and tuning["complete"] and any(trial["ratio"] for trial in trials)
     is_confirmed = tuning["high"] is not None and tuning["high"] < 1 / 1.01

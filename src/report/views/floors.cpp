@@ -162,10 +162,10 @@ Listing all_kernels(const CaseResult& result) {
 }
 
 std::string describe_layers(const Strings& layers) {
-  constexpr std::size_t k_width = 60;
+  constexpr std::size_t k_line_width = 60;
   std::string text;
   for (std::size_t i = 0; i < layers.size(); ++i) {
-    if (i > 0 && display_width(text + layers[i]) > k_width) {
+    if (i > 0 && display_width(text + layers[i]) > k_line_width) {
       return fmt::format("{} and {} more", text, layers.size() - i);
     }
     text += (i > 0 ? ", " : "") + layers[i];
