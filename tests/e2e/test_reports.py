@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from conftest import stored_run
+from conftest import ROOT, stored_run
 
 NAME = "=1+1|`x`<script>alert(1)<script>@everyone"
 OUTPUT = r"\n::error::boo\n ::error::boo ##[error] | ``` </pre><script>alert(2)</script> \377\376"
@@ -49,7 +49,8 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
     for name, text in shown.items():
         assert not re.search(r"^\s*::", text, re.MULTILINE), name
         assert "##[" not in text or name == "json"
-    page = Tags(shown["html"])
+    own_script = (ROOT / "src/report/exports/report.js").read_text()
+    page = Tags(shown["html"].replace(f"<script>\n{own_script}</script>", "", 1))
     assert "script" not in page.tags and case_id in page.text and "alert(2)" in page.text
     prose = [line for line in shown["markdown"].splitlines() if not line.startswith("    ")]
     assert not any(
