@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo dev unit test test-all test-pytorch test-asan lint format clean
+.PHONY: all demo dev unit test test-all test-long test-pytorch test-asan lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -27,12 +27,16 @@ unit:
 
 test: unit
 	@scripts/setup.sh test
-	$(PYTHON) -m pytest tests/e2e -m 'not slow and not services and not pytorch'
+	$(PYTHON) -m pytest tests/e2e -m 'not slow and not services and not long and not pytorch'
 
 test-all: test
 	@scripts/setup.sh services pages
 	$(PYTHON) -m pytest tests/e2e -m 'slow or services'
 	$(PYTHON) -m pytest tests/pages
+
+test-long: all
+	@scripts/setup.sh unit test
+	$(PYTHON) -m pytest tests/e2e -m long
 
 test-pytorch: all
 	@scripts/setup.sh unit test

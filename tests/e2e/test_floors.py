@@ -89,7 +89,7 @@ def test_the_probe_is_kept_and_is_made_again_when_a_kernel_beats_it(paceline, da
     assert paceline.run("add.mlir", "--device=local-task", "--explain").case["peaks"] != case["peaks"]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_gpu_driver_is_probed_too(paceline):
     case = paceline.run(paceline.write("conv.mlir", CONVOLUTION), "--device=vulkan", "--explain").case
     assert total(case, "flops") == 2 * (8 * 8 * 16) * (3 * 3 * 4)
@@ -166,7 +166,7 @@ def test_the_small_mobilenet_has_its_hand_count(paceline, real_models):
     check_floors(case)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_minilm_has_the_node_names_of_all_its_layers(paceline, real_models):
     run = paceline.run(real_models, "--model=minilm", *EXPLAIN)
     named = {layer for kernel in run.case["kernels"] for layer in kernel["layers"]}

@@ -79,16 +79,25 @@ def test_the_flags_of_a_slow_target_can_be_pasted_and_give_the_tuned_module(pace
     assert pasted["setup"]["module_sha256"] == tuning["tuned"]["setup"]["module_sha256"]
 
 
-@pytest.mark.slow
-def test_a_miscompiling_flag_is_reported_and_never_recommended_alone(paceline, data):
+def tune_miscompiled(paceline, data):
     folder = data / "bugs/im2col-shortcut"
     arguments = [folder / "model.mlir", f"--input=@{folder}/input0.npy", f"--try-flag={IM2COL}"]
-    run = paceline("tune", *arguments, *QUICK, "--flag=--iree-llvmcpu-target-cpu=x86-64-v3", "--trace=off")
+    return paceline("tune", *arguments, *QUICK, "--flag=--iree-llvmcpu-target-cpu=x86-64-v3", "--trace=off")
+
+
+@pytest.mark.slow
+def test_a_miscompiling_flag_is_reported_and_never_recommended_alone(paceline, data):
+    run = tune_miscompiled(paceline, data)
     wrong = trials_of(run)[IM2COL]
     assert (run.code, wrong["status"], wrong["ratio"]) == (0, "wrong", None)
     assert trials_of(run)[f"{IM2COL}+single-use-fusion"]["status"] == "timed"
     assert run.case["tuning"]["flags"] != [IM2COL]
     assert wrong["command"] in run.out
+
+
+@pytest.mark.long
+def test_the_command_for_a_wrong_candidate_locates_its_fault(paceline, data):
+    wrong = trials_of(tune_miscompiled(paceline, data))[IM2COL]
     located = paceline(*shlex.split(wrong["command"])[1:])
     assert [one["line"] for one in located.case["explanation"]["fault"]["operations"]] == [22, 23, 24]
 
@@ -113,7 +122,7 @@ def test_a_search_obeys_its_budget_and_goes_on_where_it_stopped(paceline, data):
     assert "resuming" not in paceline(*arguments, "--search-budget=1ms").err
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_toy_llama_gets_nothing_that_fresh_pairs_do_not_confirm(paceline, external_data):
     llama = external_data / "toy-llama"
     call = [f"--parameters=model={llama}/toy_llama.irpa", f"--run-flag=--flagfile={llama}/prefill.flags"]
@@ -124,7 +133,7 @@ def test_the_toy_llama_gets_nothing_that_fresh_pairs_do_not_confirm(paceline, ex
     assert is_confirmed or not (tuning["flags"] or tuning["run_flags"])
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("release", ["3.11.0", "3.14.0"])
 def test_accuracy_is_traded_on_request_and_still_held_to_the_tolerance(paceline, release):
     source = paceline.write("matmul.mlir", MATMUL.format(16))
@@ -134,7 +143,7 @@ def test_accuracy_is_traded_on_request_and_still_held_to_the_tolerance(paceline,
     assert lossy[0]["status"] == "wrong" and "--atol" in run.out
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_an_old_release_is_given_only_flags_that_it_has(paceline, data):
     run = paceline("tune", data / "cases/matmul-512/model.mlir", *QUICK, "--trace=off", PATH=path_of("3.1.0"))
     assert run.code == 0 and trials_of(run)["no-tiling"]["status"] == "timed"
