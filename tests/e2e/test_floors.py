@@ -39,6 +39,8 @@ def total(case, key):
 
 def check_floors(case):
     """Every kernel has a floor, and none is shown more than 10% above the peak."""
+    # A floor is capped at its kernel's time, so only this warning shows that one was too high.
+    assert not any("beat the probe" in warning for warning in case["warnings"])
     for kernel in case["kernels"]:
         assert kernel["floor_ns"] <= 1.1 * kernel["time_ns"], kernel
         assert 1e9 * kernel["flops"] / kernel["time_ns"] <= 1.1 * case["peaks"]["flops_per_second"], kernel

@@ -42,8 +42,7 @@ OptionGroup explain_options(ExplainSettings& settings) {
     {"Explaining",
      {{"--explain", "",
        "Find the operations, the pass or the flag behind a fault or a slowdown, and cut out a reproducer. "
-       "For "
-       "a model that works, give each kernel's rate, floor and layers",
+       "For a model that works, give each kernel's rate, floor and layers",
        set_true(settings.enabled)},
       {"--try-flag", "F", "A further compiler flag for --explain to try", add_switch, Repeat::many},
       {"--search-budget", "TIME", "All that --explain may spend on one case (default: 10m)",

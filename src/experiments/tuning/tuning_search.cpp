@@ -71,8 +71,8 @@ public:
 
   FoundTuning search() {
     try_with_remedies(m_search.cookbook.starts, StandIns::allowed);
-    m_start = leader().candidate;
-    vary_leader();
+    m_start = &leader();
+    vary_start();
     FoundTuning found;
     Tuning& tuning = found.tuning;
     if (Entrant* const least = find_winner(tuning)) {
@@ -151,8 +151,8 @@ private:
 
   // The compiler's flags are tried side by side, and those that help are then tried together. The runtime's
   // need no compile, so each can wait for the one before it.
-  void vary_leader() {
-    const Entrant& start = leader();
+  void vary_start() {
+    const Entrant& start = *m_start;
     std::vector<Candidate> varied;
     for (const Switch& one : m_search.cookbook.variations) {
       if (!one.is_for_runtime) {
@@ -371,7 +371,7 @@ private:
   // compile.
   bool is_known_to_help(const Switch& one) const {
     constexpr double k_plain_gain = 1.15;
-    std::set<std::string> kinds = kinds_in(with_switch(m_start, one));
+    std::set<std::string> kinds = kinds_in(with_switch(m_start->candidate, one));
     const std::optional<double> with = best_ratio_of(kinds);
     kinds.erase(kind_of(one));
     const std::optional<double> without = best_ratio_of(kinds);
@@ -420,9 +420,9 @@ private:
   }
 
   TuningSearch& m_search;
-  std::deque<Entrant> m_entrants; // the first is the case as given
-  Entrant* m_leader = nullptr;    // null while that leads
-  Candidate m_start;              // the best one
+  std::deque<Entrant> m_entrants;   // the first is the case as given
+  Entrant* m_leader = nullptr;      // null while that leads
+  const Entrant* m_start = nullptr; // the best one
   std::set<Strings> m_compiled;
   bool m_is_cut_short = false;
 };

@@ -66,8 +66,8 @@ Table slowest_kernels(const CaseResult& result) {
 }
 
 void add_profile(Document& document, const CaseResult& result, const std::string& title) {
-  const Duration call = result.profile.value_or(Profile()).call.value_or(0ns);
-  if (result.kernels.empty() && !result.profile.value_or(Profile()).call) {
+  const std::optional<Duration> call = result.profile.value_or(Profile()).call;
+  if (result.kernels.empty() && !call) {
     return;
   }
   if (has_work(result)) {
@@ -77,10 +77,10 @@ void add_profile(Document& document, const CaseResult& result, const std::string
   }
   document.emplace_back(all_kernels(result));
   const Nanoseconds latency = result.latency ? result.latency->median : Nanoseconds();
-  if (latency > 0ns && call > 2 * latency) {
+  if (call && latency > 0ns && *call > 2 * latency) {
     document.emplace_back(
       line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
-                          to_ns(call) / to_ns(latency)),
+                          to_ns(*call) / to_ns(latency)),
               Tone::muted));
   }
 }
