@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(paceline VERSION 0.1.0 LANGUAGES CXX)
 
 option(PACELINE_TESTS "Build the tests" OFF)

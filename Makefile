@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo dev unit test test-all test-long test-pytorch test-asan lint format clean
+.PHONY: all demo wheel dev unit test test-all test-long test-pytorch test-asan lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -12,6 +12,10 @@ all:
 
 demo: all
 	build/paceline demo
+
+wheel:
+	@scripts/setup.sh wheel
+	scripts/wheel.sh
 
 dev:
 	@scripts/setup.sh build unit

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# Installs the Debian packages of the named groups (build, unit, test, services, pages, sanitize, lint) that are missing.
+# Installs the Debian packages of the named groups (build, wheel, unit, test, services, pages, sanitize, lint) that are missing.
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
     libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
-    nlohmann-json3-dev libjs-dygraphs libsqlite3-dev"
+    nlohmann-json3-dev libjs-dygraphs libsqlite3-dev zlib1g-dev"
+  [wheel]="binutils make ninja-build pkg-config python3 python3-venv ca-certificates"
   [unit]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest"
   [test]="python3-numpy python3-jsonschema bubblewrap iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"
   [services]="openssh-client openssh-server slurmctld slurmd slurm-client munge qemu-user libc6-arm64-cross
-    libstdc++6-arm64-cross"
+    libstdc++6-arm64-cross tcsh"
   [pages]="chromium chromium-driver python3-selenium"
   [sanitize]="clang-19 libclang-rt-19-dev"
   [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table

@@ -12,15 +12,15 @@ function(paceline_library folder)
   endif()
 endfunction()
 
-paceline_library(base PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json Threads::Threads)
+paceline_library(base PRIVATE uses_crypto nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(paceline_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(paceline_base PUBLIC static_fmt tl::expected)
 
 paceline_library(stats USES base)
 paceline_library(tensor USES base)
-paceline_library(trace USES stats PRIVATE PkgConfig::codecs)
+paceline_library(trace USES stats PRIVATE uses_zstd uses_lz4)
 paceline_library(mlir USES tensor)
-paceline_library(diagnose USES base PRIVATE PkgConfig::re2)
+paceline_library(diagnose USES base PRIVATE uses_re2)
 paceline_library(cache USES base)
 paceline_library(device USES base)
 
@@ -41,7 +41,7 @@ set_source_files_properties(plan/file/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLU
 
 paceline_library(record USES plan trace)
 paceline_library(formats USES record)
-paceline_library(history USES record PRIVATE SQLite::SQLite3 ${CMAKE_DL_LIBS})
+paceline_library(history USES record PRIVATE uses_sqlite)
 
 paceline_library(stages USES mlir record)
 paceline_embed(paceline_stages frontend_scripts stages/frontends/scripts/*.py)
@@ -54,8 +54,7 @@ paceline_library(legacy USES stages)
 paceline_library(report USES history stages)
 paceline_embed(paceline_report report_style report/exports/report.css)
 paceline_embed(paceline_report report_script report/exports/report.js)
-paceline_embed(paceline_report site_files
-  report/site/assets/* ${DYGRAPHS}/dygraph.min.js ${DYGRAPHS}/dygraph.min.css)
+paceline_embed(paceline_report site_files report/site/assets/* ${dygraphs_files})
 
 paceline_library(app USES legacy report workflows)
 

@@ -10,3 +10,4 @@ set_source_files_properties(unit/main.cpp PROPERTIES COMPILE_DEFINITIONS PACELIN
 add_test(NAME unit_tests COMMAND unit_tests)
 
 add_subdirectory(fuzz)
+add_subdirectory(stand_ins)

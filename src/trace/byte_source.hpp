@@ -2,6 +2,7 @@
 
 #include "base/fd.hpp"
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 

@@ -218,7 +218,10 @@ private:
   Clock::time_point m_started;
 };
 
-KeeperReport keep(char** argv, const KeeperOrders& orders, std::string& env) {
+KeeperReport keep(char** argv, const KeeperOrders& orders, const std::string& folder, std::string& env) {
+  if (!folder.empty() && ::chdir(folder.c_str()) != 0) {
+    return {.start = {StartStep::folder, errno}};
+  }
   std::string temp_folder = get_env("TMPDIR").value_or("/tmp") + "/paceline-XXXXXX";
   if (::mkdtemp(temp_folder.data()) == nullptr) {
     return {.start = {StartStep::temp_folder, errno}};
@@ -246,11 +249,12 @@ void become_keeper_if_asked(char** argv) {
   if (read_some(k_keeper_socket, bytes_of(orders)) != sizeof orders) {
     ::_exit(EXIT_FAILURE);
   }
+  std::string folder(orders.folder_bytes, '\0');
   std::string env(orders.env_bytes, '\0');
-  if (read_some(k_keeper_socket, env) != env.size()) {
+  if (read_some(k_keeper_socket, folder) != folder.size() || read_some(k_keeper_socket, env) != env.size()) {
     ::_exit(EXIT_FAILURE);
   }
-  send_value(k_keeper_socket, keep(argv + 1, orders, env));
+  send_value(k_keeper_socket, keep(argv + 1, orders, folder, env));
   ::_exit(EXIT_SUCCESS);
 }
 

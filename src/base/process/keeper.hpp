@@ -15,17 +15,18 @@ namespace paceline {
 inline constexpr const char* k_keeper_name = "process-keeper";
 inline constexpr int k_keeper_socket = 3;
 
-// Sent over the socket, followed by `env_bytes` of NUL-terminated NAME=VALUE entries. They travel this way
+// Sent over the socket, followed by the working folder and `env_bytes` of NUL-terminated NAME=VALUE entries. Those travel this way
 // because they must neither act on the keeper (LD_PRELOAD) nor show in its arguments (tokens).
 struct KeeperOrders {
   ProcessLimits limits;
   cpu_set_t cores{};
   bool is_batch = false;
   bool private_network = false;
+  std::size_t folder_bytes = 0;
   std::size_t env_bytes = 0;
 };
 
-enum class StartStep : std::uint8_t { temp_folder, fork, cores, network, exec };
+enum class StartStep : std::uint8_t { folder, temp_folder, fork, cores, network, exec };
 
 struct StartFailure {
   StartStep step = StartStep::exec;

@@ -66,7 +66,10 @@ Failed cannot_start(const Command& command, const StartFailure& failure) {
   case StartStep::cores:
     return cannot_start(command, "this host has none of the cores asked for: ", failure.error_number);
   case StartStep::network:
-    return cannot_start(command, "the system forbids a private network namespace: ", failure.error_number);
+    return fail(ErrorKind::unavailable,
+                "cannot run {}: the system forbids a private network namespace: {}\n{}", command.argv.front(),
+                std::generic_category().message(failure.error_number), k_namespace_advice);
+  case StartStep::folder:
   case StartStep::fork:
   case StartStep::exec:
     break;
@@ -106,11 +109,12 @@ std::string orders_for(const Command& command) {
   KeeperOrders orders{.limits = command.limits,
                       .is_batch = command.is_batch,
                       .private_network = command.private_network,
-                      .env_bytes = env.size()};
+                      .folder_bytes = command.folder.native().size(),
+ .env_bytes = env.size()};
   for (const int core : command.cores) {
     CPU_SET(static_cast<std::size_t>(core), &orders.cores);
   }
-  return std::string(reinterpret_cast<const char*>(&orders), sizeof orders) + env;
+  return std::string(reinterpret_cast<const char*>(&orders), sizeof orders) + command.folder.native() + env;
 }
 
 // `fds` become the keeper's descriptors 0 to 3.
@@ -134,9 +138,6 @@ Result<pid_t> spawn_keeper(const Command& command, const std::array<int, 4>& fds
   ::posix_spawn_file_actions_init(&actions);
   for (int target = 0; const int fd : fds) {
     ::posix_spawn_file_actions_adddup2(&actions, fd, target++);
-  }
-  if (!command.folder.empty()) {
-    ::posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   }
 
   // In a session of its own, the tree gets no Ctrl-C from the terminal and cannot wait for a password there.
@@ -241,8 +242,15 @@ Result<ProcessResult> run_process(const Command& command) {
 }
 
 std::string signal_name(int signal_number) {
-  const char* const name = ::sigabbrev_np(signal_number);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal_number);
+  // sigabbrev_np() needs a newer glibc than the wheel may.
+  static const std::map<int, std::string_view> k_names{
+    {SIGHUP, "HUP"},   {SIGINT, "INT"},   {SIGQUIT, "QUIT"},     {SIGILL, "ILL"},   {SIGTRAP, "TRAP"},
+    {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},       {SIGKILL, "KILL"}, {SIGUSR1, "USR1"},
+    {SIGSEGV, "SEGV"}, {SIGUSR2, "USR2"}, {SIGPIPE, "PIPE"},     {SIGALRM, "ALRM"}, {SIGTERM, "TERM"},
+    {SIGXCPU, "XCPU"}, {SIGXFSZ, "XFSZ"}, {SIGVTALRM, "VTALRM"}, {SIGPROF, "PROF"}, {SIGPOLL, "POLL"},
+    {SIGPWR, "PWR"},   {SIGSYS, "SYS"},   {SIGSTKFLT, "STKFLT"}};
+  const auto name = k_names.find(signal_number);
+  return name != k_names.end() ? fmt::format("SIG{}", name->second) : fmt::format("signal {}", signal_number);
 }
 
 std::string describe_ending(const ProcessResult& finished) {

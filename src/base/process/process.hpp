@@ -36,6 +36,10 @@ struct Command {
   std::size_t capture_limit = std::size_t{1} << 20U; // bytes kept of each stream: its start and its end
 };
 
+// For wherever a private network cannot be had.
+inline constexpr std::string_view k_namespace_advice =
+  "allow user namespaces, on Ubuntu with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`";
+
 enum class Ending : std::uint8_t { exited, signalled, timed_out, over_memory };
 
 struct ProcessResult {
