@@ -1,6 +1,6 @@
 # Short names for the usual jobs. Each installs what it lacks, and says so.
 
-.PHONY: all demo wheel dev unit test test-all test-long test-pytorch test-asan lint format clean
+.PHONY: all demo wheel dev unit test test-all test-long test-pytorch test-wheel test-asan lint format clean
 
 # Debian's Python has the packages that the tests need, whatever else is first on PATH.
 PYTHON ?= /usr/bin/python3
@@ -31,7 +31,7 @@ unit:
 
 test: unit
 	@scripts/setup.sh test
-	$(PYTHON) -m pytest tests/e2e -m 'not slow and not services and not long and not pytorch'
+	$(PYTHON) -m pytest tests/e2e -m 'not slow and not services and not long and not pytorch and not wheel'
 
 test-all: test
 	@scripts/setup.sh services pages
@@ -45,6 +45,10 @@ test-long: all
 test-pytorch: all
 	@scripts/setup.sh unit test
 	$(PYTHON) -m pytest tests/e2e -m pytorch
+
+test-wheel: all
+	@scripts/setup.sh unit test
+	$(PYTHON) -m pytest tests/e2e -m wheel
 
 test-asan:
 	@scripts/setup.sh build unit test sanitize

@@ -1,11 +1,16 @@
 name: paceline
-description: Builds paceline, puts it on PATH, and optionally runs it. Needs a Debian or Ubuntu runner.
+description: Puts paceline on PATH, from a wheel or built from source, and optionally runs it. Needs a Linux runner.
 
 inputs:
   args:
     description: >-
       Arguments for paceline, such as `run --preset pr`. Quotes group words, and nothing is expanded.
       If empty, paceline is only installed.
+    default: ""
+  wheel:
+    description: >-
+      A wheel of paceline, as pip takes it: a file, a URL or a requirement such as `paceline==0.1.0`.
+      If empty, paceline is built from this folder, which needs Debian or Ubuntu.
     default: ""
   cache-key:
     description: If given, $PACELINE_CACHE (toolchains, downloads and modules) is kept between jobs under this key.
@@ -34,43 +39,51 @@ runs:
     - name: Prepare
       id: prepare
       shell: bash
+      env:
+        WHEEL: ${{ inputs.wheel }}
       run: |
-        # Also for a cached program, which needs pip and curl.
-        "$GITHUB_ACTION_PATH/scripts/setup.sh" build
-        "$GITHUB_ACTION_PATH/scripts/github/source-key.sh" >>"$GITHUB_OUTPUT"
+        if [[ -n $WHEEL ]]; then
+          "$GITHUB_ACTION_PATH/scripts/github/install-wheel.sh" "$WHEEL" "$RUNNER_TEMP/paceline-bin"
+        else
+          # Also for a cached program, which needs pip and curl.
+          "$GITHUB_ACTION_PATH/scripts/setup.sh" build
+          "$GITHUB_ACTION_PATH/scripts/github/source-key.sh" >>"$GITHUB_OUTPUT"
+        fi
         echo "$RUNNER_TEMP/paceline-bin" >>"$GITHUB_PATH"
         echo "PACELINE_CACHE=${PACELINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/paceline}" >>"$GITHUB_ENV"
 
     - name: Restore the program
       id: program
-      uses: actions/cache/restore@v4
+      if: inputs.wheel == ''
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/paceline-bin
         key: ${{ steps.prepare.outputs.key }}
 
     - name: Build the program
-      if: steps.program.outputs.cache-hit != 'true'
+      if: inputs.wheel == '' && steps.program.outputs.cache-hit != 'true'
       shell: bash
       run: |
-        # Not the default preset: there, a new warning of the runner's compiler would be an error.
         cmake -S "$GITHUB_ACTION_PATH" -B "$RUNNER_TEMP/paceline-build" -G Ninja -DCMAKE_CXX_FLAGS_RELEASE=-O2
         cmake --build "$RUNNER_TEMP/paceline-build" --target paceline --parallel "$(nproc)"
         install -D -s "$RUNNER_TEMP/paceline-build/paceline" "$RUNNER_TEMP/paceline-bin/paceline"
 
     # Saved now, and not when the job ends, so that a job with findings saves it too.
     - name: Save the program
-      if: steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      if: inputs.wheel == '' && steps.program.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/paceline-bin
         key: ${{ steps.prepare.outputs.key }}
 
     - name: Keep paceline's cache
       if: inputs.cache-key != ''
-      uses: actions/cache@v4
+      uses: actions/cache@v6
       with:
         path: ${{ env.PACELINE_CACHE }}
         key: paceline-cache-${{ runner.arch }}-${{ inputs.cache-key }}
+        # Entries are named by their content, so the cache of any other key is a good start.
+        restore-keys: paceline-cache-${{ runner.arch }}-
 
     - name: Run paceline
       id: run

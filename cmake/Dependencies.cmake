@@ -53,6 +53,7 @@ paceline_find_library(uses_lz4 liblz4)
 
 if(fmt_VERSION MATCHES "^9\\.")
   add_library(static_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt9.cpp)
+  target_compile_options(static_fmt PRIVATE -Wno-array-bounds) # a false alarm of GCC 14
   target_include_directories(static_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 else()
   add_library(static_fmt ALIAS fmt::fmt-header-only)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the example workflows, and their use of action.yml, with actionlint from conda-forge.
+# Checks our own workflow and the examples, and their use of action.yml, with actionlint from conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -18,7 +18,7 @@ fi
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
 mkdir -p "$project"/{.git,.github/workflows,paceline,head/paceline}
-cp examples/github/*.yml "$project/.github/workflows"
+cp .github/workflows/*.yml examples/github/*.yml "$project/.github/workflows"
 cp action.yml "$project/paceline"
 cp action.yml "$project/head/paceline"
 cd "$project"

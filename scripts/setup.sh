@@ -10,7 +10,7 @@ declare -A groups=(
   [unit]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest"
   [test]="python3-numpy python3-jsonschema bubblewrap iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"
   [services]="openssh-client openssh-server slurmctld slurmd slurm-client munge qemu-user libc6-arm64-cross
-    libstdc++6-arm64-cross tcsh"
+    libstdc++6-arm64-cross tcsh fish"
   [pages]="chromium chromium-driver python3-selenium"
   [sanitize]="clang-19 libclang-rt-19-dev"
   [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table

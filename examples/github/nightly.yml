@@ -24,7 +24,7 @@ jobs:
     outputs:
       folder: ${{ steps.run.outputs.folder }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
@@ -33,7 +33,7 @@ jobs:
         uses: ./paceline
         with:
           args: run paceline.toml --no-store --out tonight
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.run.outputs.folder != '' }}
         with:
           name: tonight
@@ -54,10 +54,10 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: tonight
           path: tonight
@@ -70,8 +70,8 @@ jobs:
           # `paceline history accept` and `exclude` go here: the file is new every night.
           paceline history steps --history history.db --format markdown >>"$GITHUB_STEP_SUMMARY"
           paceline history site --history history.db --out site
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

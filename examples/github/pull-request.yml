@@ -10,22 +10,45 @@ name: Benchmark the pull request
 on:
   pull_request:
     types: [opened, reopened, synchronize, edited, labeled, unlabeled]
+  push:
+    branches: [main]
 
 permissions:
   contents: read
   pull-requests: write
 
 concurrency:
-  group: paceline-${{ github.event.pull_request.number }}
+  group: paceline-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:
+  # What a pull request saves in GitHub's cache serves only that pull request, but what the default branch saves
+  # serves all. So the program is built here, and the toolchains and modules are fetched and compiled.
+  fill-caches:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          path: head
+          submodules: true
+          persist-credentials: false
+      - uses: ./head/paceline
+        with:
+          args: build head/paceline.toml --preset pr --out bundle
+          cache-key: main-${{ github.sha }}
+          fail-on-findings: false
+
   compare:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       # Head is the pull request merged into its base, so the first parent differs by the pull request alone.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: head
           fetch-depth: 2
@@ -33,7 +56,7 @@ jobs:
           persist-credentials: false
       - id: base
         run: echo "commit=$(git -C head rev-parse HEAD^1)" >>"$GITHUB_OUTPUT"
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: base
           ref: ${{ steps.base.outputs.commit }}
@@ -56,7 +79,7 @@ jobs:
           args: compare base/paceline.toml head/paceline.toml --out comparison ${{ steps.presets.outputs.options }}
           cache-key: pr-${{ hashFiles('base/paceline.toml', 'head/paceline.toml') }}
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.compare.outputs.folder != '' }}
         with:
           name: comparison

@@ -20,7 +20,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
@@ -36,7 +36,7 @@ jobs:
           echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
       # An artifact would lose hidden files and permissions.
       - run: tar -cf bundle.tar bundle
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: bundle
           path: bundle.tar
@@ -52,23 +52,24 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: bundle
       - run: tar -xf bundle.tar
       - uses: ./paceline
         with:
-          args: run bundle --device "${{ matrix.device }}" --shard ${{ matrix.shard }} --out shard
+          args: run bundle --device "${{ matrix.device }}" --shard ${{ matrix.shard }} --out shards/${{ strategy.job-index }}
           fail-on-findings: false # the merged report fails for them
-      - uses: actions/upload-artifact@v4
+      # Each artifact brings its own folder, since a download gives a lone artifact none.
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ strategy.job-index }}
-          path: shard
+          path: shards
           overwrite: true
 
   report:
@@ -77,17 +78,18 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
       - uses: ./paceline
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
+          merge-multiple: true
           path: shards
       - run: paceline report shards/*/results.json --out merged
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

@@ -23,19 +23,23 @@ empty_tree=$(git mktree </dev/null)
 start=$(git commit-tree -m "Start keeping records" "$empty_tree")
 git worktree prune # a runner that is reused remembers the last job's
 git worktree add --quiet --detach -- "$folder" "$start"
+clone=$PWD
 cd -- "$folder"
+
+# The credentials of a checkout may hold for the clone alone, and not for its worktrees.
+in_clone() { git -C "$clone" "$@"; }
 
 # A push is refused if another job pushed first.
 for _ in 1 2 3 4 5; do
-  tip=$(git ls-remote origin "$ref")
+  tip=$(in_clone ls-remote origin "$ref")
   if [[ -n $tip ]]; then
-    git fetch --quiet origin "$ref"
-    git checkout --quiet --detach FETCH_HEAD
+    in_clone fetch --quiet origin "$ref"
+    git checkout --quiet --detach "$(in_clone rev-parse FETCH_HEAD)"
   fi
   install -D -m 644 "$record" "$name"
   git add --force "$name"
   git diff --cached --quiet || git commit --quiet -m "Add $name"
-  if git push --quiet origin "HEAD:$ref"; then
+  if in_clone push --quiet origin "$(git rev-parse HEAD):$ref"; then
     exit 0
   fi
 done

@@ -11,6 +11,34 @@
 namespace paceline {
 namespace {
 
+struct QueuedShard {
+  int shard = 0;
+  std::string reason; // why it has not started, if Slurm says
+};
+
+constexpr const char* k_queue_format = "--format=%K|%T|%r";
+
+std::vector<QueuedShard> parse_queue(std::string_view text) {
+  std::vector<QueuedShard> queue;
+  for (const std::string_view line : split_lines(text)) {
+    const auto fields = split(line, '|');
+    if (const auto shard = parse_number<int>(trim(fields.front()))) {
+      const bool has_reason = fields.size() > 2 && fields[1] == "PENDING" && trim(fields[2]) != "None";
+      queue.push_back({*shard, has_reason ? shorten(trim(fields[2]), 200) : ""});
+    }
+  }
+  return queue;
+}
+
+// Slurm accepts a job that is over a limit, and then keeps it queued until an administrator steps in.
+bool waits_for_ever(std::string_view reason) {
+  return has(Strings{"PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig", "BadConstraints",
+                     "DependencyNeverSatisfied", "InvalidAccount", "InvalidQOS", "AccountNotAllowed",
+                     "QOSNotAllowed"},
+             reason) ||
+         contains(reason, "PerJob") || reason.starts_with("JobHeld");
+}
+
 // One submission of some of the shards. It is cancelled if it is given up before its end.
 class JobArray {
 public:
@@ -21,7 +49,10 @@ public:
 
   ~JobArray() {
     if (!m_id.empty()) {
-      ignore_error(run_process({.argv = {"scancel", m_id}, .env = on_its_cluster(), .is_cleanup = true}));
+      ignore_error(run_process({.argv = {"scancel", m_id},
+                                .env = on_its_cluster(),
+                                .hidden_env_prefix = "SCANCEL_",
+                                .is_cleanup = true}));
     }
   }
 
@@ -34,8 +65,9 @@ public:
     sbatch.env["TMPDIR"] =
       get_env("TMPDIR").value_or("/tmp"); // the tasks inherit it, and would get sbatch's private one
     append(sbatch.argv, m_job.sbatch_options);
+    const std::string throttle = m_job.at_once == 0 ? "" : fmt::format("%{}", m_job.at_once);
     append(sbatch.argv,
-           {"--parsable", "--no-requeue", "--array=" + join_numbers(shards, ","),
+           {"--parsable", "--no-requeue", "--array=" + join_numbers(shards, ",") + throttle,
             fmt::format("--output={}/%a.{}.log", replace_all(m_folder.string(), "%", "%%"), m_attempt),
             fmt::format("--wrap=exec {} --shard=$SLURM_ARRAY_TASK_ID/{} --out={}/$SLURM_ARRAY_TASK_ID.{}",
                         shell_line(m_job.command), m_job.shards, shell_quote(m_folder.string()), m_attempt)});
@@ -51,15 +83,17 @@ public:
   }
 
   // Calls `on_end` for each shard, once Slurm no longer lists it.
-  Result<> wait(std::vector<int> shards, const std::function<void(int shard)>& on_end) {
+  Result<> wait(std::vector<int> shards, Progress& progress, const std::function<void(int shard)>& on_end) {
     constexpr int k_most_failed_polls = 20;
     Duration pause = 500ms;
     for (int failed_polls = 0; !shards.empty();
          pause = std::min<Duration>(pause + 100ms, 15s)) { // a shared controller is not to be pestered
       TRY(sleep_for(pause));
+      // The user's SQUEUE_ variables could hide the job, or go on listing it after its end.
       const ProcessResult queue =
-        TRY(run_process({.argv = {"squeue", "--noheader", "--array", "--format=%K", "--jobs=" + m_id},
-                         .env = on_its_cluster()}));
+        TRY(run_process({.argv = {"squeue", "--noheader", "--array", k_queue_format, "--jobs=" + m_id},
+                         .env = on_its_cluster(),
+                         .hidden_env_prefix = "SQUEUE_"}));
       if (!queue.succeeded() && !contains(queue.err, "Invalid job id")) {
         if (++failed_polls == k_most_failed_polls) {
           return fail(ErrorKind::unavailable, "{}", diagnose(queue, ToolFamily::other, "squeue").message);
@@ -67,9 +101,10 @@ public:
         continue;
       }
       failed_polls = 0;
-      const auto listed = split_words(queue.out);
-      const auto ended =
-        std::ranges::stable_partition(shards, [&](int shard) { return has(listed, std::to_string(shard)); });
+      const std::vector<QueuedShard> listed = parse_queue(queue.out);
+      tell_new_reasons(listed, progress);
+      const auto ended = std::ranges::stable_partition(
+        shards, [&](int shard) { return std::ranges::count(listed, shard, &QueuedShard::shard) > 0; });
       std::ranges::for_each(ended, on_end);
       shards.erase(ended.begin(), ended.end());
     }
@@ -78,6 +113,22 @@ public:
   }
 
 private:
+  void tell_new_reasons(const std::vector<QueuedShard>& queue, Progress& progress) {
+    for (const auto& [shard, reason] : queue) {
+      if (reason.empty() || has(m_told_reasons, reason)) {
+        continue;
+      }
+      m_told_reasons.push_back(reason);
+      const std::string news = fmt::format("job {} is queued, and Slurm's reason is {}", m_id, reason);
+      if (waits_for_ever(reason)) {
+        progress.warn(
+          news + "\nit will not start by itself; Ctrl-C cancels it, and --sbatch changes what it asks for");
+      } else {
+        progress.note(news);
+      }
+    }
+  }
+
   Environment on_its_cluster() const {
     return m_cluster.empty() ? Environment() : Environment{{"SLURM_CLUSTERS", m_cluster}};
   }
@@ -87,6 +138,7 @@ private:
   int m_attempt;
   std::string m_id;
   std::string m_cluster; // if sbatch named one
+  Strings m_told_reasons;
 };
 
 class Gatherer {
@@ -151,7 +203,7 @@ Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const R
       }
       env.progress.step_done(fmt::format("shard {}/{}: {}", shard, job.shards, is_whole ? "done" : "lost"));
     };
-    const Result<> waited = array.wait(submitted, on_end);
+    const Result<> waited = array.wait(submitted, env.progress, on_end);
     if (!waited) {
       std::ranges::for_each(submitted, [&](int shard) { gatherer.take(array.name_of(shard)); });
       if (waited.error().kind != ErrorKind::interrupted) {

@@ -9,6 +9,7 @@ struct SlurmJob {
   Strings command; // paceline with its arguments, to which --shard and --out are added
   std::uint64_t shards = 1;
   Strings sbatch_options;
+  std::uint64_t at_once = 0; // shards that may run at the same time; 0 for all
 };
 
 // Runs the shards as a job array, in folders below shards/ in the output folder, and gives the sink a result

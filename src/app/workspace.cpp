@@ -146,6 +146,9 @@ void Workspace::show_so_far() {
 }
 
 Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {
+  if (m_options.slurm_shards == 0 && m_options.slurm_at_once != 0) {
+    return bad_input("--slurm-at-once goes with --slurm");
+  }
   if (m_options.slurm_shards == 0) {
     run_here();
     return {};
@@ -157,7 +160,8 @@ Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_her
   std::error_code ignored;
   SlurmJob job{{fs::read_symlink("/proc/self/exe", ignored).string(), std::string(name_of(m_record.command))},
                m_options.slurm_shards,
-               m_options.sbatch_options};
+               m_options.sbatch_options,
+               m_options.slurm_at_once};
   append(job.command, words_up_to(Scope::place, m_options.command_line));
   if (m_record.command == RecordKind::run ||
       m_record.command == RecordKind::tune) { // its history may come from the suite

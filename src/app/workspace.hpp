@@ -21,6 +21,7 @@ struct WorkOptions {
 
   std::string out;
   std::uint64_t slurm_shards = 0; // 0 to run here
+  std::uint64_t slurm_at_once = 0;
   Strings sbatch_options;
   std::string capture_tarball;
   std::string history; // where the finished run is added

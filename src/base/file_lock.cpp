@@ -11,16 +11,31 @@
 namespace paceline {
 namespace {
 
+constexpr int k_lock_flags = O_NONBLOCK | O_CLOEXEC;
+
+// On a local disk, a file that can only be read can still be locked.
+Fd open_existing(const fs::path& path, int flags = 0) {
+  Fd fd(::open(path.c_str(), O_RDWR | k_lock_flags | flags));
+  return fd || errno == ENOENT ? std::move(fd) : Fd(::open(path.c_str(), O_RDONLY | k_lock_flags | flags));
+}
+
 Fd open_lock(const fs::path& path, int flags = 0) {
   // In a sticky folder, O_CREAT is refused on another user's file even though it exists.
-  Fd fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | flags));
+  Fd fd = open_existing(path, flags);
   if (!fd && errno == ENOENT) {
-    fd = Fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));
+    fd = Fd(::open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | k_lock_flags, 0666));
     if (fd) {
-      ::fchmod(fd.get(), 0644); // whatever the umask, other users must be able to take it
+      ::fchmod(fd.get(), 0666); // whatever the umask, other users must be able to take it
     }
   }
   return fd;
+}
+
+bool is_still_named(const Fd& file, const fs::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return ::fstat(file.get(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
 }
 
 } // namespace
@@ -36,32 +51,59 @@ Result<Fd> open_lock_file(const fs::path& path) {
   return fd;
 }
 
-Result<Fd> lock_file(const fs::path& path, LockMode mode, const std::function<void()>& on_wait) {
+LockAttempt try_lock(const Fd& file, LockMode mode) {
+  if (::flock(file.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+    return LockAttempt::taken;
+  }
+  return errno == EWOULDBLOCK ? LockAttempt::busy : LockAttempt::refused;
+}
+
+Result<Fd> lock_file(const fs::path& path, LockMode mode, IfRefused if_refused,
+                     const std::function<void()>& on_wait) {
   constexpr auto k_pause = 5ms;
   constexpr int k_pauses_before_notice = 400;
   Fd fd = open_lock(path);
   if (!fd) {
     return file_error("lock", path, errno);
   }
-  const int operation = (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB;
-  for (int pauses = 0; ::flock(fd.get(), operation) != 0; ++pauses) {
-    if (errno != EWOULDBLOCK) {
+  for (int pauses = 0;; ++pauses) {
+    const LockAttempt attempt = try_lock(fd, mode);
+    if (attempt == LockAttempt::refused && if_refused == IfRefused::fail) {
       return file_error("lock", path, errno);
+    }
+    if (attempt != LockAttempt::busy) {
+      return fd;
     }
     if (pauses == k_pauses_before_notice && on_wait) {
       on_wait();
     }
     TRY(sleep_for(k_pause));
   }
-  return fd;
 }
 
 std::optional<Fd> try_lock_file(const fs::path& path) {
-  Fd fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (fd && ::flock(fd.get(), LOCK_EX | LOCK_NB) == 0) {
+  Fd fd = open_existing(path);
+  if (fd && try_lock(fd, LockMode::exclusive) == LockAttempt::taken) {
     return fd;
   }
   return std::nullopt;
+}
+
+Result<FolderLock> FolderLock::take(const fs::path& folder) {
+  const fs::path file = folder / ".paceline.lock";
+  while (true) {
+    Fd lock = TRY(lock_file(file, LockMode::exclusive, IfRefused::go_on));
+    if (is_still_named(lock, file)) { // or else its last holder has removed it
+      return FolderLock(file, std::move(lock));
+    }
+    TRY(sleep_for(5ms));
+  }
+}
+
+FolderLock::~FolderLock() {
+  if (m_lock) {
+    remove_tree(m_file);
+  }
 }
 
 } // namespace paceline

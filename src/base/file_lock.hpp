@@ -1,19 +1,46 @@
 #pragma once
 
+// Locks among threads, processes and the hosts that share a file system. NFS locks only regular files, and
+// gives an exclusive lock only to one that is open for writing.
+
 #include "base/files.hpp"
 
 namespace paceline {
 
 enum class LockMode : std::uint8_t { shared, exclusive };
 
+// Some file systems have no locks, and refuse all. Then errno says why.
+enum class LockAttempt : std::uint8_t { taken, busy, refused };
+enum class IfRefused : std::uint8_t { fail, go_on };
+
 // Creates the file if need be. Anyone may have made it, so a link or a pipe is refused.
 Result<Fd> open_lock_file(const fs::path& path);
 
-// A lock among threads and processes. It lasts while the descriptor is open, so a killed process frees it.
-// Waits until the lock is free or the program is interrupted, and calls `on_wait` once if that takes a while.
-Result<Fd> lock_file(const fs::path& path, LockMode mode, const std::function<void()>& on_wait = {});
+LockAttempt try_lock(const Fd& file, LockMode mode);
 
-// An exclusive lock on an existing file or folder, if it is free now.
+// It lasts while the descriptor is open, so a killed process frees it. Waits until the lock is free or the
+// program is interrupted, and calls `on_wait` once if that takes a while.
+Result<Fd> lock_file(const fs::path& path, LockMode mode, IfRefused if_refused,
+                     const std::function<void()>& on_wait = {});
+
+// An exclusive lock on an existing file, if it is free now.
 std::optional<Fd> try_lock_file(const fs::path& path);
+
+// Has a folder alone, through a file there that goes away with this object.
+class FolderLock {
+public:
+  // Waits for its turn. Where the file system has no locks, nobody is kept out.
+  static Result<FolderLock> take(const fs::path& folder);
+
+  FolderLock(FolderLock&&) = default;
+  FolderLock& operator=(FolderLock&&) = delete;
+  ~FolderLock();
+
+private:
+  FolderLock(fs::path file, Fd lock) : m_file(std::move(file)), m_lock(std::move(lock)) {}
+
+  fs::path m_file;
+  Fd m_lock;
+};
 
 } // namespace paceline

@@ -352,8 +352,8 @@ std::optional<fs::path> find_on_path(std::string_view program) {
   return std::nullopt;
 }
 
-Result<TempFolder> TempFolder::create(const fs::path& parent) {
-  fs::path path = parent / unique_name();
+Result<TempFolder> TempFolder::create(const fs::path& parent, const std::string& suffix) {
+  fs::path path = parent / (unique_name() + suffix);
   TRY(make_folder(path));
   return TempFolder(std::move(path));
 }

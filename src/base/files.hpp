@@ -75,7 +75,7 @@ std::optional<fs::path> find_on_path(std::string_view program);
 // A new folder that goes away, with its content, when this object does.
 class TempFolder {
 public:
-  static Result<TempFolder> create(const fs::path& parent);
+  static Result<TempFolder> create(const fs::path& parent, const std::string& suffix = {});
 
   TempFolder(TempFolder&& other) noexcept : m_path(std::exchange(other.m_path, {})) {}
   TempFolder& operator=(TempFolder&& other) noexcept {

@@ -92,19 +92,13 @@ YieldingLock::~YieldingLock() {
   }
 }
 
-Result<bool> YieldingLock::try_take(LockMode mode) {
+LockAttempt YieldingLock::try_take(LockMode mode) {
   const unsigned epoch = g_epoch;
-  if (epoch % 2 != 0) {
-    return false;
+  const LockAttempt attempt = epoch % 2 != 0 ? LockAttempt::busy : try_lock(m_file, mode);
+  if (attempt == LockAttempt::taken) {
+    m_taken_in = epoch;
   }
-  if (::flock(m_file.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) {
-      return false;
-    }
-    return fail(ErrorKind::unavailable, "cannot lock it: {}", std::generic_category().message(errno));
-  }
-  m_taken_in = epoch;
-  return true;
+  return attempt;
 }
 
 void YieldingLock::release() {

@@ -23,7 +23,7 @@ public:
   ~YieldingLock();
 
   // False if someone else has it.
-  Result<bool> try_take(LockMode mode);
+  LockAttempt try_take(LockMode mode);
   void release();
   // Makes it a lock that is held even through a suspension.
   Fd into_lasting() &&;

@@ -69,11 +69,8 @@ fs::path own_cache_folder() {
   return fs::path(get_env("XDG_CACHE_HOME").value_or(get_env("HOME").value_or(".") + "/.cache")) / "paceline";
 }
 
-Store::Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch)
-  : m_root(std::move(root)),
-    m_store_lock(std::move(store_lock)),
-    m_scratch_lock(std::move(scratch_lock)),
-    m_scratch(std::move(scratch)) {}
+Store::Store(fs::path root, Fd store_lock, ScratchRoot scratch)
+  : m_root(std::move(root)), m_store_lock(std::move(store_lock)), m_scratch(std::move(scratch)) {}
 
 Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path& read_only_root) {
   const fs::path folder = absolute_path(root);
@@ -86,27 +83,21 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
   }
   TRY(make_folder(folder));
   // While nobody else uses the store, whatever a container was writing has no owner.
-  if (const auto alone = try_lock_file(folder / k_store_lock_name)) {
+  const bool has_other_users = sweep_scratch(folder / "tmp");
+  if (const auto alone = try_lock_file(folder / k_store_lock_name); alone && !has_other_users) {
     remove_drafts(folder / "mounted");
   }
-  Fd store_lock = TRY(lock_file(folder / k_store_lock_name, LockMode::shared));
+  // It only keeps pruning away, which cannot start where there are no locks.
+  Fd store_lock = TRY(lock_file(folder / k_store_lock_name, LockMode::shared, IfRefused::go_on));
   for (const char* part : k_working_folders) {
     TRY(make_folder(folder / part));
   }
-  // Held while sweeping, so that nobody's new folder is taken for an abandoned one.
-  const Fd sweep_lock = TRY(lock_file(folder / "tmp", LockMode::exclusive));
-  for (const fs::path& other : list_folder(folder / "tmp")) {
-    if (is_made_by_store(other) && try_lock_file(other)) {
-      remove_tree(other);
-    }
-  }
-  TempFolder scratch = TRY(TempFolder::create(folder / "tmp"));
-  Fd scratch_lock = TRY(lock_file(scratch.path(), LockMode::exclusive));
-  std::unique_ptr<Store> store(
-    new Store(folder, std::move(store_lock), std::move(scratch_lock), std::move(scratch)));
+  ScratchRoot scratch = TRY(ScratchRoot::create(folder / "tmp"));
+  std::unique_ptr<Store> store(new Store(folder, std::move(store_lock), std::move(scratch)));
   if (!read_only_root.empty()) {
     store->m_read_only_root = read_only_root;
-    store->m_read_only_lock = TRY(lock_file(read_only_root / k_store_lock_name, LockMode::shared));
+    store->m_read_only_lock =
+      TRY(lock_file(read_only_root / k_store_lock_name, LockMode::shared, IfRefused::go_on));
   }
   return store;
 }
@@ -185,6 +176,11 @@ std::optional<Entry> Store::find_at(const fs::path& folder, std::string_view key
 }
 
 Result<Entry> Store::make(Section section, std::string_view key, const EntryMaker& make) {
+  return add(section, key, make, IfPresent::replace);
+}
+
+Result<Entry> Store::add(Section section, std::string_view key, const EntryMaker& make,
+                         IfPresent if_present) {
   const TempFolder work = TRY(scratch());
   const fs::path draft = work / "new";
   TRY(make_folder(draft));
@@ -204,6 +200,15 @@ Result<Entry> Store::make(Section section, std::string_view key, const EntryMake
 
   const fs::path folder = folder_of(section, key);
   TRY(make_folder(folder.parent_path()));
+  // Another host may have made it too, and be running its files. A rename leaves a full folder alone.
+  if (if_present == IfPresent::keep) {
+    if (move_file(draft, folder)) {
+      return Entry{folder, facts, true};
+    }
+    if (auto entry = find_at(folder, key)) {
+      return *entry;
+    }
+  }
   // Swapping means that a reader of the old entry never finds the name missing.
   if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {
     ignore_error(move_file(folder, work / "old"));
@@ -219,13 +224,14 @@ Result<Entry> Store::find_or_make(Section section, std::string_view key, const E
     return *entry;
   }
   const fs::path lock_path = m_root / "locks" / fmt::format("{}-{}", name_of(section), key);
+  // The lock only saves work, so it is harmless if it is refused, or if a race for its name is lost.
   YieldingLock lock(TRY(open_lock_file(lock_path)));
-  while (!TRY(at(lock_path.string(), lock.try_take(LockMode::exclusive)))) {
+  while (lock.try_take(LockMode::exclusive) == LockAttempt::busy) {
     TRY(sleep_for(5ms));
   }
   const auto made_meanwhile = find(section, key);
-  auto entry = made_meanwhile ? Result<Entry>(*made_meanwhile) : this->make(section, key, make);
-  remove_tree(lock_path); // the lock only saves work, so losing a race for its name is harmless
+  auto entry = made_meanwhile ? Result<Entry>(*made_meanwhile) : add(section, key, make, IfPresent::keep);
+  remove_tree(lock_path);
   return entry;
 }
 

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/json/json.hpp"
 #include "base/text.hpp"
+#include "cache/scratch.hpp"
 
 #include <map>
 #include <memory>
@@ -50,8 +51,8 @@ using EntryMaker = std::function<Result<Json>(const fs::path& folder)>;
 // $XDG_CACHE_HOME/paceline, else ~/.cache/paceline.
 fs::path own_cache_folder();
 
-// A content-addressed store that any number of threads and processes can share. An entry appears by one
-// rename, so it is whole or absent, and one whose files no longer match their hashes is a miss.
+// A content-addressed store that any number of threads, processes and hosts can share. An entry appears by
+// one rename, so it is whole or absent, and one whose files no longer match their hashes is a miss.
 class Store {
 public:
   // Entries are also found in `read_only_root`, if one is given.
@@ -62,7 +63,7 @@ public:
   fs::path folder_of(Section section, std::string_view key) const;
   Strings keys_in(Section section) const;
 
-  // Scratch folders that a killed process leaves behind are removed by the next one to open the store.
+  // Scratch folders that a killed process leaves behind are removed by the next one on that host.
   Result<TempFolder> scratch() const;
 
   // The SHA-256 of a file. A big file is hashed once, and then recognised by its inode, size and times.
@@ -75,16 +76,18 @@ public:
   Result<Entry> find_or_make(Section section, std::string_view key, const EntryMaker& make);
 
 private:
-  Store(fs::path root, Fd store_lock, Fd scratch_lock, TempFolder scratch);
+  enum class IfPresent : std::uint8_t { replace, keep };
 
+  Store(fs::path root, Fd store_lock, ScratchRoot scratch);
+
+  Result<Entry> add(Section section, std::string_view key, const EntryMaker& make, IfPresent if_present);
   std::optional<Entry> find_at(const fs::path& folder, std::string_view key);
 
   fs::path m_root;
   fs::path m_read_only_root;
   Fd m_read_only_lock;
   Fd m_store_lock; // shared; pruning needs it alone
-  Fd m_scratch_lock;
-  TempFolder m_scratch;
+  ScratchRoot m_scratch;
   std::mutex m_digests_mutex;
   std::map<std::string, std::string> m_digests; // by file identity
 };

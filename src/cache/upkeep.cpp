@@ -43,9 +43,10 @@ Result<std::vector<StoredEntry>> prune(const fs::path& root, const PrunePolicy& 
   if (is_read_only(root)) {
     return fail(ErrorKind::disk, "the cache {} is read-only, so nothing can be removed", root.string());
   }
-  const Fd lock = TRY(lock_file(root / k_store_lock_name, LockMode::exclusive, [&] {
+  const Fd lock = TRY(lock_file(root / k_store_lock_name, LockMode::exclusive, IfRefused::fail, [&] {
     progress.note("waiting for the paceline processes that use this cache");
   }));
+  sweep_scratch(root / "tmp");
   std::uint64_t newer_bytes = 0;
   for (const StoredEntry& entry : list_entries(root)) {
     newer_bytes += entry.bytes;

@@ -6,6 +6,9 @@
 
 namespace paceline {
 
+// What a job says on stderr if its machine or container cannot give it the private network that it asks for.
+inline constexpr std::string_view k_no_private_network = "paceline: no private network";
+
 // A command for a device. Its paths are the device's: they come from put() and output_path().
 struct Job {
   Strings argv;

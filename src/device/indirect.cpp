@@ -16,9 +16,4 @@ void take_shell_status(ProcessResult& process) {
   }
 }
 
-Job with_inner_deadline(Job job) {
-  job.argv.insert(job.argv.begin(), {"timeout", "-s", "KILL", whole_seconds(job.limits.timeout + 1s)});
-  return job;
-}
-
 } // namespace paceline

@@ -12,7 +12,4 @@ std::string whole_seconds(Duration duration);
 // A shell or a container reports death by a signal as an exit code above 128.
 void take_shell_status(ProcessResult& process);
 
-// Stopping a client such as docker's does not stop what it started, so that gets a deadline of its own.
-Job with_inner_deadline(Job job);
-
 } // namespace paceline

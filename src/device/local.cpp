@@ -1,14 +1,47 @@
 #include "device/local.hpp"
 
 #include "base/hash.hpp"
+#include "device/container.hpp"
 #include "device/indirect.hpp"
 
 namespace paceline {
 namespace {
 
-Command command_for(const Transport& transport, const Job& job) {
+// The program is not started unless it can have a network of its own.
+constexpr std::string_view k_isolate = R"(unshare -Urn ip link set lo up || {{ echo "{}" >&2; exit 99; }}; )"
+                                       R"(exec unshare -Urn sh -c 'ip link set lo up && exec "$@"' sh "$@")";
+// A container seldom has the right to make one, and needs none if it has no route to anywhere.
+constexpr std::string_view k_unless_isolated = R"sh([ "$(wc -l </proc/net/route)" -le 1 ] && exec "$@"; )sh";
+
+enum class Site : std::uint8_t { machine, container };
+
+// Its arguments, behind programs that do what the keeper does for a child of this host.
+Strings spelt_out(const Command& command, Site site) {
+  Strings words;
+  if (!command.env.empty()) {
+    words.emplace_back("env");
+  }
+  for (const auto& [name, value] : command.env) {
+    words.push_back(fmt::format("{}={}", name, value));
+  }
+  if (!command.cores.empty()) {
+    append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
+  }
+  if (command.is_batch) {
+    append(words, {"chrt", "-b", "0"});
+  }
+  if (command.private_network) {
+    const std::string script = fmt::format(k_isolate, k_no_private_network);
+    append(words,
+           {"sh", "-c", site == Site::container ? std::string(k_unless_isolated) + script : script, "sh"});
+  }
+  append(words, command.argv);
+  return words;
+}
+
+Command command_for(const Transport& transport, const Job& job, InnerLimits inner_limits) {
   Command command{
-    .argv = transport.wrapper,
+    .argv = job.argv,
     .folder = job.folder,
     .env = job.env,
     .hidden_env_prefix = "BENCHMARK_", // Google Benchmark reads its options from these too
@@ -19,8 +52,19 @@ Command command_for(const Transport& transport, const Job& job) {
     .is_cleanup = job.is_cleanup,
     .capture_limit = job.capture_limit,
   };
-  append(command.argv, job.argv);
   command.env.insert(transport.env.begin(), transport.env.end());
+  // A container's client is not the tool's parent, and may not even work in a namespace.
+  if (is_container(transport)) {
+    command.env.erase("PATH"); // that of the host
+    command.argv = spelt_out(command, Site::container);
+    if (inner_limits == InnerLimits::enforced) {
+      command.argv = with_inner_limits(std::move(command.argv), job.limits);
+    }
+    command.env = transport.env;
+    command.cores.clear();
+    command.is_batch = command.private_network = false;
+  }
+  command.argv.insert(command.argv.begin(), transport.wrapper.begin(), transport.wrapper.end());
   return command;
 }
 
@@ -31,7 +75,9 @@ public:
 
   Result<std::string> put(const fs::path& file) override { return file.string(); }
   std::string output_path(std::string_view name) const override { return std::string(name); }
-  Result<ProcessResult> run(const Job& job) override { return run_process(command_for(m_transport, job)); }
+  Result<ProcessResult> run(const Job& job) override {
+    return run_process(command_for(m_transport, job, InnerLimits::enforced));
+  }
   std::string shell_command(const Job& job) const override { return local_shell_command(m_transport, job); }
 
 private:
@@ -61,9 +107,10 @@ public:
   }
 
   Result<ProcessResult> run(const Job& job) override {
-    auto finished = LocalDevice::run(with_inner_deadline(job));
+    auto finished = LocalDevice::run(job);
     if (finished) {
       take_shell_status(*finished);
+      take_inner_ending(*finished);
     }
     for (const std::string& name : job.outputs) {
       if (is_file(output_path(name))) {
@@ -88,26 +135,8 @@ std::unique_ptr<Device> open_local_device(const Transport& transport, const fs::
   return std::make_unique<LocalDevice>(transport);
 }
 
-std::string local_shell_command(const Transport& transport, const Job& job) {
-  const Command command = command_for(transport, job);
-  Strings words;
-  if (!command.env.empty()) {
-    words.emplace_back("env");
-  }
-  for (const auto& [name, value] : command.env) {
-    words.push_back(fmt::format("{}={}", name, value));
-  }
-  if (!command.cores.empty()) {
-    append(words, {"taskset", "-c", join_numbers(command.cores, ",")});
-  }
-  if (command.is_batch) {
-    append(words, {"chrt", "-b", "0"});
-  }
-  if (command.private_network) {
-    append(words, {"unshare", "-Urn", "sh", "-c", R"(ip link set lo up && exec "$@")", "sh"});
-  }
-  append(words, command.argv);
-  return shell_line(words);
+std::string local_shell_command(const Transport& transport, const Job& job, InnerLimits inner_limits) {
+  return shell_line(spelt_out(command_for(transport, job, inner_limits), Site::machine));
 }
 
 } // namespace paceline

@@ -7,7 +7,11 @@ namespace paceline {
 // This host, directly or behind a wrapper. `shared_folder` is where files are gathered for a container.
 std::unique_ptr<Device> open_local_device(const Transport& transport, const fs::path& shared_folder);
 
+// Those of a container. A command that is only recorded is easier to read without them.
+enum class InnerLimits : std::uint8_t { enforced, left_out };
+
 // The shell command that runs a job on the machine where that command is typed.
-std::string local_shell_command(const Transport& transport, const Job& job);
+std::string local_shell_command(const Transport& transport, const Job& job,
+                                InnerLimits inner_limits = InnerLimits::left_out);
 
 } // namespace paceline

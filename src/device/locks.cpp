@@ -29,6 +29,15 @@ std::optional<std::string> describe_others(std::vector<pid_t> holders) {
 
 } // namespace
 
+Result<bool> Locks::LockFile::try_take(LockMode mode) {
+  const LockAttempt attempt = lock.try_take(mode);
+  if (attempt == LockAttempt::refused) {
+    return fail(ErrorKind::unavailable, "cannot lock {}: {}\nname a folder on a local disk with --lock-dir",
+                path.string(), std::generic_category().message(errno));
+  }
+  return attempt == LockAttempt::taken;
+}
+
 // The files are in a fixed place, because processes with different caches and TMPDIRs still share the cores.
 Result<Locks::LockFile> Locks::open(const std::string& file) {
   fs::path path = (m_settings.folder.empty() ? "/tmp" : m_settings.folder) / file;
@@ -63,9 +72,9 @@ Result<YieldingLock> Locks::take(const LockName& name, LockMode mode) {
     if (gate && stands_aside(mode, waited)) {
       gate->lock.release();
     } else if (gate) {
-      is_through_gate = TRY(at(gate->path.string(), gate->lock.try_take(LockMode::exclusive)));
+      is_through_gate = TRY(gate->try_take(LockMode::exclusive));
     }
-    if (is_through_gate && TRY(at(wanted.path.string(), wanted.lock.try_take(mode)))) {
+    if (is_through_gate && TRY(wanted.try_take(mode))) {
       m_has_given_up = false;
       return std::move(wanted.lock);
     }

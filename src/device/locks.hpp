@@ -30,6 +30,8 @@ private:
   struct LockFile {
     fs::path path;
     YieldingLock lock;
+
+    Result<bool> try_take(LockMode mode);
   };
 
   Result<LockFile> open(const std::string& file);

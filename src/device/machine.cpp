@@ -1,6 +1,7 @@
 #include "device/machine.hpp"
 
 #include "base/hash.hpp"
+#include "base/process/host.hpp"
 #include "device/remote.hpp"
 
 namespace paceline {
@@ -10,7 +11,8 @@ constexpr const char* k_describe_machine = R"sh(
 echo "arch: $(uname -m)"
 echo "cores: $(grep -c ^processor /proc/cpuinfo)"
 echo "governor: $(cat /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor 2>/dev/null)"
-echo "driver: $(cat /sys/module/nvidia/version /sys/module/amdgpu/version 2>/dev/null)"
+[ -z "$1" ] || echo "driver: $(cat "/sys/module/$1/version" 2>/dev/null)"
+sed -n 's/^CPU part[^:]*:/part:/p' /proc/cpuinfo | head -n 1
 sed -n 's/^model name[^:]*:/cpu:/p; s/^Model[^:]*:/cpu:/p' /proc/cpuinfo | head -n 1)sh";
 
 } // namespace
@@ -45,12 +47,23 @@ Result<Fd> Machine::reserve_for_hooks(Locks& locks) const {
   return std::move(held).into_lasting();
 }
 
-Result<DeviceIdentity> describe_machine(Device& shell) {
-  const std::string facts =
-    printable(TRY(shell.run({.argv = {"/bin/sh", "-c", k_describe_machine}, .limits = {10min}})).out);
+Result<YieldingLock> Machine::take_place_on(std::string_view device, std::size_t place, Locks& locks) const {
+  const std::string key = Hasher().field(m_id).field(device).finish().substr(0, 16);
+  return locks.take({fmt::format("paceline-device-{}-{}.lock", key, place), "",
+                     fmt::format("{} of {}", device, lock_name().machine)},
+                    LockMode::exclusive);
+}
+
+Result<DeviceIdentity> describe_machine(Device& shell, std::string_view kernel_module) {
+  const Strings argv{"/bin/sh", "-c", k_describe_machine, "sh", std::string(kernel_module)};
+  const std::string facts = printable(TRY(shell.run({.argv = argv, .limits = {10min}})).out);
   const std::string arch = labelled_value(facts, "arch");
   const std::string model = labelled_value(facts, "cpu");
-  const std::string cpu = model.empty() ? arch : model;
+  const std::string part = labelled_value(facts, "part");
+  std::string cpu = model;
+  if (cpu.empty()) {
+    cpu = part.empty() ? arch : nameless_cpu(arch, part);
+  }
   return DeviceIdentity{.name = cpu,
                         .cpu = cpu,
                         .cores = parse_number<std::uint64_t>(labelled_value(facts, "cores")).value_or(0),

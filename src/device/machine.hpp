@@ -32,6 +32,10 @@ public:
   // taken before any lease, and a suspended process keeps it.
   Result<Fd> reserve_for_hooks(Locks& locks) const;
 
+  // For one process on a device that has room for only a few, which are numbered. It is taken after any
+  // lease.
+  Result<YieldingLock> take_place_on(std::string_view device, std::size_t place, Locks& locks) const;
+
   LockName lock_name() const;
 
 private:
@@ -63,7 +67,7 @@ private:
   mutable YieldingLock m_lock;
 };
 
-// `shell` must run any command, and so be behind no wrapper.
-Result<DeviceIdentity> describe_machine(Device& shell);
+// `shell` must run any command, and so be behind no wrapper. The driver's version is that of `kernel_module`.
+Result<DeviceIdentity> describe_machine(Device& shell, std::string_view kernel_module);
 
 } // namespace paceline

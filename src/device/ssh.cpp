@@ -1,5 +1,6 @@
 #include "device/ssh.hpp"
 
+#include "device/container.hpp"
 #include "device/indirect.hpp"
 #include "device/local.hpp"
 #include "device/ssh_connection.hpp"
@@ -39,13 +40,15 @@ public:
                           .holds_input = true,
                           .is_cleanup = job.is_cleanup,
                           .capture_limit = job.capture_limit};
-    ProcessResult process = TRY(m_connection.run(
-      fmt::format(k_supervisor, whole_seconds(job.limits.timeout), remote_command(job)), command));
+    ProcessResult process = TRY(m_connection.run(fmt::format(k_supervisor, whole_seconds(job.limits.timeout),
+                                                             remote_command(job, InnerLimits::enforced)),
+                                                 command));
     take_shell_status(process);
     if (process.ending == Ending::signalled && process.code == SIGKILL &&
         process.wall >= job.limits.timeout) {
       process.ending = Ending::timed_out;
     }
+    take_inner_ending(process);
     process.limits = job.limits;
     for (const std::string& name : job.outputs) {
       TRY(bring_back(name, job.folder / name));
@@ -54,14 +57,14 @@ public:
   }
 
   std::string shell_command(const Job& job) const override {
-    return fmt::format("ssh {} {}", shell_line(m_transport.address), shell_quote(remote_command(job)));
+    return fmt::format("ssh {} {}", shell_line(m_transport.address),
+                       shell_quote(remote_command(job, InnerLimits::left_out)));
   }
 
 private:
   // There, the way to the device is a local one.
-  std::string remote_command(const Job& job) const {
-    return local_shell_command(from_its_machine(m_transport, m_home),
-                               is_container(m_transport) ? with_inner_deadline(job) : job);
+  std::string remote_command(const Job& job, InnerLimits inner_limits) const {
+    return local_shell_command(from_its_machine(m_transport, m_home), job, inner_limits);
   }
 
   Result<> bring_back(const std::string& name, const fs::path& file) {

@@ -9,6 +9,18 @@ namespace {
 
 constexpr std::string_view k_end_mark = "\npaceline-status ";
 
+// ssh hands a command to the user's login shell, which may be csh or fish. All that they have in common with
+// sh is single quotes around one line without a quote, a backslash or a '!'. printf brings those back.
+std::string for_any_login_shell(std::string_view script) {
+  std::string escaped;
+  for (const char c : script) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = byte >= ' ' && byte <= '~' && !contains("'\\!%", {&c, 1});
+    escaped += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", byte);
+  }
+  return fmt::format(R"sh(sh -c 'eval "$(printf "$1")"' sh '{}')sh", escaped);
+}
+
 } // namespace
 
 SshConnection& SshConnection::to(const Strings& arguments) {
@@ -77,6 +89,23 @@ Result<std::string> SshConnection::home() {
   return *m_home;
 }
 
+// A client that is refused a session logs in by itself, and sshd drops logins at random when many come at
+// once.
+Result<ProcessResult> SshConnection::run_in_session(const Command& command) {
+  std::unique_lock lock(m_sessions_mutex);
+  m_session_ended.wait(lock, [&] { return m_open_sessions < m_most_sessions; });
+  ++m_open_sessions;
+  lock.unlock();
+  Result<ProcessResult> process = run_process(command);
+  lock.lock();
+  --m_open_sessions;
+  if (process && contains(process->err, "Session open refused by peer") && m_most_sessions > 1) {
+    --m_most_sessions;
+  }
+  m_session_ended.notify_all();
+  return process;
+}
+
 Result<ProcessResult> SshConnection::run(const std::string& script, Command command,
                                          std::string_view redirect) {
   // ssh's own exit code for a lost connection is also that for a crash, so the script ends by saying how it
@@ -84,11 +113,11 @@ Result<ProcessResult> SshConnection::run(const std::string& script, Command comm
   command.argv = client();
   command.argv.insert(command.argv.begin() + 1, "-oControlMaster=no");
   command.argv.push_back(
-    shell_line({"sh", "-c", fmt::format("({}\n); printf '{}%d' $? >&2", script, k_end_mark)}));
+    for_any_login_shell(fmt::format("({}\n); printf '{}%d' $? >&2", script, k_end_mark)));
   if (!redirect.empty()) {
     command.argv.insert(command.argv.begin(), {"sh", "-c", fmt::format("exec \"$@\" {}", redirect), "sh"});
   }
-  ProcessResult process = TRY(run_process(command));
+  ProcessResult process = TRY(run_in_session(command));
   const std::size_t mark = process.err.rfind(k_end_mark);
   if (mark == std::string::npos) {
     return lost(process);

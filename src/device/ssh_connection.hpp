@@ -2,6 +2,7 @@
 
 #include "base/process/process.hpp"
 
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -33,6 +34,7 @@ public:
 private:
   Strings client() const;
   Result<std::string> connect();
+  Result<ProcessResult> run_in_session(const Command& command);
   Failed lost(const ProcessResult& process) const;
 
   Strings m_arguments;
@@ -41,6 +43,10 @@ private:
   std::optional<Result<std::string>> m_home;
   std::mutex m_put_mutex;
   std::map<std::string, std::string> m_files; // by their identity here
+  std::mutex m_sessions_mutex;
+  std::condition_variable m_session_ended;
+  int m_open_sessions = 0;
+  int m_most_sessions = 8; // sshd allows 10 by default, and is slow to see that one has ended
   std::jthread m_master;
 };
 

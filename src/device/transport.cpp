@@ -12,8 +12,9 @@ bool is_direct(const Transport& transport) {
 }
 
 bool is_container(const Transport& transport) {
-  return std::ranges::any_of(transport.wrapper,
-                             [](const std::string& word) { return contains(word, k_shared_folder); });
+  return transport.had_shared_folder || std::ranges::any_of(transport.wrapper, [](const std::string& word) {
+           return contains(word, k_shared_folder);
+         });
 }
 
 Transport past_wrapper(const Transport& transport) {
@@ -21,7 +22,8 @@ Transport past_wrapper(const Transport& transport) {
 }
 
 Transport from_its_machine(const Transport& transport, const std::string& folder) {
-  Transport rest{.env = transport.env, .cores = transport.cores};
+  Transport rest{
+    .env = transport.env, .cores = transport.cores, .had_shared_folder = is_container(transport)};
   for (const std::string& word : transport.wrapper) {
     rest.wrapper.push_back(replace_all(word, k_shared_folder, folder));
   }

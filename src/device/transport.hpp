@@ -15,6 +15,7 @@ struct Transport {
     wrapper; // a command there that runs its arguments; "{dir}" stands for the folder that it must share
   Environment env;
   std::vector<int> cores;
+  bool had_shared_folder = false; // "{dir}" has been replaced
 
   bool operator==(const Transport&) const = default;
 };

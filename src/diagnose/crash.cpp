@@ -1,6 +1,6 @@
 #include "diagnose/crash.hpp"
 
-#include <re2/re2.h>
+#include "diagnose/regex.hpp"
 
 namespace paceline {
 namespace {
@@ -49,11 +49,11 @@ std::string where_it_crashed(std::string_view log) {
   const auto dump = split_once(log, "Stack dump:");
   for (const std::string_view line : split_lines(dump ? dump->second : "")) {
     std::string text;
-    const std::string function = RE2::PartialMatch(line, frame, &text) ? plain_function(text) : "";
+    const std::string function = finds_match(line, frame, &text) ? plain_function(text) : "";
     if (says_nothing(function)) {
       continue;
     }
-    if (RE2::PartialMatch(function, runs_pass, &pass)) {
+    if (finds_match(function, runs_pass, &pass)) {
       break;
     }
     if (top.size() < k_frames && !has(top, function)) {

@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.hpp"
 
 #include "diagnose/crash.hpp"
+#include "diagnose/device_start.hpp"
 #include "diagnose/markers.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "diagnose/signature.hpp"
@@ -83,6 +84,9 @@ Cause find_cause(const ProcessResult& process, ToolFamily family, std::span<cons
   const std::string err = printable(process.err);
   const std::string both = err + "\n" + printable(process.out);
   const bool has_status = family == ToolFamily::runtime && find_status(process);
+  if (const auto marker = has_status ? why_device_did_not_start(process) : std::nullopt) {
+    return {marker->kind, headline(process, family, err), marker->advice};
+  }
   for (const auto markers : {machine_markers(), own_markers}) {
     for (const Marker& marker : markers) {
       if (contains(both, marker.text)) {

@@ -18,6 +18,12 @@ constexpr std::string_view k_not_mlir = "the source is not valid MLIR";
 constexpr std::string_view k_give_parameters =
   "give the model its parameter file and scope, as in model=weights.irpa";
 
+constexpr std::string_view k_name_amd_gpu =
+  "name the architecture that rocminfo shows, as in --iree-rocm-target=gfx942; without that flag, it is "
+  "found only where the GPU is at hand";
+constexpr std::string_view k_lacks_feature = "the device lacks a feature that the target assumes";
+constexpr std::string_view k_cannot_open_device = "the device could not be opened; check its URI and flags";
+
 constexpr auto k_machine = std::to_array<Marker>({
   {"No space left on device", disk, k_free_space},
   {"possibly out of disk space", disk, k_free_space},
@@ -46,6 +52,14 @@ constexpr auto k_compiler = std::to_array<Marker>({
   {"iree-compile: Too many positional arguments", bad_input, "write each flag as --name=value"},
   {"unregistered device alias", bad_input, ""},
   {"Unknown CPU for target architecture", bad_input, "correct --iree-llvmcpu-target-cpu"},
+  {"error: missing GPU target", bad_input,
+   "this compiler does not know the GPU's architecture; for an H100 or a later NVIDIA GPU, use "
+   "--iree-cuda-target=sm_80"},
+  {"HIP target not set", bad_input, k_name_amd_gpu},
+  {"ROCM target not set", bad_input, k_name_amd_gpu},
+  {"Unknown HIP target", bad_input, k_name_amd_gpu},
+  {"Unknown ROCM target", bad_input, k_name_amd_gpu},
+  {"Unknown Vulkan target", bad_input, "correct --iree-vulkan-target, or leave it out"},
   {"no HAL devices defined in the module", bad_input, ""},
   {"cannot open input file", bad_input, ""},
   {"cannot open output file", bad_input, ""},
@@ -81,11 +95,14 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"dispatch wrappers take --batch_size", bad_input,
    "give a dispatch benchmark no input, but --benchmark-flag=--batch_size=N"},
   {"; cpu_ids[", bad_input, ""},
-  {"; creating driver for device", unsupported,
-   "this host or runtime lacks the driver; `paceline doctor` lists the drivers and devices"},
-  {"; creating device '", unsupported, "this host lacks the device"},
-  {"native function hal.executable.create", incompatible,
-   "the device lacks a feature that the target assumes"},
+  {"; creating driver for device", unavailable, k_cannot_open_device},
+  {"; creating device '", unavailable, k_cannot_open_device},
+  {"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", unavailable,
+   "the GPU's driver is too old for this compiler; update it"},
+  {"CUDA_ERROR_ECC_UNCORRECTABLE", unavailable, "the GPU's memory is faulty"},
+  {"Memory access fault by GPU", crash, "if an input holds indices, check that they are in range"},
+  {"native function hal.executable.create", incompatible, k_lacks_feature},
+  {"mismatched target chip?", incompatible, k_lacks_feature},
   {"FLAGS ERROR", bad_input, ""},
   {"loading bytecode module at", bad_input, "the file is not a whole IREE module; compile or copy it again"},
   {"no provider registered that handles scopes", bad_input, k_give_parameters},

@@ -1,13 +1,11 @@
 #include "diagnose/signature.hpp"
 
 #include "diagnose/crash.hpp"
-
-#include <re2/re2.h>
+#include "diagnose/regex.hpp"
 
 namespace paceline {
 namespace {
 
-// RE2 because std::regex overflows the stack on the long lines that a compiler prints.
 constexpr const char* k_status_pattern =
   R"(: (CANCELLED|UNKNOWN|INVALID_ARGUMENT|DEADLINE_EXCEEDED|NOT_FOUND|ALREADY_EXISTS|PERMISSION_DENIED|)"
   R"(RESOURCE_EXHAUSTED|FAILED_PRECONDITION|ABORTED|OUT_OF_RANGE|UNIMPLEMENTED|INTERNAL|UNAVAILABLE|DATA_LOSS|)"
@@ -42,11 +40,10 @@ std::string empty_type_parameters(std::string_view text) {
 std::string diagnostic_signature(std::string_view log) {
   static const RE2 onnx_operator(R"re("(onnx\.\w+)")re");
   std::string message;
-  RE2::PartialMatch(log, error_line(), nullptr, &message);
+  finds_match(log, error_line(), nullptr, &message);
   std::string signature = "error: " + scrub(message);
   // Without the operator's name, every ONNX operator that has no lowering would fall into one group.
-  if (std::string name;
-      contains(signature, "'torch.operator'") && RE2::PartialMatch(log, onnx_operator, &name)) {
+  if (std::string name; contains(signature, "'torch.operator'") && finds_match(log, onnx_operator, &name)) {
     signature += fmt::format(" [{}]", name);
   }
   return signature;
@@ -65,7 +62,7 @@ std::optional<Status> find_status(const ProcessResult& process) {
   static const RE2 pattern(k_status_pattern);
   for (const std::string* stream : {&process.err, &process.out}) {
     if (Status status;
-        RE2::PartialMatch(printable(*stream), pattern, &status.code, &status.details, &status.message)) {
+        finds_match(printable(*stream), pattern, &status.code, &status.details, &status.message)) {
       return status;
     }
   }
@@ -74,7 +71,7 @@ std::optional<Status> find_status(const ProcessResult& process) {
 
 std::string_view from_first_error(std::string_view text) {
   re2::StringPiece line;
-  return RE2::PartialMatch(text, error_line(), &line)
+  return finds_match(text, error_line(), &line)
            ? text.substr(static_cast<std::size_t>(line.data() - text.data()))
            : "";
 }
@@ -112,7 +109,7 @@ std::string signature_of(const ProcessResult& process) {
   }
   const std::string err = printable(process.err);
   std::string message;
-  if (RE2::PartialMatch(err, fatal, &message)) {
+  if (finds_match(err, fatal, &message)) {
     return "fatal: " + scrub(message);
   }
   if (const auto status = find_status(process)) {
@@ -124,7 +121,7 @@ std::string signature_of(const ProcessResult& process) {
   if (const std::string_view log = from_first_error(err); !log.empty()) {
     return diagnostic_signature(log);
   }
-  if (RE2::PartialMatch(printable(process.out), mismatch, &message)) {
+  if (finds_match(printable(process.out), mismatch, &message)) {
     return std::string(mismatch_signature(message));
   }
   const std::string_view rest = trim(err);

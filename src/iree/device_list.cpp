@@ -1,6 +1,47 @@
 #include "iree/device_list.hpp"
 
+#include "iree/gpu_drivers.hpp"
+#include "iree/invocation.hpp"
+
 namespace paceline {
+namespace {
+
+// amdgpu lists all its GPUs together first, and ends each name in the number of a node.
+void tidy_amdgpu_list(std::vector<ListedDevice>& devices) {
+  std::erase_if(devices, [](const ListedDevice& device) { return device.uri == "amdgpu://"; });
+  for (ListedDevice& device : devices) {
+    if (device.uri.starts_with("amdgpu://")) {
+      device.name = device.name.substr(0, device.name.rfind(" (Node "));
+    }
+  }
+}
+
+// Positions in `devices`. One that is not listed lies beyond them.
+std::vector<std::size_t> positions_of(std::string_view uri, const std::vector<ListedDevice>& devices,
+                                      std::size_t default_index) {
+  uri = uri.substr(0, uri.find('?'));
+  const auto [driver, path] = split_once(uri, "://").value_or(std::pair(uri, ""));
+  std::vector<std::size_t> positions;
+  for (const std::string_view part : split_words(path, ",")) {
+    const auto named = std::ranges::find(devices, fmt::format("{}://{}", driver, part), &ListedDevice::uri);
+    const auto position = static_cast<std::size_t>(named - devices.begin());
+    positions.push_back(named != devices.end() ? position
+                                               : parse_number<std::size_t>(part).value_or(position));
+  }
+  if (positions.empty() && driver == "amdgpu") { // which takes all that it sees
+    while (positions.size() < devices.size()) {
+      positions.push_back(positions.size());
+    }
+  }
+  return positions.empty() ? std::vector{default_index} : positions;
+}
+
+} // namespace
+
+FlagList driver_flags_among(const FlagList& flags, std::string_view driver) {
+  const std::string prefix = replace_all(driver, "-", "_") + "_";
+  return flags.only([&](const Flag& flag) { return flag.name().starts_with(prefix); });
+}
 
 std::vector<ListedDevice> parse_device_dump(std::string_view text) {
   std::vector<ListedDevice> devices;
@@ -14,19 +55,51 @@ std::vector<ListedDevice> parse_device_dump(std::string_view text) {
       devices.back().name = trim(line.substr(1));
     } else if (key == "name" || key == "driver_info") {
       (key == "name" ? devices.back().name : devices.back().driver_version) = trim(value);
+    } else if (key == "- gpu-arch-name") { // gfx942:sramecc+:xnack-
+      devices.back().architecture = trim(value.substr(0, value.find(':')));
     }
   }
+  tidy_amdgpu_list(devices);
   return devices;
 }
 
-std::optional<ListedDevice> device_meant_by(std::string_view uri, const std::vector<ListedDevice>& devices) {
-  uri = uri.substr(0, uri.find('?'));
-  if (const auto named = std::ranges::find(devices, uri, &ListedDevice::uri); named != devices.end()) {
-    return *named;
+std::size_t default_device_index(std::string_view driver, const FlagList& flags, const Environment& env) {
+  const std::string flag = fmt::format("{}_default_index", driver);
+  const std::string from_mpi = flags.value(flag + "_from_mpi").value_or("");
+  if (gpu_driver_named(driver).follows_mpi_rank && from_mpi != "false" && from_mpi != "0") {
+    for (const char* variable : k_mpi_rank_variables) {
+      if (const auto rank = parse_number<std::size_t>(env.contains(variable) ? env.at(variable) : "")) {
+        return *rank;
+      }
+    }
   }
-  const std::string_view path = split_once(uri, "://").value_or(std::pair("", "")).second;
-  const std::size_t number = path.empty() ? 0 : parse_number<std::size_t>(path).value_or(devices.size());
-  return number < devices.size() ? std::optional(devices[number]) : std::nullopt;
+  return parse_number<std::size_t>(flags.value(flag).value_or("")).value_or(0);
+}
+
+std::optional<ListedDevice> device_meant_by(std::string_view driver, const std::vector<ListedDevice>& devices,
+                                            std::size_t default_index) {
+  const auto name_in = [](std::string_view uri) { return uri.substr(0, uri.find_first_of(":?,")); };
+  std::optional<ListedDevice> all;
+  std::vector<std::size_t> seen;
+  for (const std::string& uri : device_uris(driver)) {
+    if (name_in(uri) != name_in(driver)) { // the list is that of the first driver
+      continue;
+    }
+    for (const std::size_t position : positions_of(uri, devices, default_index)) {
+      if (position >= devices.size()) {
+        return std::nullopt;
+      }
+      const ListedDevice& one = devices[position];
+      if (!all) {
+        all = one;
+      } else if (!has(seen, position)) {
+        all->name += " + " + one.name;
+        all->architecture = all->architecture == one.architecture ? one.architecture : "";
+      }
+      seen.push_back(position);
+    }
+  }
+  return all;
 }
 
 } // namespace paceline

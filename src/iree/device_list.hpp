@@ -1,6 +1,7 @@
 #pragma once
 
-#include "base/text.hpp"
+#include "base/process/process.hpp"
+#include "iree/flags/flag_list.hpp"
 
 namespace paceline {
 
@@ -8,12 +9,24 @@ struct ListedDevice {
   std::string uri;
   std::string name;
   std::string driver_version;
+  std::string architecture; // as the compiler's target takes it, such as gfx942; only HIP tells
 };
+
+// Those that steer this driver, and so must come before --dump_devices, which acts as soon as it is read.
+FlagList driver_flags_among(const FlagList& flags, std::string_view driver);
 
 // From the output of --dump_devices=DRIVER.
 std::vector<ListedDevice> parse_device_dump(std::string_view text);
 
-// The one that `uri` means: by its path, by its number, or the first.
-std::optional<ListedDevice> device_meant_by(std::string_view uri, const std::vector<ListedDevice>& devices);
+// The variables by which MPI tells a process its rank. The first that is set counts.
+inline constexpr std::array k_mpi_rank_variables{"PMI_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"};
+
+// The number of the GPU that a URI without a path means, in a process with these flags and variables.
+std::size_t default_device_index(std::string_view driver, const FlagList& flags, const Environment& env);
+
+// What a device's `driver` stands for, going by paths, numbers and the default. Several GPUs come as one with
+// all their names. Nothing if one of them is not listed.
+std::optional<ListedDevice> device_meant_by(std::string_view driver, const std::vector<ListedDevice>& devices,
+                                            std::size_t default_index = 0);
 
 } // namespace paceline

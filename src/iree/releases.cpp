@@ -22,6 +22,15 @@ Strings versions_offered(std::string_view pip_errors) {
   return versions;
 }
 
+// With several sources, pip goes on without one that it has retried in vain.
+bool has_given_up_on_a_source(const ProcessResult& pip) {
+  return contains(pip.err, "Retry(total=0,");
+}
+
+// Only a wheel's programs are needed, and they work without Python. So pip is asked for the host's Python,
+// for which the importers work too, and then for others: every release has a wheel for one of those.
+constexpr std::array k_python_versions{"", "3.11", "3.12"};
+
 Result<ProcessResult> run_pip(Package package, const std::string& version, const Strings& options,
                               const Strings& find_links) {
   if (!find_on_path("python3")) {
@@ -44,11 +53,39 @@ Result<ProcessResult> run_pip(Package package, const std::string& version, const
     {.argv = argv, .env = pip_environment(find_links), .limits = {.timeout = k_install_timeout}});
 }
 
-Failed install_error(Package package, const std::string& version, const ProcessResult& pip) {
-  if (const Strings offered = versions_offered(pip.err); !offered.empty()) {
-    return fail(ErrorKind::unavailable,
-                "there is no release {} of {} for this Python and machine; choose from {}", version,
-                package_name(package), join(offered, ", "));
+struct PipAnswer {
+  ProcessResult process; // the last
+  Strings offered;       // oldest first; only if there was no match
+};
+
+Result<PipAnswer> ask_for_any_python(Package package, const std::string& version, const Strings& options,
+                                     const Strings& find_links) {
+  PipAnswer answer;
+  for (const std::string_view python : k_python_versions) {
+    Strings all = options;
+    if (!python.empty()) {
+      all.push_back(fmt::format("--python-version={}", python));
+    }
+    answer.process = TRY(run_pip(package, version, all, find_links));
+    for (std::string& offered : versions_offered(answer.process.err)) {
+      if (!has(answer.offered, offered)) {
+        answer.offered.push_back(std::move(offered));
+      }
+    }
+    const bool found_no_match = contains(answer.process.err, "(from versions: ");
+    if (answer.process.succeeded() || !found_no_match || has_given_up_on_a_source(answer.process)) {
+      break;
+    }
+  }
+  std::ranges::sort(answer.offered, {}, release_order);
+  return answer;
+}
+
+Failed install_error(Package package, const std::string& version, const PipAnswer& answer) {
+  const auto& [pip, offered] = answer;
+  if (!offered.empty()) {
+    return fail(ErrorKind::unavailable, "there is no release {} of {} for this machine; choose from {}",
+                version, package_name(package), join(offered, ", "));
   }
   const Error error = diagnose(pip, ToolFamily::other, "pip");
   return fail(
@@ -63,20 +100,20 @@ Result<Json> install(Package package, const std::string& version, const WheelSou
   progress.note(fmt::format("installing {} {}{} into the cache", package_name(package), version,
                             arch.empty() ? "" : " for " + arch));
   Strings into_folder{"--target", folder.string()};
-  if (!arch.empty()) { // only its programs are used, so the version of Python is of no account
-    append(into_folder, {"--platform=manylinux_2_28_" + arch, "--platform=manylinux_2_27_" + arch,
-                         "--python-version=3.11"});
+  if (!arch.empty()) {
+    append(into_folder, {"--platform=manylinux_2_28_" + arch, "--platform=manylinux_2_27_" + arch});
   }
-  ProcessResult pip = TRY(run_pip(package, version, into_folder, source.find_links));
+  PipAnswer pip = TRY(ask_for_any_python(package, version, into_folder, source.find_links));
   // A patch release of the compiler, such as 3.7.1, may have no runtime of its own and run on that of 3.7.0.
   const std::string unpatched = version.substr(0, version.rfind('.')) + ".0";
-  if (!pip.succeeded() && package == Package::runtime && has(versions_offered(pip.err), unpatched) &&
-      TRY(run_pip(Package::compiler, version, {"--dry-run", "--target", folder.string()}, source.find_links))
-        .succeeded()) {
+  if (!pip.process.succeeded() && package == Package::runtime && has(pip.offered, unpatched) &&
+      has(TRY(ask_for_any_python(Package::compiler, "0", {"--target", folder.string()}, source.find_links))
+            .offered,
+          version)) {
     progress.note(fmt::format("release {} has no runtime of its own; using that of {}", version, unpatched));
-    pip = TRY(run_pip(package, unpatched, into_folder, source.find_links));
+    pip = TRY(ask_for_any_python(package, unpatched, into_folder, source.find_links));
   }
-  if (!pip.succeeded()) {
+  if (!pip.process.succeeded()) {
     return install_error(package, version, pip);
   }
   return Json();
@@ -133,6 +170,15 @@ Environment pip_environment(const Strings& find_links) {
   return env;
 }
 
+Strings releases_for_python(const std::string& python, const Strings& find_links) {
+  const Result<ProcessResult> pip =
+    run_process({.argv = {python, "-m", "pip", "download", "--disable-pip-version-check", "--no-input",
+                          "--no-deps", "--only-binary=:all:", package_name(Package::compiler) + "==0"},
+                 .env = pip_environment(find_links),
+                 .limits = {k_install_timeout}});
+  return pip ? versions_offered(pip->err) : Strings();
+}
+
 Strings releases_implied_by(std::string_view first, std::string_view last) {
   const auto parts = split(last, '.');
   const int newest_minor = parse_number<int>(parts.size() > 1 ? parts[1] : "").value_or(0);
@@ -149,12 +195,11 @@ Strings releases_implied_by(std::string_view first, std::string_view last) {
 Result<ReleaseList> available_releases(const Strings& find_links, Store& cache) {
   // pip lists what it has when it finds no match. Its `index` command is not yet stable.
   const TempFolder unused = TRY(cache.scratch());
-  const Result<ProcessResult> pip =
-    run_pip(Package::compiler, "0", {"--pre", "--target", unused.path().string()}, find_links);
+  const Result<PipAnswer> pip =
+    ask_for_any_python(Package::compiler, "0", {"--pre", "--target", unused.path().string()}, find_links);
   TRY(check_interrupt());
-  Strings versions = pip ? versions_offered(pip->err) : Strings();
-  // With several sources, pip goes on without one that it has retried in vain.
-  const bool is_whole = !versions.empty() && !contains(pip->err, "Retry(total=0,");
+  Strings versions = pip ? pip->offered : Strings();
+  const bool is_whole = !versions.empty() && !has_given_up_on_a_source(pip->process);
   for (const InstalledRelease& release : installed_releases(cache)) {
     if (has(release.packages, Package::compiler) && !has(versions, release.version)) {
       versions.push_back(release.version);

@@ -40,6 +40,9 @@ struct ReleaseList {
 // What pip offers of the compiler, and what is installed. Nightlies count only with links.
 Result<ReleaseList> available_releases(const Strings& find_links, Store& cache);
 
+// Those whose compiler this interpreter can import. Empty if its pip cannot tell.
+Strings releases_for_python(const std::string& python, const Strings& find_links);
+
 // Those between the two that their numbers imply, such as 3.6.0 between 3.5.0 and 3.7.1.
 Strings releases_implied_by(std::string_view first, std::string_view last);
 

@@ -26,8 +26,9 @@ std::string script() {
 
 Job with_tracy_capture(Job job, const TracyCapture& capture) {
   const Duration connect = std::min<Duration>(20s, job.limits.timeout);
-  const Duration leave = std::min<Duration>(60s, job.limits.timeout);
-  const Duration work = std::min(capture.progress_timeout, job.limits.timeout);
+  const Duration leave = job.limits.timeout;
+  // A large model may need most of the timeout just to start, and takes longer with Tracy.
+  const Duration work = job.limits.timeout + capture.startup;
   Strings argv{"sh",
                "-c",
                script(),
@@ -43,7 +44,8 @@ Job with_tracy_capture(Job job, const TracyCapture& capture) {
   job.argv = std::move(argv);
   job.private_network = !capture.open_port;
   job.limits.timeout = 2 * (connect + work + leave); // behind the script's own, more telling, deadlines
-  job.limits.memory = job.limits.memory != 0 ? job.limits.memory : k_capture_memory_limit;
+  job.limits.memory =
+    job.limits.memory != 0 ? job.limits.memory : k_capture_memory_limit + capture.process_bytes;
   return job;
 }
 
@@ -55,10 +57,19 @@ std::optional<Error> capture_failure(const ProcessResult& process) {
                  "capture: protocol"};
   }
   if (process.ending == Ending::over_memory) {
+    return Error{ErrorKind::out_of_memory,
+                 fmt::format("the trace and its program outgrew {}; --memory-limit sets that cap",
+                             format_size(process.limits.memory)),
+                 "capture: size"};
+  }
+  if (contains(process.err, k_no_private_network)) {
     return Error{
-      ErrorKind::out_of_memory,
-      fmt::format("the trace outgrew {}; --memory-limit sets that cap", format_size(process.limits.memory)),
-      "capture: size"};
+      ErrorKind::unavailable,
+      fmt::format("Tracy broadcasts on the network, and no private one can be made there: {}\nstart a "
+                  "container with --network=none; on another machine, {}, or give the device "
+                  "`allow_broadcast = true`",
+                  shorten(first_line(printable(process.err)), 200), k_namespace_advice),
+      "capture: failed"};
   }
   const auto complaint = split_once(process.err, "capture failed: ");
   if (!complaint) {

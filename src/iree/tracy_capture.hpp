@@ -7,13 +7,15 @@
 namespace paceline {
 
 struct TracyCapture {
-  std::string tool;             // iree-tracy-capture, on the device
-  std::string file;             // where it writes, on the device
-  Duration progress_timeout{};  // for the program's work, once the two are connected
-  std::optional<int> open_port; // only where the system forbids a network namespace
+  std::string tool;                // iree-tracy-capture, on the device
+  std::string file;                // where it writes, on the device
+  Duration startup{};              // of the program without Tracy
+  std::uint64_t process_bytes = 0; // its memory
+  std::optional<int> open_port;    // only where the system forbids a network namespace
 };
 
-// The capture tool keeps the whole trace in memory, so this caps its size.
+// The capture tool keeps the whole trace in memory, so this caps its size. The program's own memory comes on
+// top.
 inline constexpr std::uint64_t k_capture_memory_limit = 8'000'000'000;
 
 // Turns a job that runs the traced program into one that also records it.

@@ -14,7 +14,7 @@ export TRACY_PORT="$port" TRACY_NO_EXIT=1 TRACY_ONLY_LOCALHOST=1 TRACY_ONLY_IPV4
 "$tool" -f -o "$file" -a 127.0.0.1 -p "$port" >&2 & capture=$!
 "$@" & program=$!
 within "$connect" unconnected "the capture tool did not connect in time"
-within "$work" both_run "the traced program made no progress"
+within "$work" both_run "the traced program made no progress; if it is only slow, raise --run-timeout"
 if runs "$program"; then first=$capture last=$program; else first=$program last=$capture; fi
 finish() { wait "$1"; code=$?; [ $code = 0 ] && return; [ "$1" = "$program" ] || give_up "the capture tool exited with code $code"; kill "$capture" 2>/dev/null; exit $code; }
 finish "$first"

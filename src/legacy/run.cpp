@@ -66,8 +66,7 @@ Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, do
 Result<> save_capture(const ModuleRunner& plain, const LegacyResult& result, const ExclusiveLease& lease) {
   constexpr std::size_t k_longest_name = 240;
   ModuleRunner runner = TRY(plain.traced());
-  const Duration call = from_ns(result.real_ns.front() * static_cast<double>(plain.batch_size()));
-  const CapturedRun captured = TRY(capture_traced(runner, {.timed = 3}, call, {}, lease));
+  const CapturedRun captured = TRY(capture_traced(runner, {.timed = 3}, {}, {}, lease));
   const std::string& name = result.run.name;
   const bool can_name_file =
     name.size() <= k_longest_name && !contains(name, "/") && !has_control_character(name);

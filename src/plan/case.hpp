@@ -26,11 +26,13 @@ struct DeviceSpec {
   std::string name = "local";
   std::string driver = "local-task"; // an IREE device URI
   Transport transport;
-  Strings targets;            // what it can run; empty for all
-  std::string runtime;        // a toolchain for this device alone
-  std::string traced_runtime; // the folder of a build with tracing, if that runtime has none beside it
-  std::string kernel_zone;    // a glob for the trace zone that its driver puts around a kernel
+  Strings targets;               // what it can run; empty for all
+  std::string runtime;           // a toolchain for this device alone
+  std::string traced_runtime;    // the folder of a build with tracing, if that runtime has none beside it
+  std::string kernel_zone;       // a glob for the trace zone that its driver puts around a kernel
+  bool allows_broadcast = false; // Tracy may then run without a private network
   Flags flags;
+  Duration warmup{};  // of each timed process, if it needs more than the usual
   std::string arch;   // as `uname -m` says it, for an emulator; empty to ask the machine
   std::string expect; // a glob for the real device's name
   Strings before;     // a command for the device's machine, before its first use

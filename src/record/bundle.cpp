@@ -131,6 +131,8 @@ void json_fields(auto& field, Is<DeviceSpec> auto& device) {
   field("runtime", device.runtime);
   field("traced_runtime", device.traced_runtime);
   field("kernel_zone", device.kernel_zone);
+  field("allow_broadcast", device.allows_broadcast);
+  field("warmup_ns", device.warmup);
   field("flags", device.flags);
 }
 

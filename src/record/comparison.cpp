@@ -1,6 +1,7 @@
 #include "record/comparison.hpp"
 
 #include "base/enum.hpp"
+#include "iree/gpu_drivers.hpp"
 #include "plan/pairing.hpp"
 #include "record/outcome.hpp"
 #include "record/reading.hpp"
@@ -237,6 +238,16 @@ CaseResult removed_case(const std::string& id) {
     .id = id, .status = CaseSkipped{}, .reason = k_removed, .comparison = CaseComparison{Pairing::removed}};
 }
 
+// Each kind of capture costs a CPU's kernels something else. Those of a GPU are timed by the GPU in any case.
+bool times_kernels_alike(const KernelClock& base, const KernelClock& head) {
+  const auto is_on_gpu = [](const KernelClock& clock) {
+    const DeviceSpec device{.driver = std::string(clock.driver)};
+    return !gpu_driver_named(driver_name(device)).name.empty() &&
+           clock.source != name_of(CaptureFormat::console);
+  };
+  return base.source == head.source || (is_on_gpu(base) && is_on_gpu(head));
+}
+
 void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured) {
   const CaseResult* const base = head.base();
   if (!head.comparison || base == nullptr || !has_profile(head) || !has_profile(*base)) {
@@ -245,7 +256,7 @@ void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured) 
   CaseComparison& comparison = *head.comparison;
   const Profile before = base->profile.value_or(Profile());
   const Profile after = head.profile.value_or(Profile());
-  if (before.source != after.source) {
+  if (!times_kernels_alike({before.source, base->setup.driver}, {after.source, head.setup.driver})) {
     head.warnings.push_back(fmt::format(
       "kernels are not compared, since base has them from {} and head from {}", before.source, after.source));
     return;

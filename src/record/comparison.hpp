@@ -5,6 +5,14 @@
 
 namespace paceline {
 
+// Where kernel times come from: a kind of capture, and a device's URI.
+struct KernelClock {
+  std::string_view source;
+  std::string_view driver;
+};
+
+bool times_kernels_alike(const KernelClock& base, const KernelClock& head);
+
 // All that can be said about two results without measuring.
 
 // What the pairs so far say.

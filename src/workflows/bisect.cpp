@@ -244,8 +244,10 @@ CaseResult describe_change(Contender& before, Contender& after, const BisectChan
 Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, const ResultSink& sink) {
   const BisectSettings& settings = request.settings;
   const std::size_t count = request.versions.size();
-  env.progress.begin(settings.scan ? "scanning" : "bisecting",
-                     settings.scan ? count : std::min<std::size_t>(count, 2 + std::bit_width(count - 2)));
+  env.progress.begin(
+    settings.scan ? "scanning" : "bisecting",
+    settings.scan ? count
+                  : std::min<std::size_t>(count, 2 + static_cast<std::size_t>(std::bit_width(count - 2))));
   Versions versions(request, env);
   Contender& oldest = versions.contender(request.versions.front());
   if (oldest.run().failed() != nullptr) { // whose fault that is may show only at the other end

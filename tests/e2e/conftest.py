@@ -21,6 +21,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("PACELINE_UNDER_TEST", ROOT / "build/paceline"))
+STAND_INS = ROOT / "build/stand_ins"
 LASTING_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "paceline-tests"
 EXTERNAL_DATA = Path(os.environ.get("PACELINE_TEST_DATA") or ROOT.parent / "shared/data").resolve()
 NO_EXTERNAL_DATA = f"set PACELINE_TEST_DATA to the folder of other projects' data; {EXTERNAL_DATA} is missing"

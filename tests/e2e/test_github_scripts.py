@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -173,3 +174,28 @@ def test_the_key_follows_the_sources_and_not_their_place(script, tmp_path):
     assert script("source-key.sh", root=two).stdout == key
     (two / "src/a.cpp").write_text("changed")
     assert script("source-key.sh", root=two).stdout not in (key, "")
+
+
+def test_a_record_is_stored_with_settings_that_hold_for_the_clone_alone(script, tmp_path):
+    """That is how actions/checkout may keep its credentials. Here, only the clone knows the way to origin."""
+    clone = tmp_path / "clone"
+    git("init", "--bare", tmp_path / "origin")
+    git("init", clone)
+    git("config", "--file", tmp_path / "private", "remote.origin.url", tmp_path / "origin")
+    git("-C", clone, "config", f"includeIf.gitdir:{clone}/.git.path", tmp_path / "private")
+    for text in "12":
+        (clone / "results.json").write_text(text)
+        assert script("store-record.sh", "results.json", "records", f"kept{text}", cwd=clone).returncode == 0
+    assert len(git("-C", tmp_path / "origin", "ls-tree", "-r", "records").splitlines()) == 2
+
+
+def test_the_program_of_a_wheel_is_installed(script, tmp_path):
+    wheel = tmp_path / "paceline-9-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("paceline-9.data/scripts/paceline", "#!/bin/sh\necho from the wheel")
+        archive.writestr("paceline-9.dist-info/METADATA", "Metadata-Version: 2.1\nName: paceline\nVersion: 9")
+        archive.writestr("paceline-9.dist-info/WHEEL", "Wheel-Version: 1.0")
+        archive.writestr("paceline-9.dist-info/RECORD", "")
+    assert script("install-wheel.sh", wheel.name, "tools").returncode == 0
+    assert subprocess.check_output([tmp_path / "tools/paceline"]) == b"from the wheel\n"
+    assert script("install-wheel.sh", "absent.whl", "tools").returncode != 0

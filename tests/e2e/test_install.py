@@ -28,18 +28,19 @@ def copy_tracked_files(folder):
 
 
 def install_with_pip(prefix):
-    """From the working tree to a wheel, and from that into a venv. The settings let ccache serve the build."""
+    """From a git URL into a venv. The settings let ccache serve the build."""
+    source = copy_tracked_files(prefix.with_name("source"))
+    author = ["-c", "user.name=test", "-c", "user.email=test@invalid"]
+    for words in (["init", "--quiet"], ["add", "."], [*author, "commit", "--quiet", "--message=All"]):
+        output_of("git", *words, cwd=source)
     settings = ["build-dir=build", "cmake.define.CMAKE_CXX_COMPILER=c++"]
     output_of(sys.executable, "-m", "venv", prefix)
-    pip = prefix / "bin/pip"
     output_of(
-        pip,
-        "wheel",
-        copy_tracked_files(prefix.with_name("source")),
-        f"--wheel-dir={prefix}",
+        prefix / "bin/pip",
+        "install",
+        f"git+file://{source}",
         *(f"--config-settings={one}" for one in settings),
     )
-    output_of(pip, "install", "--no-index", *prefix.glob("paceline-*-py3-none-linux_*.whl"))
 
 
 @pytest.mark.parametrize(
@@ -66,6 +67,57 @@ def test_an_installed_paceline_stands_alone(paceline, install):
         name for name in linked if name.startswith("lib") or name.endswith("-dev")
     }
     assert (licences / "common-licenses/Apache-2.0").is_file()
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    output_of("make", "wheel", cwd=ROOT)
+    return max(ROOT.glob("dist/*.whl"), key=lambda file: file.stat().st_mtime)
+
+
+@pytest.mark.wheel
+def test_the_wheel_needs_only_glibc_2_28(wheel):
+    shown = output_of(ROOT / "build/wheel/venv/bin/auditwheel", "show", wheel)
+    assert int(re.search(r'platform\s+tag:\s+"manylinux_2_(\d+)', shown)[1]) <= 28
+    assert "-py3-none-manylinux_2_28_" in wheel.name and "libstdc++" not in shown
+
+
+@pytest.mark.wheel
+@pytest.mark.parametrize("python", ["3.9", "3.14"])
+def test_the_wheel_runs_the_demo_and_imports_onnx_under_an_old_and_a_new_python(
+    paceline, wheel, data, python
+):
+    prefix = paceline.folder / "python"
+    output_of(
+        "micromamba",
+        "create",
+        "--yes",
+        "--quiet",
+        "-p",
+        prefix,
+        "-c",
+        "conda-forge",
+        f"python={python}",
+        "pip",
+    )
+    output_of(prefix / "bin/pip", "install", "--no-index", wheel)
+    paceline.own_toolchains()
+
+    def run(*words):
+        env = paceline.env | {"PATH": f"{prefix}/bin"}
+        # Without Debian's own Python, which could import for any release.
+        for tool in ("sh", "env", "sleep", "grep", "wc", "uname", "sed", "head", "cat"):
+            if not (prefix / "bin" / tool).exists():
+                (prefix / "bin" / tool).symlink_to(shutil.which(tool))
+        return output_of(
+            prefix / "bin/paceline", *words, cwd=paceline.folder, env=env, stderr=subprocess.STDOUT
+        )
+
+    demo = run("demo")
+    assert "slower" in demo and "the fault is in" in demo
+    unmatched = "3.14.0" if python == "3.9" else "3.8.0"
+    imported = run("run", data / "bugs/im2col-shortcut/model.onnx", f"--iree={unmatched}", "--budget=1ms")
+    assert "so the importer is that of" in imported and "1 pass" in imported
 
 
 def test_every_command_has_an_example_whose_options_exist():

@@ -1,5 +1,6 @@
 """Job arrays on a real one-node Slurm, in a network namespace of its own."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -29,6 +30,7 @@ SlurmdParameters=config_overrides
 MailProg=/bin/true
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=localhost Default=YES State=UP
+PartitionName=short Nodes=localhost MaxTime=1 State=UP
 """
 
 
@@ -147,3 +149,21 @@ def test_an_interrupt_cancels_the_array_and_keeps_the_results_so_far(paceline, s
     run = paceline.finish(process)
     assert (run.code, outcomes(run)) == (-signal.SIGINT, [("add/cpu/local", "pass")])
     assert slurm("squeue", "-h", "-tR,PD") == []
+
+
+@pytest.mark.parametrize("variable", [{"SQUEUE_PARTITION": "short"}, {"SQUEUE_STATES": "all"}])
+def test_the_users_squeue_variables_neither_hide_the_job_nor_keep_it(paceline, slurm, variable):
+    paceline.write("paceline.toml", 'models.a.source = "add.mlir"\nmodels.b.source = "add.mlir"')
+    run = paceline.run("--slurm=2", "--slurm-at-once=1", "--trace=off", **variable)
+    assert (run.code, run.err.count("submitted")) == (0, 1)
+    job = re.search(r"as job (\d+)", run.err)[1]
+    assert "ArrayTaskThrottle=1" in slurm("scontrol", "show", "job", job)
+
+
+def test_a_job_that_can_never_start_says_why_and_is_cancelled(paceline, slurm):
+    too_long = ["--sbatch=--partition=short", "--sbatch=--time=10"]
+    process = paceline.start("run", "add.mlir", "--slurm=1", *too_long, SCANCEL_PARTITION="all")
+    told = next(line for line in process.stderr if "PartitionTimeLimit" in line)
+    process.send_signal(signal.SIGINT)
+    paceline.finish(process)
+    assert told.startswith("warning: job") and slurm("squeue", "-h", "-tR,PD") == []

@@ -8,13 +8,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ADD, RUN_TIMEOUTS, command_lines, is_hanging, require_root, wait_until
+from conftest import ADD, CPU, RUN_TIMEOUTS, add_case, command_lines, is_hanging, require_root, wait_until
 
 pytestmark = pytest.mark.services
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, shell="/bin/sh", settings=""):
         folder.mkdir()
         self.files = folder / "far side"
         self.log = folder / "log"
@@ -26,14 +26,16 @@ class Server:
         (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
         (folder / "server").write_text(
             f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/id.pub\nPidFile none\n"
-            f'StrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv "XDG_CACHE_HOME={self.files}" HOME={folder}\n'
+            f'StrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv "XDG_CACHE_HOME={self.files}" HOME={folder}\n{settings}\n'
         )
         self.config = folder / "client"
         self.config.write_text(
             f"HostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/id\nIdentitiesOnly yes\nUserKnownHostsFile {folder}/known\n"
         )
-        start = 'mount -t tmpfs none /run && mkdir -m755 /run/sshd && exec /usr/sbin/sshd -D -E "$0" -f "$1"'
-        self.process = subprocess.Popen(["unshare", "-m", "sh", "-c", start, self.log, folder / "server"])
+        (folder / "passwd").write_text(f"root:x:0:0::/root:{shell}\n" + Path("/etc/passwd").read_text())
+        start = 'mount --bind "$0/passwd" /etc/passwd && mount -t tmpfs none /run && mkdir -m755 /run/sshd'
+        start += ' && exec /usr/sbin/sshd -D -E "$0/log" -f "$0/server"'
+        self.process = subprocess.Popen(["unshare", "-m", "sh", "-c", start, folder])
         wait_until(lambda: self.log.exists() and "listening" in self.log.read_text())
 
     def device(self, name, more=""):
@@ -54,9 +56,9 @@ class Server:
 
 
 @pytest.fixture
-def sshd(paceline):
+def sshd(paceline, request):
     require_root()
-    server = Server(paceline.folder / "sshd")
+    server = Server(paceline.folder / "sshd", **getattr(request, "param", {}))
     yield server
     try:
         wait_until(server.is_idle)
@@ -175,3 +177,41 @@ def test_compare_and_test_use_the_device_too(paceline, sshd):
     )
     run = paceline("test", "suite", "--config=cpu.json", "--device=board")
     assert run.code == 0 and run.case["commands"][-1].startswith("ssh")
+
+
+@pytest.mark.parametrize("sshd", [{"shell": "/bin/tcsh"}, {"shell": "/usr/bin/fish"}], indirect=True)
+def test_the_login_shell_may_be_any(paceline, sshd):
+    odd = "it's 100% \\ \\' !odd\n\"$HOME\" `é`"
+    after = ["sh", "-c", 'printf %s "$0" > "$1"', odd, str(paceline.folder / "seen")]
+    device = sshd.device("board", f"after = {json.dumps(after)}")
+    paceline.write("paceline.toml", 'models.add.source = "add.mlir"\n' + TARGET + device)
+    run = paceline.run("--iree=3.11.0")
+    assert (run.code, len(run.case["kernels"])) == (0, 1)
+    assert (paceline.folder / "seen").read_text() == odd
+
+
+@pytest.mark.parametrize(
+    ("sshd", "most_logins"), [({}, 1), ({"settings": "MaxSessions 2"}, 12)], indirect=["sshd"]
+)
+def test_many_jobs_do_not_overrun_one_connection(paceline, sshd, most_logins):
+    for number in range(32):
+        add_case(paceline, f"case{number}")
+    paceline.write_json("cpu.json", CPU)
+    slow = """wrapper = ["sh", "-c", 'sleep 0.2; exec "$@"', "sh"]"""
+    paceline.write("paceline.toml", 'models.add.source = "add.mlir"\n' + sshd.device("board", slow))
+    assert paceline("test", "suite", "--config=cpu.json", "--device=board", "-j32").code == 0
+    assert sshd.log.read_text().count("Accepted publickey") <= most_logins
+
+
+def test_a_machine_that_forbids_namespaces_runs_tracy_only_if_the_suite_allows_it(paceline, sshd):
+    paceline.script("bin/unshare", "echo 'unshare: write failed /proc/self/uid_map' >&2; exit 1")
+    # The wrapper keeps the broadcast from any real network.
+    wrapper = ["/usr/bin/unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    device = f"env.PATH = '{paceline.folder}/bin:/usr/bin'\nwrapper = {json.dumps(wrapper)}"
+    suite = 'models.add.source = "add.mlir"\n' + TARGET + sshd.device("board", device)
+    paceline.write("paceline.toml", suite)
+    reason = paceline.run("--iree=3.11.0").case["profile"]["reason"]
+    assert "kernel.apparmor_restrict_unprivileged_userns" in reason and "allow_broadcast" in reason
+    paceline.write("paceline.toml", suite + "allow_broadcast = true")
+    run = paceline.run("--iree=3.11.0")
+    assert len(run.case["kernels"]) == 1 and "broadcasts" in run.err

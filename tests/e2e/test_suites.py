@@ -135,6 +135,9 @@ def test_the_matrix_has_a_job_for_each_device_and_shard(paceline):
         ("y", "1/2"),
         ("y", "2/2"),
     ]
+    assert paceline("plan", "--format=matrix", "--shards=128").code == 0
+    too_many = paceline("plan", "--format=matrix", "--shards=129")
+    assert (too_many.code, too_many.out) == (2, "") and "258 jobs" in too_many.err
 
 
 def test_init_writes_a_suite_that_runs_and_overwrites_nothing(paceline, data):

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import pytest
 from conftest import compiler_of, runtime_of
@@ -77,3 +78,15 @@ def test_doctor_says_what_each_toolchain_can_do(paceline):
     assert "native profile no" in sections["In the cache: 3.11.0"]
     assert "local-task" in sections["In the cache: 3.1.0"]
     assert paceline("doctor", "--iree=nowhere").code == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("python", "release"), [("3.14", "3.8.0"), ("3.9", "3.14.0")])
+def test_a_release_is_installed_even_if_it_has_no_wheel_for_this_python(paceline, python, release):
+    paceline.own_toolchains()
+    paceline.env["PIP_PYTHON_VERSION"] = python
+    assert paceline("toolchain", "install", release, "--runtime-only").code == 0
+    tool = paceline.cache / f"toolchains/runtime-{release}/iree/_runtime_libs/iree-run-module"
+    assert "local-task" in subprocess.check_output([tool, "--list_drivers"], text=True)
+    offered = paceline("toolchain", "install", "3.999.0", "--runtime-only").err
+    assert "3.1.0" in offered and "3.14.0" in offered

@@ -1,6 +1,7 @@
 // For LD_PRELOAD: flock() by the rules of Linux's NFSv4 client, for the files below $NFS_ROOT.
 //  - A lock on a folder never reaches the server, so it keeps no other node out.
-//  - An exclusive lock needs a file that is open for writing, and a shared one a file that is open for reading.
+//  - An exclusive lock needs a file that is open for writing, and a shared one a file that is open for
+//  reading.
 // $NFS_LOCKS may be "local", as with the mount option nolock, or "refused", as on a server without a lock
 // manager. $NFS_NODE gives the process a host name of its own.
 
@@ -39,7 +40,8 @@ extern "C" int flock(int fd, int operation) noexcept {
       return refuse(ENOLCK);
     }
     const int access = ::fcntl(fd, F_GETFL) & O_ACCMODE;
-    if (((operation & LOCK_EX) != 0 && access == O_RDONLY) || ((operation & LOCK_SH) != 0 && access == O_WRONLY)) {
+    if (((operation & LOCK_EX) != 0 && access == O_RDONLY) ||
+        ((operation & LOCK_SH) != 0 && access == O_WRONLY)) {
       return refuse(EBADF);
     }
   }

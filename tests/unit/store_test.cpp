@@ -1,6 +1,7 @@
 #include "base/hash.hpp"
 #include "base/interrupt.hpp"
 #include "base/parallel.hpp"
+#include "base/process/host.hpp"
 #include "cache/upkeep.hpp"
 #include "support.hpp"
 
@@ -64,8 +65,9 @@ TEST_F(Cache, ARememberedDigestIsDroppedWhenOnlyTheContentChanges) {
 
 TEST_F(Cache, OpeningSweepsAbandonedScratchButNotThatInUse) {
   const TempFolder in_use = must(store->scratch());
-  const fs::path abandoned = folder / "tmp" / unique_name();
+  const fs::path abandoned = folder / "tmp" / (unique_name() + "@" + safe_file_name(host_name()));
   must(make_folder(abandoned));
+  must(write_file(abandoned / "owner.lock", ""));
   const auto second = must(Store::open(folder.path()));
   EXPECT_TRUE(is_folder(in_use.path()));
   EXPECT_FALSE(is_folder(abandoned));

@@ -110,8 +110,10 @@ Result<std::string> update_configs(const TestOptions& options, const Tested& tes
     return patch;
   }
   for (const ConformanceConfig& config : tested.inputs->configs) {
-    const Fd lock =
-      TRY(lock_file(config.file.parent_path(), LockMode::exclusive)); // shards may finish together
+    std::optional<FolderLock> lock; // shards may finish together
+    if (!options.diff) {
+      lock.emplace(TRY(FolderLock::take(config.file.parent_path())));
+    }
     const ConfigUpdate update =
       TRY(plan_update(config.file, tested.cases, tested.conclusion.record, options.new_failures));
     for (const FileEdit& edit : update.edits) {

@@ -27,7 +27,7 @@ std::string cpu_model() {
   }
   utsname system{};
   ::uname(&system);
-  return fmt::format("{} part {}", static_cast<const char*>(system.machine), cpu_field("CPU part"));
+  return nameless_cpu(static_cast<const char*>(system.machine), cpu_field("CPU part"));
 }
 
 } // namespace
@@ -61,6 +61,16 @@ bool has_default_scheduling() {
 int chosen_core() {
   static const int core = std::max(::sched_getcpu(), 0);
   return core;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string nameless_cpu(std::string_view architecture, std::string_view part) {
+  return fmt::format("{} part {}", architecture, part);
 }
 
 std::string host_label() {

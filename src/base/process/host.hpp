@@ -14,6 +14,9 @@ bool is_online_core(int core);
 std::size_t physical_cores();
 // One that it may use: where the scheduler had put this process when it first asked.
 int chosen_core();
+std::string host_name();
+// For an Arm server, whose /proc/cpuinfo names no model: "aarch64 part 0xd0c".
+std::string nameless_cpu(std::string_view architecture, std::string_view part);
 // "AMD EPYC 7763, 2 cores".
 std::string host_label();
 // The CPU's model and features: all that "compile for this host" depends on.

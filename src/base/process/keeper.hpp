@@ -15,8 +15,9 @@ namespace paceline {
 inline constexpr const char* k_keeper_name = "process-keeper";
 inline constexpr int k_keeper_socket = 3;
 
-// Sent over the socket, followed by the working folder and `env_bytes` of NUL-terminated NAME=VALUE entries. Those travel this way
-// because they must neither act on the keeper (LD_PRELOAD) nor show in its arguments (tokens).
+// Sent over the socket, followed by the working folder and `env_bytes` of NUL-terminated NAME=VALUE entries.
+// Those travel this way because they must neither act on the keeper (LD_PRELOAD) nor show in its arguments
+// (tokens).
 struct KeeperOrders {
   ProcessLimits limits;
   cpu_set_t cores{};

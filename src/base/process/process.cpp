@@ -110,7 +110,7 @@ std::string orders_for(const Command& command) {
                       .is_batch = command.is_batch,
                       .private_network = command.private_network,
                       .folder_bytes = command.folder.native().size(),
- .env_bytes = env.size()};
+                      .env_bytes = env.size()};
   for (const int core : command.cores) {
     CPU_SET(static_cast<std::size_t>(core), &orders.cores);
   }

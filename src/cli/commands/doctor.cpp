@@ -2,6 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/toolchain_options.hpp"
 #include "diagnose/diagnose.hpp"
+#include "iree/device_list.hpp"
 #include "iree/releases.hpp"
 #include "iree/runtime_tools.hpp"
 
@@ -22,6 +23,32 @@ std::string describe(const Version& version, const fs::path& program) {
                      program.string());
 }
 
+// Each driver is asked apart, since a list of all stops at the first that fails.
+Result<> add_devices(Table& table, const Runtime& runtime, const Strings& drivers) {
+  Strings found;
+  Table failures = facts_table();
+  for (const std::string& driver : drivers) {
+    const ProcessResult dump =
+      TRY(run_process({.argv = {runtime.run_module.string(), "--dump_devices=" + driver}}));
+    for (const ListedDevice& device : parse_device_dump(printable(dump.out))) {
+      found.push_back(device.uri.ends_with("://") ? device.uri
+                                                  : fmt::format("{} ({})", device.uri, device.name));
+    }
+    if (!dump.succeeded()) {
+      const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
+      const std::string message = replace_all(error.message, "iree-run-module: ", "");
+      if (error.kind == ErrorKind::unsupported) {
+        add_fact(failures, driver, fmt::format("no device: {}", first_line(message)), Tone::muted);
+      } else {
+        add_fact(failures, driver, replace_all(message, "\n", "; "), Tone::bad);
+      }
+    }
+  }
+  add_fact(table, "devices", found.empty() ? "none listed" : join(found, ", "));
+  append(table.rows, failures.rows);
+  return {};
+}
+
 Result<> add_runtime(Table& table, const Runtime& runtime) {
   add_fact(table, "runtime", describe(runtime.version, runtime.run_module));
   if (has_tracy(runtime.benchmark_module) || has_tracy(runtime.run_module)) {
@@ -32,17 +59,9 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
                        ErrorKind::unavailable);
   };
   const ToolAbilities abilities = parse_help(TRY(ask(runtime.benchmark_module, "--help")));
-  add_fact(table, "drivers",
-           join(parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out), ", "));
-  // A driver whose library is missing makes this fail, after it has listed the others.
-  const ProcessResult devices = TRY(run_process({.argv = {runtime.run_module.string(), "--list_devices"}}));
-  Strings uris;
-  for (const std::string_view line : split_lines(devices.out)) {
-    if (contains(line, "://")) {
-      uris.emplace_back(line);
-    }
-  }
-  add_fact(table, "devices", uris.empty() ? "none listed" : join(uris, ", "));
+  const Strings drivers = parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out);
+  add_fact(table, "drivers", join(drivers, ", "));
+  TRY(add_devices(table, runtime, drivers));
   add_fact(table, "native profile", abilities.has_native_profile() ? "yes" : "no; it came with 3.12");
   add_fact(table, "Tracy build", runtime.traced_benchmark_module.empty() ? "no" : "yes");
   return {};
@@ -89,6 +108,14 @@ void add_host(Document& document, const Store& cache) {
     const auto path = find_on_path(program);
     add_fact(table, program, path ? path->string() : fmt::format("not found; it is needed for {}", use),
              path ? Tone::plain : Tone::caution);
+  }
+  if (can_isolate_network()) {
+    add_fact(table, "private network", "yes, so Tracy's broadcasts stay on this host");
+  } else {
+    add_fact(table, "private network",
+             fmt::format("forbidden, so Tracy broadcasts on the local network while it records; {}",
+                         k_namespace_advice),
+             Tone::caution);
   }
   document.emplace_back(Heading{"Host"});
   document.emplace_back(std::move(table));

@@ -90,8 +90,10 @@ Result<std::string> plan_commands(const Plan& plan, const std::string& cache_dir
   return join(sections, "\n");
 }
 
+constexpr std::uint64_t k_most_jobs = 256;
+
 // A job for each device and shard. Empty shards stay in, so that `report` can tell that none is missing.
-std::string plan_matrix(const Plan& plan, std::uint64_t shards) {
+Result<std::string> plan_matrix(const Plan& plan, std::uint64_t shards) {
   Strings devices;
   Json::Array jobs;
   for (const Case& spec : plan.cases) {
@@ -103,6 +105,10 @@ std::string plan_matrix(const Plan& plan, std::uint64_t shards) {
                                        {"shard", fmt::format("{}/{}", index, shards)}});
       }
     }
+  }
+  if (jobs.size() > k_most_jobs) {
+    return bad_input("{} with --shards {} make {} jobs, and GitHub runs at most {} of a matrix",
+                     count_of(devices.size(), "device"), shards, jobs.size(), k_most_jobs);
   }
   // On one line, as $GITHUB_OUTPUT wants it.
   const std::string indented = Json(Json::Object{{"include", std::move(jobs)}}).dump();
@@ -132,7 +138,6 @@ Result<std::string> render_plan(const Plan& plan, const PlanArguments& arguments
 Subcommand plan_command() {
   const auto arguments = std::make_shared<PlanArguments>();
   const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
-    constexpr std::uint64_t k_most_jobs = 256;
     const std::uint64_t count = TRY(parse_positive_count(text));
     return count <= k_most_jobs ? Result<std::uint64_t>(count)
                                 : bad_input("GitHub runs at most {} jobs of a matrix", k_most_jobs);

@@ -53,11 +53,14 @@ OptionGroup slurm_options(WorkOptions& options) {
   const auto parse_shards = [](const std::string& text) -> Result<std::uint64_t> {
     return TRY(parse_shard("1/" + text)).count;
   };
-  return scoped(Scope::delivery, {"Slurm",
-                                  {{"--slurm", "N", "Run in N shards, as a job array",
-                                    set_parsed(options.slurm_shards, parse_shards)},
-                                   {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu",
-                                    add_text(options.sbatch_options), Repeat::many}}});
+  return scoped(
+    Scope::delivery,
+    {"Slurm",
+     {{"--slurm", "N", "Run in N shards, as a job array", set_parsed(options.slurm_shards, parse_shards)},
+      {"--slurm-at-once", "N", "Let at most N of those shards run at the same time",
+       set_parsed(options.slurm_at_once, parse_positive_count)},
+      {"--sbatch", "OPTION", "For sbatch, as in --sbatch=--partition=gpu", add_text(options.sbatch_options),
+       Repeat::many}}});
 }
 
 Option fail_on_option(WorkOptions& options, const Strings& choices) {
@@ -106,6 +109,8 @@ OptionGroup resource_options(WorkOptions& options) {
      {
        {"-j,--jobs", "N", "Compiles at once (default: the number of cores)",
         set_parsed(settings.jobs, parse_positive_count)},
+       {"--gpu-jobs", "N", "Cases at once on one GPU, while nothing is timed (default: 1)",
+        set_parsed(settings.gpu_jobs, parse_positive_count)},
        {"--compile-timeout", "TIME", with_default("For one compile", settings.compile_timeout),
         set_parsed(settings.compile_timeout, parse_positive_duration)},
        {"--run-timeout", "TIME", with_default("For one run of a runtime tool", settings.run_timeout),

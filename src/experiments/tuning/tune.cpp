@@ -35,7 +35,7 @@ RecipeSubject subject_of(const CaseRun& run, const CaseResult& result, const Tun
   }
   if (const std::optional<Compiler>& compiler = run.toolchain().compiler;
       compiler && !subject.model.is_compiled) {
-    subject.compiler_help = help_of(*compiler, run.env());
+    subject.compiler_help = run.env().compiler_helps.of(*compiler);
   }
   return subject;
 }

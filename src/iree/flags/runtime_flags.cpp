@@ -39,13 +39,42 @@ Failed unknown_flag(const Flag& flag, const ToolAbilities& tool) {
                    near ? did_you_mean("--" + *near) : "; see its --help");
 }
 
-// The benchmark tool divides its time by the batch size without repeating anything itself.
-Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmark_flags, Batching batching) {
-  const std::string text = benchmark_flags.value("batch_size").value_or("1");
-  const std::uint64_t size = parse_number<std::uint32_t>(text).value_or(0);
-  if (size == 0) {
-    return bad_input("--batch_size={} is not a positive number", text);
+Result<std::uint64_t> positive_flag(const FlagList& flags, std::string_view name) {
+  const std::string text = flags.value(name).value_or("1");
+  const std::int32_t number = parse_number<std::int32_t>(text).value_or(0);
+  if (number <= 0) {
+    return bad_input("--{}={} is not a positive number", name, text);
   }
+  return static_cast<std::uint64_t>(number);
+}
+
+Result<std::uint64_t> calls_in_batch(std::uint64_t size, const Flags& flags,
+                                     const FlagList& benchmark_flags) {
+  const std::string repeats = flags.compile.value("iree-hal-benchmark-dispatch-repeat-count").value_or("1");
+  if (size > 1 && repeats != "1") {
+    return bad_input(
+      "the tool calls an asynchronous function --batch_size times, so with "
+      "--iree-hal-benchmark-dispatch-repeat-count={} its time would be too large; remove one of them",
+      repeats);
+  }
+  // The tool rounds up in a way that suits only powers of two, and crashes if that gives no multiple.
+  const std::uint64_t concurrency = TRY(positive_flag(benchmark_flags, "batch_concurrency"));
+  const std::uint64_t calls = (size + concurrency - 1) & ~(concurrency - 1);
+  if (calls % concurrency != 0) {
+    return bad_input("iree-benchmark-module cannot run --batch_concurrency={}; use a power of two",
+                     concurrency);
+  }
+  return calls;
+}
+
+// For a function that is not asynchronous, the tool divides its time by the batch size without repeating
+// anything itself.
+Result<std::uint64_t> batch_size_of(const Flags& flags, const FlagList& benchmark_flags, Batching batching) {
+  const std::uint64_t size = TRY(positive_flag(benchmark_flags, "batch_size"));
+  if (batching == Batching::by_calls) {
+    return calls_in_batch(size, flags, benchmark_flags);
+  }
+  const std::string text = std::to_string(size);
   const auto repeats_work = [&](const Flag& flag) {
     const std::string_view name = flag.name();
     return flag.value() == text && (name.ends_with("dispatch-repeat-count") || name.ends_with("_runs"));

@@ -25,8 +25,12 @@ struct RunFlags {
   std::uint64_t batch_size = 1;
 };
 
-// Whether a function repeats its work by the batch size, as IREE's dispatch benchmarks do.
-enum class Batching : std::uint8_t { by_flags, by_itself };
+// What repeats a function's work by the batch size.
+enum class Batching : std::uint8_t {
+  by_flags,  // nothing, unless a flag says so
+  by_itself, // IREE's dispatch benchmarks
+  by_calls,  // the tool calls an asynchronous function that often
+};
 
 // Hands each of the user's runtime flags to the tools that know it. The benchmark tool takes any flag in
 // silence, so one that is misspelt, or that would falsify the result, is refused here.

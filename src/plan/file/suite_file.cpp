@@ -130,11 +130,21 @@ Result<> read_address(const TomlValue& table, Transport& transport) {
   return {};
 }
 
+Result<Duration> read_duration(const TomlValue& value) {
+  const std::string text =
+    value.scalar.number() ? fmt::format("{}", value.scalar.number().value_or(0)) : TRY(value.text());
+  return value.check(parse_duration(text));
+}
+
+Result<Duration> read_warmup(const TomlValue& value) {
+  const Duration warmup = TRY(read_duration(value));
+  return warmup <= 30s ? Result<Duration>(warmup)
+                       : value.error("must be at most 30s, since every timed process warms up anew");
+}
+
 Result<double> read_bound(Metric metric, const TomlValue& value) {
   if (quantity_of(metric) == Quantity::time) {
-    const std::string text =
-      value.scalar.number() ? fmt::format("{}", value.scalar.number().value_or(0)) : TRY(value.text());
-    return to_ns(TRY(value.check(parse_duration(text))));
+    return to_ns(TRY(read_duration(value)));
   }
   const bool has_unit = quantity_of(metric) == Quantity::bytes && !value.scalar.number();
   return static_cast<double>(has_unit ? TRY(value.check(parse_size(TRY(value.text())))) : TRY(value.count()));
@@ -245,10 +255,10 @@ private:
   }
 
   Result<> read_device(const TomlValue& table, DeviceSpec& device) const {
-    Strings keys{"driver",          "targets",     "cores",    "run_flags",
-                 "benchmark_flags", "env",         "wrapper",  "runtime",
-                 "traced_runtime",  "kernel_zone", "arch",     "expect",
-                 "before",          "after",       "fallback", "sweep"};
+    Strings keys{"driver", "targets", "cores",          "run_flags",      "benchmark_flags",
+                 "env",    "wrapper", "runtime",        "traced_runtime", "kernel_zone",
+                 "arch",   "expect",  "before",         "after",          "fallback",
+                 "sweep",  "warmup",  "allow_broadcast"};
     for (const RemoteTransport& remote : remote_transports()) {
       keys.emplace_back(remote.key);
     }
@@ -264,6 +274,8 @@ private:
     TRY(read_key(table, "runtime", device.runtime, toolchain()));
     TRY(read_key(table, "traced_runtime", device.traced_runtime, location()));
     TRY(read_key(table, "kernel_zone", device.kernel_zone, &TomlValue::text));
+    TRY(read_key(table, "allow_broadcast", device.allows_broadcast, &TomlValue::flag));
+    TRY(read_key(table, "warmup", device.warmup, read_warmup));
     TRY(read_address(table, device.transport));
     TRY(read_key(table, "arch", device.arch, &TomlValue::text));
     TRY(read_key(table, "expect", device.expect, &TomlValue::text));

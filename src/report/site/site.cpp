@@ -161,8 +161,9 @@ Strings site_file_names() {
 
 Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vector<HistoryStep>& steps) {
   if (!has(site_file_names(), "dygraph.min.js")) {
-    return fail(ErrorKind::unavailable, "this paceline was built without dygraphs, which draws the dashboard; "
-                                        "install the wheel, or build it with -DDYGRAPHS=FOLDER");
+    return fail(ErrorKind::unavailable,
+                "this paceline was built without dygraphs, which draws the dashboard; "
+                "install the wheel, or build it with -DDYGRAPHS=FOLDER");
   }
   for (const EmbeddedFile& file : site_files()) {
     TRY(out.write(std::string(file.name), file.content));

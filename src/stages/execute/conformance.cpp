@@ -2,6 +2,7 @@
 
 #include "base/interrupt.hpp"
 #include "stages/execute/verify.hpp"
+#include "stages/prepare/gpu_flags.hpp"
 #include "stages/prepare/prepare.hpp"
 #include "stages/shared/placement.hpp"
 #include "stages/shared/values.hpp"
@@ -108,6 +109,7 @@ Result<> compile_conformance_case(CaseRun& run) {
   PreparedCase& made = run.prepared;
   made.model = local_model_of(run.spec().model);
   made.source = {made.model.source};
+  fit_gpu_flags(run);
   CompileRequest request = compile_request_of(run);
   request.dispatches = Dispatches::uncounted;
   request.bad_source = BadSource::finding;

@@ -159,6 +159,7 @@ Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   }
   const std::string command = m_device->shell_command(launched);
   m_log->note_command(command);
+  const auto place = TRY(m_env->devices.take_place(m_spec, job.argv));
   ProcessResult process = TRY(run_until_sanitizer_works(launched));
   if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;

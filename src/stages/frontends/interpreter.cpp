@@ -1,6 +1,7 @@
 #include "stages/frontends/interpreter.hpp"
 
 #include "base/hash.hpp"
+#include "base/interrupt.hpp"
 #include "device/local.hpp"
 #include "iree/releases.hpp"
 #include "stages/shared/python.hpp"
@@ -101,12 +102,16 @@ std::optional<int> python_of_wheel(const Compiler& compiler) {
   return std::nullopt;
 }
 
-bool can_load(const std::string& python, const Compiler& compiler) {
-  constexpr int k_first_with_stable_abi = 12; // from which one wheel serves all
+int minor_version_of(const std::string& python) {
   const ProcessResult asked =
     run_process({.argv = {python, "-S", "-c", "import sys; print(sys.version_info.minor)"}})
       .value_or(ProcessResult());
-  const int minor = parse_number<int>(trim(asked.out)).value_or(0);
+  return parse_number<int>(trim(asked.out)).value_or(0);
+}
+
+bool can_load(const std::string& python, const Compiler& compiler) {
+  constexpr int k_first_with_stable_abi = 12; // from which one wheel serves all
+  const int minor = minor_version_of(python);
   const auto only = python_of_wheel(compiler);
   return only ? minor == *only : minor >= k_first_with_stable_abi;
 }
@@ -119,7 +124,10 @@ std::string python_for(const Compiler& compiler) {
   }
   const std::string python = fmt::format("python3.{}", *minor);
   const fs::path in_venv = absolute_path("../../../bin/" + python, compiler.python_packages);
-  return is_file(in_venv) ? in_venv.string() : python;
+  if (is_file(in_venv)) {
+    return in_venv.string();
+  }
+  return find_on_path(python) ? python : "python3";
 }
 
 // The folders that hold `iree`. The cache keeps the runtime's wheel apart from the compiler's.
@@ -133,12 +141,35 @@ Result<Strings> wheel_folders(const Compiler& compiler, bool needs_runtime, Env&
   return folders;
 }
 
-// The same release again, for a Python that the toolchain's wheels were not made for.
+// The compiler's own release if that has a wheel for this Python, and otherwise the nearest that has. The
+// answer is kept, so that later imports need no index.
+Result<std::string> release_for(const std::string& python, const Compiler& compiler, Env& env) {
+  const std::string& own = compiler.version.number;
+  const EntryMaker choose = [&](const fs::path& /*folder*/) -> Result<Json> {
+    const Strings offered = releases_for_python(python, env.settings.find_links);
+    if (offered.empty()) {
+      return fail(ErrorKind::unavailable, "pip offers no importer for this Python");
+    }
+    const auto later = std::ranges::lower_bound(offered, release_order(own), {}, release_order);
+    return Json(later != offered.end() ? *later : offered.back());
+  };
+  const std::string key = hash_text(fmt::format("importer of {} for 3.{}", own, minor_version_of(python)));
+  const Result<Entry> chosen = env.cache.find_or_make(Section::notes, key, choose);
+  TRY(check_interrupt());
+  return chosen ? chosen->facts.text() : own;
+}
+
+// For a Python that the toolchain's wheels were not made for.
 Result<Strings> wheel_folders_for(const std::string& python, const Compiler& compiler, bool needs_runtime,
                                   Env& env) {
-  Strings wheels{fmt::format("{}=={}", package_name(Package::compiler), compiler.version.number)};
+  const std::string release = TRY(release_for(python, compiler, env));
+  if (release != compiler.version.number) {
+    env.progress.note(fmt::format("release {} has no wheel for this Python, so the importer is that of {}",
+                                  compiler.version.number, release));
+  }
+  Strings wheels{fmt::format("{}=={}", package_name(Package::compiler), release)};
   if (needs_runtime) {
-    wheels.push_back(fmt::format("{}=={}", package_name(Package::runtime), compiler.version.number));
+    wheels.push_back(fmt::format("{}=={}", package_name(Package::runtime), release));
   }
   return Strings{TRY(python_with(env, wheels, python, "500 MB")).site_packages.string()};
 }
@@ -184,7 +215,7 @@ Result<Interpreter> find_importing_interpreter(const Frontend& frontend, const I
                                             : own_interpreter(frontend.packages, own, env));
   const bool needs_runtime =
     plan.moves_weights && frontend.wheels == WheelUse::compiler_and_runtime_for_weights;
-  const Strings folders = TRY(own.empty() || can_load(interpreter.program, compiler)
+  const Strings folders = TRY(can_load(interpreter.program, compiler)
                                 ? wheel_folders(compiler, needs_runtime, env)
                                 : wheel_folders_for(interpreter.program, compiler, needs_runtime, env));
   interpreter.env["PACELINE_IREE_PACKAGES"] = join(folders, ":");

@@ -105,13 +105,19 @@ Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease)
     calibration.call = from_ns(run.median_ns() * static_cast<double>(runner.batch_size()));
     const Duration working =
       calibration.call * static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
-    calibration.schedule = schedule_for(calibration.call, run.process.wall - working);
+    calibration.startup = std::max(run.process.wall - working, 0ns);
+    calibration.schedule = schedule_for(calibration.call, calibration.startup);
     calibration.prints_zones = has_console_zones(run.process.err);
     calibration.cores_used = run.cores_used();
     if (pass == 0) { // which always makes the same calls
       calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
+      // Behind a container's client, only the device's count says anything about the tool.
+      calibration.process_bytes = std::max(run.process.peak_rss, calibration.peak_device_bytes.value_or(0));
     }
   }
+  Schedule& schedule = calibration.schedule;
+  const Duration repetition = std::max(calibration.call, 1ns) * static_cast<std::int64_t>(schedule.calls);
+  schedule.warmup = std::max(schedule.warmup, times_to_fill(runner.device().warmup, repetition));
   return calibration;
 }
 

@@ -40,6 +40,8 @@ Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const S
 struct Calibration {
   Schedule schedule;
   Duration call{};
+  Duration startup{};              // what a process takes besides its calls
+  std::uint64_t process_bytes = 0; // the memory of one
   double cores_used = 0;
   std::optional<std::uint64_t> peak_device_bytes; // over two calls, as the driver counts them
   bool prints_zones = false; // the runtime has console tracing, so its times are no latency

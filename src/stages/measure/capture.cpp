@@ -37,18 +37,27 @@ Result<CapturedRun> read_output(ModuleRunner& runner, BenchmarkRun benchmark, co
   return CapturedRun{std::move(benchmark), std::move(capture), file};
 }
 
-Result<CapturedRun> capture_tracy(ModuleRunner& runner, const Schedule& schedule, Duration call,
-                                  const ReadOptions& options, const ExclusiveLease& lease) {
-  constexpr std::int64_t k_worst_slowdown = 50;
-  const auto calls = static_cast<std::int64_t>(schedule.calls * (schedule.warmup + schedule.timed));
-  TracyCapture capture{runner.capture_tool(), runner.output_on_device(k_trace_name),
-                       60s + (call * calls * k_worst_slowdown)};
-  // Another machine is never trusted to do without the namespace.
-  if (runner.machine().is_this_host() && !can_isolate_network()) {
-    runner.env().progress.warn(
-      "this system forbids network namespaces, so Tracy listens on a free loopback port while it records");
-    capture.open_port = TRY(free_loopback_port());
+// Another machine does without the namespace only if its suite says so.
+Result<std::optional<int>> open_port_for(const ModuleRunner& runner) {
+  const DeviceSpec& device = runner.device();
+  if (runner.machine().is_this_host() ? can_isolate_network() : !device.allows_broadcast) {
+    return std::nullopt;
   }
+  runner.env().progress.warn(fmt::format(
+    "Tracy runs without a private network on the device {}, so it broadcasts its presence on the local "
+    "network while it records{}\n{}, or pass --trace off",
+    device.name, is_container(device.transport) ? ", unless the container has none" : "",
+    k_namespace_advice));
+  return std::optional(TRY(free_loopback_port()));
+}
+
+Result<CapturedRun> capture_tracy(ModuleRunner& runner, const Schedule& schedule, const Calibration& plain,
+                                  const ReadOptions& options, const ExclusiveLease& lease) {
+  const TracyCapture capture{.tool = runner.capture_tool(),
+                             .file = runner.output_on_device(k_trace_name),
+                             .startup = plain.startup,
+                             .process_bytes = plain.process_bytes,
+                             .open_port = TRY(open_port_for(runner))};
   Job job = with_tracy_capture(counted_job(runner, schedule), capture);
   job.outputs.emplace_back(k_trace_name);
   return read_output(runner, TRY(run_benchmark(runner, job, schedule, lease)), k_trace_name, options);
@@ -90,10 +99,10 @@ Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& sched
   return read_output(runner, std::move(benchmark), k_profile_name, {});
 }
 
-Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, Duration call,
+Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, const Calibration& plain,
                                    const ReadOptions& options, const ExclusiveLease& lease) {
   return runner.capture_tool().empty() ? capture_console(runner, schedule, options, lease)
-                                       : capture_tracy(runner, schedule, call, options, lease);
+                                       : capture_tracy(runner, schedule, plain, options, lease);
 }
 
 } // namespace paceline

@@ -19,9 +19,8 @@ enum class Flushing : std::uint8_t { at_the_end, often };
 Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
                                      std::optional<int> core, const ExclusiveLease& lease);
 
-// `runner` has a traced runtime, of Tracy or of the console provider. `call` is about how long one call
-// takes.
-Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, Duration call,
+// `runner` has a traced runtime, of Tracy or of the console provider. `plain` is what the plain runtime took.
+Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, const Calibration& plain,
                                    const ReadOptions& options, const ExclusiveLease& lease);
 
 } // namespace paceline

@@ -29,7 +29,8 @@ bool run_alike(const CaseRun& one, const CaseRun& other, Metric metric) {
     const PreparedCase& made = run.prepared;
     return std::tuple(made.module.sha256, made.call.function, made.call.sha256, run.runtime_sha256,
                       merge_flags(spec.flags.run, spec.flags.benchmark), spec.device.driver,
-                      spec.device.transport, spec.device.kernel_zone, spec.device.before, spec.device.after);
+                      spec.device.transport, spec.device.kernel_zone, spec.device.warmup, spec.device.before,
+                      spec.device.after);
   };
   return what_counts(one) == what_counts(other);
 }

@@ -1,9 +1,12 @@
 #include "stages/measure/meter.hpp"
 
+#include "base/enum.hpp"
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
 #include "base/suspension.hpp"
+#include "iree/gpu_drivers.hpp"
 #include "iree/sanitize.hpp"
+#include "record/comparison.hpp"
 #include "record/reading.hpp"
 #include "stages/measure/memory.hpp"
 #include "stages/measure/scheduling.hpp"
@@ -48,11 +51,20 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
                      "compared; use two of a kind",
                      base.is_instrumented() ? "base" : "head");
   }
-  if (base.m_profiler.route() != head.m_profiler.route()) {
+  const auto time_kernels_alike = [&] {
+    const auto ours = base.m_profiler.route();
+    const auto theirs = head.m_profiler.route();
+    if (!ours || !theirs) {
+      return ours == theirs;
+    }
+    return times_kernels_alike({name_of(*ours), base.m_runner.device().driver},
+                               {name_of(*theirs), head.m_runner.device().driver});
+  };
+  if (!time_kernels_alike()) {
     base.m_profiler.prefer_traced();
     head.m_profiler.prefer_traced();
   }
-  if (metric == Metric::kernel_time && base.m_profiler.route() != head.m_profiler.route()) {
+  if (metric == Metric::kernel_time && !time_kernels_alike()) {
     return fail(ErrorKind::unavailable,
                 "the two runtimes have no way to time kernels in common; give both a build with tracing");
   }
@@ -60,7 +72,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
     core_to_share(base.m_runner.device(), head.m_runner.device());
   // A process gets faster as it warms up, so sides that may be equal must make the same calls.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
-      slow < 3 * fast) {
+      slow < 3 * fast && base.m_runner.device().warmup == head.m_runner.device().warmup) {
     const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;
     base.m_calibration.schedule = head.m_calibration.schedule = shared;
   }
@@ -77,6 +89,11 @@ Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
     return sample_kernel_time(lease);
   }
   if (metric == Metric::memory) {
+    if (const GpuDriver driver = gpu_driver_named(driver_name(m_runner.device()));
+        !driver.own_memory.empty()) {
+      m_runner.log().warn(
+        fmt::format("its memory includes the {} driver's own: {}", driver.name, driver.own_memory));
+    }
     return Sample{static_cast<double>(TRY(Result<Memory>(counted_memory(lease))).peak_bytes),
                   k_cost_of_exact};
   }

@@ -41,7 +41,7 @@ Result<CapturedRun> Profiler::run_traced(const ExclusiveLease& lease) {
   if (!m_traced && !m_calibration.prints_zones) {
     m_traced = TRY(m_plain.traced());
   }
-  return capture_traced(m_traced ? *m_traced : m_plain, schedule(), m_calibration.call,
+  return capture_traced(m_traced ? *m_traced : m_plain, schedule(), m_calibration,
                         {.kernel_zone = m_plain.device().kernel_zone}, lease);
 }
 
@@ -142,10 +142,15 @@ Result<> Profiler::save_full_trace(const fs::path& module, const std::string& na
                 "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
   ModuleRunner runner = TRY(m_plain.traced(module));
-  const CapturedRun run = TRY(capture_traced(runner, schedule(), m_calibration.call, {}, lease));
+  const CapturedRun run = TRY(
+    capture_traced(runner, schedule(), m_calibration, {.kernel_zone = m_plain.device().kernel_zone}, lease));
   if (run.file.empty()) {
     return fail(ErrorKind::unavailable,
                 "the traced runtime prints to the console, and is not built with Tracy");
+  }
+  if (run.capture.dispatches.empty() && !is_cpu(m_plain.device())) {
+    m_plain.log().warn(
+      "the full trace has no kernel: the model runs none, or this driver marks none for Tracy");
   }
   return move_file(run.file, TRY(m_plain.env().out.claim(name)));
 }

@@ -226,6 +226,8 @@ Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const 
   }
   if (function.is_dispatch_benchmark && call.given_inputs == one_dispatch()) {
     call.batching = Batching::by_itself;
+  } else if (function.is_asynchronous) {
+    call.batching = Batching::by_calls;
   }
   note_choices(model, local, source, call, env.progress);
   return ChosenCall{std::move(call), signature};

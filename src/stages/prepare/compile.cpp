@@ -113,7 +113,9 @@ private:
 
   Failed failure(const ProcessResult& process) const {
     Error error = diagnose(process, ToolFamily::compiler, "iree-compile");
-    const bool points_into_source = contains(error.message, source_name() + ":");
+    // A bad architecture is reported at the first kernel, though the source has no part in it.
+    const bool points_into_source =
+      contains(error.message, source_name() + ":") && !contains(error.message, "missing GPU target");
     if (error.kind == ErrorKind::bad_input && points_into_source &&
         m_request.bad_source == BadSource::finding) {
       error.kind = ErrorKind::error;
@@ -263,14 +265,6 @@ Result<fs::path> stored_source(const std::string& text, Env& env) {
     return Json();
   };
   return TRY(env.artifacts.find_or_make(Section::generated, hash_text(text), make)).folder / k_source_name;
-}
-
-std::string help_of(const Compiler& compiler, const Env& env) {
-  const Result<ProcessResult> process = run_process({.argv = {compiler.program.string(), "--help-hidden"},
-                                                     .limits = env.settings.run_limits(),
-                                                     .private_network = compiler.traced,
-                                                     .capture_limit = std::size_t{16} << 20U});
-  return process && contains(process->out, " --iree-") ? process->out : "";
 }
 
 Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env) {

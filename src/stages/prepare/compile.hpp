@@ -37,9 +37,6 @@ Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log);
 // A file with MLIR that paceline has written itself.
 Result<fs::path> stored_source(const std::string& text, Env& env);
 
-// All the flags that it lists. Empty if it lists none.
-std::string help_of(const Compiler& compiler, const Env& env);
-
 // A module that came ready-made.
 Result<Module> load_module(const fs::path& file, Store& store);
 

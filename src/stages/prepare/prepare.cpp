@@ -6,6 +6,7 @@
 #include "stages/frontends/reference.hpp"
 #include "stages/prepare/bind.hpp"
 #include "stages/prepare/fetch/fetch.hpp"
+#include "stages/prepare/gpu_flags.hpp"
 #include "stages/prepare/import.hpp"
 #include "stages/prepare/preflight.hpp"
 #include "stages/prepare/sequence.hpp"
@@ -115,6 +116,7 @@ Result<> prepare(CaseRun& run, Devices devices) {
 }
 
 Result<> prepare_from_source(CaseRun& run) {
+  fit_gpu_flags(run);
   Env& env = run.env();
   const Case& spec = run.spec();
   PreparedCase& made = run.prepared;

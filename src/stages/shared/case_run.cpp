@@ -21,6 +21,13 @@ CaseRun::CaseRun(Env& env, CaseStart start)
   }
 }
 
+void CaseRun::use_compile_flags(FlagList own, FlagList of_reference) {
+  m_start.spec.flags.compile = std::move(own);
+  if (auto& reference = m_start.spec.reference_build) {
+    reference->flags = std::move(of_reference);
+  }
+}
+
 void CaseRun::end_with(Stage stage, Error& error) {
   // A generator inherits the token, and may well print its environment when it fails.
   if (const auto token = hub_token()) {

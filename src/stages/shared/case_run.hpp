@@ -21,7 +21,8 @@ struct CaseStart {
 // Where a case really ran.
 struct Placement {
   DeviceIdentity device;
-  std::string machine; // its label
+  std::string machine;          // its label
+  std::string gpu_architecture; // if the driver tells it
 };
 
 // One case on one toolchain, on its way through the stages. Those take and return values. Whoever orders them
@@ -35,6 +36,9 @@ public:
   const Case& spec() const { return m_start.spec; }
   const Toolchain& toolchain() const { return m_start.toolchain; }
   const std::string& label() const { return m_start.label; }
+
+  // The same flags in other words, or completed, before anything is compiled.
+  void use_compile_flags(FlagList own, FlagList of_reference);
 
   const Deadline& deadline() const { return m_start.deadline; }
   void set_deadline(const Deadline& deadline) { m_start.deadline = deadline; }

@@ -1,14 +1,26 @@
 #include "stages/shared/device_pool.hpp"
 
 #include "base/process/architecture.hpp"
-#include "diagnose/diagnose.hpp"
+#include "diagnose/device_start.hpp"
 #include "iree/device_list.hpp"
+#include "iree/gpu_drivers.hpp"
 #include "iree/releases.hpp"
 
 namespace paceline {
 namespace {
 
 constexpr Duration k_hook_timeout = 10min;
+
+// Our own variables reach neither another machine nor a container.
+Environment mpi_ranks_on(const DeviceSpec& device) {
+  Environment env = device.transport.env;
+  if (Machine(device.transport).is_this_host() && !is_container(device.transport)) {
+    for (const char* variable : k_mpi_rank_variables) {
+      env.try_emplace(variable, get_env(variable).value_or(""));
+    }
+  }
+  return env;
+}
 
 } // namespace
 
@@ -35,7 +47,7 @@ Result<DeviceIdentity> DevicePool::make_ready(const DeviceSpec& device) {
                   diagnose(process, ToolFamily::other, device.before.front()).message);
     }
   }
-  DeviceIdentity machine = TRY(describe_machine(*shell));
+  DeviceIdentity machine = TRY(describe_machine(*shell, gpu_driver_named(driver_name(device)).kernel_module));
   if (!device.arch.empty() && device.arch != machine.arch) {
     machine.name = fmt::format("{} emulated on {}", device.arch, machine.cpu);
     machine.arch = device.arch;
@@ -112,41 +124,63 @@ Result<Runtime> DevicePool::runtime_for(const DeviceSpec& device, const Toolchai
   return runtime;
 }
 
-Result<DeviceFacts> DevicePool::ask_driver(const DeviceSpec& device, const Runtime& runtime,
-                                           DeviceIdentity machine) const {
+Result<DeviceFacts> DevicePool::ask_driver(const DeviceSpec& device, const FlagList& flags,
+                                           const Runtime& runtime, DeviceIdentity machine) const {
   DeviceFacts facts{std::move(machine)};
   // A program that is built with Tracy must not be run like this. The runner will refuse it.
   if (is_cpu(device) || device.driver.empty() || has_tracy(runtime.run_module)) {
     return facts;
   }
   const auto way = open(device.transport);
-  const ProcessResult dump = TRY(way->run(
-    {.argv = {TRY(way->put(runtime.run_module)), fmt::format("--dump_devices={}", driver_name(device))},
-     .limits = m_settings.run_limits()}));
-  const auto listed = device_meant_by(device.driver, parse_device_dump(printable(dump.out)));
+  Job job{.argv = {TRY(way->put(runtime.run_module))}, .limits = m_settings.run_limits()};
+  append(job.argv, flags.words());
+  job.argv.push_back(fmt::format("--dump_devices={}", driver_name(device)));
+  const ProcessResult dump = TRY(way->run(job));
+  const auto listed = device_meant_by(device.driver, parse_device_dump(printable(dump.out)),
+                                      default_device_index(driver_name(device), flags, mpi_ranks_on(device)));
   facts.identity.name = listed ? listed->name : "";
-  if (listed && !listed->driver_version.empty()) {
-    facts.identity.driver_version = listed->driver_version;
-  }
-  // A driver may hide a device that still works when it is named.
-  if (!listed && (!dump.succeeded() || !contains(device.driver, "://"))) {
-    const std::string message = dump.succeeded()
-                                  ? "its driver lists no device"
-                                  : diagnose(dump, ToolFamily::runtime, "iree-run-module").message;
-    facts.absence = Error{ErrorKind::unsupported, std::string(first_line(message))};
+  if (listed) {
+    facts.gpu_architecture = listed->architecture;
+    if (!listed->driver_version.empty()) {
+      facts.identity.driver_version = listed->driver_version;
+    }
+  } else if (const auto cause = why_device_did_not_start(dump)) {
+    const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
+    if (cause->kind != ErrorKind::unsupported) {
+      return with_output(error, way->shell_command(job), dump);
+    }
+    facts.absence = Error{ErrorKind::unsupported, std::string(first_line(error.message))};
+  } else if (dump.succeeded() &&
+             !contains(device.driver, "://")) { // one that is hidden still works by its path
+    facts.absence = Error{ErrorKind::unsupported, "its driver lists no such device"};
   }
   return facts;
 }
 
-Result<DeviceFacts> DevicePool::facts_of(const DeviceSpec& device, const Toolchain& toolchain) {
+Result<DeviceFacts> DevicePool::facts_of(const DeviceSpec& device, const Flags& flags,
+                                         const Toolchain& toolchain) {
   const Runtime runtime = TRY(runtime_for(device, toolchain));
   DeviceIdentity machine = TRY(machine_of(device));
+  const FlagList steering = driver_flags_among(merge_flags(flags.run, flags.benchmark), driver_name(device));
+  const std::pair key(runtime.run_module, steering.words());
   KnownDevice& one = entry_for(device);
   const std::scoped_lock lock(one.mutex);
-  if (!one.by_runtime.contains(runtime.run_module)) {
-    one.by_runtime.emplace(runtime.run_module, ask_driver(device, runtime, std::move(machine)));
+  if (!one.facts.contains(key)) {
+    one.facts.emplace(key, ask_driver(device, steering, runtime, std::move(machine)));
   }
-  return one.by_runtime.at(runtime.run_module);
+  return one.facts.at(key);
+}
+
+Result<std::optional<YieldingLock>> DevicePool::take_place(const DeviceSpec& device,
+                                                           const Strings& arguments) {
+  // A conformance config may name its devices among its flags.
+  for (const Flag& flag : FlagList(arguments).named("device")) {
+    if (const DeviceSpec named{.driver = std::string(flag.value())}; !is_cpu(named)) {
+      const std::size_t place = m_places_taken++ % m_settings.gpu_jobs;
+      return std::optional(TRY(Machine(device.transport).take_place_on(named.driver, place, m_locks)));
+    }
+  }
+  return std::nullopt;
 }
 
 Result<ToolAbilities> DevicePool::ask_for_help(const fs::path& program, const Transport& transport) const {

@@ -13,6 +13,7 @@ namespace paceline {
 
 struct DeviceFacts {
   DeviceIdentity identity;
+  std::string gpu_architecture; // if the driver tells it
   std::optional<Error> absence; // why the driver offers no such device
 };
 
@@ -34,7 +35,10 @@ public:
 
   // The device's own runtime, or the toolchain's, for the device's architecture.
   Result<Runtime> runtime_for(const DeviceSpec& device, const Toolchain& toolchain);
-  Result<DeviceFacts> facts_of(const DeviceSpec& device, const Toolchain& toolchain);
+  // Run flags can choose the GPU, and its library. A driver that is there and does not start is an error.
+  Result<DeviceFacts> facts_of(const DeviceSpec& device, const Flags& flags, const Toolchain& toolchain);
+  // To be held while a tool runs with these arguments. A CPU has room for all, and needs none.
+  Result<std::optional<YieldingLock>> take_place(const DeviceSpec& device, const Strings& arguments);
   // What a runtime tool can do there. One that is built with Tracy is refused, and never started.
   Result<ToolAbilities> abilities_of(const fs::path& program, const Transport& transport);
 
@@ -42,15 +46,15 @@ private:
   struct KnownDevice {
     DeviceSpec device;
     std::mutex mutex;
-    std::optional<Result<DeviceIdentity>> machine; // after `before` has run
-    std::map<fs::path, Result<DeviceFacts>> by_runtime;
+    std::optional<Result<DeviceIdentity>> machine;                     // after `before` has run
+    std::map<std::pair<fs::path, Strings>, Result<DeviceFacts>> facts; // by runtime and flags
   };
 
   KnownDevice& entry_for(const DeviceSpec& device);
   Result<DeviceIdentity> machine_of(const DeviceSpec& device);
   Result<DeviceIdentity> make_ready(const DeviceSpec& device);
   Result<> reserve_for_hooks(const Machine& machine);
-  Result<DeviceFacts> ask_driver(const DeviceSpec& device, const Runtime& runtime,
+  Result<DeviceFacts> ask_driver(const DeviceSpec& device, const FlagList& flags, const Runtime& runtime,
                                  DeviceIdentity machine) const;
   Result<ToolAbilities> ask_for_help(const fs::path& program, const Transport& transport) const;
 
@@ -61,6 +65,7 @@ private:
   const Settings& m_settings;
   std::mutex m_mutex;
   std::list<KnownDevice> m_devices;
+  std::atomic<std::size_t> m_places_taken = 0;
   std::mutex m_hooks_mutex;
   std::map<std::string, Fd> m_hook_locks; // by machine
   std::mutex m_abilities_mutex;

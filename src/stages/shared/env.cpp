@@ -20,6 +20,7 @@ Env::Env(Store& shared, Store& made, OutputFolder& folder, Progress& listener, S
     progress(listener),
     settings(std::move(chosen)),
     locks(settings.locks, shared.root(), listener),
-    devices(opener ? std::move(opener) : real_devices(made), shared, locks, listener, settings) {}
+    devices(opener ? std::move(opener) : real_devices(made), shared, locks, listener, settings),
+    compiler_helps(settings.run_limits()) {}
 
 } // namespace paceline

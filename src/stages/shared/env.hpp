@@ -1,5 +1,6 @@
 #pragma once
 
+#include "iree/compiler_helps.hpp"
 #include "stages/shared/device_pool.hpp"
 #include "stages/shared/output_folder.hpp"
 #include "stages/shared/settings.hpp"
@@ -19,6 +20,7 @@ struct Env {
   const Settings settings;
   Locks locks;
   DevicePool devices;
+  CompilerHelps compiler_helps;
 };
 
 } // namespace paceline

@@ -19,8 +19,11 @@ Result<> check_not_for_this_host(const Case& spec) {
 std::string machine_label(const DeviceSpec& device, const DeviceIdentity& identity,
                           const Settings& settings) {
   const bool is_hosts_cpu = identity.name == identity.cpu && Machine(device.transport).is_this_host();
-  if (settings.machine_is_given || identity.name.empty() || is_hosts_cpu) {
+  if (settings.machine_is_given || is_hosts_cpu) {
     return settings.machine;
+  }
+  if (identity.name.empty()) { // a GPU's times must not join those of the CPU
+    return is_cpu(device) ? settings.machine : device.driver;
   }
   return is_cpu(device) ? fmt::format("{}, {}", identity.name, count_of(identity.cores, "core"))
                         : identity.name;
@@ -32,6 +35,13 @@ std::optional<Error> objection_to(const DeviceFacts& facts, const Case& spec) {
   // word.
   if (facts.absence && (spec.fallback || !device.expect.empty())) {
     return facts.absence;
+  }
+  if (!device.expect.empty() && facts.identity.name.empty() && !contains(device.driver, "://")) {
+    return Error{ErrorKind::unavailable,
+                 fmt::format("the driver of the device {} does not say what it is, so `expect` cannot be "
+                             "checked; see `paceline doctor`",
+                             device.name),
+                 "unknown device"};
   }
   if (!device.expect.empty() && !glob_match(device.expect, facts.identity.name)) {
     return Error{ErrorKind::unsupported,
@@ -48,11 +58,12 @@ Result<> place_on_device(CaseRun& run) {
   Env& env = run.env();
   const DeviceSpec& device = run.spec().device;
   TRY(run.step(Stage::compile, [&] { return check_not_for_this_host(run.spec()); }));
-  const DeviceFacts facts =
-    TRY(run.step(Stage::run, [&] { return env.devices.facts_of(device, run.toolchain()); }));
-  run.placement = {facts.identity, machine_label(device, facts.identity, env.settings)};
+  const DeviceFacts facts = TRY(
+    run.step(Stage::run, [&] { return env.devices.facts_of(device, run.spec().flags, run.toolchain()); }));
+  run.placement = {facts.identity, machine_label(device, facts.identity, env.settings),
+                   facts.gpu_architecture};
   if (const auto objection = objection_to(facts, run.spec())) {
-    if (run.fall_back(objection->message)) {
+    if (objection->kind == ErrorKind::unsupported && run.fall_back(objection->message)) {
       return place_on_device(run);
     }
     return run.fail_in(Stage::run, *objection);

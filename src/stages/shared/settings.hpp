@@ -8,6 +8,7 @@ namespace paceline {
 // What the command line says about all the cases of one command.
 struct Settings {
   std::size_t jobs = 1;
+  std::size_t gpu_jobs = 1;
   Duration compile_timeout = 30min;
   Duration run_timeout = 2min;
   std::uint64_t memory_limit = 0;

@@ -1,0 +1,40 @@
+#include "device/container.hpp"
+
+#include "device/indirect.hpp"
+
+namespace paceline {
+namespace {
+
+constexpr std::string_view k_over_memory = "paceline: over the memory limit";
+
+// `timeout` leads a process group, whose resident pages this adds up. Only a shell can be counted on.
+constexpr std::string_view k_memory_watch = R"(pages=$(({0} / $(getconf PAGESIZE 2>/dev/null || echo 4096)))
+"$@" & job=$!
+while sleep 0.1; do
+  used=0
+  for file in /proc/[0-9]*/stat; do
+    read -r stat <"$file" && set -- ${{stat##*) }} && [ "$3" = "$job" ] && used=$((used + ${{22}}))
+  done 2>/dev/null
+  [ "$used" -le "$pages" ] || {{ echo "{1}" >&2; kill -s KILL -- "-$job"; break; }}
+done & watcher=$!
+wait "$job" 2>/dev/null; code=$?
+kill "$watcher" 2>/dev/null
+exit "$code")";
+
+} // namespace
+
+Strings with_inner_limits(Strings argv, const ProcessLimits& limits) {
+  argv.insert(argv.begin(), {"timeout", "-s", "KILL", whole_seconds(limits.timeout + 1s)});
+  if (limits.memory != 0) {
+    argv.insert(argv.begin(), {"sh", "-c", fmt::format(k_memory_watch, limits.memory, k_over_memory), "sh"});
+  }
+  return argv;
+}
+
+void take_inner_ending(ProcessResult& process) {
+  if (contains(process.err, k_over_memory)) {
+    process.ending = Ending::over_memory;
+  }
+}
+
+} // namespace paceline

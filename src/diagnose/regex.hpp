@@ -1,0 +1,17 @@
+#pragma once
+
+// RE2, because std::regex overflows the stack on the long lines that a compiler prints.
+
+#include <re2/re2.h>
+
+#include <string_view>
+
+namespace paceline {
+
+// RE2::PartialMatch. Where RE2 is built on Abseil, that may not take a std::string_view.
+template <typename... Groups>
+bool finds_match(std::string_view text, const RE2& pattern, Groups... groups) {
+  return RE2::PartialMatch({text.data(), text.size()}, pattern, groups...);
+}
+
+} // namespace paceline

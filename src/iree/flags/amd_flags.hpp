@@ -1,0 +1,19 @@
+#pragma once
+
+// The compiler's flags for AMD's GPUs. They start with --iree-hip- through 3.11, and with --iree-rocm- from
+// 3.11 on.
+
+#include "iree/flags/flag_list.hpp"
+
+namespace paceline {
+
+bool is_amd_flag(const Flag& flag);
+
+// In the other spelling, if that is the only one that the compiler's help lists.
+Flag spelt_as_in(std::string_view compiler_help, const Flag& flag);
+
+// Whether they compile for such a GPU without saying which. The compiler has no default.
+bool leaves_amd_gpu_open(const FlagList& flags);
+FlagList flags_for_amd_gpu(std::string_view architecture);
+
+} // namespace paceline
