@@ -12,7 +12,7 @@ def run_with(paceline, *flags, more=()):
 @pytest.mark.parametrize("flags", [["size=4"], ["concurrency=4"], ["size=3", "concurrency=2"]])
 def test_the_kernel_table_is_that_of_one_call(paceline, flags):
     run = run_with(paceline, *flags)
-    assert (run.code, [kernel["count"] for kernel in run.case["kernels"]]) == (0, [1])
+    assert (run.code, [kernel["calls"] for kernel in run.case["kernels"]]) == (0, [1])
     assert run.case["profile"]["outside_kernels_ns"] > 0
 
 

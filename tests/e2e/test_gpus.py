@@ -29,7 +29,7 @@ def write_suite(paceline, driver, more=""):
 
 def kernels_by_time(case):
     return [
-        ("matmul" in kernel["name"], kernel["count"])
+        ("matmul" in kernel["name"], kernel["calls"])
         for kernel in sorted(case["kernels"], key=lambda kernel: kernel["time_ns"])
     ]
 
@@ -208,7 +208,7 @@ def test_doctor_asks_each_driver_apart(gpus):
 def test_vulkan_kernels_are_compared_across_the_rewrite_of_its_driver(paceline):
     paceline.write("net.mlir", TWO_KERNELS)
     sides = ["--base=3.11.0", "--head=3.14.0", "--metric=kernel_time", "--budget=1ms", "--threshold=10000%"]
-    run = paceline("compare", "net.mlir", "--device=vulkan", *sides)
+    run = paceline("compare", "net.mlir", "--device=vulkan://0", *sides)
     assert run.code == 0 and run.case["comparisons"][0]["pairs"] >= 7
     assert (run.case["base"]["profile"]["source"], run.case["profile"]["source"]) == ("tracy", "ireeprof")
     assert run.case["kernel_changes"]

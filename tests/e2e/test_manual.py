@@ -33,6 +33,7 @@ TOO_LARGE = [
     ".jaxexport",
     ".safetensors",
     "vulkan.json",
+    "cuda",
 ]
 
 SUITE = """

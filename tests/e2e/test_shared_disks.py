@@ -20,7 +20,7 @@ def scratch_folders(paceline):
 
 
 @pytest.mark.parametrize("locks", ["working", "local", "refused"])
-def test_two_nodes_share_a_cache_through_a_sharded_run_and_lose_nothing(nfs, locks):
+def test_two_nodes_share_a_cache_through_a_sharded_run_and_lose_nothing(nfs, locks, tmp_path_factory):
     nfs.env["NFS_LOCKS"] = locks
     # The first node stops in its first case, until the second has opened the cache and run its whole shard.
     gate = nfs.script(
@@ -34,7 +34,8 @@ def test_two_nodes_share_a_cache_through_a_sharded_run_and_lose_nothing(nfs, loc
     )
     nfs.write("paceline.toml", models + f"devices.local.wrapper = ['{gate}']")
     shard = ["run", "--budget=1ms", "--trace=off"]
-    first = nfs.start(*shard, "--shard=1/2", "--out=one", NFS_NODE="first")
+    own_tmp = f"--lock-dir={tmp_path_factory.mktemp('local')}"
+    first = nfs.start(*shard, "--shard=1/2", "--out=one", own_tmp, NFS_NODE="first")
     try:
         wait_until(lambda: (nfs.folder / "stopped").exists() or first.poll() is not None)
         second = nfs(*shard, "--shard=2/2", "--out=two", NFS_NODE="second")
