@@ -15,6 +15,9 @@ inputs:
   cache-key:
     description: If given, $PACELINE_CACHE (toolchains, downloads and modules) is kept between jobs under this key.
     default: ""
+  restore-key:
+    description: If nothing is kept under `cache-key`, the job starts from the latest cache whose key starts with this.
+    default: ""
   fail-on-findings:
     description: If `false`, exit code 1 does not fail the step. Other failures still do.
     default: "true"
@@ -82,8 +85,7 @@ runs:
       with:
         path: ${{ env.PACELINE_CACHE }}
         key: paceline-cache-${{ runner.arch }}-${{ inputs.cache-key }}
-        # Entries are named by their content, so the cache of any other key is a good start.
-        restore-keys: paceline-cache-${{ runner.arch }}-
+        restore-keys: ${{ inputs.restore-key && format('paceline-cache-{0}-{1}', runner.arch, inputs.restore-key) }}
 
     - name: Run paceline
       id: run

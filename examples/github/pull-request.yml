@@ -19,7 +19,7 @@ permissions:
 
 concurrency:
   group: paceline-${{ github.event.pull_request.number || github.ref }}
-  cancel-in-progress: true
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   # What a pull request saves in GitHub's cache serves only that pull request, but what the default branch saves
@@ -40,7 +40,10 @@ jobs:
         with:
           args: build head/paceline.toml --preset pr --out bundle
           cache-key: main-${{ github.sha }}
+          restore-key: main-
           fail-on-findings: false
+      # Or each cache would hold all that the earlier ones did.
+      - run: paceline cache prune --older-than 7d
 
   compare:
     if: github.event_name == 'pull_request'
@@ -78,6 +81,7 @@ jobs:
         with:
           args: compare base/paceline.toml head/paceline.toml --out comparison ${{ steps.presets.outputs.options }}
           cache-key: pr-${{ hashFiles('base/paceline.toml', 'head/paceline.toml') }}
+          restore-key: main-
 
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.compare.outputs.folder != '' }}

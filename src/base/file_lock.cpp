@@ -89,12 +89,17 @@ std::optional<Fd> try_lock_file(const fs::path& path) {
   return std::nullopt;
 }
 
-Result<FolderLock> FolderLock::take(const fs::path& folder) {
+Result<FolderLock> FolderLock::take(const fs::path& folder, IfRefused if_refused) {
   const fs::path file = folder / ".paceline.lock";
   while (true) {
-    Fd lock = TRY(lock_file(file, LockMode::exclusive, IfRefused::go_on));
-    if (is_still_named(lock, file)) { // or else its last holder has removed it
-      return FolderLock(file, std::move(lock));
+    const Fd before = open_lock(file);
+    Result<Fd> lock = lock_file(file, LockMode::exclusive, if_refused);
+    // Its last holder may have removed the file meanwhile. NFS then refuses the lock.
+    if (lock && is_still_named(*lock, file)) {
+      return FolderLock(file, std::move(*lock));
+    }
+    if (!lock && (!before || is_still_named(before, file))) {
+      return Failed(lock.error());
     }
     TRY(sleep_for(5ms));
   }

@@ -29,8 +29,8 @@ std::optional<Fd> try_lock_file(const fs::path& path);
 // Has a folder alone, through a file there that goes away with this object.
 class FolderLock {
 public:
-  // Waits for its turn. Where the file system has no locks, nobody is kept out.
-  static Result<FolderLock> take(const fs::path& folder);
+  // Waits for its turn.
+  static Result<FolderLock> take(const fs::path& folder, IfRefused if_refused);
 
   FolderLock(FolderLock&&) = default;
   FolderLock& operator=(FolderLock&&) = delete;

@@ -15,12 +15,6 @@ std::string own_suffix() {
   return "@" + safe_file_name(host_name());
 }
 
-// Release 0.1.0 names no host.
-bool is_scratch(const std::string& name) {
-  return name.size() >= k_unique_length && name.find_first_not_of("0123456789abcdef") >= k_unique_length &&
-         (name.size() == k_unique_length || name[k_unique_length] == '@');
-}
-
 bool is_abandoned(const fs::path& folder) {
   // A mount may keep each host's locks to itself, so another host's lock may only seem to be free.
   if (folder.filename().string().ends_with(own_suffix()) && try_lock_file(folder / k_owner_lock_name)) {
@@ -45,10 +39,16 @@ Result<ScratchRoot> ScratchRoot::create(const fs::path& parent) {
   return ScratchRoot(std::move(folder), std::move(lock));
 }
 
+// Release 0.1.0 names no host.
+bool is_scratch_name(const std::string& name) {
+  return name.size() >= k_unique_length && name.find_first_not_of("0123456789abcdef") >= k_unique_length &&
+         (name.size() == k_unique_length || name[k_unique_length] == '@');
+}
+
 bool sweep_scratch(const fs::path& parent) {
   bool is_any_left = false;
   for (const fs::path& folder : list_folder(parent)) {
-    if (!is_scratch(folder.filename().string())) {
+    if (!is_scratch_name(folder.filename().string())) {
       continue;
     }
     if (is_abandoned(folder)) {

@@ -19,6 +19,8 @@ private:
   Fd m_lock; // closed first, since NFS keeps a folder that has an open file
 };
 
+bool is_scratch_name(const std::string& name);
+
 // Removes those that killed processes left, and says whether any other is still there.
 bool sweep_scratch(const fs::path& parent);
 

@@ -62,7 +62,7 @@ bool is_made_by_store(const fs::path& path) {
     return is_draft(path) ||
            (glob_match("*-*-*-*-*", name) && is_hex(read_start(path, 129).value_or(""), 128));
   }
-  return is_draft(path) || is_hex(name, 16);
+  return is_draft(path) || (parent == "tmp" ? is_scratch_name(name) : is_hex(name, 16));
 }
 
 fs::path own_cache_folder() {

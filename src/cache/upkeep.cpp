@@ -46,7 +46,6 @@ Result<std::vector<StoredEntry>> prune(const fs::path& root, const PrunePolicy& 
   const Fd lock = TRY(lock_file(root / k_store_lock_name, LockMode::exclusive, IfRefused::fail, [&] {
     progress.note("waiting for the paceline processes that use this cache");
   }));
-  sweep_scratch(root / "tmp");
   std::uint64_t newer_bytes = 0;
   for (const StoredEntry& entry : list_entries(root)) {
     newer_bytes += entry.bytes;

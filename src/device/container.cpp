@@ -7,13 +7,19 @@ namespace {
 
 constexpr std::string_view k_over_memory = "paceline: over the memory limit";
 
-// `timeout` leads a process group, whose resident pages this adds up. Only a shell can be counted on.
+// Adds up the resident pages of `timeout` and its descendants. Only a shell can be counted on.
 constexpr std::string_view k_memory_watch = R"(pages=$(({0} / $(getconf PAGESIZE 2>/dev/null || echo 4096)))
 "$@" & job=$!
 while sleep 0.1; do
   used=0
-  for file in /proc/[0-9]*/stat; do
-    read -r stat <"$file" && set -- ${{stat##*) }} && [ "$3" = "$job" ] && used=$((used + ${{22}}))
+  set -- "$job"
+  while [ $# -gt 0 ]; do
+    resident=0 children=
+    read -r _ resident _ <"/proc/$1/statm"
+    read -r children <"/proc/$1/task/$1/children"
+    used=$((used + resident))
+    shift
+    set -- "$@" $children
   done 2>/dev/null
   [ "$used" -le "$pages" ] || {{ echo "{1}" >&2; kill -s KILL -- "-$job"; break; }}
 done & watcher=$!

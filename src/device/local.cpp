@@ -55,7 +55,9 @@ Command command_for(const Transport& transport, const Job& job, InnerLimits inne
   command.env.insert(transport.env.begin(), transport.env.end());
   // A container's client is not the tool's parent, and may not even work in a namespace.
   if (is_container(transport)) {
-    command.env.erase("PATH"); // that of the host
+    for (const char* of_the_host : {"PATH", "HOME"}) {
+      command.env.erase(of_the_host);
+    }
     command.argv = spelt_out(command, Site::container);
     if (inner_limits == InnerLimits::enforced) {
       command.argv = with_inner_limits(std::move(command.argv), job.limits);

@@ -17,6 +17,9 @@ constexpr auto k_vendor_errors = std::to_array<Marker>({
   {"CUDA_ERROR_NO_DEVICE", ErrorKind::unsupported, k_lacks_device},
   {"hipErrorNoDevice", ErrorKind::unsupported, k_lacks_device},
   {"allocations must be >0 bytes", ErrorKind::unsupported, k_lacks_device}, // for a list of no GPUs
+  // Vulkan's loader says this if it has drivers, and none of them finds a GPU.
+  {"VK_ERROR_INITIALIZATION_FAILED; vkEnumeratePhysicalDevices", ErrorKind::unsupported, k_lacks_device},
+  {"[vkEnumeratePhysicalDevices] VK_ERROR_INITIALIZATION_FAILED", ErrorKind::unsupported, k_lacks_device},
   {"CUDA_ERROR_STUB_LIBRARY", ErrorKind::unsupported, k_lacks_driver},
   {"VK_ERROR_INCOMPATIBLE_DRIVER", ErrorKind::unsupported, k_lacks_driver},
   {"CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", ErrorKind::unavailable,
@@ -34,10 +37,12 @@ constexpr auto k_vendor_errors = std::to_array<Marker>({
 } // namespace
 
 std::optional<Marker> why_device_did_not_start(const ProcessResult& process) {
-  const bool was_listing = contains(process.out, "# Enumerated devices for driver");
-  const bool was_driver = was_listing || contains(process.err, "; creating driver for device");
+  const auto says = [&](std::string_view text) {
+    return contains(process.err, text) || contains(process.out, text);
+  };
+  const bool was_driver = says("# Enumerated devices for driver") || says("; creating driver for device");
   const auto status = find_status(process);
-  if (!status || (!was_driver && !contains(process.err, "; creating device '"))) {
+  if (!status || (!was_driver && !says("; creating device '"))) {
     return std::nullopt;
   }
   for (const Marker& marker : k_vendor_errors) {

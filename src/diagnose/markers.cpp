@@ -19,8 +19,8 @@ constexpr std::string_view k_give_parameters =
   "give the model its parameter file and scope, as in model=weights.irpa";
 
 constexpr std::string_view k_name_amd_gpu =
-  "name the architecture that rocminfo shows, as in --iree-rocm-target=gfx942; without that flag, it is "
-  "found only where the GPU is at hand";
+  "name the architecture that rocminfo shows, as in --iree-rocm-target=gfx942; only a case that runs on GPUs "
+  "of one kind can do without";
 constexpr std::string_view k_lacks_feature = "the device lacks a feature that the target assumes";
 constexpr std::string_view k_cannot_open_device = "the device could not be opened; check its URI and flags";
 
@@ -103,6 +103,8 @@ constexpr auto k_runtime = std::to_array<Marker>({
   {"Memory access fault by GPU", crash, "if an input holds indices, check that they are in range"},
   {"native function hal.executable.create", incompatible, k_lacks_feature},
   {"mismatched target chip?", incompatible, k_lacks_feature},
+  {"` with mode 5; outputting results", disk,
+   "the tool cannot write there; a container must mount {dir} writable"},
   {"FLAGS ERROR", bad_input, ""},
   {"loading bytecode module at", bad_input, "the file is not a whole IREE module; compile or copy it again"},
   {"no provider registered that handles scopes", bad_input, k_give_parameters},

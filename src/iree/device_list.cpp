@@ -19,8 +19,7 @@ void tidy_amdgpu_list(std::vector<ListedDevice>& devices) {
 // Positions in `devices`. One that is not listed lies beyond them.
 std::vector<std::size_t> positions_of(std::string_view uri, const std::vector<ListedDevice>& devices,
                                       std::size_t default_index) {
-  uri = uri.substr(0, uri.find('?'));
-  const auto [driver, path] = split_once(uri, "://").value_or(std::pair(uri, ""));
+  const auto [driver, path] = split_device_uri(uri);
   std::vector<std::size_t> positions;
   for (const std::string_view part : split_words(path, ",")) {
     const auto named = std::ranges::find(devices, fmt::format("{}://{}", driver, part), &ListedDevice::uri);
@@ -37,6 +36,16 @@ std::vector<std::size_t> positions_of(std::string_view uri, const std::vector<Li
 }
 
 } // namespace
+
+DeviceUri split_device_uri(std::string_view uri) {
+  uri = uri.substr(0, uri.find('?'));
+  const std::string_view driver = uri.substr(0, uri.find_first_of(":,"));
+  const std::string_view rest = uri.substr(driver.size());
+  if (!rest.starts_with(':')) {
+    return {driver, ""};
+  }
+  return {driver, rest.substr(rest.starts_with("://") ? 3 : 1)};
+}
 
 FlagList driver_flags_among(const FlagList& flags, std::string_view driver) {
   const std::string prefix = replace_all(driver, "-", "_") + "_";
@@ -78,11 +87,11 @@ std::size_t default_device_index(std::string_view driver, const FlagList& flags,
 
 std::optional<ListedDevice> device_meant_by(std::string_view driver, const std::vector<ListedDevice>& devices,
                                             std::size_t default_index) {
-  const auto name_in = [](std::string_view uri) { return uri.substr(0, uri.find_first_of(":?,")); };
   std::optional<ListedDevice> all;
   std::vector<std::size_t> seen;
   for (const std::string& uri : device_uris(driver)) {
-    if (name_in(uri) != name_in(driver)) { // the list is that of the first driver
+    if (split_device_uri(uri).driver !=
+        split_device_uri(driver).driver) { // the list is that of the first driver
       continue;
     }
     for (const std::size_t position : positions_of(uri, devices, default_index)) {

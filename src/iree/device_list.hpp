@@ -12,6 +12,14 @@ struct ListedDevice {
   std::string architecture; // as the compiler's target takes it, such as gfx942; only HIP tells
 };
 
+struct DeviceUri {
+  std::string_view driver;
+  std::string_view path;
+};
+
+// IREE takes both cuda://1 and cuda:1.
+DeviceUri split_device_uri(std::string_view uri);
+
 // Those that steer this driver, and so must come before --dump_devices, which acts as soon as it is read.
 FlagList driver_flags_among(const FlagList& flags, std::string_view driver);
 

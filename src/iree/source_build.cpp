@@ -42,7 +42,7 @@ Result<fs::path> build_commit(const SourceBuild& build, const std::string& commi
   const EntryMaker make = [&](const fs::path& draft) -> Result<Json> {
     const fs::path source =
       TRY(cache.find_or_make(Section::clones, hash_text(build.repository.string()), clone)).folder / "source";
-    const FolderLock lock = TRY(FolderLock::take(source.parent_path()));
+    const FolderLock lock = TRY(FolderLock::take(source.parent_path(), IfRefused::fail));
     TRY(git(source, {"checkout", "--quiet", "--force", "--detach", hash}));
     progress.note(fmt::format("building {} in {}", commit, source.string()));
     const SharedLease lease = TRY(Machine::this_host().share(locks));

@@ -2,6 +2,7 @@
 
 #include "base/process/architecture.hpp"
 #include "device/machine.hpp"
+#include "iree/device_list.hpp"
 
 namespace paceline {
 
@@ -24,7 +25,7 @@ bool passes_filters(const Strings& globs, std::string_view id) {
 }
 
 std::string_view driver_name(const DeviceSpec& device) {
-  return std::string_view(device.driver).substr(0, device.driver.find_first_of(":?,"));
+  return split_device_uri(device.driver).driver;
 }
 
 bool has_foreign_cpu(const DeviceSpec& device) {

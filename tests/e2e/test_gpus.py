@@ -1,7 +1,11 @@
 """IREE's real CUDA and HIP drivers, on the stand-ins of tests/stand_ins/gpu.hpp. Those compute nothing."""
 
+import subprocess
+import uuid
+from pathlib import Path
+
 import pytest
-from conftest import STAND_INS, add_case, runtime_of
+from conftest import STAND_INS, add_case, runtime_of, tools_of
 
 H100, L4 = "NVIDIA H100 80GB HBM3", "NVIDIA L4"
 MI300, RADEON = "AMD Instinct MI300X", "AMD Radeon RX 7900 XTX"
@@ -56,6 +60,7 @@ def test_the_stand_in_cannot_pass_for_a_gpu_that_computes(gpus):
         ("cuda", 'run_flags = ["--cuda_default_index=1"]', {}, L4, "1"),
         ("cuda", "", {"OMPI_COMM_WORLD_LOCAL_RANK": "1"}, L4, "1"),
         ("cuda", 'run_flags = ["--cuda_default_index_from_mpi=false"]\nenv.PMI_RANK = 1', {}, H100, "0"),
+        ("cuda:1", "", {}, L4, "1"),
         ("cuda://0", 'run_flags = ["--cuda_default_index=1"]', {}, H100, "0"),
         ("hip", 'run_flags = ["--hip_default_index=1"]', {}, RADEON, "1"),
         (
@@ -96,6 +101,7 @@ def test_a_gpu_without_a_name_never_gets_the_label_of_the_cpu(gpus):
         ("cuda", "GPU_OPEN_ERROR=2", "busy"),
         ("cuda", "GPU_LOAD_ERROR=222", "driver is too old"),
         ("hip", "GPU_INIT_ERROR=999", "does not start"),
+        ("hip", "GPU_OPEN_ERROR=2", "busy"),  # at which 3.14.0 crashes
     ],
 )
 def test_a_broken_or_busy_gpu_is_an_error_and_has_no_fallback(gpus, driver, fault, advice):
@@ -110,7 +116,7 @@ def test_a_broken_or_busy_gpu_is_an_error_and_has_no_fallback(gpus, driver, faul
     [
         ("cuda", "GPU_INIT_ERROR=100"),
         ("cuda", "GPU_COUNT=0"),
-        ("cuda://2", "GPU_COUNT=2"),
+        ("hip://2", "GPU_COUNT=2"),
         ("hip", "GPU_INIT_ERROR=100"),
     ],
 )
@@ -118,6 +124,20 @@ def test_a_gpu_that_is_not_there_has_its_fallback(gpus, driver, lack):
     write_suite(gpus, driver, FALLBACK)
     run = gpus.run("--trace=off", **dict([lack.split("=")]))
     assert (run.code, run.case["measured_on"]) == (0, "add/cpu/local")
+
+
+def test_vulkan_drivers_that_find_no_gpu_have_their_fallback(paceline):
+    write_suite(paceline, "vulkan", FALLBACK)
+    radeon = next(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
+    run = paceline.run("--trace=off", VK_ICD_FILENAMES=str(radeon))
+    assert run.code == 0 and (run.case.get("measured_on") or "Radeon" in run.case["machine"])
+
+
+def test_a_driver_that_crashes_when_it_is_asked_is_not_taken_for_another_gpu(gpus):
+    wrapper = gpus.script("crash", 'case "$*" in *--dump_devices*) kill -SEGV $$;; esac; exec "$@"')
+    write_suite(gpus, "cuda://0", f"wrapper = ['{wrapper}']\nexpect = '*H100*'\n{FALLBACK}")
+    run = gpus.run()
+    assert run.code == 3 and "`expect` cannot be checked" in run.failure["message"]
 
 
 def test_a_memory_fault_is_quoted(gpus):
@@ -155,15 +175,16 @@ def test_an_architecture_that_is_missing_or_unknown_is_not_the_models_fault(pace
 
 
 def test_conformance_cases_take_turns_on_a_gpu(gpus):
-    for name in "abcd":
+    for name in "abc":
         add_case(gpus, name, expected="0", inputs=("4xf32=0", "4xf32=0"))
     config = {
         "iree_compile_flags": ["--iree-hal-target-device=cuda"],
         "iree_run_module_flags": ["--device=cuda"],
     }
     gpus.write_json("cuda.json", config)
+    gpus.write_json("same.json", config | {"iree_run_module_flags": ["--device=cuda://0"]})
     gpus.env["GPU_EXCLUSIVE"] = str(gpus.folder / "exclusive")
-    assert gpus("test", "suite", "--config=cuda.json", "-j4").code == 0
+    assert gpus("test", "suite", "--config=cuda.json", "--config=same.json", "-j8").code == 0
     crowded = gpus("test", "suite", "--config=cuda.json", "-j4", "--gpu-jobs=4")
     assert crowded.code == 3 and "busy" in crowded.out
 
@@ -185,15 +206,17 @@ def test_a_device_can_ask_for_a_longer_warm_up(gpus):
     assert case["measurement"]["warmup_calls"] * case["latency"]["median_ns"] > 50e6
     assert gpus("build", "--out=bundle").code == 0
     assert '"warmup_ns": 200000000' in (gpus.folder / "bundle/bundle.json").read_text()
+    write_suite(gpus, "cuda", 'warmup = "30s"')
+    assert "raise --run-timeout" in gpus.run("--run-timeout=30").failure["message"]
     write_suite(gpus, "cuda", 'warmup = "1h"')
     assert "at most 30s" in gpus.run().err
 
 
 def test_memory_says_what_the_driver_takes_for_itself(gpus):
     write_suite(gpus, "hip", '[[benchmarks]]\nlimits.memory = "1GB"')
-    case = gpus.run("--trace=off").case
-    assert case["measurement"]["peak_device_bytes"] > 134e6
-    assert any("staging buffer of 134 MB" in warning for warning in case["warnings"])
+    run = gpus.run("--trace=off")
+    assert run.case["measurement"]["peak_device_bytes"] > 134e6
+    assert "memory includes the driver's own buffers" in run.out
 
 
 def test_doctor_asks_each_driver_apart(gpus):
@@ -208,10 +231,25 @@ def test_doctor_asks_each_driver_apart(gpus):
 def test_vulkan_kernels_are_compared_across_the_rewrite_of_its_driver(paceline):
     paceline.write("net.mlir", TWO_KERNELS)
     sides = ["--base=3.11.0", "--head=3.14.0", "--metric=kernel_time", "--budget=1ms", "--threshold=10000%"]
-    run = paceline("compare", "net.mlir", "--device=vulkan://0", *sides)
+    # 3.11 hides the software driver, unless it is named by its UUID.
+    listed = subprocess.check_output(
+        [tools_of("3.14.0")["iree-run-module"], "--list_devices=vulkan"], text=True
+    )
+    hidden = f"vulkan://{uuid.UUID(listed.split()[0].removeprefix('vulkan://GPU-'))}"
+    for side, driver in (("base", hidden), ("head", "vulkan")):
+        device = f"devices.gpu = {{ driver = '{driver}', targets = ['vulkan'] }}"
+        paceline.write(f"{side}.toml", f"models.net.source = 'net.mlir'\n{device}")
+    run = paceline("compare", "base.toml", "head.toml", *sides)
     assert run.code == 0 and run.case["comparisons"][0]["pairs"] >= 7
-    assert (run.case["base"]["profile"]["source"], run.case["profile"]["source"]) == ("tracy", "ireeprof")
-    assert run.case["kernel_changes"]
+    commands = [" ".join(side["commands"]) for side in (run.case["base"], run.case)]
+    assert [("tracy" in one, "--device_profiling" in one) for one in commands] == [
+        (True, False),
+        (False, True),
+    ]
+    for side in ("base", "head"):
+        paceline.run(f"{side}.toml", f"--iree={'3.11.0' if side == 'base' else '3.14.0'}", f"--out={side}")
+    stored = paceline("compare", "base/results.json", "head/results.json", "--out=stored")
+    assert "kernels are not compared" not in stored.out and stored.case["kernel_changes"]
 
 
 def test_a_full_trace_without_a_kernel_says_so(paceline):

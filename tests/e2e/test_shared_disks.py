@@ -71,9 +71,11 @@ def test_what_a_killed_process_left_goes_at_once_on_its_node_and_elsewhere_by_ag
 def test_a_cache_is_pruned_only_where_locks_show_that_nobody_uses_it(nfs):
     assert nfs("build", "add.mlir", "--out=bundle").code == 0
     nfs.own_toolchains()
+    nfs.write("cache/tmp/0123456789abcdef@gone/owner.lock", "")
     refused = nfs("cache", "prune", "--all", NFS_LOCKS="refused")
     assert refused.code == 3 and "cannot lock" in refused.err and list(nfs.cache.glob("modules/*"))
     assert nfs("cache", "prune", "--all").code == 0 and not list(nfs.cache.glob("modules/*"))
+    assert scratch_folders(nfs) == []
 
 
 def test_shards_take_turns_to_update_one_config(nfs):

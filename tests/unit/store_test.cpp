@@ -29,6 +29,20 @@ TEST_F(Cache, MakesAnEntryOnceThoughManyAskAtOnce) {
   EXPECT_EQ(made, 1);
 }
 
+TEST_F(Cache, AnEntryThatAnotherHostMadeMeanwhileIsKept) {
+  const auto writing = [](const std::string& content) {
+    return [content](const fs::path& draft) -> Result<Json> {
+      TRY(write_file(draft / "file", content));
+      return Json();
+    };
+  };
+  const Entry entry = must(store->find_or_make(Section::modules, "key", [&](const fs::path& draft) {
+    must(store->make(Section::modules, "key", writing("theirs"))); // which takes no lock
+    return writing("ours")(draft);
+  }));
+  EXPECT_EQ(must(read_file(entry.folder / "file")), "theirs");
+}
+
 TEST_F(Cache, ADamagedFileOrManifestIsAMiss) {
   must(write_file(get("key").folder / "file", "c0ntent"));
   const Entry second = get("key");
@@ -46,7 +60,8 @@ TEST_F(Cache, AFailedMakerLeavesNothing) {
     return bad_input("no");
   });
   EXPECT_FALSE(entry);
-  EXPECT_EQ(files_below(folder.path()), std::vector{folder / k_store_lock_name});
+  const auto is_lock = [](const fs::path& file) { return file.extension() == ".lock"; };
+  EXPECT_TRUE(std::ranges::all_of(files_below(folder.path()), is_lock));
 }
 
 TEST_F(Cache, ARememberedDigestIsDroppedWhenOnlyTheContentChanges) {

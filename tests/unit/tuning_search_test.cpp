@@ -89,7 +89,7 @@ struct FakeMachine {
   }
 };
 
-const Trial& trial_named(const Tuning& tuning, const std::string& name) {
+const Trial& trial_named(const Tuning& tuning, std::string_view name) {
   return tuning.tried.at(
     static_cast<std::size_t>(std::ranges::find(tuning.tried, name, &Trial::name) - tuning.tried.begin()));
 }

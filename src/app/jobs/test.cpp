@@ -112,7 +112,7 @@ Result<std::string> update_configs(const TestOptions& options, const Tested& tes
   for (const ConformanceConfig& config : tested.inputs->configs) {
     std::optional<FolderLock> lock; // shards may finish together
     if (!options.diff) {
-      lock.emplace(TRY(FolderLock::take(config.file.parent_path())));
+      lock.emplace(TRY(FolderLock::take(config.file.parent_path(), IfRefused::go_on)));
     }
     const ConfigUpdate update =
       TRY(plan_update(config.file, tested.cases, tested.conclusion.record, options.new_failures));
@@ -147,7 +147,8 @@ Result<Tested> test_folder(TestOptions options, Progress& progress) {
 
   if (!options.device.empty()) {
     const std::vector<DeviceSpec> devices =
-      all_devices(TRY(read_suite(options.suite.empty() ? k_default_suite : options.suite)));
+      all_devices(TRY(at("--device names a device of a suite",
+                         read_suite(options.suite.empty() ? k_default_suite : options.suite))));
     TRY(at("--device", check_known("device", options.device, names_in(devices))));
     options.settings.device = *find_named(devices, options.device);
   }

@@ -25,31 +25,30 @@ std::string describe(const Version& version, const fs::path& program) {
 
 // Each driver is asked apart, since a list of all stops at the first that fails.
 Result<> add_devices(Table& table, const Runtime& runtime, const Strings& drivers) {
-  Strings found;
-  Table failures = facts_table();
   for (const std::string& driver : drivers) {
     const ProcessResult dump =
       TRY(run_process({.argv = {runtime.run_module.string(), "--dump_devices=" + driver}}));
     for (const ListedDevice& device : parse_device_dump(printable(dump.out))) {
-      found.push_back(device.uri.ends_with("://") ? device.uri
-                                                  : fmt::format("{} ({})", device.uri, device.name));
+      const std::string architecture = device.architecture.empty() ? "" : ", " + device.architecture;
+      add_fact(table, "device", fmt::format("{}  {}{}", device.uri, device.name, architecture));
     }
-    if (!dump.succeeded()) {
-      const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
-      const std::string message = replace_all(error.message, "iree-run-module: ", "");
-      if (error.kind == ErrorKind::unsupported) {
-        add_fact(failures, driver, fmt::format("no device: {}", first_line(message)), Tone::muted);
-      } else {
-        add_fact(failures, driver, replace_all(message, "\n", "; "), Tone::bad);
-      }
+    if (dump.succeeded()) {
+      continue;
+    }
+    const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
+    if (error.kind == ErrorKind::unsupported) {
+      add_fact(table, "device", fmt::format("{}: none, or no library for it", driver), Tone::muted);
+    } else {
+      add_fact(table, "device", fmt::format("{}: {}", driver, replace_all(error.message, "\n", "; ")),
+               Tone::bad);
     }
   }
-  add_fact(table, "devices", found.empty() ? "none listed" : join(found, ", "));
-  append(table.rows, failures.rows);
   return {};
 }
 
-Result<> add_runtime(Table& table, const Runtime& runtime) {
+enum class Detail : std::uint8_t { brief, with_devices };
+
+Result<> add_runtime(Table& table, const Runtime& runtime, Detail detail) {
   add_fact(table, "runtime", describe(runtime.version, runtime.run_module));
   if (has_tracy(runtime.benchmark_module) || has_tracy(runtime.run_module)) {
     return bad_input("this runtime is built with Tracy, so it cannot give a latency");
@@ -61,7 +60,9 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
   const ToolAbilities abilities = parse_help(TRY(ask(runtime.benchmark_module, "--help")));
   const Strings drivers = parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out);
   add_fact(table, "drivers", join(drivers, ", "));
-  TRY(add_devices(table, runtime, drivers));
+  if (detail == Detail::with_devices) {
+    TRY(add_devices(table, runtime, drivers));
+  }
   add_fact(table, "native profile", abilities.has_native_profile() ? "yes" : "no; it came with 3.12");
   add_fact(table, "Tracy build", runtime.traced_benchmark_module.empty() ? "no" : "yes");
   return {};
@@ -69,7 +70,7 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
 
 // Says whether both halves work. A release that is missing is not installed just to be looked at.
 bool add_toolchain(Document& document, const std::string& title, const std::string& compiler_spec,
-                   const std::string& runtime_spec, Store& cache) {
+                   const std::string& runtime_spec, Detail detail, Store& cache) {
   Progress silent;
   Table table = facts_table();
   bool works = true;
@@ -88,8 +89,9 @@ bool add_toolchain(Document& document, const std::string& title, const std::stri
     add_fact(table, "compiler", describe(compiler.version, compiler.program));
     return {};
   });
-  add_half(Package::runtime, runtime_spec,
-           [&]() -> Result<> { return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent))); });
+  add_half(Package::runtime, runtime_spec, [&]() -> Result<> {
+    return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent)), detail);
+  });
   document.emplace_back(Heading{title});
   document.emplace_back(std::move(table));
   return works;
@@ -148,11 +150,11 @@ Subcommand doctor_command() {
       const std::string compiler = arguments->toolchain.compiler_spec("");
       Document document;
       const bool works = add_toolchain(document, "The toolchain in use: " + compiler, compiler,
-                                       arguments->toolchain.runtime_spec(""), *cache);
+                                       arguments->toolchain.runtime_spec(""), Detail::with_devices, *cache);
       for (const InstalledRelease& release : installed_releases(*cache)) {
         if (release.version != compiler) {
           add_toolchain(document, "In the cache: " + release.version, release.version, release.version,
-                        *cache);
+                        Detail::brief, *cache);
         }
       }
       add_host(document, *cache);

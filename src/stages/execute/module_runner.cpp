@@ -62,6 +62,7 @@ Result<ModuleRunner> ModuleRunner::open(const ModuleCall& what, const Toolchain&
   ModuleRunner runner = TRY(create(what.device, runtime, TRY(invocation_of(what, abilities)), env, log));
   TRY(runner.put_run_module());
   runner.m_benchmark_module = TRY(runner.m_device->put(runtime.benchmark_module));
+  runner.m_gpu = TRY(env.devices.facts_of(what.device, what.flags, toolchain)).gpu;
   runner.m_deadline = what.deadline;
   runner.m_demotes_f64 = what.call.demotes_f64;
   runner.m_has_native_profile = abilities.benchmark_module.has_native_profile();
@@ -73,6 +74,7 @@ Result<ModuleRunner> ModuleRunner::open_unchecked(const ModuleCall& what, const 
   const Runtime runtime = TRY(env.devices.runtime_for(what.device, toolchain));
   TRY(env.devices.abilities_of(runtime.run_module, what.device.transport)); // so it starts there
   ModuleRunner runner = TRY(create(what.device, runtime, TRY(invocation_of(what)), env, log));
+  runner.m_gpu = TRY(env.devices.facts_of(what.device, what.flags, toolchain)).gpu;
   TRY(runner.put_run_module());
   return runner;
 }
@@ -84,6 +86,7 @@ Result<ModuleRunner> ModuleRunner::traced(const fs::path& module) const {
     invocation.modules.back() = module.string();
   }
   ModuleRunner runner = TRY(create(m_spec, m_runtime, std::move(invocation), *m_env, *m_log));
+  runner.m_gpu = m_gpu;
   runner.m_benchmark_module = TRY(runner.m_device->put(m_runtime.traced_benchmark_module));
   if (has_tracy(m_runtime.traced_benchmark_module)) {
     if (m_runtime.capture_tool.empty()) {
@@ -151,6 +154,14 @@ Result<ProcessResult> ModuleRunner::run_until_sanitizer_works(const Job& job) {
   }
 }
 
+// A driver may crash where it should say that its GPU is busy. The tools open their devices in order, so with
+// one more that does not exist, they stop before anything of the model runs.
+bool ModuleRunner::crashes_opening_gpu(Job job) {
+  job.argv.emplace_back("--device=none-after-the-gpu");
+  const Result<ProcessResult> process = m_device->run(job);
+  return process && diagnose(*process, ToolFamily::runtime, "").kind == ErrorKind::crash;
+}
+
 Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   Job launched = job;
   launched.argv.insert(launched.argv.begin(), m_capture_launcher.begin(), m_capture_launcher.end());
@@ -159,7 +170,7 @@ Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   }
   const std::string command = m_device->shell_command(launched);
   m_log->note_command(command);
-  const auto place = TRY(m_env->devices.take_place(m_spec, job.argv));
+  const auto place = TRY(m_env->devices.take_place(m_spec, m_gpu, job.argv));
   ProcessResult process = TRY(run_until_sanitizer_works(launched));
   if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;
@@ -167,6 +178,14 @@ Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   process.err = without_console_zones(process.err);
   const auto of_capture = m_capture_tool.empty() ? std::nullopt : capture_failure(process);
   Error error = of_capture.value_or(diagnose(process, ToolFamily::runtime, name_of(tool)));
+  if (error.kind == ErrorKind::crash && !m_gpu.empty() && m_capture_tool.empty() &&
+      crashes_opening_gpu(job)) {
+    error.kind = ErrorKind::unavailable;
+    error.message =
+      fmt::format("{}\nit crashes while it opens the GPU, before the model runs; the GPU may be "
+                  "busy or broken",
+                  first_line(error.message));
+  }
   if (m_demotes_f64 && contains(error.message, "type mismatch")) {
     error.message = fmt::format("{}\n{}", first_line(error.message), advice_on_f64());
   }

@@ -49,6 +49,7 @@ private:
 
   PlaceFile putting() const;
   Result<> put_run_module();
+  bool crashes_opening_gpu(Job job);
   Result<ProcessResult> run_until_sanitizer_works(const Job& job);
 
   Env* m_env;
@@ -56,6 +57,7 @@ private:
   DeviceSpec m_spec;
   Runtime m_runtime;
   std::unique_ptr<Device> m_device;
+  std::string m_gpu; // as in DeviceFacts
   TempFolder m_folder;
   Invocation m_on_host;
   Invocation m_on_device;

@@ -153,7 +153,10 @@ Result<std::string> release_for(const std::string& python, const Compiler& compi
     const auto later = std::ranges::lower_bound(offered, release_order(own), {}, release_order);
     return Json(later != offered.end() ? *later : offered.back());
   };
-  const std::string key = hash_text(fmt::format("importer of {} for 3.{}", own, minor_version_of(python)));
+  const std::string key = Hasher()
+                            .fields({"importer", own, std::to_string(minor_version_of(python))})
+                            .fields(env.settings.find_links)
+                            .finish();
   const Result<Entry> chosen = env.cache.find_or_make(Section::notes, key, choose);
   TRY(check_interrupt());
   return chosen ? chosen->facts.text() : own;

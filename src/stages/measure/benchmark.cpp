@@ -96,6 +96,11 @@ Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const S
 }
 
 Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease) {
+  if (const Duration warmup = runner.device().warmup; warmup >= runner.env().settings.run_timeout) {
+    return bad_input(
+      "the device {} has a `warmup` of {}, which leaves no time to measure; raise --run-timeout",
+      runner.device().name, format_duration(warmup));
+  }
   Calibration calibration;
   // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {

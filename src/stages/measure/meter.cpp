@@ -4,7 +4,6 @@
 #include "base/interrupt.hpp"
 #include "base/process/host.hpp"
 #include "base/suspension.hpp"
-#include "iree/gpu_drivers.hpp"
 #include "iree/sanitize.hpp"
 #include "record/comparison.hpp"
 #include "record/reading.hpp"
@@ -89,11 +88,6 @@ Result<Sample> Meter::sample(Metric metric, const ExclusiveLease& lease) {
     return sample_kernel_time(lease);
   }
   if (metric == Metric::memory) {
-    if (const GpuDriver driver = gpu_driver_named(driver_name(m_runner.device()));
-        !driver.own_memory.empty()) {
-      m_runner.log().warn(
-        fmt::format("its memory includes the {} driver's own: {}", driver.name, driver.own_memory));
-    }
     return Sample{static_cast<double>(TRY(Result<Memory>(counted_memory(lease))).peak_bytes),
                   k_cost_of_exact};
   }

@@ -10,9 +10,14 @@ namespace paceline {
 Schedule Profiler::schedule() const {
   constexpr std::uint64_t k_most_calls = 200;
   const Schedule& plain = m_calibration.schedule;
+  const std::uint64_t timed = std::min(2 * plain.timed * plain.calls, k_most_calls);
+  if (m_plain.device().warmup > 0ns) {
+    constexpr std::uint64_t k_most_asked_for = 10'000; // since each is captured too
+    return {1, std::min(plain.warmup * plain.calls, k_most_asked_for), timed};
+  }
   // Of two long calls, each kernel's quicker one counts, and so the first is its own warm-up.
   const std::uint64_t warmup = plain.timed > 1 ? plain.warmup * plain.calls : 0;
-  return {1, std::min(warmup, k_most_calls), std::min(2 * plain.timed * plain.calls, k_most_calls)};
+  return {1, std::min(warmup, k_most_calls), timed};
 }
 
 bool Profiler::has_native() const {

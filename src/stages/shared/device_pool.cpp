@@ -140,20 +140,27 @@ Result<DeviceFacts> DevicePool::ask_driver(const DeviceSpec& device, const FlagL
                                       default_device_index(driver_name(device), flags, mpi_ranks_on(device)));
   facts.identity.name = listed ? listed->name : "";
   if (listed) {
+    facts.gpu = listed->uri;
     facts.gpu_architecture = listed->architecture;
     if (!listed->driver_version.empty()) {
       facts.identity.driver_version = listed->driver_version;
     }
-  } else if (const auto cause = why_device_did_not_start(dump)) {
-    const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
-    if (cause->kind != ErrorKind::unsupported) {
-      return with_output(error, way->shell_command(job), dump);
-    }
-    facts.absence = Error{ErrorKind::unsupported, std::string(first_line(error.message))};
-  } else if (dump.succeeded() &&
-             !contains(device.driver, "://")) { // one that is hidden still works by its path
-    facts.absence = Error{ErrorKind::unsupported, "its driver lists no such device"};
+    return facts;
   }
+  if (dump.succeeded()) {
+    if (split_device_uri(device.driver).path.empty() ||
+        !gpu_driver_named(driver_name(device)).hides_devices) {
+      facts.absence =
+        Error{ErrorKind::unsupported, fmt::format("its driver lists no device {}", device.driver)};
+    }
+    return facts;
+  }
+  const Error error = diagnose(dump, ToolFamily::runtime, "iree-run-module");
+  const auto cause = why_device_did_not_start(dump);
+  if (cause && cause->kind != ErrorKind::unsupported) {
+    return with_output(error, way->shell_command(job), dump);
+  }
+  (cause ? facts.absence : facts.silence) = Error{error.kind, replace_all(error.message, "\n", "; ")};
   return facts;
 }
 
@@ -171,13 +178,14 @@ Result<DeviceFacts> DevicePool::facts_of(const DeviceSpec& device, const Flags& 
   return one.facts.at(key);
 }
 
-Result<std::optional<YieldingLock>> DevicePool::take_place(const DeviceSpec& device,
+Result<std::optional<YieldingLock>> DevicePool::take_place(const DeviceSpec& device, const std::string& gpu,
                                                            const Strings& arguments) {
   // A conformance config may name its devices among its flags.
   for (const Flag& flag : FlagList(arguments).named("device")) {
     if (const DeviceSpec named{.driver = std::string(flag.value())}; !is_cpu(named)) {
       const std::size_t place = m_places_taken++ % m_settings.gpu_jobs;
-      return std::optional(TRY(Machine(device.transport).take_place_on(named.driver, place, m_locks)));
+      return std::optional(
+        TRY(Machine(device.transport).take_place_on(gpu.empty() ? named.driver : gpu, place, m_locks)));
     }
   }
   return std::nullopt;

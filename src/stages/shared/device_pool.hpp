@@ -13,8 +13,10 @@ namespace paceline {
 
 struct DeviceFacts {
   DeviceIdentity identity;
+  std::string gpu;              // its URI in the driver's list, by which one GPU is told from another
   std::string gpu_architecture; // if the driver tells it
   std::optional<Error> absence; // why the driver offers no such device
+  std::optional<Error> silence; // why it could not be asked
 };
 
 // The devices that a command has used. Each is looked at and made ready once, and its `after` command runs
@@ -37,8 +39,9 @@ public:
   Result<Runtime> runtime_for(const DeviceSpec& device, const Toolchain& toolchain);
   // Run flags can choose the GPU, and its library. A driver that is there and does not start is an error.
   Result<DeviceFacts> facts_of(const DeviceSpec& device, const Flags& flags, const Toolchain& toolchain);
-  // To be held while a tool runs with these arguments. A CPU has room for all, and needs none.
-  Result<std::optional<YieldingLock>> take_place(const DeviceSpec& device, const Strings& arguments);
+  // To be held while a tool runs with these arguments. `gpu` is that of its facts. A CPU has room for all.
+  Result<std::optional<YieldingLock>> take_place(const DeviceSpec& device, const std::string& gpu,
+                                                 const Strings& arguments);
   // What a runtime tool can do there. One that is built with Tracy is refused, and never started.
   Result<ToolAbilities> abilities_of(const fs::path& program, const Transport& transport);
 

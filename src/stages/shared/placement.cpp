@@ -1,5 +1,6 @@
 #include "stages/shared/placement.hpp"
 
+#include "iree/flags/amd_flags.hpp"
 #include "iree/flags/compiler_flags.hpp"
 #include "plan/selection.hpp"
 
@@ -36,11 +37,10 @@ std::optional<Error> objection_to(const DeviceFacts& facts, const Case& spec) {
   if (facts.absence && (spec.fallback || !device.expect.empty())) {
     return facts.absence;
   }
-  if (!device.expect.empty() && facts.identity.name.empty() && !contains(device.driver, "://")) {
+  if (!device.expect.empty() && facts.silence) {
     return Error{ErrorKind::unavailable,
-                 fmt::format("the driver of the device {} does not say what it is, so `expect` cannot be "
-                             "checked; see `paceline doctor`",
-                             device.name),
+                 fmt::format("`expect` cannot be checked, since the device {} does not say what it is: {}",
+                             device.name, facts.silence->message),
                  "unknown device"};
   }
   if (!device.expect.empty() && !glob_match(device.expect, facts.identity.name)) {
@@ -67,6 +67,16 @@ Result<> place_on_device(CaseRun& run) {
       return place_on_device(run);
     }
     return run.fail_in(Stage::run, *objection);
+  }
+  if (const auto index =
+        run.spec().flags.benchmark.value(fmt::format("{}_default_index", driver_name(device)))) {
+    run.log.warn(
+      fmt::format("a benchmark flag chooses GPU {}, so its outputs may be checked on another; make "
+                  "that a run flag",
+                  *index));
+  }
+  if (facts.absence && leaves_amd_gpu_open(run.spec().flags.compile)) {
+    run.log.warn("there is no GPU whose architecture it could take: " + facts.absence->message);
   }
   if (const std::string& name = facts.identity.name;
       device.expect.empty() && (contains(name, "llvmpipe") || contains(name, "SwiftShader"))) {
