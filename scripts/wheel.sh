@@ -11,8 +11,8 @@ tools=$work/tools
 libraries=$work/libraries
 venv=$work/venv
 machine=$(uname -m)
-packages=(libcli11-dev libexpected-dev libfmt-dev libfmt9 libjs-dygraphs liblz4-dev libre2-dev libsqlite3-dev libssl-dev
-  libtomlplusplus-dev libtomlplusplus3 libzstd-dev nlohmann-json3-dev zlib1g-dev)
+packages=(libcli11-dev libexpected-dev libfmt-dev libfmt9 libjs-dygraphs liblz4-dev libre2-9 libre2-dev libsqlite3-dev
+  libssl-dev libtomlplusplus-dev libtomlplusplus3 libzstd-dev nlohmann-json3-dev zlib1g-dev)
 
 install_compiler() {
   if ! command -v micromamba >/dev/null; then
@@ -23,6 +23,8 @@ install_compiler() {
   echo "Installing GCC and glibc 2.28 into build/wheel/tools" >&2
   micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge \
     "gxx_impl_$platform=14" "sysroot_$platform=2.28"
+  # Or the program would look for libraries in this folder, on every machine.
+  sed -i 's/%{!static:-rpath [^}]*}//' "$tools"/lib/gcc/*/*/specs
 }
 
 # With package lists of its own, so that it works on any release of Debian, and without root.
@@ -66,9 +68,9 @@ CXX=$compiler \
   --config-settings "cmake.define.DEBIAN_ROOT=$libraries"
 
 # auditwheel would put a library that the program still needs into the wheel, with a Python script in front.
-needed=$(readelf --dynamic "$work/build/paceline" | grep NEEDED)
+needed=$(readelf --dynamic "$work/build/paceline" | grep -E 'NEEDED|PATH')
 if grep -Ev '\[(libc|libm|libdl|librt|libpthread|ld-linux[^.]*)\.so' <<<"$needed"; then
-  echo "The program needs these libraries, which are not glibc's." >&2
+  echo "The program needs these libraries or folders, which are not glibc's." >&2
   exit 1
 fi
 PATH=$venv/bin:$PATH auditwheel repair --plat "manylinux_2_28_$machine" --only-plat --wheel-dir dist "$work"/plain/*.whl

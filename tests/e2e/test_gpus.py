@@ -1,5 +1,6 @@
 """IREE's real CUDA and HIP drivers, on the stand-ins of tests/stand_ins/gpu.hpp. Those compute nothing."""
 
+import json
 import subprocess
 import uuid
 from pathlib import Path
@@ -248,6 +249,10 @@ def test_vulkan_kernels_are_compared_across_the_rewrite_of_its_driver(paceline):
     ]
     for side in ("base", "head"):
         paceline.run(f"{side}.toml", f"--iree={'3.11.0' if side == 'base' else '3.14.0'}", f"--out={side}")
+    record = json.loads((paceline.folder / "head/results.json").read_text())
+    latency = record["cases"][0]["latency"]
+    latency["samples_ns"] = [sample + 10**9 for sample in latency["samples_ns"]]  # kernels explain a change
+    paceline.write_json("head/results.json", record)
     stored = paceline("compare", "base/results.json", "head/results.json", "--out=stored")
     assert "kernels are not compared" not in stored.out and stored.case["kernel_changes"]
 

@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 from conftest import PROGRAM, ROOT, help_of_every_command, options_in
@@ -80,6 +82,8 @@ def test_the_wheel_needs_only_glibc_2_28(wheel):
     shown = output_of(ROOT / "build/wheel/venv/bin/auditwheel", "show", wheel)
     assert int(re.search(r'platform\s+tag:\s+"manylinux_2_(\d+)', shown)[1]) <= 28
     assert "-py3-none-manylinux_2_28_" in wheel.name and "libstdc++" not in shown
+    licences = {Path(name).stem for name in zipfile.ZipFile(wheel).namelist() if name.endswith("-dev.txt")}
+    assert {"libre2-dev", "libssl-dev", "libsqlite3-dev"} <= licences
 
 
 @pytest.mark.wheel
