@@ -109,7 +109,7 @@ def test_a_broken_or_busy_gpu_is_an_error_and_has_no_fallback(gpus, driver, faul
     write_suite(gpus, driver, FALLBACK)
     run = gpus.run(**dict([fault.split("=")]))
     assert (run.code, run.case["outcome"], run.case.get("measured_on")) == (3, "error", None)
-    assert advice in run.failure["message"]
+    assert advice in run.failure["message"] and run.case["machine"] in (driver, H100, MI300)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ Result<> check_not_for_this_host(const Case& spec) {
 
 std::string machine_label(const DeviceSpec& device, const DeviceIdentity& identity,
                           const Settings& settings) {
-  const bool is_hosts_cpu = identity.name == identity.cpu && Machine(device.transport).is_this_host();
+  const bool is_hosts_cpu =
+    !identity.name.empty() && identity.name == identity.cpu && Machine(device.transport).is_this_host();
   if (settings.machine_is_given || is_hosts_cpu) {
     return settings.machine;
   }
@@ -58,6 +59,9 @@ Result<> place_on_device(CaseRun& run) {
   Env& env = run.env();
   const DeviceSpec& device = run.spec().device;
   TRY(run.step(Stage::compile, [&] { return check_not_for_this_host(run.spec()); }));
+  if (!is_cpu(device) && !device.driver.empty()) { // in case its driver does not even start
+    run.placement = {.machine = machine_label(device, {}, env.settings)};
+  }
   const DeviceFacts facts = TRY(
     run.step(Stage::run, [&] { return env.devices.facts_of(device, run.spec().flags, run.toolchain()); }));
   run.placement = {facts.identity, machine_label(device, facts.identity, env.settings),
