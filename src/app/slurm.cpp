@@ -39,6 +39,22 @@ bool waits_for_ever(std::string_view reason) {
          contains(reason, "PerJob") || reason.starts_with("JobHeld");
 }
 
+// The console shows each message once.
+void tell_reasons(const std::string& job, const std::vector<QueuedShard>& queue, Progress& progress) {
+  for (const auto& [shard, reason] : queue) {
+    if (reason.empty()) {
+      continue;
+    }
+    const std::string news = fmt::format("job {} is queued, and Slurm's reason is {}", job, reason);
+    if (waits_for_ever(reason)) {
+      progress.warn(
+        news + "\nit will not start by itself; Ctrl-C cancels it, and --sbatch changes what it asks for");
+    } else {
+      progress.note(news);
+    }
+  }
+}
+
 // One submission of some of the shards. It is cancelled if it is given up before its end.
 class JobArray {
 public:
@@ -102,7 +118,7 @@ public:
       }
       failed_polls = 0;
       const std::vector<QueuedShard> listed = parse_queue(queue.out);
-      tell_new_reasons(listed, progress);
+      tell_reasons(m_id, listed, progress);
       const auto ended = std::ranges::stable_partition(
         shards, [&](int shard) { return std::ranges::count(listed, shard, &QueuedShard::shard) > 0; });
       std::ranges::for_each(ended, on_end);
@@ -113,22 +129,6 @@ public:
   }
 
 private:
-  void tell_new_reasons(const std::vector<QueuedShard>& queue, Progress& progress) {
-    for (const auto& [shard, reason] : queue) {
-      if (reason.empty() || has(m_told_reasons, reason)) {
-        continue;
-      }
-      m_told_reasons.push_back(reason);
-      const std::string news = fmt::format("job {} is queued, and Slurm's reason is {}", m_id, reason);
-      if (waits_for_ever(reason)) {
-        progress.warn(
-          news + "\nit will not start by itself; Ctrl-C cancels it, and --sbatch changes what it asks for");
-      } else {
-        progress.note(news);
-      }
-    }
-  }
-
   Environment on_its_cluster() const {
     return m_cluster.empty() ? Environment() : Environment{{"SLURM_CLUSTERS", m_cluster}};
   }
@@ -138,7 +138,6 @@ private:
   int m_attempt;
   std::string m_id;
   std::string m_cluster; // if sbatch named one
-  Strings m_told_reasons;
 };
 
 class Gatherer {

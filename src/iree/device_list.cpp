@@ -87,11 +87,11 @@ std::size_t default_device_index(std::string_view driver, const FlagList& flags,
 
 std::optional<ListedDevice> device_meant_by(std::string_view driver, const std::vector<ListedDevice>& devices,
                                             std::size_t default_index) {
+  const std::string_view listed_driver = split_device_uri(driver).driver; // the first, if there are several
   std::optional<ListedDevice> all;
   std::vector<std::size_t> seen;
   for (const std::string& uri : device_uris(driver)) {
-    if (split_device_uri(uri).driver !=
-        split_device_uri(driver).driver) { // the list is that of the first driver
+    if (split_device_uri(uri).driver != listed_driver) {
       continue;
     }
     for (const std::size_t position : positions_of(uri, devices, default_index)) {

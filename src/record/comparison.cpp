@@ -1,6 +1,7 @@
 #include "record/comparison.hpp"
 
 #include "base/enum.hpp"
+#include "iree/device_list.hpp"
 #include "iree/gpu_drivers.hpp"
 #include "plan/pairing.hpp"
 #include "record/outcome.hpp"
@@ -241,8 +242,7 @@ CaseResult removed_case(const std::string& id) {
 // Each kind of capture costs a CPU's kernels something else. Those of a GPU are timed by the GPU in any case.
 bool times_kernels_alike(const KernelClock& base, const KernelClock& head) {
   const auto is_on_gpu = [](const KernelClock& clock) {
-    const DeviceSpec device{.driver = std::string(clock.driver)};
-    return !gpu_driver_named(driver_name(device)).name.empty() &&
+    return !gpu_driver_named(split_device_uri(clock.driver).driver).name.empty() &&
            clock.source != name_of(CaptureFormat::console);
   };
   return base.source == head.source || (is_on_gpu(base) && is_on_gpu(head));
