@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(paceline VERSION 0.1.0 LANGUAGES CXX)
+project(paceline VERSION 0.2.0 LANGUAGES CXX)
 
 option(PACELINE_TESTS "Build the tests" OFF)
 option(PACELINE_FUZZ "Link the fuzz targets with libFuzzer" OFF)

@@ -48,6 +48,7 @@ endfunction()
 paceline_find_library(uses_crypto libcrypto)
 paceline_find_library(uses_sqlite sqlite3>=3.35)
 paceline_find_library(uses_re2 re2)
+paceline_find_library(uses_utf8proc libutf8proc)
 paceline_find_library(uses_zstd libzstd)
 paceline_find_library(uses_lz4 liblz4)
 

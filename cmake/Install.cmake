@@ -32,7 +32,7 @@ paceline_install_printed(_paceline zsh/site-functions "completion zsh")
 set(DEBIAN_ROOT / CACHE PATH "Where the Debian packages of the libraries are unpacked")
 set(licences ${data}/doc/paceline/third-party)
 foreach(package libcli11-dev libexpected-dev libfmt-dev libjs-dygraphs liblz4-dev libre2-dev libsqlite3-dev
-                libssl-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
+                libssl-dev libtomlplusplus-dev libutf8proc-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
   file(REAL_PATH ${DEBIAN_ROOT}/usr/share/doc/${package}/copyright copyright)
   if(NOT EXISTS ${copyright})
     install(CODE "message(WARNING \"Found no licence of ${package}. Add it before you pass this build on.\")")

@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ make cmake ninja-build ccache pkg-config python3 python3-pip python3-venv git curl ca-certificates
     libcli11-dev libexpected-dev libfmt-dev liblz4-dev libre2-dev libssl-dev libtomlplusplus-dev libzstd-dev
-    nlohmann-json3-dev libjs-dygraphs libsqlite3-dev zlib1g-dev"
+    nlohmann-json3-dev libjs-dygraphs libsqlite3-dev libutf8proc-dev zlib1g-dev"
   [wheel]="binutils make ninja-build pkg-config python3 python3-venv ca-certificates"
   [unit]="libgtest-dev libgmock-dev librapidcheck-dev python3-pytest"
   [test]="python3-numpy python3-jsonschema bubblewrap iproute2 libvulkan1 mesa-vulkan-drivers groff-base zsh"

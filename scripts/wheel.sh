@@ -12,7 +12,8 @@ libraries=$work/libraries
 venv=$work/venv
 machine=$(uname -m)
 packages=(libcli11-dev libexpected-dev libfmt-dev libfmt9 libjs-dygraphs liblz4-dev libre2-9 libre2-dev libsqlite3-dev
-  libssl-dev libtomlplusplus-dev libtomlplusplus3 libzstd-dev nlohmann-json3-dev zlib1g-dev)
+  libssl-dev libtomlplusplus-dev libtomlplusplus3 libutf8proc-dev libutf8proc2 libzstd-dev nlohmann-json3-dev
+  zlib1g-dev)
 
 install_compiler() {
   if ! command -v micromamba >/dev/null; then

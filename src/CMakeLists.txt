@@ -12,7 +12,7 @@ function(paceline_library folder)
   endif()
 endfunction()
 
-paceline_library(base PRIVATE uses_crypto nlohmann_json::nlohmann_json Threads::Threads)
+paceline_library(base PRIVATE uses_crypto uses_utf8proc nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(paceline_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(paceline_base PUBLIC static_fmt tl::expected)
 

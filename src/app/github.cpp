@@ -2,6 +2,7 @@
 
 #include "base/fd.hpp"
 #include "report/exports/summary.hpp"
+#include "report/findings/urgency.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -154,10 +154,25 @@ Result<> use_target(Suite& suite, const SubjectOptions& options) {
   return {};
 }
 
+// --device may name one of IREE's devices in place of one of the suite's.
+void use_devices(Suite& suite, Strings& devices, Progress& progress) {
+  for (std::string& device : devices) {
+    if (has(with_families(names_in(suite.devices)), device) || !is_device_uri(device)) {
+      continue;
+    }
+    const auto has_limits = [](const Benchmark& benchmark) { return !benchmark.limits.empty(); };
+    if (std::ranges::any_of(suite.benchmarks, has_limits)) {
+      progress.note(fmt::format("the suite has no device {}, so its limits do not apply there", device));
+    }
+    device = add_device(suite, device);
+  }
+}
+
 Result<Subject> subject_of_suite(const std::string& subject, const Model& settings, SubjectOptions& options,
                                  Progress& progress) {
   Suite suite = TRY(load_suite(subject, options.selection, progress));
   TRY(apply_settings(settings, options.selection.models, suite, progress));
+  use_devices(suite, options.selection.devices, progress);
   TRY(use_target(suite, options));
   std::vector<Case> cases = TRY(make_cases(suite, options.selection, options.flags));
   for (const Case& spec : cases) {

@@ -140,9 +140,9 @@ void Workspace::show_so_far() {
   if (const Result<> saved = write_report_files(*m_out, m_record); !saved) {
     m_progress.warn(saved.error().message);
   }
-  m_progress.show([&](std::size_t width) { return render_findings(m_record, {.width = width}); });
+  m_progress.show([&](std::size_t width) { return render_so_far(m_record, {{.width = width}, m_options.output.detail, m_out->path()}); });
   m_progress.note(
-    fmt::format("that is saved in {}; --explain goes on from here", display_path(m_out->path())));
+    fmt::format("these results are saved in {}; --explain now looks for the causes", shell_quote(display_path(m_out->path()))));
 }
 
 Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {

@@ -25,7 +25,7 @@ struct WorkOptions {
   Strings sbatch_options;
   std::string capture_tarball;
   std::string history; // where the finished run is added
-  ReportFormat format = ReportFormat::text;
+  Presentation output;
   std::string revision;
   std::string machine;
   bool fail_on_inconclusive = false;

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <cctype>
 #include <numeric>
@@ -8,25 +9,21 @@
 namespace paceline {
 namespace {
 
-bool is_continuation(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
-}
+struct Character {
+  std::size_t bytes = 1;
+  std::size_t columns = 1;
+  bool is_valid = false;
+};
 
-// The length of the UTF-8 sequence that `text` starts with, or 0 if it is malformed.
-std::size_t sequence_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) {
-    return 1;
+// A byte that starts no valid UTF-8 sequence is a character of its own.
+Character first_character(std::string_view text) {
+  utf8proc_int32_t code_point = 0;
+  const auto* const bytes = static_cast<const utf8proc_uint8_t*>(static_cast<const void*>(text.data()));
+  const utf8proc_ssize_t length = utf8proc_iterate(bytes, std::ssize(text), &code_point);
+  if (length <= 0) {
+    return {};
   }
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
-      !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) {
-    return 0;
-  }
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool no_character = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
-  return overlong || no_character ? 0 : length;
+  return {static_cast<std::size_t>(length), static_cast<std::size_t>(utf8proc_charwidth(code_point)), true};
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -249,9 +246,9 @@ std::string valid_utf8(std::string_view text) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
-    const std::size_t length = sequence_length(text);
-    result.append(length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const Character next = first_character(text);
+    result.append(next.is_valid ? text.substr(0, next.bytes) : "\xEF\xBF\xBD");
+    text.remove_prefix(next.bytes);
   }
   return result;
 }
@@ -270,18 +267,28 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+  std::size_t columns = 0;
+  while (!text.empty()) {
+    const Character next = first_character(text);
+    columns += next.columns;
+    text.remove_prefix(next.bytes);
+  }
+  return columns;
 }
 
 std::string shorten(std::string_view text, std::size_t width) {
-  if (display_width(text) <= width) {
-    return std::string(text);
+  std::size_t kept = 0; // the bytes that leave room for an ellipsis
+  std::size_t columns = 0;
+  for (std::size_t end = 0; end < text.size();) {
+    const Character next = first_character(text.substr(end));
+    end += next.bytes;
+    columns += std::max<std::size_t>(next.columns, 1); // so that invisible text is bounded too
+    if (columns > width) {
+      return fmt::format("{}…", text.substr(0, kept));
+    }
+    kept = columns < width ? end : kept;
   }
-  std::size_t end = 0;
-  for (std::size_t kept = 0; is_continuation(text[end]) || ++kept < width;) {
-    ++end;
-  }
-  return fmt::format("{}…", text.substr(0, end));
+  return std::string(text);
 }
 
 } // namespace paceline

@@ -82,9 +82,9 @@ bool has_control_character(std::string_view text);
 std::string valid_utf8(std::string_view text);
 // Valid UTF-8 without escape sequences, and without control characters other than tab and line feed.
 std::string printable(std::string_view text);
-// Counts code points, which is close enough to columns for names and numbers.
+// The columns that it takes in a terminal.
 std::size_t display_width(std::string_view text);
-// At most `width` code points, the last of them an ellipsis if text was cut.
+// At most `width` columns, the last of them an ellipsis if text was cut.
 std::string shorten(std::string_view text, std::size_t width);
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "cli/console.hpp"
 
 #include "base/files.hpp"
+#include "report/document/wrap.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -20,9 +21,17 @@ bool wants_colour(int fd) {
   return is_terminal(fd) && !get_env("NO_COLOR");
 }
 
+// 0 for no limit, which suits files and logs.
 std::size_t terminal_width(int fd) {
+  constexpr std::size_t k_narrowest = 20;
+  if (const auto columns = parse_number<std::size_t>(get_env("COLUMNS").value_or("")); columns >= k_narrowest) {
+    return columns.value_or(0);
+  }
+  if (::isatty(fd) == 0) {
+    return 0;
+  }
   winsize size{};
-  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col >= k_narrowest ? size.ws_col : 80;
 }
 
 std::string clock_time(Duration duration) {
@@ -33,7 +42,7 @@ std::string clock_time(Duration duration) {
 } // namespace
 
 Console::Console()
-  : m_style{wants_colour(STDOUT_FILENO), is_terminal(STDOUT_FILENO) ? terminal_width(STDOUT_FILENO) : 0},
+  : m_style{wants_colour(STDOUT_FILENO), terminal_width(STDOUT_FILENO)},
     m_colour_err(wants_colour(STDERR_FILENO)),
     m_live(is_terminal(STDERR_FILENO)) {
   if (m_live) {
@@ -80,7 +89,7 @@ void Console::step_done(std::string_view summary) {
 void Console::show(const std::function<std::string(std::size_t width)>& render) {
   begin("", 0);
   const std::scoped_lock lock(m_mutex);
-  write_all(STDERR_FILENO, fmt::format("\n{}\n", render(m_live ? terminal_width(STDERR_FILENO) : 0)));
+  write_all(STDERR_FILENO, fmt::format("\n{}\n", render(terminal_width(STDERR_FILENO))));
 }
 
 void Console::note(std::string_view message) {
@@ -94,6 +103,13 @@ void Console::warn(std::string_view message) {
 void Console::error(std::string_view message) {
   begin("", 0);
   say("error", "1;31", message);
+}
+
+void Console::end_progress() {
+  begin("", 0);
+  if (m_live) {
+    write_all(STDERR_FILENO, "\n");
+  }
 }
 
 Result<> Console::print(std::string_view text) {
@@ -110,10 +126,13 @@ void Console::say(std::string_view label, std::string_view colour_code, std::str
   if (!m_said.emplace(message).second) {
     return;
   }
-  const std::string prefix =
-    m_colour_err ? fmt::format("\x1B[{}m{}:\x1B[0m", colour_code, label) : fmt::format("{}:", label);
-  write_all(STDERR_FILENO, fmt::format("{}{} {}\n", m_line_drawn ? k_erase_line : "", prefix,
-                                       without_ci_commands(replace_all(printable(message), "\n", "\n  "))));
+  // The lines after the first are indented, so that a message stands apart from the next.
+  const std::size_t width = terminal_width(STDERR_FILENO);
+  std::string text = join(wrapped(fmt::format("{}: {}", label, message), width == 0 ? 0 : width - 2), "\n  ");
+  if (m_colour_err) {
+    text = fmt::format("\x1B[{}m{}:\x1B[0m{}", colour_code, label, text.substr(label.size() + 1));
+  }
+  write_all(STDERR_FILENO, fmt::format("{}{}\n", m_line_drawn ? k_erase_line : "", without_ci_commands(text)));
   draw();
 }
 

@@ -26,6 +26,8 @@ public:
   void note(std::string_view message) override;
   void warn(std::string_view message) override;
   void error(std::string_view message);
+  // Clears the progress line. On a terminal, an empty line then sets the results apart from any notes.
+  void end_progress();
 
   TextStyle style() const { return m_style; }
   Result<> print(std::string_view text);

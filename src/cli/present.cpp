@@ -6,22 +6,24 @@
 
 namespace paceline {
 
-Result<ExitCode> present_record(const Record& record, const fs::path& folder, ReportFormat format,
-                                Console& console) {
-  TRY(console.print(render(record, format, console.style())));
+Result<ExitCode> present_record(const Record& record, const fs::path& root, const fs::path& written,
+                                Presentation output, Console& console) {
   const ExitCode code = exit_code_of(record);
-  write_all(STDERR_FILENO, tell_github(record, code, folder, console)); // stdout may be for a program
+  write_all(STDERR_FILENO, tell_github(record, code, written, console)); // stdout may be for a program
+  TRY(console.print(render(record, output.format, {console.style(), output.detail, root})));
   return code;
 }
 
-Result<ExitCode> present(const Conclusion& conclusion, ReportFormat format, Console& console) {
-  const ExitCode code = TRY(present_record(conclusion.record, conclusion.folder, format, console));
+Result<ExitCode> present(const Conclusion& conclusion, Presentation output, Console& console) {
+  if (conclusion.saved) { // said first, so that the answer comes last
+    console.note("the full report is " + shell_quote(display_path(conclusion.folder / "report.html")));
+  }
+  console.end_progress();
+  const ExitCode code = TRY(present_record(conclusion.record, conclusion.folder, conclusion.folder, output, console));
   if (!conclusion.saved) {
     console.error(conclusion.saved.error().message);
     return code == ExitCode::ok ? ExitCode::could_not_measure : code;
   }
-  console.note(
-    fmt::format("results are in {0}; the report is {0}/report.html", display_path(conclusion.folder)));
   return code;
 }
 
@@ -30,7 +32,7 @@ Result<ExitCode> present(LegacyConclusion conclusion, const std::string& file, C
     if (const Failure* const failure = result.failure()) {
       std::string message = fmt::format("{}: {}", result.id, failure->message);
       if (failure->log && !conclusion.logs.empty()) {
-        message += "\nthe tool's output is in " + display_path(conclusion.logs / *failure->log);
+        message += "\nthe tool's output is in " + shell_quote(display_path(conclusion.logs / *failure->log));
       }
       console.error(message);
     }

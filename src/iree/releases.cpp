@@ -136,6 +136,16 @@ bool is_release(std::string_view spec) {
          });
 }
 
+std::string suggest_release(std::string_view spec) {
+  spec.remove_prefix(spec.starts_with('v') ? 1 : 0);
+  for (const std::string_view ending : {"", ".0", ".0.0"}) {
+    if (const std::string whole = fmt::format("{}{}", spec, ending); is_release(whole)) {
+      return did_you_mean(whole);
+    }
+  }
+  return {};
+}
+
 std::int64_t release_order(std::string_view version) {
   // Decimal digits: major, three of minor, two of patch, and eight of a candidate's date.
   constexpr std::array<std::int64_t, 4> k_sizes{100, 1000, 100, 100'000'000};

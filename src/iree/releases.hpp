@@ -17,6 +17,8 @@ std::string package_name(Package package);
 
 // "3.14.0", or a nightly such as "3.15.0rc20261201".
 bool is_release(std::string_view spec);
+// "; did you mean '3.8.0'?" for 3.8 or v3.8.0, and else nothing.
+std::string suggest_release(std::string_view spec);
 // A number that grows with each release. A release comes after its candidates.
 std::int64_t release_order(std::string_view version);
 

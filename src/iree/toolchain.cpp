@@ -64,8 +64,8 @@ Result<fs::path> find_tool(const std::string& spec, const WheelLayout& layout, S
                           ? TRY(install_release(layout.package, spec, cache, progress, {find_links}))
                           : absolute_path(spec);
   if (!is_folder(root)) {
-    return fail(ErrorKind::unavailable, "'{}' is neither a release number, such as {}, nor a folder", spec,
-                k_tested_release);
+    return fail(ErrorKind::unavailable, "'{}' is neither a release number, such as {}, nor a folder{}", spec,
+                k_tested_release, suggest_release(spec));
   }
   if (const auto tool = find_in_wheel(root, layout)) {
     return *tool;

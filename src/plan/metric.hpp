@@ -118,4 +118,14 @@ constexpr bool is_possible(Metric metric, double value) {
 
 std::string format_metric(Metric metric, double value);
 
+// Every change is written as a factor of at least 1 with its direction: "1.03x slower", "10x faster",
+// "2.50x larger". `ratio` is the new value over the old one.
+std::string format_change(double ratio, Metric metric = Metric::latency);
+// The same for an interval of ratios: "41x to 61x slower", or "1.03x faster to 1.05x slower".
+std::string format_change(double low, double high, Metric metric = Metric::latency);
+// The factor alone, as in "1.03x".
+std::string format_factor(double ratio);
+// "slower", "faster", "larger" or "smaller".
+std::string_view direction_of(double ratio, Metric metric);
+
 } // namespace paceline

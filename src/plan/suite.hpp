@@ -48,6 +48,13 @@ std::vector<DeviceSpec> all_devices(const Suite& suite);
 // A suite of one model. `devices` are IREE URIs.
 Suite suite_of_one(Model model, const Strings& targets, const Strings& devices);
 
+// Whether it is a driver that IREE is known to have, or any driver with a path.
+bool is_device_uri(const std::string& text);
+
+// Adds a device on this host, and returns its name. It takes the models and targets of the suite's devices of
+// the same kind, but not their limits, which were set for those devices.
+std::string add_device(Suite& suite, const std::string& uri);
+
 template <typename T>
 Strings names_in(const std::vector<T>& items) {
   Strings names(items.size());

@@ -48,6 +48,9 @@ struct Estimate {
 
 inline constexpr double k_usual_quantile = 0.25;
 
+// The start of the warning for a measurement with much `other_load`.
+inline constexpr std::string_view k_busy_host = "the host was busy";
+
 // How latency was measured, under what conditions, and the memory that a call takes.
 struct Measurement {
   std::uint64_t warmup_calls = 0; // in each process
@@ -122,6 +125,7 @@ struct LimitResult {
 struct Setup {
   std::string function;
   bool is_sequence = false; // then `function` describes its calls
+  bool is_prebuilt = false; // a bundle or a .vmfb gave the module, so there is no source to work on
   Strings inputs;           // as the user would write them
   std::string driver;
   Strings flags;

@@ -152,7 +152,7 @@ Result<Record> merge_records(std::vector<Record> records, const Strings& devices
 
 CaseResult moved_below(CaseResult result, const std::string& folder) {
   const auto move = [&](std::optional<std::string>& name) {
-    name = name ? std::optional(fmt::format("{}/{}", folder, *name)) : std::nullopt;
+    name = name ? std::optional(fs::path(fmt::format("{}/{}", folder, *name)).lexically_normal().string()) : std::nullopt;
   };
   move(result.repro);
   if (result.failure() != nullptr) {

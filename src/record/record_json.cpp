@@ -190,6 +190,7 @@ void json_fields(auto& field, Is<Setup> auto& setup) {
   field("runtime_sha256", setup.runtime_sha256);
   field("compiler_sha256", setup.compiler_sha256);
   field("is_sequence", setup.is_sequence);
+  field("is_prebuilt", setup.is_prebuilt);
   field("origin", setup.origin);
   field("packages", setup.packages);
   field("import_notes", setup.import_notes);

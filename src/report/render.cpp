@@ -1,12 +1,14 @@
 #include "report/render.hpp"
 
+#include "record/merge.hpp"
 #include "record/record_json.hpp"
 #include "report/exports/figures.hpp"
 #include "report/exports/junit.hpp"
 #include "report/exports/page.hpp"
 #include "report/exports/summary.hpp"
-#include "report/views/explanation.hpp"
-#include "report/views/fault.hpp"
+#include "report/exports/issue.hpp"
+#include "report/views/record_report.hpp"
+#include "report/parts/fault.hpp"
 #include "report/views/run_report.hpp"
 
 namespace paceline {
@@ -26,18 +28,17 @@ constexpr auto k_files = std::to_array<ReportFile>({
   {"junit.xml", render_junit},
 });
 
-// A terminal shows the end, so the details come first.
-Document findings_in(const Report& report) {
-  Document document = report.details;
-  document.emplace_back(SectionEnd{});
-  append(document, report.overview);
-  append(document, report.problems);
-  return document;
+// With the paths of its files as seen from the working folder, so that they can be pasted.
+Report report_for_terminal(Record record, const fs::path& folder) {
+  for (CaseResult& result : record.cases) {
+    result = moved_below(std::move(result), display_path(absolute_path(folder)));
+  }
+  return report_of(record);
 }
 
 } // namespace
 
-std::string render(const Record& record, ReportFormat format, TextStyle style) {
+std::string render(const Record& record, ReportFormat format, const TextOptions& text) {
   switch (format) {
   case ReportFormat::json:
     return record_to_text(record);
@@ -56,14 +57,13 @@ std::string render(const Record& record, ReportFormat format, TextStyle style) {
   case ReportFormat::text:
     break;
   }
-  const Report report = report_of(record);
-  Document document = findings_in(report);
-  document.emplace_back(report.totals);
-  return render_text(document, style);
+  return render_text(in_terminal_order(report_for_terminal(record, text.folder), text.detail), text.style);
 }
 
-std::string render_findings(const Record& record, TextStyle style) {
-  return render_text(findings_in(report_of(record)), style);
+std::string render_so_far(const Record& record, const TextOptions& text) {
+  Report report = report_for_terminal(record, text.folder);
+  report.totals = {};
+  return render_text(in_terminal_order(report, text.detail), text.style);
 }
 
 Strings report_file_names() {

@@ -21,10 +21,22 @@ constexpr auto enum_names(ReportFormat /*tag*/) {
   return std::array{"text", "json", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"};
 }
 
-std::string render(const Record& record, ReportFormat format, TextStyle style = {});
+// What the user wants on standard output.
+struct Presentation {
+  ReportFormat format = ReportFormat::text;
+  Detail detail = Detail::findings;
+};
 
-// The text without its last line, which would speak of the whole command.
-std::string render_findings(const Record& record, TextStyle style);
+struct TextOptions {
+  TextStyle style;
+  Detail detail = Detail::findings;
+  fs::path folder = "."; // that the record's logs and repro folders are below
+};
+
+std::string render(const Record& record, ReportFormat format, const TextOptions& text = {});
+
+// As text without the totals, which would call the run incomplete.
+std::string render_so_far(const Record& record, const TextOptions& text);
 
 // The files that every command leaves in its output folder.
 Strings report_file_names();

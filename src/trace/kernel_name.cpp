@@ -49,6 +49,10 @@ KernelName parse_kernel_name(std::string_view name) {
       const auto [number, description] = split_once(rest->second, "_").value_or(std::pair(rest->second, ""));
       parsed.number = parse_number<std::uint32_t>(number);
       parsed.description = parsed.number ? description : name;
+      if (parsed.number && mark == "_dispatch_") {
+        const std::size_t length = name.size() - rest->second.size() - mark.size();
+        parsed.function = replace_all(name.substr(0, length), "$async", "");
+      }
     }
   }
   const auto words = split_words(parsed.description, "_-");

@@ -13,6 +13,7 @@ constexpr auto enum_names(KernelKind /*tag*/) {
 
 // What can be read from a name such as main_dispatch_3_matmul_64x32x128_f32.
 struct KernelName {
+  std::string function;                // "main", without any "$async"; empty unless it is a dispatch
   std::optional<std::uint64_t> number; // 3, which shifts whenever anything earlier in the program changes
   std::string description;             // "matmul_64x32x128_f32"
   KernelKind kind = KernelKind::other;

@@ -6,7 +6,7 @@
 #include "formats/conformance_config.hpp"
 #include "iree/flags/flag_files.hpp"
 #include "iree/releases.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/parts/case_parts.hpp"
 
 namespace paceline {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/interrupt.hpp"
 #include "formats/conformance_case.hpp"
 #include "plan/file/suite_file.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/parts/case_parts.hpp"
 #include "workflows/update_config.hpp"
 
 namespace paceline {

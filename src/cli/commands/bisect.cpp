@@ -53,7 +53,7 @@ Subcommand bisect_command() {
        only(selection_options(shared.subject), {"--preset", "--model", "--target", "--device", "--filter"}),
        resource_options(shared.work), output_options(shared.work)},
     .run = [arguments](Console& console) -> Result<ExitCode> {
-      return present(TRY(bisect_subject(*arguments, console)), arguments->shared.work.format, console);
+      return present(TRY(bisect_subject(*arguments, console)), arguments->shared.work.output, console);
     },
     .given = &shared.work.command_line,
   };

@@ -19,7 +19,7 @@ Subcommand build_command() {
                selection_options(options->subject), resource_options(options->work),
                output_options(options->work)},
     .run = [options, name](Console& console) -> Result<ExitCode> {
-      return present(TRY(build_bundle(*name, *options, console)), options->work.format, console);
+      return present(TRY(build_bundle(*name, *options, console)), options->work.output, console);
     },
     .given = &options->work.command_line,
   };

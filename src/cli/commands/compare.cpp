@@ -70,7 +70,7 @@ Subcommand compare_command() {
                resource_options(shared.work),
                output_options(shared.work)},
     .run = [options](Console& console) -> Result<ExitCode> {
-      return present(TRY(compare_subjects(*options, console)), options->shared.work.format, console);
+      return present(TRY(compare_subjects(*options, console)), options->shared.work.output, console);
     },
     .given = &shared.work.command_line,
   };

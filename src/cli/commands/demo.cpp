@@ -61,7 +61,7 @@ Exhibit miscompile() {
 Result<ExitCode> show(Exhibit exhibit, const WorkOptions& work, Store& cache, Console& console) {
   const std::string_view file = exhibit.model.front().name;
   TRY(console.print(Document{line_of(""), line_of(fmt::format("A real {}:", exhibit.name), Tone::strong),
-                             line_of(fmt::format("paceline compare {} {}", file, exhibit.arguments)),
+                             ShellCommand{fmt::format("paceline compare {} {}", file, exhibit.arguments)},
                              line_of("")}));
   CompareOptions& options = exhibit.options;
   options.subjects = {(TRY(unpack(exhibit.model, cache)) / file).string()};
@@ -73,7 +73,7 @@ Result<ExitCode> show(Exhibit exhibit, const WorkOptions& work, Store& cache, Co
   options.shared.work.out = work.out.empty() ? "" : (fs::path(work.out) / exhibit.name).string();
   options.shared.work.revision =
     options.head.toolchain.empty() ? options.shared.toolchain.iree : options.head.toolchain;
-  const ExitCode code = TRY(present(TRY(compare_subjects(options, console)), ReportFormat::text, console));
+  const ExitCode code = TRY(present(TRY(compare_subjects(options, console)), work.output, console));
   return code == ExitCode::finding ? ExitCode::ok : code; // finding it is the point
 }
 
@@ -82,10 +82,10 @@ Result<ExitCode> demo(const RunOptions& options, Console& console) {
   Subject subject =
     TRY(load_subject(TRY(unpack(starter_files(), *cache)).string(), options.subject, console));
   subject.plan.folder.clear(); // the starter suite belongs to no repository
-  ExitCode code = TRY(present(TRY(run_subject(subject, options, console)), options.work.format, console));
+  ExitCode code = TRY(present(TRY(run_subject(subject, options, console)), options.work.output, console));
   // Any other format is one record for a program to read.
   const auto goes_on = [&] {
-    return code == ExitCode::ok && options.work.format == ReportFormat::text && interrupt_signal() == 0;
+    return code == ExitCode::ok && options.work.output.format == ReportFormat::text && interrupt_signal() == 0;
   };
   if (goes_on() && !contains(cpu_identity(), "avx2")) {
     console.note("the demo's regression needs a CPU with AVX2, so it is left out");

@@ -46,9 +46,7 @@ Result<> add_devices(Table& table, const Runtime& runtime, const Strings& driver
   return {};
 }
 
-enum class Detail : std::uint8_t { brief, with_devices };
-
-Result<> add_runtime(Table& table, const Runtime& runtime, Detail detail) {
+Result<> add_runtime(Table& table, const Runtime& runtime) {
   add_fact(table, "runtime", describe(runtime.version, runtime.run_module));
   if (has_tracy(runtime.benchmark_module) || has_tracy(runtime.run_module)) {
     return bad_input("this runtime is built with Tracy, so it cannot give a latency");
@@ -60,17 +58,15 @@ Result<> add_runtime(Table& table, const Runtime& runtime, Detail detail) {
   const ToolAbilities abilities = parse_help(TRY(ask(runtime.benchmark_module, "--help")));
   const Strings drivers = parse_driver_list(TRY(ask(runtime.run_module, "--list_drivers")).out);
   add_fact(table, "drivers", join(drivers, ", "));
-  if (detail == Detail::with_devices) {
-    TRY(add_devices(table, runtime, drivers));
-  }
+  TRY(add_devices(table, runtime, drivers));
   add_fact(table, "native profile", abilities.has_native_profile() ? "yes" : "no; it came with 3.12");
   add_fact(table, "Tracy build", runtime.traced_benchmark_module.empty() ? "no" : "yes");
   return {};
 }
 
 // Says whether both halves work. A release that is missing is not installed just to be looked at.
-bool add_toolchain(Document& document, const std::string& title, const std::string& compiler_spec,
-                   const std::string& runtime_spec, Detail detail, Store& cache) {
+bool add_toolchain(Document& document, const std::string& compiler_spec,
+                   const std::string& runtime_spec, Store& cache) {
   Progress silent;
   Table table = facts_table();
   bool works = true;
@@ -90,9 +86,9 @@ bool add_toolchain(Document& document, const std::string& title, const std::stri
     return {};
   });
   add_half(Package::runtime, runtime_spec, [&]() -> Result<> {
-    return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent)), detail);
+    return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent)));
   });
-  document.emplace_back(Heading{title});
+  document.emplace_back(Heading{"The toolchain in use: " + compiler_spec});
   document.emplace_back(std::move(table));
   return works;
 }
@@ -121,15 +117,34 @@ void add_host(Document& document, const Store& cache) {
   }
   document.emplace_back(Heading{"Host"});
   document.emplace_back(std::move(table));
+}
 
-  document.emplace_back(Heading{"Noise"});
+// Starting each of their compilers would take long, so they are only listed.
+void add_other_releases(Document& document, const std::string& in_use, Store& cache) {
+  Strings others;
+  for (const InstalledRelease& release : installed_releases(cache)) {
+    if (release.version != in_use) {
+      others.push_back(release.version);
+    }
+  }
+  if (!others.empty()) {
+    append(document, {Heading{"Also in the cache"}, line_of(join(others, ", ")),
+                      line_of("To examine one of them, name it with --iree.", Tone::muted)});
+  }
+}
+
+Finding diagnosis(bool toolchain_works) {
   const Strings sources = noise_sources();
+  Finding finding{toolchain_works
+                    ? line_of("No fault was found in the toolchain.", Tone::good)
+                    : line_of("The toolchain does not work, for the reason above. Choose another with --iree.", Tone::bad)};
   for (const std::string& source : sources) {
-    document.emplace_back(line_of(source, Tone::caution));
+    finding.notes.push_back(line_of("A source of noise: " + source, Tone::caution));
   }
   if (sources.empty()) {
-    document.emplace_back(line_of("nothing found that makes timings noisy", Tone::good));
+    finding.notes.push_back(line_of("Nothing was found that makes timings noisy."));
   }
+  return finding;
 }
 
 } // namespace
@@ -142,22 +157,17 @@ Subcommand doctor_command() {
   const auto arguments = std::make_shared<Arguments>();
   return {
     .name = "doctor",
-    .summary = "Say what is found, what each toolchain can do, and what makes this host noisy",
+    .summary = "Say what is found, what the toolchain can do, and what makes this host noisy",
     .examples = {"paceline doctor", "paceline doctor --iree ../iree-build"},
     .groups = {toolchain_options(arguments->toolchain), {"Options", {cache_option(arguments->cache_dir)}}},
     .run = [arguments](Console& console) -> Result<ExitCode> {
       const auto cache = TRY(open_cache(arguments->cache_dir, console));
       const std::string compiler = arguments->toolchain.compiler_spec("");
       Document document;
-      const bool works = add_toolchain(document, "The toolchain in use: " + compiler, compiler,
-                                       arguments->toolchain.runtime_spec(""), Detail::with_devices, *cache);
-      for (const InstalledRelease& release : installed_releases(*cache)) {
-        if (release.version != compiler) {
-          add_toolchain(document, "In the cache: " + release.version, release.version, release.version,
-                        Detail::brief, *cache);
-        }
-      }
+      const bool works = add_toolchain(document, compiler, arguments->toolchain.runtime_spec(""), *cache);
+      add_other_releases(document, compiler, *cache);
       add_host(document, *cache);
+      document.emplace_back(diagnosis(works));
       TRY(console.print(document));
       return works ? ExitCode::ok : ExitCode::could_not_measure;
     },

@@ -136,7 +136,7 @@ Result<ExitCode> steps(const HistoryArguments& arguments, Console& console) {
   std::erase_if(
     found, [&](const HistoryStep& step) { return arguments.metric.value_or(step.metric) != step.metric; });
   if (arguments.format == StepsFormat::text) {
-    TRY(console.print(steps_report(timeline, found)));
+    TRY(console.print(in_terminal_order(steps_report(timeline, found), Detail::everything)));
   } else {
     TRY(console.print(arguments.format == StepsFormat::json
                         ? render_steps_json(timeline, found)

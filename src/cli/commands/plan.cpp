@@ -37,7 +37,7 @@ std::string check_of(const Model& model) {
 }
 
 Document plan_document(const Plan& plan) {
-  Table table{{{"case"}, {"driver"}, {"checked against"}, {"presets"}, {"limits"}, {""}}};
+  Table table{{{"case"}, {"driver"}, {"checked against"}, {"presets"}, {"limits", Align::below}, {"", Align::below}}};
   for (const Case& spec : plan.cases) {
     Strings limits;
     for (const Limit& limit : spec.limits) {
@@ -47,7 +47,7 @@ Document plan_document(const Plan& plan) {
                           {spec.device.driver},
                           {check_of(spec.model)},
                           {join(spec.presets, ", ")},
-                          {join(limits, ", ")},
+                          {limits.empty() ? "" : "limits: " + join(limits, ", "), Tone::muted},
                           {expectation_of(spec), Tone::muted}});
   }
   return {table, line_of(count_of(plan.cases.size(), "case"))};

@@ -9,25 +9,27 @@ namespace {
 
 struct ReportArguments {
   Strings paths;
-  ReportFormat format = ReportFormat::text;
+  Presentation output;
   std::string out;
   Strings devices;
 };
 
 Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
   std::vector<Record> records;
+  fs::path root = absolute_path(arguments.out); // that the paths in the merged record start from
   for (const std::string& path : arguments.paths.empty() ? Strings{k_latest_run} : arguments.paths) {
     records.push_back(TRY(read_record(path)));
-    if (arguments.paths.size() > 1 || !arguments.out.empty()) { // logs and repro folders stay where they are
-      const fs::path own = is_folder(path) ? absolute_path(path) : absolute_path(path).parent_path();
+    const fs::path own = is_folder(path) ? absolute_path(path) : absolute_path(path).parent_path();
+    if (arguments.paths.size() <= 1 && arguments.out.empty()) {
+      root = own;
+    } else { // logs and repro folders stay where they are
       for (CaseResult& result : records.back().cases) {
         result =
-          moved_below(std::move(result), own.lexically_relative(absolute_path(arguments.out)).string());
+          moved_below(std::move(result), own.lexically_relative(root).string());
       }
     }
     std::error_code ignored;
-    if (fs::equivalent(is_folder(path) ? fs::path(path) : absolute_path(path).parent_path(), arguments.out,
-                       ignored)) {
+    if (fs::equivalent(own, arguments.out, ignored)) {
       return bad_input(
         "--out {} would replace a record that is being read, and its logs; choose another folder",
         arguments.out);
@@ -39,12 +41,10 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
     TRY(write_report_files(*out, record));
     TRY(out->finish());
   }
-  const fs::path folder = arguments.out.empty() ? fs::path() : absolute_path(arguments.out);
-  const ExitCode code = TRY(present_record(record, folder, arguments.format, console));
-  if (arguments.format != ReportFormat::text) {
+  const ExitCode code = TRY(present_record(record, root, arguments.out.empty() ? fs::path() : root, arguments.output, console));
+  if (arguments.output.format != ReportFormat::text) {
     std::ranges::for_each(record.warnings, [&](const std::string& warning) { console.warn(warning); });
   }
-
   return code;
 }
 
@@ -52,7 +52,7 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
 
 Subcommand report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
-  OptionGroup output{"Output", format_options(arguments->format)};
+  OptionGroup output{"Output", format_options(arguments->output)};
   output.options.push_back(
     {"--out", "DIR", "Also write the merged record and its reports there", set_text(arguments->out)});
   return {

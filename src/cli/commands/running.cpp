@@ -45,7 +45,7 @@ Subcommand running_command(const std::shared_ptr<RunOptions>& options, OptionGro
         options->subject.trace = TraceLevel::full;
       }
       const Subject subject = TRY(load_subject(*name, options->subject, console));
-      return present(TRY(run_subject(subject, *options, console)), options->work.format, console);
+      return present(TRY(run_subject(subject, *options, console)), options->work.output, console);
     },
     .given = &options->work.command_line,
   };

@@ -11,9 +11,9 @@ namespace paceline {
 namespace {
 
 Result<ExitCode> test(const TestOptions& options, Console& console) {
-  const ReportFormat format = options.shared.work.format;
+  const ReportFormat format = options.shared.work.output.format;
   const Tested tested = TRY(test_folder(options, console));
-  const ExitCode code = TRY(present(tested.conclusion, format, console));
+  const ExitCode code = TRY(present(tested.conclusion, options.shared.work.output, console));
   const std::string patch = TRY(update_configs(options, tested, console));
   if (format == ReportFormat::text) {
     TRY(console.print(patch));

@@ -93,7 +93,7 @@ OptionGroup selection_options(SubjectOptions& options) {
        {"--model", "NAME", "Only this model", add_text(selection.models), Repeat::many},
        {"--target", "NAME", "Only this target. For one model: cpu, O0 to O3, vulkan, cuda or hip",
         add_text(selection.targets), Repeat::many},
-       {"--device", "NAME", "Only this device. For one model: an IREE URI, such as local-sync",
+       {"--device", "NAME", "Only this device of the suite, or an IREE device such as local-sync",
         add_text(selection.devices), Repeat::many},
        {"--filter", "GLOB", "Only the cases whose id matches, as in '*/O3/*'", add_text(selection.filters),
         Repeat::many, Scope::place},

@@ -22,7 +22,7 @@ OptionGroup measuring_options(WorkOptions& options) {
 }
 
 OptionGroup comparing_options(WorkOptions& options) {
-  options.settings.budget = 10s;
+  options.settings.budget = k_comparing_budget;
   OptionGroup group = measuring_options(options);
   std::ranges::find(group.options, "--margin", &Option::names)->help =
     "The largest change to call the same (default: 2% more than the threshold)";
@@ -128,16 +128,17 @@ OptionGroup resource_options(WorkOptions& options) {
      }});
 }
 
-std::vector<Option> format_options(ReportFormat& format) {
+std::vector<Option> format_options(Presentation& output) {
   return {
     {"--format", "F", "What goes to stdout: " + join(names_of<ReportFormat>(), ", "),
-     set_parsed(format, parse_choice<ReportFormat>)},
-    {"--json", "", "The same as --format json: the record", set_to(format, ReportFormat::json)},
+     set_parsed(output.format, parse_choice<ReportFormat>)},
+    {"--json", "", "The same as --format json: the record", set_to(output.format, ReportFormat::json)},
+    {"-v,--verbose", "", "Also show the details: kernels, causes, and all that was tried", set_to(output.detail, Detail::everything)},
   };
 }
 
 OptionGroup output_options(WorkOptions& options) {
-  OptionGroup group{"Output", format_options(options.format)};
+  OptionGroup group{"Output", format_options(options.output)};
   append(group.options,
          {
            {"--out", "DIR", "Where results go (default: paceline-out/RUN_ID, linked as paceline-out/latest)",

@@ -16,6 +16,6 @@ Option history_option(std::string& file);
 Option sanitize_option(WorkOptions& options);
 OptionGroup resource_options(WorkOptions& options);
 OptionGroup output_options(WorkOptions& options);
-std::vector<Option> format_options(ReportFormat& format);
+std::vector<Option> format_options(Presentation& output);
 
 } // namespace paceline

@@ -1,4 +1,4 @@
-#include "cli/parser/command.hpp"
+#include "cli/parser/reference.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -7,20 +7,9 @@
 namespace paceline {
 namespace {
 
-// Shows a value's name alone, without the library's notes on types and counts.
-class HelpFormatter : public CLI::Formatter {
-public:
-  std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_positional() || option->get_type_name().empty() ? "" : " " + option->get_type_name();
-  }
-};
-
 class Parser {
 public:
   explicit Parser(const Subcommand& program) : m_app(program.summary, program.name) {
-    constexpr std::size_t k_help_column = 28;
-    m_app.formatter(std::make_shared<HelpFormatter>());
-    m_app.get_formatter()->column_width(k_help_column);
     m_app.set_help_flag("-h,--help", "Print this help");
     m_app.set_version_flag("--version", "paceline " + program_version(), "Print the version");
     m_app.allow_extras(); // they get a better message from check_leftovers()
@@ -32,7 +21,8 @@ public:
     try {
       m_app.parse(arguments);
     } catch (const CLI::Success& request) {
-      TRY(console.print(request.get_name() == "CallForVersion" ? m_app.version() + "\n" : m_app.help()));
+      TRY(request.get_name() == "CallForVersion" ? console.print(m_app.version() + "\n")
+                                                 : console.print(help_of(named_command())));
       return ExitCode::ok;
     } catch (const CLI::ParseError& error) {
       return bad_input("{}; see --help", error.what());
@@ -45,7 +35,7 @@ public:
     }
     const Subcommand& command = *m_commands.at(app);
     if (!command.run) {
-      TRY(console.print(m_app.help()));
+      TRY(console.print(help_of(named_command())));
       return ExitCode::bad_input;
     }
     for (const auto& [parsed, option] : m_options) {
@@ -65,26 +55,36 @@ public:
   }
 
 private:
+  // The innermost command that the arguments name.
+  NamedCommand named_command() const {
+    const CLI::App* app = &m_app;
+    std::string path = app->get_name();
+    while (!app->get_subcommands().empty()) {
+      app = app->get_subcommands().front();
+      path += " " + app->get_name();
+    }
+    return {path, m_commands.at(app)};
+  }
+
   void declare(CLI::App& app, const Subcommand& command) {
     m_commands[&app] = &command;
     app.require_subcommand(0, 1);
-    app.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
     for (const OptionGroup& group : command.groups) {
       for (const Option& option : group.options) {
         CLI::Option* const parsed = option.value.empty()
                                       ? app.add_flag(option.names, option.help)->disable_flag_override()
                                       : add_valued(app, option);
-        m_options.emplace_back(parsed->group(group.title), &option);
+        m_options.emplace_back(parsed, &option);
       }
     }
     for (const Subcommand& child : command.children) {
-      declare(*app.add_subcommand(child.name, child.summary)->group("Commands"), child);
+      declare(*app.add_subcommand(child.name, child.summary), child);
     }
   }
 
   static CLI::Option* add_valued(CLI::App& app, const Option& option) {
     CLI::Option* const parsed =
-      app.add_option(option.names, CLI::callback_t(), option.help)->type_name(option.value)->take_all();
+      app.add_option(option.names, CLI::callback_t(), option.help)->take_all();
     return parsed->get_positional() && option.repeat == Repeat::many
              ? parsed->expected(0, -1)->allow_extra_args()
              : parsed;

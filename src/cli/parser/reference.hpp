@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-// What the man page and the completions are made from.
+// What the help, the man page and the completions are made from.
 
 struct NamedCommand {
   std::string path; // "paceline cache prune"
@@ -18,5 +18,7 @@ Strings spellings_of(const Option& option);
 // Of the options of all the commands.
 Strings spellings_in(Scope scope, const Subcommand& program);
 bool is_argument(const Option& option);
+
+Document help_of(const NamedCommand& named);
 
 } // namespace paceline

@@ -4,6 +4,51 @@
 
 namespace paceline {
 
+Document in_terminal_order(const Report& report, Detail detail) {
+  constexpr std::size_t k_most_findings = 10;
+  Document document;
+  const auto add_section = [&](const Document& section) {
+    append(document, section);
+    document.emplace_back(SectionEnd{});
+  };
+  if (detail == Detail::everything) {
+    add_section(report.details);
+  }
+  if (!report.title.empty()) {
+    document.emplace_back(line_of(report.title, Tone::strong));
+  }
+  add_section(report.overview);
+  if (!report.warnings.empty()) {
+    document.emplace_back(Heading{"Warnings", Tone::caution});
+    add_section(report.warnings);
+  }
+  document.insert(document.end(), report.caveats.begin(), report.caveats.end());
+  if (!report.totals.spans.empty()) {
+    document.emplace_back(report.totals);
+  }
+  const std::size_t all = report.findings.size();
+  const std::size_t shown = detail == Detail::everything ? all : std::min(all, k_most_findings);
+  if (shown < all) {
+    document.emplace_back(line_of(
+      fmt::format("These are the first {} of {} findings; --verbose shows all.", shown, all), Tone::muted));
+  }
+  document.insert(document.end(), report.findings.rend() - static_cast<std::ptrdiff_t>(shown),
+                  report.findings.rend());
+  return document;
+}
+
+Document body_of(const Finding& finding) {
+  Document body;
+  if (!finding.quote.empty()) {
+    body.emplace_back(Quote{finding.quote});
+  }
+  body.insert(body.end(), finding.notes.begin(), finding.notes.end());
+  if (!finding.command.empty()) {
+    append(body, {line_of(finding.purpose + ", run:"), ShellCommand{finding.command}});
+  }
+  return body;
+}
+
 Table without_empty_columns(Table table) {
   for (auto& row : table.rows) {
     row.resize(table.columns.size());

@@ -11,11 +11,12 @@
 
 namespace paceline {
 
-enum class Tone : std::uint8_t { plain, good, bad, caution, muted, strong };
+// A `literal` is a path, a flag or a name that people may copy, so it is never broken across lines.
+enum class Tone : std::uint8_t { plain, good, bad, caution, muted, strong, literal };
 
 // The classes of the style sheet.
 constexpr auto enum_names(Tone /*tag*/) {
-  return std::array{"plain", "good", "bad", "caution", "muted", "strong"};
+  return std::array{"plain", "good", "bad", "caution", "muted", "strong", "literal"};
 }
 
 struct Span {
@@ -36,20 +37,39 @@ struct Line {
   std::vector<Span> spans;
 };
 
-// Text whose line breaks matter, such as a tool's words or a command.
+// A tool's words. Their line breaks are kept, and a terminal adds more where a line is too long.
 struct Quote {
   std::string text;
 };
 
-// Shell commands, for a format that can fold them away. The others leave them out.
-struct Commands {
+// Text to be pasted into a file, which no format changes.
+struct Snippet {
+  std::string text;
+};
+
+// A shell command. A terminal continues a long one with backslashes, so that it can still be pasted.
+struct ShellCommand {
+  std::string line;
+};
+
+// The commands that ran, for a format that can fold them away. The others leave them out.
+struct CommandLog {
   Strings lines;
+};
+
+// One answer: what happened and why, and what to do next. Only the sentence is always there.
+struct Finding {
+  Line sentence;
+  std::string quote; // a tool's words, if they take more than one line
+  std::vector<Line> notes;
+  std::string purpose; // of the command, as in "To reproduce it"
+  std::string command;
 };
 
 enum class Align : std::uint8_t {
   left,
   right,
-  below, // a terminal gives the cell a line of its own under its row, as it is too long for a column
+  below, // too long for a column, so a terminal gives the cell a line of its own under its row
 };
 
 struct Column {
@@ -103,19 +123,41 @@ struct Listing {
   Table table;
 };
 
-using Block = std::variant<Heading, SectionEnd, Line, Quote, Commands, Table, Listing, Plot, Roofline>;
+using Block = std::variant<Heading, SectionEnd, Line, Quote, Snippet, ShellCommand, CommandLog, Finding, Table, Listing, Plot, Roofline>;
 using Document = std::vector<Block>;
 
-// A terminal shows the end of a long report and a page its start, so each format puts these in its own order.
+// The eye lands on the end of a terminal and on the start of a page, so each format orders these its own way.
 struct Report {
+  std::string title;
   Line totals;
-  Document problems; // warnings and failures
+  std::vector<Line> caveats;     // about the whole, which go wherever the totals do
+  std::vector<Finding> findings; // the gravest first
   Document overview;
+  Document warnings;
   Document details;
 };
 
+enum class Detail : std::uint8_t { findings, everything };
+
+// The details only on request, and the gravest finding last.
+Document in_terminal_order(const Report& report, Detail detail);
+// The findings first, and the warnings and the details folded away. It ends before `most_bytes`.
+std::string render_markdown(const Report& report, std::size_t most_bytes = SIZE_MAX);
+
+// The blocks that follow a finding's sentence.
+Document body_of(const Finding& finding);
+
 inline Line line_of(std::string text, Tone tone = Tone::plain) {
   return {{{std::move(text), tone}}};
+}
+
+inline void append(Line& line, const Line& more) {
+  append(line.spans, more.spans);
+}
+
+// As a shell would need it.
+inline Span path_span(std::string_view path) {
+  return {shell_quote(path), Tone::literal};
 }
 
 Table without_empty_columns(Table table);
@@ -128,6 +170,7 @@ struct TextStyle {
 std::string render_text(const Document& document, TextStyle style);
 
 std::string render_markdown(const Document& document);
+
 
 std::string render_html(const Document& document);
 std::string render_svg(const Plot& plot);

@@ -33,7 +33,20 @@ std::string html_of(const Quote& quote) {
   return fmt::format("<pre>{}</pre>\n", escape_markup(quote.text));
 }
 
-std::string html_of(const Commands& commands) {
+std::string html_of(const Snippet& snippet) {
+  return html_of(Quote{snippet.text});
+}
+
+std::string html_of(const ShellCommand& command) {
+  return html_of(Quote{command.line});
+}
+
+std::string html_of(const Finding& finding) {
+  return fmt::format("<div class=\"finding\">{}{}</div>\n", html_of(finding.sentence),
+                     render_html(body_of(finding)));
+}
+
+std::string html_of(const CommandLog& commands) {
   return commands.lines.empty() ? ""
                                 : fmt::format("<details><summary>Commands</summary>{}</details>\n",
                                               html_of(Quote{join(commands.lines, "\n")}));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+
 namespace paceline {
 namespace {
 
@@ -18,7 +20,17 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+// Nothing can be escaped between backticks, so only what needs no escape goes there.
+bool fits_code_span(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("-_=./:,+%", {&c, 1});
+  });
+}
+
 std::string marked(const Span& span) {
+  if (span.tone == Tone::literal && fits_code_span(span.text)) {
+    return fmt::format("`{}`", span.text);
+  }
   const std::string_view core = trim(span.text);
   if (core.empty() || (span.tone != Tone::bad && span.tone != Tone::strong)) {
     return escaped(span.text);
@@ -52,6 +64,18 @@ std::string markdown_of(const Quote& quote) {
   return fmt::format("    {}\n\n", replace_all(text, "\n", "\n    "));
 }
 
+std::string markdown_of(const Snippet& snippet) {
+  return markdown_of(Quote{snippet.text});
+}
+
+std::string markdown_of(const ShellCommand& command) {
+  return markdown_of(Quote{command.line});
+}
+
+std::string markdown_of(const Finding& finding) {
+  return markdown_of(finding.sentence) + render_markdown(body_of(finding));
+}
+
 std::string markdown_of(const Table& full) {
   const Table table = without_empty_columns(full);
   if (table.columns.empty()) {
@@ -81,6 +105,38 @@ std::string render_markdown(const Document& document) {
     text += std::visit([](const auto& part) { return markdown_of(part); }, block);
   }
   return without_ci_commands(text);
+}
+
+std::string render_markdown(const Report& report, std::size_t most_bytes) {
+  constexpr std::size_t k_findings_in_view = 10;
+  std::string text;
+  bool is_full = false;
+  const auto add = [&](const Document& blocks, std::string_view folded_title = "") {
+    std::string section;
+    for (const Block& block : blocks) {
+      const std::string more = is_full ? "" : render_markdown(Document{block});
+      is_full = is_full || text.size() + section.size() + more.size() > most_bytes;
+      section += is_full ? "" : more;
+    }
+    text += folded_title.empty() || section.empty()
+              ? section
+              : fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", folded_title, section);
+  };
+  if (!report.title.empty()) {
+    add({Heading{"paceline " + report.title}});
+  }
+  if (!report.totals.spans.empty()) {
+    add({report.totals});
+  }
+  add({report.caveats.begin(), report.caveats.end()});
+  const auto folded = report.findings.begin() +
+                      static_cast<std::ptrdiff_t>(std::min(report.findings.size(), k_findings_in_view));
+  add({report.findings.begin(), folded});
+  add(report.overview);
+  add(report.warnings, "Warnings");
+  add({folded, report.findings.end()}, "More findings");
+  add(report.details, "Details");
+  return is_full ? text + "The rest is too long to show here.\n\n" : text;
 }
 
 } // namespace paceline

@@ -1,9 +1,9 @@
 #include "report/document/document.hpp"
+#include "report/document/table_layout.hpp"
+#include "report/document/wrap.hpp"
 
 #include <fmt/core.h>
 
-#include <array>
-#include <numeric>
 #include <utility>
 
 namespace paceline {
@@ -22,6 +22,7 @@ std::string_view ansi_code(Tone tone) {
   case Tone::strong:
     return "1";
   case Tone::plain:
+  case Tone::literal:
     break;
   }
   return "";
@@ -32,132 +33,84 @@ public:
   explicit TextWriter(TextStyle style) : m_style(style) {}
 
   void operator()(const Heading& heading) {
-    separate();
-    m_text += painted({heading.text, heading.tone}) + "\n";
-    m_indent = "  ";
-    m_wants_gap = false;
+    start_section(line_of(heading.text, heading.tone));
   }
 
   void operator()(const SectionEnd& /*end*/) {
-    m_indent = "";
-    separate();
+    m_indent = 0;
+    m_wants_gap = true;
   }
 
   void operator()(const Line& line) {
-    if (std::exchange(m_wants_gap, false)) {
-      separate();
-    }
-    m_text += m_indent;
-    for (const Span& span : line.spans) {
-      m_text += painted(span);
-    }
-    m_text += '\n';
+    std::ranges::for_each(wrapped(line, room()), [&](const Line& part) { write(part); });
   }
 
-  void operator()(const Quote& quote) {
-    for (const std::string_view line : split_lines(quote.text)) {
-      m_text += fmt::format("{}{}\n", m_indent, printable(line));
+  void operator()(const Quote& quote) { write_inset(wrapped(quote.text, room(k_step))); }
+  void operator()(const Snippet& snippet) { write_inset(wrapped(snippet.text, 0)); }
+  void operator()(const ShellCommand& command) { write_inset(wrapped(command, room(k_step))); }
+
+  void operator()(const Finding& finding) {
+    start_section(finding.sentence);
+    for (const Block& block : body_of(finding)) {
+      std::visit(*this, block);
     }
   }
 
-  void operator()(const Commands& /*commands*/) {}
+  void operator()(const Table& table) {
+    const bool stands_alone = m_indent == 0;
+    m_wants_gap = stands_alone;
+    std::ranges::for_each(lines_of(table, room()), [&](const Line& line) { write(line); });
+    m_wants_gap = stands_alone;
+  }
+
+  void operator()(const CommandLog& /*commands*/) {}
   void operator()(const Listing& /*listing*/) {}
   void operator()(const Plot& /*plot*/) {}
   void operator()(const Roofline& /*plot*/) {}
 
-  void operator()(const Table& full) {
-    const Table table = fitted(without_empty_columns(without_notes(full)));
-    const std::vector<std::size_t> widths = widths_of(table);
-    std::vector<Span> titles(table.columns.size());
-    std::ranges::transform(table.columns, titles.begin(),
-                           [](const Column& column) { return Span{column.title, Tone::muted}; });
-    if (m_indent.empty()) {
-      separate();
-    }
-    if (std::ranges::any_of(titles, [](const Span& title) { return !title.text.empty(); })) {
-      write_row(table, widths, titles);
-    }
-    for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      write_row(table, widths, table.rows[row]);
-      write_notes(full, full.rows[row]);
-    }
-    m_wants_gap = m_indent.empty();
-  }
-
   std::string finish() { return std::move(m_text); }
 
 private:
-  static std::string one_line(std::string_view text) {
-    return replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
+  static constexpr std::size_t k_step = 2; // of the indentation
+
+  // The columns that are left on a line, or 0 for no limit.
+  std::size_t room(std::size_t inset = 0) const {
+    return m_style.width == 0 ? 0 : std::max(m_style.width, m_indent + inset + 1) - m_indent - inset;
   }
 
-  static Table without_notes(Table table) {
-    for (auto& row : table.rows) {
-      for (std::size_t i = 0; i < std::min(row.size(), table.columns.size()); ++i) {
-        row[i] = table.columns[i].align == Align::below ? Span() : row[i];
-      }
-    }
-    return table;
+  void start_section(const Line& first) {
+    (*this)(SectionEnd{});
+    (*this)(first);
+    m_indent = k_step;
   }
 
-  static std::vector<std::size_t> widths_of(const Table& table) {
-    std::vector<std::size_t> widths;
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      widths.push_back(display_width(table.columns[i].title));
-      for (const auto& row : table.rows) {
-        widths[i] = std::max(widths[i], display_width(one_line(row[i].text)));
-      }
-    }
-    return widths;
-  }
-
-  Table fitted(Table table) const {
-    const std::vector<std::size_t> widths = widths_of(table);
-    std::size_t total = std::reduce(widths.begin(), widths.end(), m_indent.size()) + (2 * widths.size());
-    for (std::size_t i = widths.size(); m_style.width != 0 && total > m_style.width + 2 && i-- > 0;) {
-      if (table.columns[i].expendable) {
-        total -= widths[i] + 2;
-        std::ranges::for_each(table.rows, [&](auto& row) { row[i] = {}; });
-      }
-    }
-    return without_empty_columns(std::move(table));
-  }
-
-  std::string painted(const Span& span) const {
-
-    const bool plain = !m_style.colour || span.tone == Tone::plain || span.text.empty();
-    return plain ? one_line(span.text)
-                 : fmt::format("\x1B[{}m{}\x1B[0m", ansi_code(span.tone), one_line(span.text));
-  }
-
-  void separate() {
-    if (!m_text.empty() && !m_text.ends_with("\n\n")) {
+  void start_line(std::size_t inset) {
+    if (std::exchange(m_wants_gap, false) && !m_text.empty()) {
       m_text += '\n';
     }
+    m_text.append(m_indent + inset, ' ');
   }
 
-  void write_row(const Table& table, const std::vector<std::size_t>& widths, const std::vector<Span>& row) {
-    std::string line = m_indent;
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - display_width(one_line(row[i].text)), ' ');
-      line +=
-        (table.columns[i].align == Align::right ? padding + painted(row[i]) : painted(row[i]) + padding) +
-        "  ";
+  void write(const Line& line) {
+    start_line(0);
+    for (const Span& span : line.spans) {
+      const std::string text = on_one_line(span.text);
+      const std::string_view code = m_style.colour && !text.empty() ? ansi_code(span.tone) : "";
+      m_text += code.empty() ? text : fmt::format("\x1B[{}m{}\x1B[0m", code, text);
     }
-    m_text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
+    m_text.erase(m_text.find_last_not_of(' ') + 1).push_back('\n');
   }
 
-  void write_notes(const Table& table, const std::vector<Span>& row) {
-    for (std::size_t i = 0; i < std::min(row.size(), table.columns.size()); ++i) {
-      if (table.columns[i].align == Align::below && !row[i].text.empty()) {
-        m_text += fmt::format("{}    {}\n", m_indent, painted(row[i]));
-      }
+  void write_inset(const Strings& lines) {
+    for (const std::string& line : lines) {
+      start_line(k_step);
+      m_text += line + '\n';
     }
   }
 
   TextStyle m_style;
   std::string m_text;
-  std::string m_indent;
+  std::size_t m_indent = 0;
   bool m_wants_gap = false;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/enum.hpp"
 #include "record/outcome.hpp"
-#include "report/views/compare_report.hpp"
+#include "report/findings/findings.hpp"
 
 namespace paceline {
 namespace {

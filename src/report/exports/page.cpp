@@ -2,11 +2,10 @@
 
 #include "base/embedded.hpp"
 #include "base/enum.hpp"
-#include "report/exports/summary.hpp"
-#include "report/views/case_parts.hpp"
-#include "report/views/causes.hpp"
-#include "report/views/compare_report.hpp"
-#include "report/views/kernel_changes.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/causes.hpp"
+#include "report/views/record_report.hpp"
+#include "report/parts/kernel_changes.hpp"
 
 #include <cmath>
 
@@ -46,12 +45,17 @@ std::string interval_plot(const Ranking& ranking) {
       fmt::format(
         R"(<i class="zero"></i><i class="range {0}" style="left:{1:.2f}%;width:{2:.2f}%"></i><i class="dot {0}" style="left:{3:.2f}%"></i>)",
         name_of(one.verdict), low, place(one.high.value_or(1)) - low, place(one.ratio)),
-      fmt::format("{} {}", format_ratio(one.ratio), verdict_span(one).text));
+      verdict_span(one).text);
   }
-  const std::string axis =
-    fmt::format(R"(<div></div><div class="axis"><span>{}</span><span>no change</span><span>{}</span></div>)",
-                format_ratio(std::exp(-reach)), format_ratio(std::exp(reach)));
-  return rows.empty() ? "" : fmt::format("<div class=\"chart intervals\">\n{}{}</div>\n", html, axis);
+  if (rows.empty()) {
+    return {};
+  }
+  const Metric metric = rows.front().second.metric;
+  return fmt::format(
+    R"(<div class="chart intervals">
+{}<div></div><div class="axis"><span>{}</span><span>no change</span><span>{}</span></div></div>
+)",
+    html, format_change(std::exp(-reach), metric), format_change(std::exp(reach), metric));
 }
 
 std::string cause_bars(const CaseResult& result) {
@@ -62,10 +66,11 @@ std::string cause_bars(const CaseResult& result) {
   for (const KernelChange& change : changes) {
     longest = std::max({longest, change.base_time, change.head_time});
   }
+  const KernelLabels labels(result);
   std::string html;
   for (const KernelChange& change : changes) {
     html += chart_row(
-      label_of(change),
+      label_of(change, labels).text,
       fmt::format(
         R"(<i class="bar before" style="width:{:.2f}%"></i><i class="bar after {}" style="width:{:.2f}%"></i>)",
         100 * to_ns(change.base_time) / to_ns(longest), change.delta > 0ns ? "slower" : "faster",
@@ -84,21 +89,13 @@ std::string section(std::string_view title, std::string_view html) {
 // Only a listing needs one.
 std::string script_for(const Report& report) {
   const auto is_listing = [](const Block& block) { return std::holds_alternative<Listing>(block); };
-  return std::ranges::any_of(report.details, is_listing)
+  return std::ranges::any_of(report.overview, is_listing) || std::ranges::any_of(report.details, is_listing)
            ? fmt::format("<script>\n{}</script>\n", report_script().front().content)
            : "";
 }
 
 std::string byline(const Record& record) {
-  Strings tools;
-  for (const auto& toolchain : {record.toolchains.base, record.toolchains.head}) {
-    if (toolchain && !has(tools, describe_toolchain(*toolchain))) {
-      tools.push_back(describe_toolchain(*toolchain));
-    }
-  }
-  Strings parts{join(tools, " → "),
-                record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20),
-                record.started};
+  Strings parts{record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20), record.started};
   std::erase(parts, "");
   return join(parts, " · ");
 }
@@ -107,8 +104,10 @@ std::string byline(const Record& record) {
 
 std::string render_page(const Record& record) {
   const Ranking ranking = worst_first(record);
-  const Report report =
-    record.command == RecordKind::test ? report_of(record) : report_of(record, ranking, ranking.cases.size());
+  const Report report = report_of(record, ranking, ranking.cases.size());
+  Document answers(report.findings.begin(), report.findings.end());
+  answers.insert(answers.end(), report.caveats.begin(), report.caveats.end());
+  const bool is_alarming = ranking.count > 0 || !report.caveats.empty();
   std::string bars;
   for (const CaseResult* result :
        std::span(ranking.cases).first(std::min(ranking.cases.size(), k_most_rows))) {
@@ -130,13 +129,13 @@ std::string render_page(const Record& record) {
 <h1>paceline {0}</h1>
 {2}<p class="muted">{3}</p>
 </header>
-{4}{5}{6}{7}{8}</body>
+{4}{5}{6}{7}{8}{9}</body>
 </html>
 )",
-    name_of(record.command), report_style().front().content, render_html({report.totals}),
-    escape_markup(byline(record)), section("Needs attention", render_html(report.problems)),
+    escape_markup(report.title), report_style().front().content, render_html(Document{report.totals}),
+    escape_markup(byline(record)), section(is_alarming ? "Needs attention" : "Findings", render_html(answers)),
     section("Results", interval_plot(ranking) + render_html(report.overview)),
-    section("Causes: base above, head below", bars), section("Details", render_html(report.details)),
+    section("Warnings", render_html(report.warnings)), section("Causes: base above, head below", bars), section("Details", render_html(report.details)),
     script_for(report));
 }
 

@@ -201,11 +201,15 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
   for (const auto& [group, axis] : axes) {
     outcomes.push_back(outcome_counts(timeline, group, axis));
   }
+  Json::Object units;
+  for (const Metric metric : k_metrics) {
+    units.push_back({std::string(name_of(metric)), name_of(quantity_of(metric))});
+  }
   return out.write(
-    "data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}]}};)"
+    "data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}],"units":{}}};)"
                            "\n",
                            Json(std::move(revisions)).dump(), join(rows, ",\n"),
-                           Json(std::move(shown_steps)).dump(), join(outcomes, ",\n")));
+                           Json(std::move(shown_steps)).dump(), join(outcomes, ",\n"), Json(std::move(units)).dump()));
 }
 
 } // namespace paceline

@@ -39,7 +39,13 @@ interface Outcomes {
 }
 
 /** From data.js. Revisions are oldest first. */
-declare const HISTORY: { revisions: Revision[]; cases: Case[]; steps: Step[]; outcomes: Outcomes[] };
+declare const HISTORY: {
+  revisions: Revision[];
+  cases: Case[];
+  steps: Step[];
+  outcomes: Outcomes[];
+  units: Record<string, Unit>; // of each metric
+};
 
 interface Series {
   name: string;

@@ -1,10 +1,12 @@
 #include "report/views/bisect_report.hpp"
 
 #include "base/enum.hpp"
-#include "report/views/case_parts.hpp"
-#include "report/views/causes.hpp"
+#include "report/findings/changes.hpp"
+#include "report/findings/failures.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/fault.hpp"
+#include "report/parts/warnings.hpp"
 #include "report/views/compare_report.hpp"
-#include "report/views/explanation.hpp"
 
 namespace paceline {
 namespace {
@@ -32,16 +34,13 @@ Span result_of(const BisectStep& step, const Bisection& bisection) {
   if (!bisection.scan || step.mark == Mark::skipped) {
     return {std::string(name_of(step.mark)), tone_of(step.mark)};
   }
-  if (step.comparison) {
-    return verdict_span(*step.comparison);
-  }
-  return {step.mark == Mark::good ? "works" : "fails", tone_of(step.mark)};
+  const bool works = step.mark == Mark::good || step.comparison;
+  return {works ? "works" : "fails", works ? Tone::good : Tone::bad};
 }
 
 Table steps_table(const Bisection& bisection) {
   using enum Align;
-
-  Table table{{{"version"}, {"result"}, {"value", right}, {"change", right}, {"against"}, {"note"}}};
+  Table table{{{"version"}, {"result"}, {"value", right}, {"change"}, {"against"}, {"note", below}}};
   // A version that only served as a base has its value in the step that was compared with it.
   std::map<std::string, std::string> values;
   for (const BisectStep& step : bisection.steps) {
@@ -57,9 +56,9 @@ Table steps_table(const Bisection& bisection) {
     table.rows.push_back({{step.version},
                           result_of(step, bisection),
                           {values[step.version]},
-                          {step.comparison ? format_change(step.comparison->ratio) : ""},
+                          step.comparison ? verdict_span(*step.comparison) : Span(),
                           {step.against.value_or("")},
-                          {is_identical ? "identical" : shorten(step.reason, 160), Tone::muted}});
+                          {is_identical ? "identical builds" : shorten(step.reason, 160), Tone::muted}});
   }
   return table;
 }
@@ -69,71 +68,50 @@ BisectStep step_of(const Bisection& bisection, const std::string& version) {
   return step != bisection.steps.end() ? *step : BisectStep();
 }
 
-std::string describe_values(const Comparison& comparison) {
-  return fmt::format("{} to {}", format_metric(comparison.metric, comparison.base.value_or(0)),
-                     format_metric(comparison.metric, comparison.head.value_or(0)));
-}
-
-// As in "slower since".
-Span describe_change(const BisectChange& change, const Bisection& bisection) {
+// For a change of whether the model works, as in "is wrong since".
+Span describe_fault_change(const BisectChange& change, const Bisection& bisection) {
   if (change.what == ChangeKind::fixed) {
-    return step_of(bisection, change.before).only_differs ? Span{"changed back in", Tone::caution}
-                                                          : Span{"fixed in", Tone::good};
+    return step_of(bisection, change.before).only_differs ? Span{"has its earlier outputs again since", Tone::caution}
+                                                          : Span{"is fixed since", Tone::good};
   }
   if (step_of(bisection, change.after).only_differs) {
-    return {"changed since", Tone::caution};
+    return {"has other outputs since", Tone::caution};
   }
-  return {fmt::format("{} since", name_of(change.what)),
-          change.what == ChangeKind::faster ? Tone::good : Tone::bad};
+  return {fmt::format("is {} since", name_of(change.what)), Tone::bad};
 }
 
-// "+12.0%", or "0 to 3".
-std::string describe_size(const Comparison& comparison) {
-  const std::string ratio = format_ratio(comparison.ratio);
-  return ratio.empty() ? describe_values(comparison) : ratio;
-}
-
-// What else is larger or smaller since then.
-void add_exact_changes(Document& document, const BisectChange& change, const Record& record) {
-  const auto result = std::ranges::find(record.cases, change.case_id, &CaseResult::id);
-  if (result == record.cases.end()) {
-    return;
-  }
-  for (const Comparison& one : result->compared().metrics) {
-    if (!one.gated && one.verdict != Verdict::same) {
-      document.emplace_back(line_of(fmt::format("  {}: {}", name_of(one.metric), describe_values(one))));
+Finding finding_of(const BisectChange& change, const Record& record, const Bisection& bisection) {
+  const BisectStep step = step_of(bisection, change.after);
+  const auto found = std::ranges::find(record.cases, change.case_id, &CaseResult::id);
+  const CaseResult result = found != record.cases.end() ? *found : CaseResult();
+  const std::string subject = change.case_id.empty() ? "The model" : change.case_id.substr(0, change.case_id.find('/'));
+  const std::string first = change.untested.empty()
+                              ? change.after
+                              : fmt::format("a version from {} to {}", change.untested.front(), change.after);
+  Finding finding;
+  if (step.comparison && (change.what == ChangeKind::slower || change.what == ChangeKind::faster)) {
+    finding = change_finding(result, *step.comparison, record, subject, " since " + first);
+  } else {
+    finding.sentence = {{{subject + " "}, describe_fault_change(change, bisection), {" " + first + "."}}};
+    if (result.failure() != nullptr) {
+      finding.quote = result.failure()->message;
+      add_way_on(finding, result, record);
     }
   }
-}
-
-void add_change(Document& document, const BisectChange& change, const Record& record,
-                const Bisection& bisection) {
-  const BisectStep step = step_of(bisection, change.after);
-  Span headline = describe_change(change, bisection);
-  headline.text += change.untested.empty()
-                     ? " " + change.after
-                     : fmt::format(" a version from {} to {}", change.untested.front(), change.after);
-  document.emplace_back(Line{
-    {headline,
-     {fmt::format(": {}{}",
-                  step.comparison ? describe_size(*step.comparison) + " against " : "the version before is ",
-                  change.before)}}});
+  const auto add_note = [&](std::string text, Tone tone) { finding.notes.push_back(line_of(std::move(text), tone)); };
   if (!change.untested.empty()) {
-    document.emplace_back(
-      line_of(fmt::format("  {} could not be judged", list_ids(change.untested)), Tone::caution));
+    add_note(list_ids(change.untested) + " could not be judged.", Tone::caution);
   }
   if (step.fault && step_of(bisection, change.before).fault) {
-    document.emplace_back(
-      line_of(fmt::format("  {} fails too, in another way", change.before), Tone::caution));
+    add_note(change.before + " fails too, in another way.", Tone::caution);
   }
   if (step.only_differs) {
-    document.emplace_back(
-      line_of("  nothing says which output is right; --expected or --reference would", Tone::muted));
+    add_note("Only --expected or --reference can say which outputs are right.", Tone::muted);
   }
-  add_exact_changes(document, change, record);
   if (change.commits_url) {
-    document.emplace_back(line_of("  " + *change.commits_url, Tone::muted));
+    finding.notes.push_back({{{fmt::format("The commits after {} are at ", change.before)}, {*change.commits_url}}});
   }
+  return finding;
 }
 
 std::string why_nothing(const Bisection& bisection) {
@@ -158,34 +136,35 @@ std::string why_nothing(const Bisection& bisection) {
                       ? "The last version is slower, but no single step could be confirmed."
                       : "The last version is no worse than the first.";
   if (last.comparison && last.comparison->verdict == Verdict::inconclusive && bisection.steps.size() == 2) {
-    why = "The two ends are too close to tell apart; a larger --budget may.";
+    why = "The two ends are too close to tell apart with this --budget.";
   }
-  return why + " No version is named. --scan tries every version, and so finds what was mended later.";
+  return why + " No version is reported. --scan tries every version, and so also finds a change that was undone later.";
 }
 
 } // namespace
 
 Report bisect_report(const Record& record) {
   const Bisection bisection = record.bisect.value_or(Bisection());
-  Document document;
+  Report report{.overview = {steps_table(bisection)}};
   std::vector<const CaseResult*> results;
   for (const CaseResult& result : record.cases) {
-    add_causes(document, result);
-    add_explanation(document, result);
+    add_fault(report.overview, result);
+    add_comparison_details(report.details, result);
     results.push_back(&result);
   }
-  Document overview{steps_table(bisection)};
+  report.warnings = warnings_about(results);
   for (const BisectChange& change : bisection.changes) {
-    add_change(overview, change, record, bisection);
+    report.findings.push_back(finding_of(change, record, bisection));
   }
-  Line totals =
-    bisection.changes.empty()
-      ? line_of(why_nothing(bisection), Tone::caution)
-      : line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
-                            count_of(bisection.steps.size(), "version")));
-  return {record.complete ? std::move(totals)
-                          : line_of("The search is incomplete. The same command resumes it.", Tone::bad),
-          problems_of(results, record), std::move(overview), std::move(document)};
+  if (!record.complete) {
+    report.totals = line_of("The search is incomplete. The same command resumes it.", Tone::bad);
+  } else if (bisection.changes.empty()) {
+    report.totals = line_of(why_nothing(bisection), Tone::caution);
+  } else {
+    report.totals = line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
+                                        count_of(bisection.steps.size(), "version")));
+  }
+  return report;
 }
 
 } // namespace paceline

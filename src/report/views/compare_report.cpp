@@ -1,35 +1,22 @@
 #include "report/views/compare_report.hpp"
 
 #include "base/enum.hpp"
-#include "plan/case.hpp"
-#include "record/comparison.hpp"
-#include "report/views/case_parts.hpp"
-#include "report/views/causes.hpp"
-#include "report/views/explanation.hpp"
-
-#include <cmath>
-#include <deque>
+#include "report/findings/findings.hpp"
+#include "report/findings/urgency.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/causes.hpp"
+#include "report/parts/explanation.hpp"
+#include "report/parts/fault.hpp"
+#include "report/parts/groups.hpp"
+#include "report/parts/warnings.hpp"
 
 namespace paceline {
 namespace {
 
-struct VerdictLook {
-  Tone tone = Tone::plain;
-  int rank = 0; // the worst has the lowest
-};
-
-VerdictLook look_of(Verdict verdict) {
-  switch (verdict) {
-  case Verdict::slower:
-    return {Tone::bad, 0};
-  case Verdict::inconclusive:
-    return {Tone::caution, 1};
-  case Verdict::faster:
-    return {Tone::good, 2};
-  case Verdict::same:
-    break;
-  }
-  return {Tone::plain, 3};
+// The gravest has the lowest.
+int rank_of(Verdict verdict) {
+  constexpr std::array k_order{Verdict::slower, Verdict::inconclusive, Verdict::faster, Verdict::same};
+  return static_cast<int>(std::ranges::find(k_order, verdict) - k_order.begin());
 }
 
 std::string describe_interval(const Comparison& comparison) {
@@ -37,30 +24,32 @@ std::string describe_interval(const Comparison& comparison) {
     return "exact";
   }
   if (comparison.basis == Basis::identical) {
-    return "identical";
+    return "identical builds";
   }
-  return comparison.low && comparison.high
-           ? fmt::format("{} to {}", format_ratio(*comparison.low), format_ratio(*comparison.high))
-           : "too few runs";
+  if (!comparison.low || !comparison.high) {
+    return "too few runs";
+  }
+  if (*comparison.low < 1 && *comparison.high > 1) { // both ends, with their directions, would not fit a column
+    return "within " + format_factor(std::max(1 / *comparison.low, *comparison.high));
+  }
+  return format_change(*comparison.low, *comparison.high, comparison.metric);
 }
 
 std::vector<Span> comparison_row(const CaseResult& result, const Comparison& comparison, bool is_first) {
   const auto value = [&](const std::optional<double>& median) {
     return Span{median ? format_metric(comparison.metric, *median) : ""};
   };
-  return {
-    {is_first ? result.id : ""},
-    {std::string(name_of(comparison.metric)), comparison.gated ? Tone::plain : Tone::muted},
-    verdict_span(comparison),
-    {comparison.base && comparison.head ? format_change(comparison.ratio) : "",
-     comparison.gated ? Tone::strong : Tone::plain},
-    {describe_interval(comparison)},
-    value(comparison.base),
-    value(comparison.head),
-    {comparison.metric == Metric::latency && result.base() != nullptr ? describe_rate(*result.base()) : ""},
-    {comparison.metric == Metric::latency ? describe_rate(result) : ""},
-    is_first ? verification_span(result) : Span(),
-    {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
+  const bool is_latency = comparison.metric == Metric::latency;
+  return {{is_first ? result.id : ""},
+          {std::string(name_of(comparison.metric))},
+          verdict_span(comparison),
+          value(comparison.base),
+          value(comparison.head),
+          is_first ? verification_span(result) : Span(),
+          {describe_interval(comparison)},
+          {is_latency && result.base() != nullptr ? describe_rate(*result.base()) : ""},
+          {is_latency ? describe_rate(result) : ""},
+          {comparison.pairs > 0 ? std::to_string(comparison.pairs) : ""}};
 }
 
 // For a case that has no verdict.
@@ -70,11 +59,11 @@ Span state_of(const CaseResult& result) {
     return result.failure() != nullptr ? Span{"added, and fails", Tone::bad}
                                        : Span{is_removed ? "removed" : "added", Tone::muted};
   }
+  if (result.outcome() == Outcome::fail && result.base()->failure() != nullptr) {
+    return {"both fail", Tone::bad};
+  }
   if (result.outcome() == Outcome::fail) {
-    const bool is_wrong = result.verification.status == VerificationStatus::mismatch;
-    return {result.base()->failure() != nullptr ? "both fail"
-                                                : fmt::format("head {}", is_wrong ? "is wrong" : "fails"),
-            Tone::bad};
+    return {result.verification.status == VerificationStatus::mismatch ? "head is wrong" : "head fails", Tone::bad};
   }
   if (result.outcome() == Outcome::pass && result.base()->outcome() != Outcome::pass) {
     return {fmt::format("only head {}", result.base()->outcome() == Outcome::fail ? "works" : "ran"),
@@ -86,15 +75,35 @@ Span state_of(const CaseResult& result) {
 void add_rows(Table& table, const CaseResult& result) {
   const std::size_t rows_before = table.rows.size();
   for (const Comparison& comparison : result.compared().metrics) {
-    if ((is_compared(result) && (comparison.gated || comparison.verdict != Verdict::same)) ||
-        (comparison.gated && comparison.verdict == Verdict::slower)) {
+    if (comparison.gated && (is_compared(result) || comparison.verdict == Verdict::slower)) {
       table.rows.push_back(comparison_row(result, comparison, table.rows.size() == rows_before));
     }
   }
   if (table.rows.size() == rows_before || !is_compared(result)) {
-    table.rows.push_back(
-      {{result.id}, {}, state_of(result), {}, {}, {}, {}, {}, {}, verification_span(result), {}});
+    table.rows.push_back({{result.id}, {}, state_of(result), {}, {}, verification_span(result)});
   }
+}
+
+Table verdicts_table(const std::vector<const CaseResult*>& results) {
+  using enum Align;
+  Table table{{{"case"},
+               {"metric"},
+               {"verdict"},
+               {"base", right},
+               {"head", right},
+               {"output"},
+               {"95% interval", left, true},
+               {"base rate", right, true},
+               {"head rate", right, true},
+               {"pairs", right, true}}};
+  for (const CaseResult* result : results) {
+    add_rows(table, *result);
+  }
+  const auto is_usual = [](const auto& row) { return row[1].text.empty() || row[1].text == name_of(Metric::latency); };
+  if (std::ranges::all_of(table.rows, is_usual)) {
+    std::ranges::for_each(table.rows, [](auto& row) { row[1] = {}; });
+  }
+  return table;
 }
 
 bool is_explained(const CaseResult& result) {
@@ -105,79 +114,49 @@ bool is_explained(const CaseResult& result) {
 
 void add_differences(Document& document, const Record& record) {
   std::map<std::array<std::string, 3>, Strings> ids_by_change;
-  std::size_t most = 0;
   std::size_t paired = 0;
   for (const CaseResult& result : record.cases) {
     for (const SetupChange& change : result.compared().differences) {
       ids_by_change[{change.what, change.base, change.head}].push_back(result.id);
     }
-    // The cores that a case uses are an effect as often as a cause.
-    const auto effects = std::ranges::count(result.compared().differences, "cores used", &SetupChange::what);
-    if (!is_explained(result)) {
-      most = std::max(most, result.compared().differences.size() - static_cast<std::size_t>(effects));
-    }
-    if (result.base() != nullptr) {
-      ++paired;
-    }
+    paired += result.base() != nullptr ? 1U : 0U;
   }
-  Table table{{{""}, {"base"}, {"head"}, {"in"}}};
+  if (!ids_by_change.empty()) {
+    document.emplace_back(Heading{"What differs"});
+  }
   for (const auto& [change, ids] : ids_by_change) {
-    const auto shown = [](const std::string& text) {
-      return text.empty() ? Span{"(none)", Tone::muted} : Span{text};
-    };
-    table.rows.push_back(
-      {{change[0]}, shown(change[1]), shown(change[2]), {ids.size() == paired ? "" : list_ids(ids)}});
-  }
-  if (!table.rows.empty()) {
-    append(document, {Heading{"What differs"}, std::move(table)});
-  }
-  if (most > 1) {
-    document.emplace_back(
-      line_of("More than one thing changed, so any of them may be the cause.", Tone::caution));
+    const auto shown = [](const std::string& text) { return text.empty() ? "none" : text; };
+    document.emplace_back(Line{{{change[0] + ": ", Tone::strong},
+                                {fmt::format("{} in base, {} in head", shown(change[1]), shown(change[2]))},
+                                {ids.size() == paired ? "" : fmt::format(" ({})", list_ids(ids)), Tone::muted}}});
   }
 }
 
-// The interval narrows with the square root of the time. To end the doubt, it must fit the margin wherever
-// the ratio lies.
-std::string way_to_a_verdict(const CaseResult& result, const Comparison& comparison, double doubt) {
-  constexpr double k_busy_cores = 0.4;
-  constexpr double k_decisive_doubt = 0.02;
-  Strings ways;
-  if (has_interval(comparison.metric) && result.measurement &&
-      result.measurement->other_load > k_busy_cores) {
-    ways.emplace_back("an idle host");
-  }
-  if (has_interval(comparison.metric) && has_workers({.driver = result.setup.driver})) {
-    ways.emplace_back("--device local-sync");
-  }
-  const double factor = std::max(2.0, std::ceil(std::pow(doubt / k_decisive_doubt, 2)));
-  ways.push_back(fmt::format("about {:.0f} times the --budget", factor));
-  return fmt::format("  For a verdict, try {}.", join(ways, ", or "));
-}
-
-void add_inconclusive(Document& document, const CaseResult& result) {
-  for (const Comparison& comparison : result.compared().metrics) {
-    if (comparison.verdict == Verdict::inconclusive && comparison.low && comparison.high) {
-      const double doubt = std::sqrt(*comparison.high / *comparison.low) - 1;
-      document.emplace_back(
-        line_of(fmt::format("{}: only a change in {} of more than about {} would have shown", result.id,
-                            name_of(comparison.metric), format_percent(doubt)),
-                Tone::caution));
-      if (comparison.basis != Basis::stored) {
-        document.emplace_back(line_of(way_to_a_verdict(result, comparison, doubt), Tone::caution));
-      }
+// A release brings a compiler and a runtime, and the cores that a case uses are as often an effect as a cause.
+Strings possible_causes(const CaseResult& result) {
+  Strings causes;
+  for (const SetupChange& change : result.compared().differences) {
+    const std::string what = change.what == "compiler" || change.what == "runtime" ? "toolchain" : change.what;
+    if (what != "cores used" && !has(causes, what)) {
+      causes.push_back(what);
     }
   }
+  return causes;
 }
 
-std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
-  Strings parts;
-  for (const Comparison& comparison : result.compared().metrics) {
-    if (comparison.gated && comparison.verdict == verdict) {
-      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_change(comparison.ratio)));
+void warn_of_several_causes(Document& warnings, const Record& record) {
+  Groups<std::string> ids_by_causes;
+  for (const CaseResult& result : record.cases) {
+    if (const Strings causes = possible_causes(result);
+        causes.size() > 1 && is_noteworthy(result, record) && !is_explained(result)) {
+      ids_by_causes.add(join(causes, ", "), result.id);
     }
   }
-  return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
+  for (const auto& [causes, ids] : ids_by_causes) {
+    warnings.emplace_back(
+      Line{{{list_ids(ids) + ": ", Tone::strong},
+            {fmt::format("more than one thing changed ({}), so any of them may be the cause", causes)}}});
+  }
 }
 
 bool shows_memory(const CaseResult& result) {
@@ -186,16 +165,24 @@ bool shows_memory(const CaseResult& result) {
   });
 }
 
+// The verdict without its size, so that cases can be counted by it.
+Span verdict_word(const Comparison& comparison) {
+  Span word = verdict_span(comparison);
+  if (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster) {
+    word.text = direction_of(comparison.ratio, comparison.metric);
+  }
+  return word;
+}
+
 Line verdict_totals(const Record& record) {
   std::vector<Span> states;
   for (const CaseResult& result : record.cases) {
     // The worst of a case's verdicts stands for it.
-
     const auto worst =
       std::ranges::min_element(result.compared().metrics, {}, [&](const Comparison& comparison) {
-        return std::pair(!comparison.gated, look_of(comparison.verdict).rank);
+        return std::pair(!comparison.gated, rank_of(comparison.verdict));
       });
-    states.push_back(is_compared(result) && worst != result.compared().metrics.end() ? verdict_span(*worst)
+    states.push_back(is_compared(result) && worst != result.compared().metrics.end() ? verdict_word(*worst)
                                                                                      : state_of(result));
     states.back().text += result.measured_on ? " ON A FALLBACK" : "";
   }
@@ -204,90 +191,52 @@ Line verdict_totals(const Record& record) {
 
 } // namespace
 
-std::string format_ratio(double ratio) {
-  if (!std::isfinite(ratio) || ratio <= 0) {
-    return "";
-  }
-  if (ratio <= 0.5) {
-    return fmt::format("{:.2g}x", ratio);
-  }
-  if (ratio >= 2) {
-    return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : 0);
-  }
-  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
-}
-
-std::string format_change(double ratio) {
-  if (std::isinf(ratio)) {
-    return "from 0";
-  }
-  return ratio == 0 ? "to 0" : format_ratio(ratio);
-}
-
-Span verdict_span(const Comparison& comparison) {
-  std::string word(name_of(comparison.verdict));
-  if (quantity_of(comparison.metric) != Quantity::time &&
-      (comparison.verdict == Verdict::slower || comparison.verdict == Verdict::faster)) {
-    word = comparison.verdict == Verdict::slower ? "larger" : "smaller";
-  }
-  return {word, comparison.gated ? look_of(comparison.verdict).tone : Tone::muted};
-}
-
-std::string describe_objection(const CaseResult& result, Objection objection) {
-  switch (objection) {
-  case Objection::failed:
-  case Objection::unmeasured:
-    return result.failure()->message;
-  case Objection::base_unmeasured:
-    return result.base()->failure()->message;
-  case Objection::unexpected_pass:
-    return "passed unexpectedly";
-  case Objection::slower:
-    return describe_verdicts(result, Verdict::slower);
-  case Objection::inconclusive:
-    return describe_verdicts(result, Verdict::inconclusive);
-  case Objection::unchecked:
-    return "unchecked: " + why_unchecked(result);
-  case Objection::none:
-    break;
-  }
-  return {};
-}
-
 Report compare_report(const Record& record) {
-  using enum Align;
-  Table table{{{"case"},
-               {"metric"},
-               {"verdict"},
-               {"change", right},
-               {"95% interval"},
-               {"base", right},
-               {"head", right},
-               {"base rate", right, true},
-               {"head rate", right, true},
-               {"output", left, true},
-               {"pairs", right, true}}};
-  Document document;
-  std::deque<CaseResult> bases;
-  std::vector<const CaseResult*> results;
+  constexpr std::size_t k_most_rows_when_all_shown = 10;
+  Report report{.totals = verdict_totals(record), .findings = findings_of(record)};
+  std::vector<const CaseResult*> all;
+  std::vector<const CaseResult*> shown;
+  std::vector<const CaseResult*> unchanged;
   for (const CaseResult& result : record.cases) {
-    add_causes(document, result);
-    add_explanation(document, result);
-    add_rows(table, result);
-    results.push_back(&result);
-    if (result.base() != nullptr) {
-      bases.push_back(*result.base());
-      bases.back().id += " (base)";
-      results.push_back(&bases.back());
+    all.push_back(&result);
+    const bool is_plain = is_compared(result) && !is_noteworthy(result, record) && !has_gated(result, Verdict::faster);
+    (is_plain && record.cases.size() > k_most_rows_when_all_shown ? unchanged : shown).push_back(&result);
+  }
+  report.overview = {verdicts_table(shown)};
+  for (const CaseResult& result : record.cases) {
+    add_fault(report.overview, result);
+    add_comparison_details(report.details, result);
+  }
+  add_differences(report.details, record);
+  if (!unchanged.empty()) {
+    append(report.details, {Heading{"Cases that did not change"}, verdicts_table(unchanged)});
+  }
+  add_note_on_memory(report.overview, record, shows_memory);
+  warn_of_several_causes(report.warnings, record);
+  append(report.warnings, warnings_about(all));
+  return report;
+}
+
+void add_comparison_details(Document& document, const CaseResult& result) {
+  if (result.base() != nullptr && result.base()->failure() != nullptr) {
+    document.emplace_back(Heading{result.id + ": the failure of base"});
+    add_failure_details(document, *result.base());
+  }
+  add_failure_section(document, result);
+  add_causes(document, result);
+  add_experiments(document, result);
+  Table table{{{"metric"}, {"change"}, {"base", Align::right}, {"head", Align::right}}};
+  for (const Comparison& one : result.compared().metrics) {
+    if (!one.gated && one.verdict != Verdict::same && is_compared(result)) {
+      table.rows.push_back({{std::string(name_of(one.metric))},
+                            {verdict_span(one).text},
+                            {format_metric(one.metric, one.base.value_or(0))},
+                            {format_metric(one.metric, one.head.value_or(0))}});
     }
   }
-  add_differences(document, record);
-  Document overview{std::move(table)};
-  for (const CaseResult& result : record.cases) {
-    add_inconclusive(overview, result);
+  if (!table.rows.empty()) {
+    append(document, {Heading{result.id + ": what else changed"}, std::move(table)});
   }
-  add_note_on_memory(overview, record, shows_memory);
-  return {verdict_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
 }
 
 } // namespace paceline

@@ -2,7 +2,7 @@
 
 #include "base/enum.hpp"
 #include "base/json/fields.hpp"
-#include "report/views/compare_report.hpp"
+#include "report/findings/changes.hpp"
 
 namespace paceline {
 namespace {
@@ -15,52 +15,72 @@ std::string label_of(const HistoryPoint& moment) {
            : fmt::format("{} (IREE {})", revision, moment.version);
 }
 
-void add_steps_of_revision(Document& document, const Timeline& timeline, std::span<const HistoryStep> group,
-                           bool names_machines) {
-  Table table{{{"change", Align::right},
-               {"metric"},
-               {"case"},
-               {"machine"},
-               {"against"},
-               {"what else changed", Align::left, true},
-               {"accepted"}}};
+Span change_span(const HistoryStep& step) {
+  const Tone tone = step.ratio > 1 ? Tone::bad : Tone::good;
+  return {format_change(step.ratio, step.metric), step.accepted ? Tone::muted : tone};
+}
+
+Table steps_table(const Timeline& timeline, std::span<const HistoryStep> group, bool names_machines) {
+  Table table{{{"change"}, {"metric"}, {"case"}, {"machine"}, {"against"}, {"what else changed", Align::below},
+               {"accepted", Align::below}}};
   for (const HistoryStep& step : group) {
     const CaseHistory& history = timeline.cases[step.case_index];
-    const Tone tone = step.ratio > 1 ? Tone::bad : Tone::good;
-    table.rows.push_back({{format_change(step.ratio), step.accepted ? Tone::muted : tone},
+    table.rows.push_back({change_span(step),
                           {std::string(name_of(step.metric))},
                           {history.name},
                           {names_machines ? history.machine : ""},
                           {label_of(timeline.moments[step.before])},
                           {step.setup_change, Tone::muted},
-                          {step.accepted.value_or(""), Tone::muted}});
+                          {step.accepted ? "accepted: " + *step.accepted : "", Tone::muted}});
   }
-  append(document, {Heading{"Since " + label_of(timeline.moments[group.front().after])}, std::move(table)});
-  if (const auto open = std::ranges::find(group, std::optional<std::string>(), &HistoryStep::accepted);
-      open != group.end()) {
-    document.emplace_back(Quote{open->next_command});
+  return table;
+}
+
+// The largest step that no one has accepted stands for the revision.
+Finding finding_of_revision(const Timeline& timeline, std::span<const HistoryStep> group, bool names_machines) {
+  const auto open = std::ranges::find(group, std::optional<std::string>(), &HistoryStep::accepted);
+  const HistoryStep& step = open != group.end() ? *open : group.front();
+  const CaseHistory& history = timeline.cases[step.case_index];
+  Finding finding{Line{
+    {{subject_of(step.metric, history.name) + (names_machines ? " on " + history.machine : "") + " is "},
+     change_span(step),
+     {fmt::format(" since {} than in {}{}.", label_of(timeline.moments[step.after]),
+                  label_of(timeline.moments[step.before]),
+                  group.size() > 1 ? fmt::format(", and the table has {}", count_of(group.size() - 1, "more step")) : "")}}}};
+  if (!step.setup_change.empty()) {
+    finding.notes.push_back(line_of("What else changed: " + step.setup_change));
   }
+  if (step.accepted) {
+    finding.notes.push_back(line_of("This was accepted: " + *step.accepted, Tone::muted));
+  } else {
+    finding.purpose = "To find the version that did it";
+    finding.command = step.next_command;
+  }
+  return finding;
 }
 
 } // namespace
 
-Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& steps) {
+Report steps_report(const Timeline& timeline, const std::vector<HistoryStep>& steps) {
   const bool names_machines = std::ranges::any_of(
     timeline.cases, [&](const CaseHistory& one) { return one.machine != timeline.cases.front().machine; });
-  Document document;
+  Report report{.totals = line_of(fmt::format("{} in {} over {}", count_of(steps.size(), "step"),
+                                              count_of(timeline.cases.size(), "case"),
+                                              count_of(timeline.moments.size(), "revision")))};
+  if (steps.empty()) {
+    report.overview = {line_of("Unless a change is very large, it shows only once three revisions have it.", Tone::muted)};
+  }
   for (auto first = steps.begin(); first != steps.end();) {
     const auto last =
       std::find_if(first, steps.end(), [&](const HistoryStep& step) { return step.after != first->after; });
-    add_steps_of_revision(document, timeline, {first, last}, names_machines);
+    report.findings.push_back(finding_of_revision(timeline, {first, last}, names_machines));
+    if (last - first > 1) {
+      append(report.overview, {Heading{"Since " + label_of(timeline.moments[first->after])},
+                               steps_table(timeline, {first, last}, names_machines)});
+    }
     first = last;
   }
-  append(
-    document,
-    {SectionEnd{}, line_of(fmt::format(
-                     "{} in {} over {}{}", count_of(steps.size(), "step"),
-                     count_of(timeline.cases.size(), "case"), count_of(timeline.moments.size(), "revision"),
-                     steps.empty() ? "; short of a cliff, a new level needs three revisions or more" : ""))});
-  return document;
+  return report;
 }
 
 std::string render_steps_json(const Timeline& timeline, const std::vector<HistoryStep>& steps) {

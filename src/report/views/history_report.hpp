@@ -5,7 +5,7 @@
 
 namespace paceline {
 
-Document steps_report(const Timeline& timeline, const std::vector<HistoryStep>& steps);
+Report steps_report(const Timeline& timeline, const std::vector<HistoryStep>& steps);
 std::string render_steps_json(const Timeline& timeline, const std::vector<HistoryStep>& steps);
 
 } // namespace paceline

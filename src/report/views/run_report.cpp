@@ -2,11 +2,16 @@
 
 #include "base/enum.hpp"
 #include "record/reading.hpp"
-#include "report/views/case_parts.hpp"
-#include "report/views/kernels.hpp"
-#include "report/views/ranking.hpp"
-#include "report/views/scaling.hpp"
-#include "report/views/tuning.hpp"
+#include "report/findings/findings.hpp"
+#include "report/findings/rerun.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/fault.hpp"
+#include "report/parts/floors.hpp"
+#include "report/parts/warnings.hpp"
+#include "report/parts/kernels.hpp"
+#include "report/parts/ranking.hpp"
+#include "report/parts/scaling.hpp"
+#include "report/parts/tuning.hpp"
 
 namespace paceline {
 namespace {
@@ -35,16 +40,16 @@ Span describe_limits(const std::vector<LimitResult>& limits) {
 void add_trace_cost(Document& document, const CaseResult& result) {
   using enum Align;
   Table table{{{"capture"},
-               {"slowdown", right},
-               {"95% interval"},
+               {"a call is", right},
+               {"95% interval", left, true},
                {"rounds", right},
                {"added to the job", right},
                {"stored", right}}};
   for (const TraceCost& cost : result.trace_costs) {
     table.rows.push_back(
       {{cost.source},
-       {fmt::format("{:.2f}x", cost.ratio)},
-       {cost.low && cost.high ? fmt::format("{:.2f} to {:.2f}", *cost.low, *cost.high) : ""},
+       {format_change(cost.ratio)},
+       {cost.low && cost.high ? format_change(*cost.low, *cost.high) : ""},
        {std::to_string(cost.rounds)},
        {fmt::format("{:.2f} s", cost.added.count())},
        {format_size(cost.bytes)}});
@@ -66,22 +71,40 @@ std::string yardstick_title(const Record& record) {
   return runtimes.size() == 1 ? runtimes.front() : "yardstick";
 }
 
-// Above 1, IREE is the slower one.
-std::string ratio_to_yardstick(const CaseResult& result) {
+std::string against_yardstick(const CaseResult& result) {
   if (!result.latency || !result.yardstick || result.yardstick->median <= 0ns) {
     return {};
   }
-  const double ratio = result.latency->median / result.yardstick->median;
-  return ratio < 0.1 ? fmt::format("{:.2g}x", ratio) : fmt::format("{:.{}f}x", ratio, ratio < 9.95 ? 2 : 0);
+  return format_change(result.latency->median / result.yardstick->median);
 }
 
-void add_hint_to_tune(Document& document, const Record& record) {
-  const auto lags = [](const CaseResult& result) {
-    return result.latency && result.yardstick && result.latency->median > 2 * result.yardstick->median;
+void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
+  const auto lag_of = [](const CaseResult& result) {
+    const bool is_timed = result.latency && result.yardstick && result.yardstick->median > 0ns && !result.measured_on;
+    return is_timed ? result.latency->median / result.yardstick->median : 0;
   };
-  if (record.command == RecordKind::run && std::ranges::any_of(record.cases, lags)) {
-    document.emplace_back(line_of(
-      "A framework is over twice as fast here. `paceline tune` looks for better flags.", Tone::muted));
+  const auto worst = std::ranges::max_element(record.cases, {}, lag_of);
+  if (record.command != RecordKind::run || worst == record.cases.end() || lag_of(*worst) <= 2) {
+    return;
+  }
+  Record tuning{.command = RecordKind::tune, .arguments = record.arguments, .shard = record.shard};
+  tuning.cases.resize(record.cases.size());
+  std::erase(tuning.arguments, "--explain");
+  findings.push_back({.sentence = {{{worst->id + " is "},
+                                    {format_change(lag_of(*worst)), Tone::caution},
+                                    {fmt::format(" in IREE than in {}.", worst->yardstick.value_or(Yardstick()).runtime)}}},
+                      .purpose = "To look for faster flags",
+                      .command = rerun_command(tuning, *worst, {})});
+}
+
+void add_hint_to_check(Document& document, const Record& record) {
+  const auto has_no_reference = [](const CaseResult& result) {
+    return result.latency && !result.verification.reference &&
+           result.verification.status == VerificationStatus::unchecked;
+  };
+  if (std::ranges::any_of(record.cases, has_no_reference) && !record.fail_on_unchecked) {
+    document.emplace_back(
+      line_of("An output is unchecked until --expected or --reference says what is right.", Tone::muted));
   }
 }
 
@@ -100,7 +123,8 @@ std::vector<Span> case_row(const CaseResult& result) {
     {result.kernel_time ? format_duration(result.kernel_time->median) : ""},
     describe_limits(result.limits),
     {result.yardstick ? format_duration(result.yardstick->median) : ""},
-    {ratio_to_yardstick(result)},
+    {against_yardstick(result)},
+    largest_error_span(result),
     {measurement && result.latency ? fmt::format("{:.1f}", measurement->cores_used) : ""},
     {memory ? format_metric(Metric::memory, *memory) : ""},
     compile ? describe_compile(*compile) : Span{},
@@ -111,9 +135,7 @@ std::vector<Span> case_row(const CaseResult& result) {
   };
 }
 
-} // namespace
-
-Report run_report(const Record& record) {
+Table cases_table(const Record& record) {
   using enum Align;
   Table table{{{"case"},
                {"result"},
@@ -121,45 +143,51 @@ Report run_report(const Record& record) {
                {"latency", right},
                {"95% interval", left, true},
                {"rate", right},
-               {"kernel time", right},
+               {"kernel time", right, true},
                {"limits"},
-               {yardstick_title(record), right},
-               {"ratio", right},
+               {yardstick_title(record), right, true},
+               {"IREE is", right},
+               {"max error", right, true},
                {"cores", right, true},
                {"memory", right, true},
                {"compile", right, true},
                {"module", right, true},
                {"dispatches", right, true},
                {"copies", right, true},
-               {"reason", left, true}}};
-  std::vector<const CaseResult*> results;
-  Strings machines;
-  Document document;
-  for (const CaseResult& result : record.cases) {
-    add_kernels(document, result);
-    if (result.trace && result.trace->file) {
-      document.emplace_back(line_of("the full trace is in " + *result.trace->file, Tone::muted));
-    }
-    add_trace_cost(document, result);
-    table.rows.push_back(case_row(result));
-    results.push_back(&result);
-    if (!has(machines, result.machine)) {
-      machines.push_back(result.machine);
-    }
-  }
-  Document overview;
-  if (const auto& head = record.toolchains.head; head && !results.empty()) {
-    overview = {
-      line_of(fmt::format("{} on {}", describe_toolchain(*head), join(machines, "; ")), Tone::strong),
-      std::move(table)};
-  }
-  add_note_on_memory(overview, record,
+               {"reason", below}}};
+  std::ranges::transform(record.cases, std::back_inserter(table.rows), case_row);
+  return table;
+}
+
+} // namespace
+
+Report run_report(const Record& record) {
+  Report report{.totals = outcome_totals(record), .findings = findings_of(record), .overview = {cases_table(record)}};
+  add_note_on_memory(report.overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
-  add_hint_to_tune(overview, record);
-  add_scaling(overview, record);
-  add_ranking(overview, record);
-  add_tunings(overview, record);
-  return {outcome_totals(record), problems_of(results, record), std::move(overview), std::move(document)};
+  add_hint_to_check(report.overview, record);
+  add_scaling(report.overview, record);
+  std::vector<const CaseResult*> results;
+  for (const CaseResult& result : record.cases) {
+    results.push_back(&result);
+    // Where the time goes is what a run of one case, or one with --explain, was asked for.
+    const bool is_asked_for = !result.tuning && (record.cases.size() == 1 || has_work(result));
+    add_kernels(is_asked_for ? report.overview : report.details, result);
+    add_trace_cost(report.overview, result);
+    add_fault(report.overview, result);
+    add_failure_section(report.details, result);
+    if (result.trace && result.trace->file) {
+      append(report.overview, {SectionEnd{}, Line{{{"The full trace is in "}, path_span(*result.trace->file)}}});
+    }
+    if (const std::optional<Finding> gain = where_to_gain(result); gain && is_asked_for) {
+      report.findings.push_back(*gain);
+    }
+  }
+  add_tunings(report, record);
+  append(report.findings, fastest_targets(record));
+  add_hint_to_tune(report.findings, record);
+  report.warnings = warnings_about(results);
+  return report;
 }
 
 std::string render_commands(const Record& record) {

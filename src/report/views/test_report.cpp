@@ -3,7 +3,10 @@
 #include "base/files.hpp"
 #include "diagnose/crash.hpp"
 #include "record/outcome.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/findings/findings.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/fault.hpp"
+#include "report/parts/warnings.hpp"
 
 namespace paceline {
 namespace {
@@ -49,13 +52,13 @@ std::vector<Results> by_signature(const Record& record, const std::vector<Outcom
 void add_expected_failures(Document& document, const Record& record) {
   constexpr std::size_t k_groups_shown = 8;
   const std::vector<Results> groups = by_signature(record, {Outcome::xfail});
-  Table table{{{"cases", Align::right}, {"how"}, {"signature"}, {"smallest", Align::left, true}}};
+  Table table{{{"cases", Align::right}, {"how"}, {"smallest", Align::left, true}, {"signature"}}};
   for (const Results& group : std::span(groups).first(std::min(groups.size(), k_groups_shown))) {
     const Failure& failure = *group.front()->failure();
     table.rows.push_back({{std::to_string(group.size())},
                           {describe_failure(failure)},
-                          {shorten(failure.signature, 110)},
-                          {fs::path(group.front()->id).parent_path().filename().string(), Tone::muted}});
+                          {fs::path(group.front()->id).parent_path().filename().string(), Tone::muted},
+                          {shorten(failure.signature, 110)}});
   }
   if (!groups.empty()) {
     append(document, {Heading{fmt::format("Expected failures: {}{}",
@@ -105,8 +108,8 @@ void add_changed_signatures(Document& document, const Record& record) {
     }
   }
   if (!table.rows.empty()) {
-    append(document,
-           {Heading{"Expected failures that now fail in another way", Tone::caution}, std::move(table)});
+    append(document, {Heading{"Expected failures that now fail in another way", Tone::caution},
+                      std::move(table), SectionEnd{}});
   }
 }
 
@@ -138,10 +141,7 @@ Span test_state(const CaseResult& result) {
 }
 
 Report test_report(const Record& record) {
-  Document document;
-  Document overview;
-  add_expected_failures(overview, record);
-  add_changed_signatures(document, record);
+  Report report{.totals = outcome_totals(record), .findings = findings_of(record)};
   Results passed;
   Results warned;
   std::vector<Span> states;
@@ -156,26 +156,26 @@ Report test_report(const Record& record) {
     if (const Span state = test_state(result); state.tone == Tone::bad) {
       states.push_back(state);
     }
+    add_fault(report.overview, result);
   }
-  add_warnings(document, warned);
-  if (!passed.empty()) {
-    document.emplace_back(
-      Heading{fmt::format("unexpected pass ({}): --update-config takes them off the lists",
-                          count_of(passed.size(), "case")),
-              Tone::bad});
-    add_ids(document, passed);
-  }
-  for (const Results& group : by_signature(record, {Outcome::flaky, Outcome::fail, Outcome::error})) {
-    add_group(document, group);
-  }
-  add_steady_cases(document, record);
-  append(document, problems_of({}, record));
+  add_changed_signatures(report.overview, record);
+  add_steady_cases(report.overview, record);
   if (!states.empty()) {
     Line unexpected = totals_line(states);
     unexpected.spans.front().text += " not as expected";
-    document.emplace_back(std::move(unexpected));
+    report.overview.emplace_back(std::move(unexpected));
   }
-  return {outcome_totals(record), std::move(document), std::move(overview)};
+  report.warnings = warnings_about(warned);
+
+  add_expected_failures(report.details, record);
+  if (!passed.empty()) {
+    report.details.emplace_back(Heading{fmt::format("unexpected pass ({})", count_of(passed.size(), "case")), Tone::bad});
+    add_ids(report.details, passed);
+  }
+  for (const Results& group : by_signature(record, {Outcome::flaky, Outcome::fail, Outcome::error})) {
+    add_group(report.details, group);
+  }
+  return report;
 }
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 #include "base/json/fields.hpp"
 #include "record/record_json.hpp"
-#include "report/views/kernel_changes.hpp"
+#include "report/parts/kernel_changes.hpp"
 #include "report/views/trace_report.hpp"
 
 namespace paceline {
@@ -35,21 +35,29 @@ Difference difference_of(const TraceView& base, const TraceView& head) {
   return difference;
 }
 
-Document difference_document(const TraceView& base, const TraceView& head, const Difference& difference) {
+Report difference_report(const TraceView& base, const TraceView& head, const Difference& difference) {
   const Duration whole = difference.whole.value_or(total_delta(difference.changes.kernels));
-  Document document = describe_capture(base);
-  append(document, describe_capture(head));
-  append(
-    document,
-    {Heading{fmt::format("Change in one iteration: {}", format_delta(whole))},
-     changes_table(ranked_changes(difference.changes, whole), whole, head.lists_zones ? "zone" : "kernel"),
-     line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)});
+  const std::vector<KernelChange> changes = ranked_changes(difference.changes, whole);
+  const KernelLabels labels = labels_for(head);
+  Report report{.overview = describe_capture(base)};
+  append(report.overview, describe_capture(head));
+  append(report.overview, {Heading{"Changes in one iteration"},
+                           changes_table(changes, whole, head.lists_zones ? "zone" : "kernel", labels)});
   if (!difference.tags.empty()) {
-    append(document, {Heading{"By tag"},
-                      changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole),
-                                    whole, "tag")});
+    append(report.overview,
+           {Heading{"By tag"},
+            changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole), whole, "tag", labels)});
   }
-  return document;
+  Line sentence = line_of(fmt::format("One iteration takes {} {} in the second capture",
+                                      format_duration(std::chrono::abs(whole)), whole < 0ns ? "less" : "more"));
+  if (!changes.empty() && whole != 0ns) {
+    append(sentence.spans, {{", and the largest part of that is "}, label_of(changes.front(), labels)});
+  }
+  sentence.spans.push_back({"."});
+  report.findings.push_back(
+    {.sentence = sentence,
+     .notes = {line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)}});
+  return report;
 }
 
 std::string difference_csv(const Difference& difference) {
@@ -79,7 +87,7 @@ std::string render_trace_difference(const TraceView& base, const TraceView& head
   const Difference difference = difference_of(base, head);
   switch (format) {
   case TraceFormat::markdown:
-    return render_markdown(difference_document(base, head, difference));
+    return render_markdown(difference_report(base, head, difference));
   case TraceFormat::csv:
     return difference_csv(difference);
   case TraceFormat::json:
@@ -89,7 +97,7 @@ std::string render_trace_difference(const TraceView& base, const TraceView& head
   case TraceFormat::text:
     break;
   }
-  return render_text(difference_document(base, head, difference), style);
+  return render_text(in_terminal_order(difference_report(base, head, difference), Detail::everything), style);
 }
 
 } // namespace paceline

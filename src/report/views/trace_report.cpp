@@ -2,7 +2,8 @@
 
 #include "base/json/fields.hpp"
 #include "record/record_json.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/kernel_labels.hpp"
 #include "trace/read_capture.hpp"
 
 namespace paceline {
@@ -94,15 +95,15 @@ Rows tag_rows(const TraceView& view) {
   return rows;
 }
 
-Table table_of(const Rows& rows, const std::string& what) {
+Table table_of(const Rows& rows, const std::string& what, const KernelLabels& labels) {
   using enum Align;
   Table table{{{"total", right},
                {"share", right},
                {"", left, true},
                {"self", right},
                {"count", right},
-               {"median", right},
-               {"p95", right},
+               {"median", right, true},
+               {"p95", right, true},
                {"busy", right, true},
                {what}}};
   const auto time = [](const std::optional<Duration>& duration) {
@@ -119,12 +120,13 @@ Table table_of(const Rows& rows, const std::string& what) {
                           time(row.median),
                           time(row.p95),
                           is_parallel ? time(row.busy) : Span(),
-                          {row.name}});
+                          what == "kernel" ? labels(row.name) : Span{row.name}});
   }
   return table;
 }
 
-Document trace_document(const TraceView& view) {
+Document trace_tables(const TraceView& view) {
+  const KernelLabels labels = labels_for(view);
   Document document = describe_capture(view);
   const auto add = [&](const char* heading, Table table) {
     if (!table.rows.empty()) {
@@ -132,10 +134,10 @@ Document trace_document(const TraceView& view) {
     }
   };
   if (view.lists_zones) {
-    add("Zones", table_of(zone_rows(view), "zone"));
+    add("Zones", table_of(zone_rows(view), "zone", labels));
     return document;
   }
-  add("Kernels", table_of(rows_of_a_call(view), "kernel"));
+  add("Kernels", table_of(rows_of_a_call(view), "kernel", labels));
   if (view.table.overhead[Overhead::copy_or_fill] > 0ns) {
     const bool is_native = view.capture.format == CaptureFormat::ireeprof;
     document.emplace_back(line_of(fmt::format("This capture cannot tell copies from fills; {} can.",
@@ -151,7 +153,7 @@ Document trace_document(const TraceView& view) {
       view.capture.zones.empty() ? "It holds no kernel." : "It holds no kernel. --zone '*' lists its zones.",
       Tone::caution));
   }
-  add("Tags", table_of(tag_rows(view), "tag"));
+  add("Tags", table_of(tag_rows(view), "tag", labels));
   Table pools{{{"peak", Align::right},
                {"at the end", Align::right},
                {"allocations", Align::right},
@@ -166,6 +168,17 @@ Document trace_document(const TraceView& view) {
   }
   add("Memory", std::move(pools));
   return document;
+}
+
+Report trace_report(const TraceView& view) {
+  Report report{.overview = trace_tables(view)};
+  if (const Rows rows = rows_of_a_call(view); !view.lists_zones && !view.table.rows.empty()) {
+    const Row& largest = rows.front();
+    report.findings.push_back({Line{{{"The largest part is "},
+                                     labels_for(view)(largest.name),
+                                     {fmt::format(", with {} of the time.", format_percent(largest.share.value_or(0)))}}}});
+  }
+  return report;
 }
 
 Json::Object all_fields(const Row& row) {
@@ -231,6 +244,12 @@ std::string trace_csv(const TraceView& view) {
 
 } // namespace
 
+KernelLabels labels_for(const TraceView& view) {
+  Strings names(view.table.rows.size());
+  std::ranges::transform(view.table.rows, names.begin(), &KernelRow::name);
+  return KernelLabels(names);
+}
+
 std::vector<Block> describe_capture(const TraceView& view) {
   const Capture& capture = view.capture;
   const std::string format = fmt::format("{} {}", name_of(capture.format), capture.version);
@@ -246,7 +265,7 @@ std::vector<Block> describe_capture(const TraceView& view) {
 std::string render_trace(const TraceView& view, TraceFormat format, TextStyle style) {
   switch (format) {
   case TraceFormat::markdown:
-    return render_markdown(trace_document(view));
+    return render_markdown(trace_report(view));
   case TraceFormat::csv:
     return trace_csv(view);
   case TraceFormat::json:
@@ -256,7 +275,7 @@ std::string render_trace(const TraceView& view, TraceFormat format, TextStyle st
   case TraceFormat::text:
     break;
   }
-  return render_text(trace_document(view), style);
+  return render_text(in_terminal_order(trace_report(view), Detail::everything), style);
 }
 
 } // namespace paceline

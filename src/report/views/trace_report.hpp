@@ -2,7 +2,7 @@
 
 // What `paceline trace` prints, for one capture or for two.
 
-#include "report/document/document.hpp"
+#include "report/parts/kernel_labels.hpp"
 #include "trace/kernel_name.hpp"
 #include "trace/kernel_table.hpp"
 
@@ -24,6 +24,8 @@ struct TraceView {
 
 // "run.tracy: tracy 0.11.2, 10 iterations", and what is missing from it.
 std::vector<Block> describe_capture(const TraceView& view);
+
+KernelLabels labels_for(const TraceView& view);
 
 std::string render_trace(const TraceView& view, TraceFormat format, TextStyle style);
 std::string render_trace_difference(const TraceView& base, const TraceView& head, TraceFormat format,

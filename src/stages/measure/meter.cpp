@@ -159,7 +159,7 @@ std::optional<Latency> Meter::latency() {
   const bool can_tell = m_elapsed >= k_shortest_look && is_direct(m_runner.device().transport);
   const double other_load = can_tell ? std::max(0.0, to_ns(m_others_busy) / to_ns(m_elapsed)) : 0;
   if (other_load > k_busy_share * static_cast<double>(online_cores())) {
-    m_runner.log().warn(fmt::format("the host was busy: other work used {:.1f} of {} during the measurement",
+    m_runner.log().warn(fmt::format("{}: other work used {:.1f} of {} during the measurement", k_busy_host,
                                     other_load, count_of(online_cores(), "core")));
   }
   return Latency{estimate_of(m_latencies),

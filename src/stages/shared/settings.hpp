@@ -6,6 +6,8 @@
 namespace paceline {
 
 // What the command line says about all the cases of one command.
+inline constexpr Duration k_comparing_budget = 10s; // the default, in place of that below
+
 struct Settings {
   std::size_t jobs = 1;
   std::size_t gpu_jobs = 1;

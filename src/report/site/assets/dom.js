@@ -33,7 +33,7 @@ function outcomeBadge(outcome) {
 
 /** @param {Step} step */
 function changeLabel(step) {
-  return element("span", { class: `change ${stepColour(step)}` }, formatChange(step.ratio));
+  return element("span", { class: `change ${stepColour(step)}` }, formatChange(step));
 }
 
 /** @param {Values} values */

@@ -3,8 +3,8 @@
 
 /** @type {Record<Unit, [number, string][]>} */
 const SCALES = {
-  ns: [[1e9, " s"], [1e6, " ms"], [1e3, " µs"], [1, " ns"]],
-  bytes: [[2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"], [1, " B"]],
+  ns: [[1e9, " s"], [1e6, " ms"], [1e3, " us"], [1, " ns"]],
+  bytes: [[1e9, " GB"], [1e6, " MB"], [1e3, " kB"], [1, " B"]],
   count: [[1, ""]],
 };
 
@@ -37,18 +37,15 @@ function formatValue(value, unit, digits = 3) {
   return scaled.toFixed(decimals) + suffix;
 }
 
-/** @param {number} ratio */
-function formatChange(ratio) {
+/** @param {Step} step */
+function formatChange({ ratio, metric }) {
   if (ratio === 0 || ratio === Number.MAX_VALUE) {
-    return ratio === 0 ? "to 0" : "from 0";
+    return ratio === 0 ? "down to 0" : "up from 0";
   }
-  if (ratio <= 0.5) {
-    return `${ratio.toPrecision(2)}×`;
-  }
-  if (ratio >= 2) {
-    return `${ratio.toFixed(1)}×`;
-  }
-  return `${ratio >= 1 ? "+" : "−"}${(Math.abs(ratio - 1) * 100).toFixed(1)}%`;
+  const factor = Math.max(ratio, 1 / ratio);
+  const size = `${factor.toFixed(factor < 9.995 ? 2 : 0)}x`;
+  const [down, up] = HISTORY.units[metric] === "ns" ? ["faster", "slower"] : ["smaller", "larger"];
+  return `${size === "1.00x" ? "slightly" : size} ${ratio < 1 ? down : up}`;
 }
 
 /** @param {number} count @param {string} noun */

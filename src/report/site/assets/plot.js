@@ -60,7 +60,7 @@ class Plot {
     }));
     this.note.textContent = this.note.title = [
       describeRevision(revision),
-      ...steps.filter((step) => step.after === revision).map((step) => `step of ${formatChange(step.ratio)}`),
+      ...steps.filter((step) => step.after === revision).map((step) => formatChange(step)),
       ...marks.filter((mark) => mark.revision === revision).map((mark) => mark.text),
     ].join(" · ");
   }
@@ -195,7 +195,7 @@ class Plot {
       context.moveTo(x, box.y);
       context.lineTo(x, box.y + box.h);
       context.stroke();
-      const label = formatChange(step.ratio);
+      const label = formatChange(step);
       const { width } = context.measureText(label);
       const left = x + 5 + width < box.x + box.w ? x + 5 : x - 5 - width;
       if (left > labelledTo) {

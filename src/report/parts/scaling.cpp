@@ -1,7 +1,7 @@
-#include "report/views/scaling.hpp"
+#include "report/parts/scaling.hpp"
 
 #include "plan/sweep.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/parts/case_parts.hpp"
 
 namespace paceline {
 namespace {
@@ -55,9 +55,9 @@ Table table_of(const Series& series, const Plot& plot) {
   using enum Align;
   Table table{{{series.variable, right},
                {"latency", right},
-               {""},
+               {"", left, true},
                {"95% interval", left, true},
-               {series.is_over_cores ? "speed-up" : "vs first", right},
+               {"against the first", right},
                {"efficiency", right},
                {"rate", right}}};
   const Plot::Point& first = plot.points.front();
@@ -75,7 +75,7 @@ Table table_of(const Series& series, const Plot& plot) {
     row[1] = {format_duration(latency->median), Tone::strong};
     row[2] = {share_bar(latency->median / longest), Tone::muted};
     row[3] = {describe_spread(*latency)};
-    row[4] = {fmt::format("{:.2f}x", series.is_over_cores ? 1 / growth : growth)};
+    row[4] = {value == first.x ? "" : format_change(growth)};
     row[5] = {series.is_over_cores ? fmt::format("{:.0f}%", 100 / growth / more_cores) : ""};
     row[6] = {describe_rate(*result)};
   }

@@ -1,8 +1,8 @@
-#include "report/views/causes.hpp"
+#include "report/parts/causes.hpp"
 
 #include "record/comparison.hpp"
-#include "report/views/floors.hpp"
-#include "report/views/kernel_changes.hpp"
+#include "report/parts/floors.hpp"
+#include "report/parts/kernel_changes.hpp"
 
 namespace paceline {
 namespace {
@@ -28,13 +28,6 @@ std::string heading_of(const CaseResult& result) {
                      *share >= 1 ? "all" : fmt::format("{:.0f}%", 100 * std::max(*share, 0.0)));
 }
 
-std::string why_no_cause(const CaseResult& result) {
-  const std::uint64_t pairs = result.compared().changes.pairs;
-  return fmt::format("{}: no cause is certain{}", result.id,
-                     pairs > 1 ? fmt::format(" after {} of profiles", count_of(pairs, "pair"))
-                               : ", since each side has one profile; compare the models themselves");
-}
-
 // One text for each change. Only --explain finds any.
 Strings layers_of(const std::vector<KernelChange>& changes, const CaseResult& result) {
   Strings texts;
@@ -58,7 +51,7 @@ void add_unjudged(Document& document, const CaseResult& result) {
   changes.resize(std::min(changes.size(), k_most_shown));
   append(document,
          {Heading{result.id + ": kernels in one profile of each side"},
-          changes_table(changes, whole, "kernel"),
+          changes_table(changes, whole, "kernel", KernelLabels(result)),
           line_of("None of these is certain: this record cannot tell a change from noise.", Tone::caution)});
 }
 
@@ -77,8 +70,21 @@ void add_tags(Document& document, const CaseResult& result, Duration whole) {
   }
   if (count > 1) {
     append(document, {Heading{result.id + ": those kernels by tag"},
-                      changes_table(ranked_changes({changes_by_tag(base, head, {})}, whole), whole, "tag")});
+                      changes_table(ranked_changes({changes_by_tag(base, head, {})}, whole), whole, "tag", KernelLabels(result))});
   }
+}
+
+// The changes of overhead have their titles for names, as in "(copies)".
+Line cause_phrase(const KernelChange& cause, const KernelLabels& labels) {
+  const Span label = label_of(cause, labels);
+  if (label.text.starts_with('(')) {
+    const bool is_other = label.text == title_of(Overhead::other);
+    return line_of(is_other ? "time outside the kernels" : label.text.substr(1, label.text.size() - 2));
+  }
+  if (cause.base.empty() || cause.head.empty()) {
+    return {{{cause.base.empty() ? "the new kernel " : "the removal of the kernel "}, label}};
+  }
+  return {{{"the kernel "}, label}};
 }
 
 } // namespace
@@ -92,6 +98,44 @@ std::vector<KernelChange> causes_of(const CaseResult& result) {
   return causes;
 }
 
+Line because_clause(const CaseResult& result, double ratio) {
+  constexpr std::size_t k_most_named = 2;
+  constexpr double k_most_of_it = 0.5;
+  std::vector<KernelChange> causes = causes_of(result);
+  if (causes.empty()) {
+    return {};
+  }
+  const Duration whole = whole_change(result);
+  std::erase_if(causes, [&](const KernelChange& cause) { return (cause.delta > 0ns) != (whole > 0ns); });
+  // A profile that moves against the latency explains nothing of it.
+  if (causes.empty() || whole == 0ns || (whole > 0ns) != (ratio > 1)) {
+    return {};
+  }
+  const bool is_most = to_ns(total_delta(causes)) / to_ns(whole) >= k_most_of_it;
+  Line clause = line_of(is_most ? " because of " : ", in part because of ");
+  const KernelLabels labels(result);
+  for (std::size_t i = 0; i < std::min(causes.size(), k_most_named); ++i) {
+    if (i > 0) {
+      clause.spans.push_back({i + 1 == causes.size() ? " and " : ", "});
+    }
+    append(clause, cause_phrase(causes[i], labels));
+  }
+  if (causes.size() > k_most_named) {
+    clause.spans.push_back({" and " + count_of(causes.size() - k_most_named, "smaller cause")});
+  }
+  return clause;
+}
+
+std::optional<Line> why_no_cause(const CaseResult& result) {
+  const CallChanges& changes = result.compared().changes;
+  if (ranked_changes(changes, 0ns).empty() || !causes_of(result).empty()) {
+    return std::nullopt;
+  }
+  return line_of(changes.pairs > 1
+                   ? fmt::format("No cause is certain after {} of profiles.", count_of(changes.pairs, "pair"))
+                   : "No cause is certain, since each side has only one profile.");
+}
+
 void add_causes(Document& document, const CaseResult& result) {
   const std::vector<KernelChange> all = ranked_changes(result.compared().changes, 0ns);
   if (all.empty() || result.base() == nullptr) {
@@ -103,7 +147,6 @@ void add_causes(Document& document, const CaseResult& result) {
     return;
   }
   if (causes.empty()) {
-    append(document, {SectionEnd{}, line_of(why_no_cause(result), Tone::caution)});
     return;
   }
   // Where the causes all but cancel, their shares say nothing.
@@ -114,14 +157,14 @@ void add_causes(Document& document, const CaseResult& result) {
   const std::size_t certain = causes.size();
   const Duration of_certain = total_delta(causes);
   causes.resize(std::min(certain, k_most_shown));
-  Table table = changes_table(causes, whole, "cause", layers_of(causes, result));
+  Table table = changes_table(causes, whole, "cause", KernelLabels(result), layers_of(causes, result));
   if (certain > causes.size()) {
     add_remainder(table, of_certain - total_delta(causes), whole,
                   fmt::format("({})", count_of(certain - causes.size(), "more certain change")));
   }
   if (all.size() > certain) {
     add_remainder(table, total_delta(all) - of_certain, whole,
-                  fmt::format("({}, small or within noise)", count_of(all.size() - certain, "other")));
+                  fmt::format("({}, each too small or too noisy to name)", count_of(all.size() - certain, "other")));
   }
   append(document, {Heading{heading_of(result)}, std::move(table)});
   add_tags(document, result, whole);

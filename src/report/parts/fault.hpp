@@ -8,8 +8,8 @@ namespace paceline {
 // Null for a case without one.
 const Fault* fault_of(const CaseResult& result);
 
-// What --explain found for each case, or else that it exists.
-void add_faults(Document& document, const Record& record);
+// The operations, the kernel and the pass that --explain found. Adds nothing for a case without a fault.
+void add_fault(Document& document, const CaseResult& result);
 
 // A bug report for IREE's tracker, in Markdown, around the text of a reproducer and of its script.
 std::string render_fault_issue(const Record& record, const CaseResult& result, const Fault& fault,

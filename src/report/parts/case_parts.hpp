@@ -13,6 +13,11 @@ std::string list_ids(const Strings& ids);
 
 Span outcome_span(Outcome outcome);
 Span verification_span(const CaseResult& result);
+Span largest_error_span(const CaseResult& result); // empty unless the outputs match
+// "55x slower", "same" or "inconclusive".
+Span verdict_span(const Comparison& comparison);
+// "3.35 ms to 195 ms".
+std::string describe_values(const Comparison& comparison);
 
 std::string why_unchecked(const CaseResult& result);
 // "IREE 3.14.0", and the runtime's version too if it is another.
@@ -26,15 +31,14 @@ std::string describe_rate(const CaseResult& result);
 // A share as a bar of ten cells.
 std::string share_bar(double share);
 
-// Each of these adds nothing if it has nothing to say.
-void add_warnings(Document& document, const std::vector<const CaseResult*>& results);
 // What the memory of a GPU includes, if the report shows that of some case.
 void add_note_on_memory(Document& document, const Record& record, bool (*shows_memory)(const CaseResult&));
-// Cases that fail with the same signature are shown together.
-void add_failures(Document& document, const std::vector<const CaseResult*>& results);
 
-// Its message, and where to find more.
+Line log_line(const std::string& log);
+// The whole message, the commands that ran, the log and the repro folder.
 void add_failure_details(Document& document, const CaseResult& result);
+// The same under a heading. Adds nothing for a case that did not fail.
+void add_failure_section(Document& document, const CaseResult& result);
 
 // "5 pass, 1 fail".
 Line outcome_totals(const Record& record);
@@ -42,8 +46,5 @@ Line outcome_totals(const Record& record);
 Line totals_line(const std::vector<Span>& states);
 // The same, with whatever else decides the record's exit code.
 Line totals_line(const std::vector<Span>& states, const Record& record);
-
-// Their warnings and failures, and then the warnings about the whole run.
-Document problems_of(const std::vector<const CaseResult*>& results, const Record& record);
 
 } // namespace paceline

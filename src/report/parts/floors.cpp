@@ -1,4 +1,6 @@
-#include "report/views/floors.hpp"
+#include "report/parts/floors.hpp"
+
+#include "report/parts/kernel_labels.hpp"
 
 namespace paceline {
 namespace {
@@ -49,6 +51,7 @@ Table kernels_table(std::span<const KernelTime> kernels, const CaseResult& resul
   const auto figure = [&](const std::optional<double>& value) {
     return value && !is_partial ? Span{format_figure(*value), Tone::plain, value} : unknown;
   };
+  const KernelLabels labels(result);
   for (const KernelTime& kernel : kernels) {
     const std::optional<double> flops = kernel.flops;
     table.rows.push_back(
@@ -60,28 +63,28 @@ Table kernels_table(std::span<const KernelTime> kernels, const CaseResult& resul
        {kernel.calls ? fmt::format("{:.6g}", *kernel.calls) : "", Tone::plain, kernel.calls},
        flops ? Span{format_count(*flops), Tone::plain, flops} : unknown,
        kernel.bytes ? Span{format_size(*kernel.bytes), Tone::plain, kernel.bytes} : unknown,
-       {kernel.name, Tone::muted},
+       labels(kernel.name),
        {describe_layers(kernel.layers)}});
   }
   return table;
 }
 
-std::string where_to_gain(const KernelTime& worst, const CaseResult& result) {
+std::string describe_gain(const KernelTime& worst, const CaseResult& result) {
   const double whole = to_ns(std::max(profiled_time(result), 1ns));
   const Duration outside = result.profile.value_or(Profile()).outside_kernels.value_or(0ns);
   if (outside > above_floor(worst)) {
     return fmt::format(
-      "The most to gain is outside the kernels, where the profiled call spends {:.0f}% of its time.",
+      " has the most to gain outside the kernels, where a call spends {:.0f}% of its time.",
       100 * to_ns(outside) / whole);
   }
-  const std::string place = worst.layers.empty() ? worst.name : worst.layers.front();
+  const std::string place = worst.layers.empty() ? KernelLabels(result)(worst.name).text : worst.layers.front();
   const double share = 100 * to_ns(above_floor(worst)) / whole;
   if (!worst.floor) {
     return fmt::format(
-      "The most to gain may be in {}. It takes {:.0f}% of the profiled call, and its floor is unknown.",
+      " may have the most to gain in {}, which takes {:.0f}% of a call and whose floor is unknown.",
       place, share);
   }
-  return fmt::format("The most to gain is in {}: at its floor, the profiled call would take {:.0f}% less.",
+  return fmt::format(" has the most to gain in {}, whose time above its floor is {:.0f}% of a call.",
                      worst.calls > 1 && !worst.layers.empty() ? "the kernel of " + place : place, share);
 }
 
@@ -146,16 +149,23 @@ void add_floors(Document& document, const CaseResult& result, const std::string&
               Tone::muted));
   }
   if (result.peaks) {
-    append(document, {line_of(describe_peaks(*result.peaks)),
-                      line_of(where_to_gain(kernels.front(), result), Tone::strong),
-                      roofline_of(result, *result.peaks)});
+    append(document, {line_of(describe_peaks(*result.peaks)), roofline_of(result, *result.peaks)});
   }
+}
+
+std::optional<Finding> where_to_gain(const CaseResult& result) {
+  if (!result.peaks || !has_work(result)) {
+    return std::nullopt;
+  }
+  return Finding{Line{{{result.id, Tone::strong},
+                       {describe_gain(by_time_above_floor(result.kernels).front(), result)}}}};
 }
 
 Listing all_kernels(const CaseResult& result) {
   const std::vector<KernelTime> kernels = by_time_above_floor(result.kernels);
   Table table = kernels_table(kernels, result);
   for (std::size_t i = 0; i < kernels.size(); ++i) {
+    table.rows[i][table.columns.size() - 2] = {kernels[i].name};
     table.rows[i].back().text = join(kernels[i].layers, ", ");
   }
   return {fmt::format("All kernels ({})", kernels.size()), std::move(table)};

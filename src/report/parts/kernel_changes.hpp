@@ -2,7 +2,7 @@
 
 // How the parts of a call changed between two builds, for `trace` and `compare` alike.
 
-#include "report/document/document.hpp"
+#include "report/parts/kernel_labels.hpp"
 #include "trace/call_changes.hpp"
 #include "trace/kernel_name.hpp"
 
@@ -22,11 +22,11 @@ std::vector<KernelChange> changes_by_tag(const std::vector<KernelTime>& base,
 std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration whole);
 
 // The first kernel, and how many more there are.
-std::string label_of(const KernelChange& change);
+Span label_of(const KernelChange& change, const KernelLabels& labels);
 
 // A row for each, with its share of `whole`. `layers` may have a note for each.
 Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what,
-                    const Strings& layers = {});
+                    const KernelLabels& labels, const Strings& layers = {});
 void add_remainder(Table& table, Duration delta, Duration whole, std::string label);
 
 } // namespace paceline

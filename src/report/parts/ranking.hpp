@@ -6,6 +6,6 @@
 namespace paceline {
 
 // For each model that was timed with several targets on one device, which of them was the fastest.
-void add_ranking(Document& document, const Record& record);
+std::vector<Finding> fastest_targets(const Record& record);
 
 } // namespace paceline

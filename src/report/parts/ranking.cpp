@@ -1,4 +1,4 @@
-#include "report/views/ranking.hpp"
+#include "report/parts/ranking.hpp"
 
 namespace paceline {
 namespace {
@@ -14,24 +14,24 @@ Span title_of(const Contestant& one) {
 }
 
 // The ends of the range are the furthest that the two intervals allow.
-std::vector<Span> row_of(const Contestant& best, const Contestant& other) {
+Line lead_over(const Contestant& other, const Contestant& best) {
   const Estimate& fast = best.latency;
   const Estimate& slow = other.latency;
-  const std::string ratio = fmt::format("{:.2f}", slow.median / fast.median);
-  if (!fast.low || !fast.high || !slow.low || !slow.high || *fast.low <= 0ns || *fast.high <= 0ns) {
-    return {{ratio}, {"times as fast as"}, title_of(other), {"too few runs to tell", Tone::caution}};
+  Line line{{{format_factor(fast.median / slow.median) + " faster than "}, title_of(other)}};
+  if (!fast.low || !fast.high || !slow.low || !slow.high || *slow.low <= 0ns || *fast.low <= 0ns) {
+    line.spans.push_back({" (too few runs to tell)", Tone::caution});
+  } else if (*slow.low > *fast.high) {
+    line.spans.push_back({fmt::format(" ({})", format_change(*fast.low / *slow.high, *fast.high / *slow.low)), Tone::muted});
+  } else {
+    line.spans.push_back({" (which may be noise)", Tone::caution});
   }
-  const std::string range = fmt::format("{:.2f} to {:.2f}", *slow.low / *fast.high, *slow.high / *fast.low);
-  return {{ratio},
-          {"times as fast as"},
-          title_of(other),
-          *slow.low > *fast.high ? Span{range, Tone::muted}
-                                 : Span{range + ", so it may be noise", Tone::caution}};
+  return line;
 }
 
 } // namespace
 
-void add_ranking(Document& document, const Record& record) {
+std::vector<Finding> fastest_targets(const Record& record) {
+  std::vector<Finding> findings;
   std::map<std::string, std::vector<Contestant>> by_model;
   for (const CaseResult& result : record.cases) {
     const std::vector<std::string_view> parts = split(result.id, '/');
@@ -46,13 +46,13 @@ void add_ranking(Document& document, const Record& record) {
       continue;
     }
     std::ranges::stable_sort(targets, {}, [](const Contestant& one) { return one.latency.median; });
-    Table table{{{"", Align::right}, {""}, {""}, {""}}};
+    Finding& finding = findings.emplace_back(
+      Finding{Line{{{fmt::format("For {}, the fastest target is ", title)}, title_of(targets.front()), {". It is:"}}}});
     for (const Contestant& one : std::span(targets).subspan(1)) {
-      table.rows.push_back(row_of(targets.front(), one));
+      finding.notes.push_back(lead_over(one, targets.front()));
     }
-    append(document, {Heading{fmt::format("{}: {} ran", title, title_of(targets.front()).text)},
-                      std::move(table), SectionEnd()});
   }
+  return findings;
 }
 
 } // namespace paceline

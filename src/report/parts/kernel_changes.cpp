@@ -1,4 +1,4 @@
-#include "report/views/kernel_changes.hpp"
+#include "report/parts/kernel_changes.hpp"
 
 #include <cmath>
 #include <map>
@@ -6,8 +6,9 @@
 namespace paceline {
 namespace {
 
-std::string list_names(const Strings& names) {
-  return names.size() == 1 ? names.front() : fmt::format("{} + {} more", names.front(), names.size() - 1);
+Span list_names(const Strings& names, const KernelLabels& labels) {
+  const Span first = labels(names.front());
+  return names.size() == 1 ? first : Span{fmt::format("{} + {} more", first.text, names.size() - 1)};
 }
 
 // A share of a change that is next to nothing says nothing.
@@ -67,16 +68,16 @@ std::vector<KernelChange> ranked_changes(const CallChanges& changes, Duration wh
   return ranked;
 }
 
-std::string label_of(const KernelChange& change) {
+Span label_of(const KernelChange& change, const KernelLabels& labels) {
   const Strings& names = change.head.empty() ? change.base : change.head;
-  return names.empty() ? "" : list_names(names);
+  return names.empty() ? Span() : list_names(names, labels);
 }
 
 Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what,
-                    const Strings& layers) {
+ const KernelLabels& labels, const Strings& layers) {
   using enum Align;
   Table table{{{"change", right},
-               {"of all", right},
+               {"share", right},
                {"95% interval", left, true},
                {"base", right},
                {"head", right},
@@ -91,9 +92,9 @@ Table changes_table(const std::vector<KernelChange>& changes, Duration whole, st
                              : ""},
                           {change.base.empty() ? "new" : format_duration(change.base_time)},
                           {change.head.empty() ? "gone" : format_duration(change.head_time)},
-                          {label_of(change)}});
+                          label_of(change, labels)});
     if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
-      table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base), Tone::muted}});
+      table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base, labels).text, Tone::muted}});
     }
     if (i < layers.size()) {
       table.rows.back().push_back({layers[i], Tone::muted});

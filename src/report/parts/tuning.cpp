@@ -1,4 +1,4 @@
-#include "report/views/tuning.hpp"
+#include "report/parts/tuning.hpp"
 
 #include "base/json/json.hpp"
 #include "plan/case.hpp"
@@ -6,10 +6,6 @@
 
 namespace paceline {
 namespace {
-
-std::string speed_up(double ratio) {
-  return fmt::format("{:.2f}x", 1 / ratio);
-}
 
 Span verdict_on(const Trial& trial) {
   switch (trial.status) {
@@ -36,12 +32,12 @@ Table trials_table(const Tuning& tuning) {
     return std::tuple(!trial.ratio, trial.ratio.value_or(0), trial.status);
   });
   using enum Align;
-  Table table{{{"speed", right}, {"pairs", right}, {"output"}, {"candidate"}, {"reason", below}}};
+  Table table{{{"change", right}, {"pairs", right}, {"output"}, {"candidate"}, {"reason", below}}};
   std::string last_reason;
   for (const Trial& trial : trials) {
     const bool is_given = trial.flags.empty() && trial.run_flags.empty();
     const bool has_won = !is_given && trial.flags == tuning.flags && trial.run_flags == tuning.run_flags;
-    table.rows.push_back({{trial.ratio ? speed_up(*trial.ratio) : ""},
+    table.rows.push_back({{trial.ratio && !is_given ? format_change(*trial.ratio) : ""},
                           {trial.pairs > 0 ? std::to_string(trial.pairs) : ""},
                           is_given ? Span() : verdict_on(trial),
                           {trial.name, has_won ? Tone::good : Tone::plain},
@@ -51,24 +47,21 @@ Table trials_table(const Tuning& tuning) {
   return table;
 }
 
-void add_wrong_ones(Document& document, const Tuning& tuning) {
-  const std::size_t before = document.size();
+void add_wrong_ones(std::vector<Finding>& findings, const CaseResult& result, const Tuning& tuning) {
   for (const Trial& trial : tuning.tried) {
     if (trial.status == TrialStatus::wrong && !trial.command.empty()) {
-      append(document, {line_of(fmt::format("{} gives wrong outputs. To locate the fault, run:", trial.name),
-                                Tone::bad),
-                        Quote{"  " + trial.command}});
+      findings.push_back(
+        {.sentence = {{{result.id + " "}, {"gives wrong outputs", Tone::caution}, {" with the candidate " + trial.name + "."}}},
+         .notes = {line_of("If that is only rounding, --atol or --rtol can allow it.", Tone::muted)},
+         .purpose = "To locate the fault",
+         .command = trial.command});
     }
-  }
-  if (document.size() > before) {
-    document.emplace_back(line_of("If it is only rounding, --atol or --rtol can allow it.", Tone::muted));
   }
 }
 
 std::string describe_confirmation(const Tuning& tuning) {
   return tuning.low && tuning.high
-           ? fmt::format("{} to {} in {}", speed_up(*tuning.high), speed_up(*tuning.low),
-                         count_of(tuning.pairs, "fresh pair"))
+           ? fmt::format("{} in {}", format_change(*tuning.low, *tuning.high), count_of(tuning.pairs, "fresh pair"))
            : fmt::format("no interval after {}", count_of(tuning.pairs, "fresh pair"));
 }
 
@@ -83,9 +76,9 @@ Table costs_table(const CaseResult& given, const Tuning& tuning) {
   // The framework was timed beside the case as given, and the machine's speed may have changed since.
   if (given.latency && given.yardstick && given.yardstick->median > 0ns) {
     const double gap = given.latency->median / given.yardstick->median;
-    table.rows.push_back({{"time over that of " + given.yardstick->runtime},
-                          {fmt::format("{:.1f}x", gap)},
-                          {fmt::format("{:.1f}x", gap * tuning.ratio.value_or(1))}});
+    table.rows.push_back({{"against " + given.yardstick->runtime},
+                          {format_change(gap)},
+                          {format_change(gap * tuning.ratio.value_or(1))}});
   }
   for (const Metric metric :
        {Metric::compile_time, Metric::compile_memory, Metric::module_size, Metric::memory}) {
@@ -103,21 +96,18 @@ Table costs_table(const CaseResult& given, const Tuning& tuning) {
 
 // A JSON string is a TOML string too.
 std::string toml_list(std::string_view key, const Strings& words) {
-  std::string text = fmt::format("  {} = [\n", key);
+  std::string text = fmt::format("{} = [\n", key);
   for (const std::string& word : words) {
-    text += fmt::format("    {},\n", json_string(word));
+    text += fmt::format("  {},\n", json_string(word));
   }
-  return text + "  ]";
+  return text + "]";
 }
 
 void add_flags(Document& document, const Setup& given, const Tuning& tuning) {
   if (!tuning.flags.empty() && tuning.tuned) {
-    const Strings& all = tuning.tuned->setup.flags;
-    Strings quoted(all.size());
-    std::ranges::transform(all, quoted.begin(), shell_quote);
-    append(document, {line_of("The flags for iree-compile are:"), Quote{"  " + join(quoted, " \\\n  ")},
-                      line_of("In a suite, that is:"),
-                      Quote{"  [targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
+    append(document, {line_of("All the flags for iree-compile are:"), ShellCommand{shell_line(tuning.tuned->setup.flags)},
+                      line_of("In a suite, add this target:"),
+                      Snippet{"[targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
   }
   for (const Flag& flag : FlagList(given.flags)) {
     if (FlagList(tuning.flags).value(flag.name())) {
@@ -128,9 +118,8 @@ void add_flags(Document& document, const Setup& given, const Tuning& tuning) {
     }
   }
   if (!tuning.run_flags.empty()) {
-    append(document, {line_of(fmt::format("The runtime needs {}.", shell_line(tuning.run_flags))),
-                      line_of("In a suite, add this to the model or the device:"),
-                      Quote{toml_list("run_flags", tuning.run_flags)}});
+    append(document, {line_of("For the runtime's flags, add this to the suite's model or device:"),
+                      Snippet{toml_list("run_flags", tuning.run_flags)}});
   }
 }
 
@@ -144,74 +133,82 @@ Line why_no_winner(const Tuning& tuning) {
   };
   if (any_is(TrialStatus::unchecked, 1 / k_smallest_gain) ||
       (any_is(TrialStatus::unchecked) && !any_is(TrialStatus::timed))) {
-    return line_of("Nothing is recommended, because the outputs could not be checked.", Tone::caution);
+    return line_of("nothing is recommended, because the outputs could not be checked.", Tone::caution);
   }
   if (!tuning.complete) {
-    return line_of("Nothing has been shown to help so far.", Tone::caution);
+    return line_of("nothing has been shown to help so far.", Tone::caution);
   }
   if (tuning.ratio && tuning.low.value_or(0) < 1 / k_smallest_gain) {
-    return line_of("Nothing was shown to help. A larger --budget may tell.", Tone::caution);
+    return line_of("nothing was shown to help. A larger --budget may tell.", Tone::caution);
   }
   if (!any_is(TrialStatus::timed) && !any_is(TrialStatus::same)) {
-    return line_of("No candidate could be timed. Add your own with --try-flag.", Tone::caution);
+    return line_of("no candidate could be timed. Add your own with --try-flag.", Tone::caution);
   }
-  return line_of("Nothing helped.", Tone::strong);
+  return line_of("nothing helped.", Tone::strong);
 }
 
-void add_nothing_found(Document& document, const Tuning& tuning) {
-  document.emplace_back(why_no_winner(tuning));
+Finding nothing_found(const CaseResult& result, const Tuning& tuning) {
+  Finding finding{line_of(result.id + ": ")};
+  append(finding.sentence, why_no_winner(tuning));
   if (tuning.ratio && tuning.low) {
-    append(document, {line_of(fmt::format("The best candidate had {} the speed, {}.", speed_up(*tuning.ratio),
-                                          describe_confirmation(tuning))),
-                      line_of("A gain counts only once all of that range lies beyond --threshold.")});
+    finding.notes = {line_of(fmt::format("The best candidate was {}. A gain counts only if all of that range "
+                                         "lies beyond --threshold.",
+                                         describe_confirmation(tuning)))};
   } else if (tuning.ratio) {
-    document.emplace_back(line_of(fmt::format("The best candidate got only {}, too few to confirm it.",
-                                              count_of(tuning.pairs, "fresh pair"))));
+    finding.notes = {line_of(fmt::format("The best candidate got only {}, too few to confirm it.",
+                                         count_of(tuning.pairs, "fresh pair")))};
   }
+  return finding;
 }
 
-void add_tuning(Document& document, const CaseResult& result, const Tuning& tuning) {
-  append(document, {Heading{fmt::format("{}: a first look at {}, from {}", result.id,
-                                        count_of(tuning.tried.size(), "candidate"),
-                                        count_of(tuning.compiles, "compile"))},
-                    trials_table(tuning)});
-  if (result.verification.status == VerificationStatus::unchecked && !tuning.tried.empty()) {
-    document.emplace_back(
-      line_of("Outputs were compared only with those of the case as given.", Tone::muted));
+Finding winner_found(const CaseResult& result, const Tuning& tuning) {
+  Line sentence{{{result.id + " is "}, {format_change(tuning.ratio.value_or(1)), Tone::good}, {" with"}}};
+  for (const Strings& flags : {tuning.flags, tuning.run_flags}) {
+    for (const std::string& flag : flags) {
+      append(sentence.spans, {{" "}, {shell_quote(flag), Tone::literal}});
+    }
   }
-  add_wrong_ones(document, tuning);
-  if (!is_cpu({.driver = result.setup.driver})) {
-    document.emplace_back(
-      line_of("The recipes for GPUs are untested. Add your own with --try-flag.", Tone::caution));
-  }
+  sentence.spans.push_back({result.verification.status == VerificationStatus::match
+                              ? ", and its outputs still match."
+                              : ", and its outputs match those that it had before."});
+  return {.sentence = sentence,
+          .notes = {line_of(fmt::format("It measured {}.", describe_confirmation(tuning)), Tone::muted)}};
+}
+
+void add_tuning(Report& report, const CaseResult& result, const Tuning& tuning) {
+  append(report.details, {Heading{fmt::format("{}: a first look at {}, from {}", result.id,
+                                              count_of(tuning.tried.size(), "candidate"),
+                                              count_of(tuning.compiles, "compile"))},
+                          trials_table(tuning)});
   if (tuning.has_winner()) {
-    append(document, {Heading{fmt::format("{}: {} as fast, {}", result.id, speed_up(tuning.ratio.value_or(1)),
-                                          describe_confirmation(tuning)),
-                              Tone::good},
-                      costs_table(result, tuning)});
-    add_flags(document, result.setup, tuning);
-  } else {
-    add_nothing_found(document, tuning);
+    append(report.overview, {Heading{result.id + ": before and after tuning"}, costs_table(result, tuning)});
+    add_flags(report.overview, result.setup, tuning);
+    report.overview.emplace_back(SectionEnd());
+  }
+  Finding finding = tuning.has_winner() ? winner_found(result, tuning) : nothing_found(result, tuning);
+  if (!is_cpu({.driver = result.setup.driver})) {
+    finding.notes.push_back(line_of("The recipes for GPUs are untested. Add your own with --try-flag.", Tone::caution));
   }
   if (!tuning.complete) {
     const bool got_anywhere =
       std::ranges::count(tuning.tried, TrialStatus::untried, &Trial::status) < std::ssize(tuning.tried);
-    document.emplace_back(
+    finding.notes.push_back(
       line_of(got_anywhere ? "The search is unfinished. Run it again to go on, or raise --search-budget."
                            : "The search is unfinished. Its --search-budget must hold several compiles.",
               Tone::caution));
   }
-  document.emplace_back(SectionEnd());
+  report.findings.push_back(std::move(finding));
+  add_wrong_ones(report.findings, result, tuning);
 }
 
 } // namespace
 
-void add_tunings(Document& document, const Record& record) {
+void add_tunings(Report& report, const Record& record) {
   for (const CaseResult& result : record.cases) {
     if (result.tuning) {
-      add_tuning(document, result, *result.tuning);
+      add_tuning(report, result, *result.tuning);
     } else if (record.command == RecordKind::tune && result.outcome() != Outcome::skip) {
-      document.emplace_back(line_of(
+      report.overview.emplace_back(line_of(
         fmt::format("{} was not tuned, {}.", result.id,
                     result.latency ? "as the command ended first" : "since it has no latency to improve on"),
         Tone::caution));

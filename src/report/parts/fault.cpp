@@ -1,7 +1,8 @@
-#include "report/views/fault.hpp"
+#include "report/parts/fault.hpp"
 
 #include "record/outcome.hpp"
-#include "report/views/case_parts.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/kernel_labels.hpp"
 
 namespace paceline {
 namespace {
@@ -34,31 +35,18 @@ Table facts_of(const Fault& fault) {
   add_rows(table, "phase", listed(fault.phase));
   add_rows(table, "pass", listed(fault.pass));
   if (fault.cure) {
-    add_rows(table, "cured by", {(fault.cure->undo ? "leaving out " : "") + join(fault.cure->flags, " ")},
-             Tone::good);
+    add_rows(table, fault.cure->undo ? "cured without" : "cured by", fault.cure->flags, Tone::good);
   }
   if (fault.slowdown) {
-    add_rows(table, "alone", {fmt::format("{:.3g}x as slow as on base", *fault.slowdown)});
+    add_rows(table, "alone", {format_change(*fault.slowdown) + " than on base"});
   }
-  add_rows(table, "reproducer", listed(fault.reproducer));
   return table;
 }
 
 Strings sentences_of(const Fault& fault) {
   Strings sentences;
-  if (fault.status == FaultStatus::rounding) {
-    Strings options;
-    if (fault.atol) {
-      options.push_back(fmt::format("--atol {:g}", *fault.atol));
-    }
-    if (fault.int_atol) {
-      options.push_back(fmt::format("--int-atol {}", *fault.int_atol));
-    }
-    sentences.push_back(options.empty() ? "No tolerance would fit, since an output is not finite."
-                                        : fmt::format("It would pass with {}.", join(options, " ")));
-  }
   if (fault.parts_from) {
-    sentences.push_back(fmt::format("In that {}, it first differs from {}.", fault.pass ? "pass" : "phase",
+    sentences.push_back(fmt::format("That {} is the first after which the IR differs from that of {}.", fault.pass ? "pass" : "phase",
                                     fault.cure ? "the cured build" : *fault.parts_from));
   }
   append(sentences, fault.notes);
@@ -67,12 +55,12 @@ Strings sentences_of(const Fault& fault) {
 
 std::string verdict_of(const Fault& fault) {
   if (fault.status == FaultStatus::rounding) {
-    return "the difference is rounding, and no fault";
+    return "the difference is only rounding";
   }
   if (fault.operations.empty()) {
-    return "no operation is named";
+    return "no faulty operation was found";
   }
-  std::string_view subject = "it arises";
+  std::string_view subject = "the difference arises";
   if (fault.slowdown) {
     subject = "the slow kernel is";
   } else if (fault.blame == Blame::iree) {
@@ -104,27 +92,21 @@ const Fault* fault_of(const CaseResult& result) {
   return result.explanation && result.explanation->fault ? &*result.explanation->fault : nullptr;
 }
 
-void add_faults(Document& document, const Record& record) {
-  bool has_unexplained = false;
-  for (const CaseResult& result : record.cases) {
-    const Fault* const fault = fault_of(result);
-    if (fault == nullptr) {
-      has_unexplained = has_unexplained || (has_fault_to_locate(result) && !result.setup.flags.empty() &&
-                                            !result.setup.is_sequence);
-      continue;
-    }
-    document.emplace_back(Heading{fmt::format("{}: {}", result.id, verdict_of(*fault))});
-    document.emplace_back(facts_of(*fault));
-    for (const std::string& sentence : sentences_of(*fault)) {
-      document.emplace_back(line_of(sentence));
-    }
+void add_fault(Document& document, const CaseResult& result) {
+  const Fault* const fault = fault_of(result);
+  if (fault == nullptr) {
+    return;
   }
-  if (has_unexplained && record.command != RecordKind::build && !has(record.arguments, "--explain")) {
-    append(
-      document,
-      {SectionEnd{}, line_of("To find its faulty operations and get a reproducer, run a case with --explain.",
-                             Tone::muted)});
+  Fault shown = *fault;
+  const KernelLabels labels(shown.kernels);
+  for (std::string& kernel : shown.kernels) {
+    kernel = labels(kernel).text;
   }
+  append(document, {Heading{fmt::format("{}: {}", result.id, verdict_of(shown))}, facts_of(shown)});
+  for (const std::string& sentence : sentences_of(shown)) {
+    document.emplace_back(line_of(sentence));
+  }
+  document.emplace_back(SectionEnd{});
 }
 
 std::string render_fault_issue(const Record& record, const CaseResult& result, const Fault& fault,
@@ -155,15 +137,13 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   if (failure != nullptr) {
     append(document, {line_of("The whole model gives:"), Quote{failure->message}});
   }
-  Fault shown = fault;
-  shown.reproducer.reset();
-  document.emplace_back(facts_of(shown));
+  document.emplace_back(facts_of(fault));
   for (const std::string& sentence : sentences_of(fault)) {
     document.emplace_back(line_of(sentence));
   }
   append(document,
          {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
-          Quote{std::string(trim(script))}, line_of("This is its model.mlir:"), Quote{excerpt_of(source)}});
+          Snippet{std::string(trim(script))}, line_of("This is its model.mlir:"), Snippet{excerpt_of(source)}});
   return render_markdown(document);
 }
 

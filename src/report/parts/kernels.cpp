@@ -1,7 +1,8 @@
-#include "report/views/kernels.hpp"
+#include "report/parts/kernels.hpp"
 
-#include "report/views/case_parts.hpp"
-#include "report/views/floors.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/floors.hpp"
+#include "report/parts/kernel_labels.hpp"
 
 namespace paceline {
 namespace {
@@ -55,8 +56,9 @@ Table slowest_kernels(const CaseResult& result) {
     }
   }
   std::ranges::stable_sort(rows, std::greater(), &KernelTime::time);
+  const KernelLabels labels(result);
   for (const KernelTime& row : rows) {
-    add_row(row.time, row.calls, {row.name});
+    add_row(row.time, row.calls, labels(row.name));
   }
   if (shown < result.kernels.size()) {
     add_row(rest.time, rest.calls,
@@ -79,8 +81,8 @@ void add_profile(Document& document, const CaseResult& result, const std::string
   const Nanoseconds latency = result.latency ? result.latency->median : Nanoseconds();
   if (call && latency > 0ns && *call > 2 * latency) {
     document.emplace_back(
-      line_of(fmt::format("The profiled call took {:.1f}x the latency, so trust only the kernels' order.",
-                          to_ns(*call) / to_ns(latency)),
+      line_of(fmt::format("Profiling made this call {}, so trust only the order of the kernels.",
+                          format_change(to_ns(*call) / to_ns(latency))),
               Tone::muted));
   }
 }

@@ -1,0 +1,132 @@
+#include "report/findings/findings.hpp"
+
+#include "report/findings/changes.hpp"
+#include "report/findings/failures.hpp"
+#include "report/findings/rerun.hpp"
+#include "report/findings/urgency.hpp"
+#include "report/parts/case_parts.hpp"
+#include "report/parts/groups.hpp"
+
+namespace paceline {
+namespace {
+
+std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
+  Strings parts;
+  for (const Comparison& comparison : result.compared().metrics) {
+    if (comparison.gated && comparison.verdict == verdict) {
+      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_change(comparison.ratio, comparison.metric)));
+    }
+  }
+  return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
+}
+
+bool fails_unexpectedly(const CaseResult& result) {
+  return result.failure() != nullptr && result.outcome() != Outcome::xfail;
+}
+
+// Cases with the same key share one finding.
+std::string sharing_key(const CaseResult& result, const Record& record) {
+  const Objection objection = objection_to(result, record);
+  if (fails_unexpectedly(result) && !result.explanation) {
+    // Conformance cases are too many to tell apart by their messages.
+    const Failure& failure = *result.failure();
+    const bool base_fails = result.base() != nullptr && result.base()->failure() != nullptr;
+    return fmt::format("{} {} {} {} {}", name_of(result.outcome()), name_of(failure.stage), base_fails,
+                       result.failed_attempts, result.conformance ? failure.signature : failure.message);
+  }
+  if (objection == Objection::unexpected_pass && result.conformance) {
+    return "xpass";
+  }
+  if (objection == Objection::unchecked && result.base() == nullptr) {
+    return "unchecked " + why_unchecked(result);
+  }
+  return "case " + result.id;
+}
+
+Finding unexpected_pass_finding(const std::string& ids, const CaseResult& first, const Record& record) {
+  Finding finding{Line{{{ids + " "}, {"passed unexpectedly", Tone::bad}, {"."}}}};
+  if (!first.conformance) {
+    finding.notes = {line_of(fmt::format("If the fault is fixed, remove the case's xfail ({}) from the suite.",
+                                         first.reason.value_or("")))};
+  } else if (!given_value(record, "--update-config")) {
+    finding.notes = {line_of("--update-config takes such cases off the lists of expected failures.")};
+  }
+  return finding;
+}
+
+void add_verdicts(std::vector<Finding>& findings, const CaseResult& result, const Record& record) {
+  for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive, Verdict::faster}) {
+    for (const Comparison& comparison : result.compared().metrics) {
+      if (comparison.gated && comparison.verdict == verdict && (is_compared(result) || verdict == Verdict::slower)) {
+        findings.push_back(verdict == Verdict::inconclusive ? inconclusive_finding(result, comparison, record)
+                                                            : change_finding(result, comparison, record, result.id));
+      }
+    }
+  }
+}
+
+void add_findings(std::vector<Finding>& findings, const std::vector<const CaseResult*>& results,
+                  const Record& record) {
+  const CaseResult& first = *results.front();
+  Strings ids(results.size());
+  std::ranges::transform(results, ids.begin(), &CaseResult::id);
+  if (fails_unexpectedly(first)) {
+    findings.push_back(failure_finding(results, record));
+  } else if (first.outcome() == Outcome::xpass) {
+    findings.push_back(unexpected_pass_finding(list_ids(ids), first, record));
+  } else if (first.outcome() == Outcome::flaky) {
+    findings.push_back({Line{{{first.id + " "},
+                              {"is flaky", Tone::caution},
+                              {fmt::format(": it failed in {} of {} attempts.", first.failed_attempts, first.attempts)}}}});
+  }
+  if (first.failure() == nullptr && first.base() != nullptr && fails_unexpectedly(*first.base()) && !is_compared(first)) {
+    findings.push_back(base_failure_finding(first));
+  }
+  for (const CaseResult* result : results) {
+    add_verdicts(findings, *result, record);
+  }
+  if (objection_to(first, record) == Objection::unchecked) {
+    findings.push_back({Line{{{list_ids(ids) + " "}, {"went unchecked", Tone::bad}, {": " + why_unchecked(first)}}}});
+  }
+}
+
+} // namespace
+
+std::vector<Finding> findings_of(const Record& record) {
+  Groups<const CaseResult*> groups;
+  for (const CaseResult* result : worst_first(record).cases) {
+    groups.add(sharing_key(*result, record), result);
+  }
+  std::vector<Finding> findings;
+  for (auto [key, results] : groups) {
+    // The smallest of the conformance cases is the best one to look into.
+    std::ranges::stable_sort(results, {}, [](const CaseResult* result) {
+      return result->conformance ? result->conformance->bytes : 0;
+    });
+    add_findings(findings, results, record);
+  }
+  return findings;
+}
+
+std::string describe_objection(const CaseResult& result, Objection objection) {
+  switch (objection) {
+  case Objection::failed:
+  case Objection::unmeasured:
+    return result.failure()->message;
+  case Objection::base_unmeasured:
+    return result.base()->failure()->message;
+  case Objection::unexpected_pass:
+    return "passed unexpectedly";
+  case Objection::slower:
+    return describe_verdicts(result, Verdict::slower);
+  case Objection::inconclusive:
+    return describe_verdicts(result, Verdict::inconclusive);
+  case Objection::unchecked:
+    return "unchecked: " + why_unchecked(result);
+  case Objection::none:
+    break;
+  }
+  return {};
+}
+
+} // namespace paceline
