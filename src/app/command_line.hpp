@@ -6,13 +6,14 @@
 
 namespace paceline {
 
-// What an option is about. This decides which of the commands that paceline derives from the user's keep it.
+// What an option is about. paceline derives other commands from the user's, and the scope decides which of
+// them keep the option.
 enum class Scope : std::uint8_t {
   subject,  // what is run, and within what bounds. A bisection that the history suggests keeps these
   method,   // the toolchain, and how this one run measures. A rerun of one case keeps these too
   place,    // which part is run, and under what names. A shard on Slurm keeps these too
   delivery, // what becomes of the results, which happens only once
-  none,     // its command makes no record
+  none,     // an option of a command that makes no record
 };
 
 // An argument as it was understood: a bare word, "--switch" or "--name=value".
@@ -23,7 +24,7 @@ struct GivenOption {
 
 using CommandLine = std::vector<GivenOption>;
 
-// Those of that scope, and of the ones before it.
+// The arguments whose scope is `last` or an earlier one.
 inline Strings words_up_to(Scope last, const CommandLine& line) {
   Strings words;
   for (const GivenOption& option : line) {

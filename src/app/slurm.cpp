@@ -39,7 +39,7 @@ bool waits_for_ever(std::string_view reason) {
          contains(reason, "PerJob") || reason.starts_with("JobHeld");
 }
 
-// The console shows each message once.
+// The console drops repeated messages, so this can be called at every poll.
 void tell_reasons(const std::string& job, const std::vector<QueuedShard>& queue, Progress& progress) {
   for (const auto& [shard, reason] : queue) {
     if (reason.empty()) {
@@ -55,7 +55,7 @@ void tell_reasons(const std::string& job, const std::vector<QueuedShard>& queue,
   }
 }
 
-// One submission of some of the shards. It is cancelled if it is given up before its end.
+// One submission of some of the shards. The destructor cancels the job if it has not ended.
 class JobArray {
 public:
   JobArray(const SlurmJob& job, fs::path folder, int attempt)
@@ -103,7 +103,7 @@ public:
     constexpr int k_most_failed_polls = 20;
     Duration pause = 500ms;
     for (int failed_polls = 0; !shards.empty();
-         pause = std::min<Duration>(pause + 100ms, 15s)) { // a shared controller is not to be pestered
+         pause = std::min<Duration>(pause + 100ms, 15s)) { // back off, as the controller is shared
       TRY(sleep_for(pause));
       // The user's SQUEUE_ variables could hide the job, or go on listing it after its end.
       const ProcessResult queue =
@@ -148,7 +148,8 @@ public:
     }
   }
 
-  // Says whether the shard is whole. The first result of a case stands, so that no rerun can hide a finding.
+  // Passes on a shard's results, and returns whether its record is complete. The first result of a case is
+  // kept, so that a rerun cannot hide a finding.
   bool take(const std::string& shard_name) {
     const std::string folder = "shards/" + shard_name;
     Record record = read_record(m_env.out.path() / folder).value_or(Record());

@@ -17,7 +17,7 @@
 namespace paceline {
 namespace {
 
-// What the options say about a model, as a model that has nothing else.
+// Collects the options that describe a model into an otherwise empty Model.
 Result<Model> settings_of(SubjectOptions& options, Progress& progress) {
   Model settings{.parameters = options.parameters,
                  .reference = runtime_named(options.reference) != nullptr
@@ -201,13 +201,13 @@ Result<Subject> subject_of_bundle(const fs::path& folder, const Model& settings,
   if (const Strings commands = commands_in(plan.cases); !commands.empty()) {
     progress.note("the devices of this bundle run these commands: " + printable(join(commands, "; ")));
   }
-  // Its modules need the runtime of the release that compiled them.
+  // A bundle's modules need the runtime of the release that compiled them.
   const std::string version = bundle.built.toolchains.head.value_or(ToolchainRecord()).version;
   plan.iree = is_release(version) && !contains(version, "rc") ? version : "";
   return Subject{std::move(plan), std::move(bundle.built), all_devices};
 }
 
-// A module that is split over two devices, and is given two, is one case.
+// Joins the devices of a multi-device module into one, so that it becomes one case and not one per device.
 void join_devices(SubjectOptions& options) {
   Strings& devices = options.selection.devices;
   if (devices.empty() && options.flags.run.named("device").words().size() > 1) {
@@ -229,7 +229,8 @@ Result<Model> model_named(const std::string& subject) {
     return bad_input("{} is not a model ({})", subject, join(model_endings(), ", "));
   }
   Model model{.name = file_name_of(subject).stem().string(), .source = resolve_location(subject, {})};
-  // Nearly every file on the hub, and every checkpoint, has such a name.
+  // Nearly every file on the hub, and every checkpoint, has a generic name. The repository or folder says
+  // more.
   const bool says_nothing = model.name == "model" || glob_match("model-*-of-*", model.name) ||
                             model.name.starts_with("pytorch_model");
   const Frontend* const frontend = frontend_for(subject);

@@ -11,7 +11,7 @@ namespace paceline {
 struct SubjectOptions {
   Selection selection;
   std::string side_target;     // of one side of a comparison
-  bool has_other_side = false; // to compare its outputs with
+  bool has_other_side = false; // there is another side to compare the outputs with
   std::optional<Shard> shard;
   std::string shard_costs;
   Flags flags;
@@ -33,17 +33,18 @@ inline constexpr const char* k_default_suite = "paceline.toml";
 // What the command line names, turned into cases.
 struct Subject {
   Plan plan;
-  std::optional<Record> built; // of a bundle: what came of compiling it
-  Strings all_devices;         // that it would have without --device, where a shard needs to know
+  std::optional<Record> built; // for a bundle, the record of its build
+  Strings all_devices;         // the devices before --device is applied; needed for shards
 };
 
 // A model with nothing but a name and a source.
 Result<Model> model_named(const std::string& subject);
 
-// `name` is a suite file, a bundle, a model, or empty for paceline.toml. Only a shard may have no cases.
+// `name` is a suite file, a bundle, a model, or empty for paceline.toml. An empty selection is an error, but
+// a shard may be empty.
 Result<Subject> load_subject(const std::string& name, SubjectOptions options, Progress& progress);
 
-// Adds to the plan's shard what else `report` needs to tell whether a run is whole.
+// Adds to the plan's shard what `report` needs to check that the shards make up a complete run.
 void note_place_in_run(Subject& subject, const Selection& selection);
 
 // Empty unless the options name a record to balance the shards by.

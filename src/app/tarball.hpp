@@ -4,8 +4,8 @@
 
 namespace paceline {
 
-// Compressed as its name says. Even without the folder there is an archive, since a CI job will want to
-// upload one.
+// The ending of `tarball` chooses the compression. A missing folder gives an empty archive, since a CI job
+// will want to upload one.
 Result<> pack_folder(const fs::path& folder, const fs::path& tarball);
 
 } // namespace paceline

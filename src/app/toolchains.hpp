@@ -18,7 +18,7 @@ struct ToolchainOptions {
 };
 
 fs::path cache_folder(const std::string& option);
-// A cache that cannot be written is still read, and what is new goes to the user's own.
+// A read-only cache is still read, and new entries go to the user's own cache.
 Result<std::unique_ptr<Store>> open_cache(const std::string& option, Progress& progress);
 
 struct Needs {
@@ -28,7 +28,7 @@ struct Needs {
 
 Needs needs_of(const std::vector<Case>& cases);
 
-// Finds, and installs if need be, only the halves that are needed.
+// Finds the compiler, the runtime or both, as `needs` says, and installs them if necessary.
 Result<Toolchain> find_toolchain(const ToolchainOptions& options, const std::string& suite_spec, Needs needs,
                                  Store& cache, Progress& progress);
 

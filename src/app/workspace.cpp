@@ -78,7 +78,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   }
   if (options.no_cache) {
     const fs::path artifacts = TRY(workspace->m_out->claim_folder("artifacts"));
-    TRY(open_lock_file(artifacts / k_store_lock_name)); // it is a cache, whatever people have put there
+    TRY(open_lock_file(artifacts / k_store_lock_name)); // marks it as a cache, even if it holds other files
     workspace->m_own_artifacts = TRY(Store::open(artifacts));
   }
   Settings settings = options.settings;
@@ -95,7 +95,7 @@ Result<std::unique_ptr<Workspace>> Workspace::open(RecordKind command, const Wor
   return workspace;
 }
 
-// A misspelt name, or an interrupt at the start, must not cost the results that are there.
+// A misspelt name, or an interrupt at the start, must not overwrite the results of an earlier run.
 bool Workspace::keeps_earlier_results() const {
   return m_has_found_nothing && m_out->has_earlier(k_record_file);
 }
@@ -120,14 +120,14 @@ void Workspace::add(std::size_t position, CaseResult result) {
   if (keeps_earlier_results()) {
     return;
   }
-  // Saving takes longer as the record grows, and is held to a small share of the time.
+  // Saving takes longer as the record grows, so saves are spaced to take about 1% of the time.
   constexpr int k_pause_per_save = 100;
   const bool is_small = m_positions.size() <= 20;
   if (const auto started = Clock::now(); is_small || started >= m_next_save) {
     if (const auto saved = m_out->write(k_record_file, render(m_record, ReportFormat::json)); !saved) {
       m_progress.warn(saved.error().message);
     } else {
-      // If we are killed, no report of the earlier run may pass for one of this.
+      // Remove the earlier run's reports now. If we are killed, they could be mistaken for this run's.
       std::ranges::for_each(report_file_names(),
                             [&](const std::string& name) { m_out->remove_earlier(name); });
     }

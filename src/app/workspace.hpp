@@ -34,11 +34,11 @@ struct WorkOptions {
 
 Strings locations_in(const std::vector<Case>& cases);
 
-// What a command leaves to be shown.
+// What a finished command hands to the CLI to show.
 struct Conclusion {
   Record record;
   fs::path folder;
-  Result<> saved; // if that failed, what is shown is the only copy
+  Result<> saved; // if saving failed, what is shown is the only copy
 };
 
 // What a command that produces a record works in: the output folder, the stores, and the record so far.
@@ -57,12 +57,12 @@ public:
   // Saves and shows the results so far, ahead of a long search.
   void show_so_far();
 
-  // If the options ask for Slurm, has it run the command in shards, and takes their results, with these ids.
-  // Otherwise calls `run_here`.
+  // If the options ask for Slurm, runs the command there in shards and collects the results of the cases
+  // `ids`. Otherwise calls `run_here`.
   Result<> run(const Strings& ids, const std::function<void()>& run_here);
 
-  // Saves the record and its reports. `expected_cases` is how many make it complete.
-  // `write_more` adds to the folder what else a complete run leaves there.
+  // Saves the record and its reports. The record is complete if it has `expected_cases` cases, and only then
+  // is `write_more` called to add further files.
   Conclusion finish(std::size_t expected_cases,
                     const std::function<Result<>(const Record&)>& write_more = {});
 
@@ -82,7 +82,7 @@ private:
   Record m_record;
   std::vector<std::size_t> m_positions; // of the record's cases, in the plan
   Clock::time_point m_next_save;
-  bool m_has_found_nothing = true; // no case so far has got as far as its files
+  bool m_has_found_nothing = true; // every case so far failed to fetch, from bad input
 };
 
 } // namespace paceline

@@ -10,7 +10,7 @@
 namespace paceline {
 namespace {
 
-// As head spells each, or as base does if head lacks it.
+// The flags in which the sides differ, each with head's value, or with base's if head lacks the flag.
 Strings differing_flags(const Flags& base, const Flags& head) {
   FlagList found;
   for (const auto list : k_flag_lists) {
@@ -25,7 +25,7 @@ Strings differing_flags(const Flags& base, const Flags& head) {
   return found.words();
 }
 
-// The user's own come first. Those that head has already are left out.
+// The user's switches come first. Those that head already has are left out.
 std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& result, const FlagList& extra,
                                     const Explanation& cut_out) {
   const std::optional<Fault>& fault = cut_out.fault;
@@ -46,7 +46,7 @@ std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& re
   if (fault && fault->cure && !fault->cure->undo) {
     all.push_back({fault->cure->flags});
   }
-  // A reproducer has tried the compiler's, at a small part of the cost.
+  // Skip the compiler's switches if they were already tried on a reproducer, which is much cheaper.
   subject.is_compiled = subject.is_compiled || !cut_out.tried.empty();
   append(all, switches_for(subject));
   std::vector<Switch> switches;
@@ -113,8 +113,8 @@ std::optional<Share> share_restored(Inquiry& inquiry, const Change& change, Expe
   return share;
 }
 
-// A module loads only on runtimes close to its compiler, so often just one of the two crossings works, or
-// none.
+// Swaps in base's runtime, or else its compiler, to see which is at fault. A module loads only on runtimes
+// close to its compiler's version, so often only one of the swaps works, or neither.
 Culprit blame_toolchain(Inquiry& inquiry, std::vector<Experiment>& tried) {
   const CaseRun& base = inquiry.base->run();
   const CaseRun& head = inquiry.head->run();
@@ -150,7 +150,7 @@ Culprit blame_toolchain(Inquiry& inquiry, std::vector<Experiment>& tried) {
   return Culprit::unknown;
 }
 
-// The one that certainly lost most time. Nothing unless a kernel is the main cause.
+// The kernel with the largest certain slowdown. Nothing unless a kernel is the main cause.
 std::optional<std::string> slowest_kernel(const CaseResult& result) {
   const std::vector<KernelChange>& changes = result.compared().changes.kernels;
   const auto worst = std::ranges::find(changes, true, &KernelChange::certain);
@@ -161,7 +161,8 @@ std::optional<std::string> slowest_kernel(const CaseResult& result) {
   return worst->head.front();
 }
 
-// IREE dumps none for dynamic shapes, which matters only if there is no reproducer either.
+// IREE dumps no benchmark for a kernel with dynamic shapes. That is a warning only if there is no reproducer
+// either.
 std::optional<std::string> kernel_benchmark(const Inquiry& inquiry, const std::string& kernel,
                                             const Fault& fault, CaseResult& result) {
   const CaseRun& run = inquiry.head->run();
@@ -193,11 +194,11 @@ bool run_passes_with(const CaseRun& run, const FlagList& flags, const Deadline& 
   start.spec.flags.compile = flags;
   start.spec.trace = TraceLevel::off;
   CaseRun cured(run.env(), std::move(start));
-  // A NaN fails no case that is unchecked.
+  // An unchecked case passes even with a NaN, so only a case that failed can show a cure.
   return !run.is_alive() && prepare(cured) && Contender(cured).verify();
 }
 
-// The fault of a head that fails, or a reproducer of its slowest kernel.
+// Locates the fault if head fails. If head is slower, makes a reproducer of the kernel that slowed down most.
 Explanation cut_out_cause(Inquiry& inquiry, CaseResult& result, const ExplainSettings& settings) {
   CaseRun& head = inquiry.head->run();
   const auto passes_with = [&](const FlagList& flags) {

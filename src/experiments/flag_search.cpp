@@ -47,7 +47,7 @@ private:
     if (needed.size() < 2) {
       return;
     }
-    // All of them, and then without each one that turns out not to be needed.
+    // Undo all the flags together, and then drop each one that turns out not to be needed.
     const auto undoing = [&](const Strings& flags) {
       const std::vector<Attempt> attempts = try_round("undoing flags together", {{flags}}, Naming::later);
       return attempts.empty() ? 0 : attempts.front().confirmed;
@@ -65,8 +65,8 @@ private:
     consider({needed}, restored);
   }
 
-  // A flag that changes nothing alone may still act on what another makes of the module. Two of those stay
-  // idle together.
+  // A flag that changes nothing alone may still act on what another flag makes of the module. Two such idle
+  // flags are not paired, since they change nothing together either.
   std::vector<Candidate> pairs_after(const std::vector<Attempt>& alone) const {
     const auto acts = [&](const Attempt& attempt) {
       return attempt.is_new && (attempt.built.identity || !m_search.head.identity);
@@ -95,7 +95,7 @@ private:
 
   enum class Naming : std::uint8_t { at_once, later };
 
-  // Until one restores most of the loss. There is an attempt for each that was tried.
+  // Tries candidates until one restores most of the loss. Returns an attempt for each that was tried.
   std::vector<Attempt> try_round(std::string_view name, const std::vector<Candidate>& candidates,
                                  Naming naming = Naming::at_once) {
     std::vector<Attempt> attempts;
@@ -143,7 +143,7 @@ private:
     experiment.reason = screening.restored ? "was not shown to restore half" : screening.reason;
     const Share share =
       attempt.promise >= k_least_of_loss ? m_search.confirm(candidate).value_or(Share()) : Share();
-    // Of a vague share, only what it is at least has been confirmed.
+    // If the interval is wide, only its lower bound counts as confirmed.
     if (const double shown = share.is_precise() ? share.value : share.range.low; shown >= k_least_of_loss) {
       experiment = {experiment.change, shown};
       attempt.confirmed = shown;

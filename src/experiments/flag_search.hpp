@@ -1,6 +1,6 @@
 #pragma once
 
-// The decisions of a search for flags that take head back to base, apart from how they are built and run.
+// The decisions of a search for flags that make head behave like base, apart from how they are built and run.
 
 #include "experiments/switches.hpp"
 #include "iree/flags/flag_list.hpp"
@@ -10,8 +10,8 @@
 
 namespace paceline {
 
-inline constexpr double k_most_of_loss = 0.8;  // enough to stop looking
-inline constexpr double k_least_of_loss = 0.5; // to be called its cause
+inline constexpr double k_most_of_loss = 0.8;  // restoring this share of the loss ends the search
+inline constexpr double k_least_of_loss = 0.5; // a flag must restore this share to be named as the cause
 
 // Head with something changed.
 struct Candidate {
@@ -34,10 +34,10 @@ struct Built {
 // A first look, whose figure may be noise.
 struct Screening {
   std::optional<double> restored;
-  std::string reason; // why there is none
+  std::string reason; // why there is no figure
 };
 
-// Of the loss, with its 95% interval.
+// The share of the loss that a candidate restores, with its 95% interval.
 struct Share {
   double value = 0;
   Interval range;
@@ -51,10 +51,11 @@ struct FlagSearch {
   Built head;
   std::size_t jobs = 1;
 
-  // All at once. Each is then screened, and perhaps confirmed, before the next are built.
+  // Builds a batch in parallel. Each candidate is screened, and perhaps confirmed, before the next batch is
+  // built.
   std::function<std::vector<Built>(const std::vector<Candidate>&)> build;
   std::function<Screening(const Candidate&)> screen;
-  // With fresh pairs. Nothing if they give no interval.
+  // Measures again with fresh pairs. Nothing if they give no interval.
   std::function<std::optional<Share>(const Candidate&)> confirm;
   std::function<bool()> is_out_of_time;
 

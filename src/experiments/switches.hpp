@@ -28,7 +28,7 @@ bool holds(std::string_view condition, const SwitchSubject& subject);
 
 std::vector<Switch> switches_for(const SwitchSubject& subject);
 
-// Whether neither overrides the other.
+// Whether both are single flags, and neither overrides the other.
 bool can_pair(const Switch& one, const Switch& other);
 
 } // namespace paceline

@@ -15,7 +15,7 @@ CaseStart changed(const Inquiry& inquiry, const Change& change) {
                   .label = fmt::format("{}/{}", head.label(), hash_text(change.description).substr(0, 6)),
                   .deadline = inquiry.deadline};
   start.spec.flags = change.flags;
-  if (inquiry.base != inquiry.head) { // base has passed that check, and stands in for it
+  if (inquiry.base != inquiry.head) { // base matched the reference, so it can replace it
     start.spec.reference_build.reset();
   }
   start.spec.trace = TraceLevel::off;
@@ -42,7 +42,7 @@ Built Inquiry::built(const CaseRun& run) const {
   Built result{.is_unusable = failed != nullptr && failed->kind == CaseFailed::Kind::error};
   if (const std::string& module = run.prepared.module.sha256; !module.empty()) {
     const Flags& flags = run.spec().flags;
-    // One module may take more or less to compile.
+    // Different flags can give the same module at a different compile cost.
     const bool is_of_compiling =
       loss.metric && phase_of(*loss.metric) == Phase::compile && !is_exact(*loss.metric);
     const FlagList others = is_of_compiling ? flags.compile : merge_flags(flags.run, flags.benchmark);
@@ -79,7 +79,7 @@ std::optional<PairedSampler> Variant::pairs_with(Contender& rival, Metric metric
     if (is_settled(test)) {
       return true;
     }
-    // Head's half of a pair has no deadline of its own.
+    // Head's runs have no deadline of their own, so stop if one more pair would overrun it.
     const Duration one_pair =
       pairs.spent() / static_cast<std::int64_t>(std::max<std::size_t>(test.pairs(), 1));
     if (waking_time() + one_pair > m_inquiry.deadline) {
@@ -107,7 +107,7 @@ Screening Variant::screen() {
   } else if (works && loss.metric) {
     const double half = (1 + (1 / loss.ratio)) / 2;
     const auto is_settled = [&](const PairedTest& test) {
-      // Where the loss dwarfs any noise, and so each pair is dear, three tell enough for a first look.
+      // If the loss dwarfs any noise, three pairs are enough for a first look, and each of them is slow.
       constexpr double k_plain_loss = 3;
       return (loss.ratio > k_plain_loss && test.pairs() >= 3) || test.shown_above(half) ||
              test.shown_below(half);
@@ -125,7 +125,7 @@ Screening Variant::screen() {
 std::optional<Share> Variant::confirm() {
   const Loss& loss = m_inquiry.loss;
   if (!loss.metric) {
-    // A fault that comes and goes may have spared the first call.
+    // An intermittent fault may not have shown in the first call.
     constexpr int k_repeats = 3;
     for (int repeat = 0; repeat < k_repeats; ++repeat) {
       if (!gives_bases_outputs()) {

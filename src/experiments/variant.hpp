@@ -13,20 +13,20 @@ struct Loss {
   std::optional<Metric> metric;
   double ratio = 1;
 
-  // Of the loss, if a variant takes `variant_ratio` times what head takes.
+  // The share of the loss that a variant restores if it takes `variant_ratio` times what head takes.
   double restored_by(double variant_ratio) const { return (1 - variant_ratio) / (1 - (1 / ratio)); }
 };
 
-// The two sides, and how long there is to find what lies between them.
+// The two sides, and the deadline for explaining their difference.
 struct Inquiry {
   Contender* base = nullptr;
   Contender* head = nullptr;
   Loss loss;
   Clock::time_point deadline;
 
-  // So it is too after an interrupt, and once head can no longer be measured.
+  // Also true after an interrupt, and once head can no longer be measured.
   bool is_out_of_time() const;
-  // Of head, or of a variant.
+  // `run` is head or a variant.
   Built built(const CaseRun& run) const;
 };
 
@@ -41,17 +41,20 @@ class Variant {
 public:
   Variant(Inquiry& inquiry, const Change& change);
 
-  // It is safe to build several variants at once. A compile may have to end before the inquiry does.
+  // It is safe to build several variants at once. `deadline` can end the compile before the inquiry's
+  // deadline.
   Built build(const Deadline& deadline = {});
 
-  // Whether it gives what the model must give, and also what base gives. Messages call that `base_name`.
+  // Whether the variant's outputs match both the expected ones and base's. Messages refer to base as
+  // `base_name`.
   bool gives_bases_outputs(const std::string& base_name = "base");
-  // Until `is_settled`, or until time runs out. Both must have been verified. Nothing if one of them fails.
+  // Samples until `is_settled`, or until time runs out. Both sides must have been verified. Nothing if one
+  // fails.
   std::optional<PairedSampler> pairs_with(Contender& rival, Metric metric, const IsSettled& is_settled);
 
-  // Verifies it, and takes as few pairs as tell whether it restores half of the loss.
+  // Verifies the variant, and takes just enough pairs to tell whether it restores half of the loss.
   Screening screen();
-  // With fresh pairs, once it has been screened.
+  // Measures a screened variant again with fresh pairs.
   std::optional<Share> confirm();
 
   const CaseRun& run() const { return m_run; }
@@ -69,9 +72,9 @@ class Variants {
 public:
   explicit Variants(Inquiry& inquiry) : m_inquiry(inquiry) {}
 
-  // All at once.
+  // Builds the batch in parallel.
   std::vector<Built> build(const std::vector<Candidate>& batch, const Deadline& deadline = {});
-  // It must have been built.
+  // The candidate must have been built.
   Variant& of(const Candidate& candidate) { return m_variants.at(candidate.description()); }
   void clear() { m_variants.clear(); }
 

@@ -42,7 +42,8 @@ Mark mark_of(Kind kind) {
   return Mark::skipped;
 }
 
-// As a dialect moves on, each release objects to an old operation in other words.
+// As a dialect evolves, each release rejects an outdated operation with a different message, so a parse error
+// on the same line counts as the same failure.
 bool fails_like(const VersionState& state, const VersionState& end) {
   const bool refuses_same_line =
     (state.could_not_parse || end.could_not_parse) && !end.line.empty() && state.line == end.line;
@@ -171,7 +172,7 @@ private:
     }
     const Metric metric = *m_search.metric;
     const bool are_identical = m_search.are_identical && m_search.are_identical(base, head);
-    const Sampler constant = [] { return Sample{0, 10ms}; }; // so that each judge has its say
+    const Sampler constant = [] { return Sample{0, 10ms}; }; // every judge can then decide as usual
     const auto samplers = are_identical ? Samplers{constant, constant} : m_search.samplers_of(base, head);
     if (!samplers) {
       return std::nullopt;
@@ -196,7 +197,7 @@ private:
     return comparison;
   }
 
-  // What a later search must find unchanged to take the answer over. Nothing if it cannot.
+  // The key under which a later search can reuse the answer. Nothing if a version has no fingerprint.
   std::optional<std::string> key_of(std::size_t base, std::size_t head, const Question& question) const {
     std::string key = question.purpose;
     for (const std::size_t version : {base, head}) {
@@ -259,7 +260,8 @@ private:
     return std::nullopt;
   }
 
-  // Against the good end: `slower` for a version that has the step, and `same` for one that has not.
+  // Judges a comparison with the good end: `slower` for a version that has the step, and `same` for one that
+  // has not.
   Verdict side_of_step(const PairedTest& test) const {
     const bool is_bad = test.shown_above(std::exp(m_step / 3));
     const bool is_good = test.shown_below(std::exp(2 * m_step / 3));

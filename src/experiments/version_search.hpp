@@ -13,7 +13,7 @@ struct VersionState {
   Kind kind = Kind::works;
   std::string signature; // with its stage; it tells one failure from another
   std::string reason;
-  bool only_differs = false; // it is `wrong` by nothing more than another version's outputs
+  bool only_differs = false; // `wrong` only by comparison with another version's outputs
   std::string line;          // of the source, if its compiler objects to one
   bool could_not_parse = false;
 };
@@ -28,10 +28,11 @@ struct Search {
   std::function<VersionState(std::size_t version)> state_of;
   // Whether measuring two versions could only show noise. It may be left out.
   std::function<bool(std::size_t base, std::size_t head)> are_identical;
-  // Of two versions that work. Nothing if one has stopped working.
+  // Samplers for two working versions. Nothing if one has stopped working.
   std::function<std::optional<Samplers>(std::size_t base, std::size_t head)> samplers_of;
 
-  // Changes whenever a measurement of the version may. Nothing if that cannot be told. It may be left out.
+  // A hash of all that can affect a measurement of the version, or nothing if that is unknown. It may be left
+  // out.
   std::function<std::optional<std::string>(std::size_t version)> fingerprint_of;
   // Comparisons that need not be made again, if their fingerprints still hold. An interrupted search resumes
   // from them.

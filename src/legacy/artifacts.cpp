@@ -12,7 +12,7 @@ bool has_made_source(const Model& model) {
   return model.generator || is_repository(model.source) || frontend_for(model.source) != nullptr;
 }
 
-// What the old pipeline would compile, and nothing that only checks it.
+// The case as the old pipeline would compile it, without references or traces.
 Result<Case> case_to_build(Case spec, LegacyKind kind, const fs::path& folder) {
   spec.trace = TraceLevel::off;
   spec.reference_build.reset();
@@ -27,7 +27,8 @@ Result<Case> case_to_build(Case spec, LegacyKind kind, const fs::path& folder) {
   return spec;
 }
 
-// A suite's own locations are kept, where they name what was compiled.
+// Fills in what preparing the case found out. The suite's source location is kept if it names what was
+// compiled.
 Case with_findings(Case planned, const PreparedCase& made) {
   Model& model = planned.model;
   if (model.generator) {

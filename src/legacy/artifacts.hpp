@@ -5,7 +5,8 @@
 
 namespace paceline {
 
-// Whether the suite leaves open something that an old config must say, and that only the stages find out.
+// Whether an old config needs something that the suite leaves open, such as the function or the input types,
+// and that only preparing the case can find out.
 bool needs_preparing(const Case& spec);
 
 struct LegacyArtifacts {

@@ -139,7 +139,7 @@ Result<std::vector<LegacyDevice>> devices_in(const Json& json) {
   return devices;
 }
 
-// One underscore for each character, not for each of its bytes.
+// Replaces each unsafe character with one underscore, even if it has several bytes in UTF-8.
 std::string safe(std::string_view name) {
   std::string result;
   for (const char c : name) {
@@ -210,7 +210,7 @@ Result<Case> case_of(const LegacyRun& run, const std::string& artifacts, std::st
   spec.device.driver = flags.take("device").value_or(legacy_spelling(run.driver));
   spec.device.transport.cores = run.cores;
   spec.flags.benchmark = std::move(flags);
-  spec.flags.compile = FlagList(module.compile_flags); // they tell whether a --batch_size is earned
+  spec.flags.compile = FlagList(module.compile_flags); // to check that the module supports a --batch_size
   return spec;
 }
 

@@ -7,7 +7,7 @@
 
 namespace paceline {
 
-// The modules of a compilation config are twins of those that run, built so as to be taken apart.
+// A compilation config has a twin of each module that runs, built with extra flags for collecting statistics.
 enum class LegacyKind : std::uint8_t { execution, compilation };
 
 constexpr auto enum_names(LegacyKind /*tag*/) {
@@ -20,14 +20,14 @@ using ShardCounts = std::map<std::string, std::size_t>;
 // From "dev=2,default=1".
 Result<ShardCounts> parse_shard_counts(std::string_view text);
 
-// Fails for a case that the format has no words for.
+// Fails for a case that the old format cannot describe.
 Result<> check_exportable(const Case& spec, LegacyKind kind);
 
 std::string legacy_module_name(const Case& spec, LegacyKind kind);
-// They may hold k_legacy_module_dir.
+// The flags may contain the placeholder k_legacy_module_dir.
 Strings legacy_compile_flags(const Case& spec, LegacyKind kind);
 
-// Each case names its function, and each of its inputs has a type.
+// Each case must name its function, and each of its inputs must have a type.
 Json execution_config(const std::vector<Case>& cases, const ShardCounts& counts);
 Json compilation_config(const std::vector<Case>& cases);
 

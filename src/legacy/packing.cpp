@@ -22,7 +22,8 @@ PackedImporter importer_of(const Case& spec) {
   return {"8afc4561-e84d-4a91-af55-2b1917465fcc", "linalg", "NONE", "EXPORTED_LINALG_MLIR"};
 }
 
-// These were assigned by hand. Made from the name, they last as long as it does.
+// The old pipeline assigned these ids by hand. Here they are hashed from the name, so they are as stable as
+// it is.
 std::string leaf_id(std::string_view type, std::string_view name) {
   const std::string hash = Hasher().field(type).field(name).finish();
   return fmt::format("{}-{}-{}-{}-{}", hash.substr(0, 8), hash.substr(8, 4), hash.substr(12, 4),

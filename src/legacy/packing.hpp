@@ -8,7 +8,7 @@
 
 namespace paceline {
 
-// The nearest members of the format's closed enums.
+// A target as the closest values of the old format's fixed enums.
 struct LegacyTarget {
   const char* name;
   const char* backend;

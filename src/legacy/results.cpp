@@ -42,7 +42,8 @@ std::string runner_of(const LegacyRun& run) {
                      run.driver == "LOCAL_SYNC" ? "-sync" : "");
 }
 
-// The tool gives these only for several repetitions, so they are worked out in its way.
+// Google Benchmark reports these aggregates only for several repetitions, so they are computed here in the
+// same way.
 Json times(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::reduce(values.begin(), values.end()) / count;

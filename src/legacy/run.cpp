@@ -75,7 +75,7 @@ Result<> save_capture(const ModuleRunner& plain, const LegacyResult& result, con
   return move_file(captured.file, TRY(plain.env().out.claim(file)));
 }
 
-// A capture that fails does not cost the times.
+// The times are kept even if the capture fails.
 Result<> measure_and_capture(CaseRun& run, const LegacyRun& benchmark, const LegacyRunSettings& settings,
                              std::vector<LegacyResult>& results) {
   TRY(prepare(run));

@@ -15,7 +15,7 @@ struct LegacySelection {
   std::string mode;
 };
 
-// Only an empty shard gives no runs.
+// It is an error if the filters leave no run, but a shard may be empty.
 Result<std::vector<LegacyRun>> select_runs(const std::vector<LegacyDevice>& devices,
                                            const LegacySelection& selection);
 

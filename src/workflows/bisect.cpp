@@ -30,7 +30,7 @@ std::string line_objected_to(const Failure& failure) {
            : "";
 }
 
-// Builds and runs the case on each version, once it is asked for.
+// Builds and runs the case on each version, when that version is first needed.
 class Versions {
 public:
   Versions(const BisectRequest& request, Env& env) : m_request(request), m_env(env) {}
@@ -127,8 +127,8 @@ private:
   const Contender* m_first_working = nullptr;
 };
 
-// Comparisons may be taken over only from a search for the same thing on this host. Each also has the
-// fingerprints of its two versions.
+// The cache key of a search's comparisons, which only the same search on the same CPU may reuse. Each
+// comparison is also keyed by the fingerprints of its two versions.
 std::string memory_key(const BisectRequest& request, const Settings& chosen) {
   const std::optional<Metric>& metric = request.settings.metric;
   return Hasher()
@@ -141,7 +141,7 @@ std::string memory_key(const BisectRequest& request, const Settings& chosen) {
     .finish();
 }
 
-// It keeps its decisions in the cache under `key`, and starts from those that are there.
+// Saves each decision in the cache under `key`, and resumes from those that are there.
 Bisection search_versions(const BisectRequest& request, Versions& versions, const std::string& key,
                           Env& env) {
   Search search{
@@ -168,7 +168,8 @@ Bisection search_versions(const BisectRequest& request, Versions& versions, cons
   return request.settings.scan ? scan_versions(search) : bisect_versions(search);
 }
 
-// Without a change to show, a version that could not be measured leaves the question open.
+// Fails if fewer than two versions could be tried, or if no change was found and a version could not be
+// measured.
 Result<> check_answered(const Bisection& found, Versions& versions) {
   const bool has_too_few =
     std::ranges::count(found.steps, Mark::skipped, &BisectStep::mark) + 2 > std::ssize(found.steps);
@@ -187,7 +188,7 @@ Result<> check_answered(const Bisection& found, Versions& versions) {
   return {};
 }
 
-// A version that passed without proof may hide a change, or the true start of one.
+// A version whose outputs were not really checked may hide a change, or its true start.
 Strings unchecked_outputs(const Bisection& found, Versions& versions, const std::string& newest) {
   Strings warnings;
   for (const BisectStep& step : found.steps) {
@@ -250,7 +251,7 @@ Result<> bisect_case(const BisectRequest& request, Env& env, Record& record, con
                   : std::min<std::size_t>(count, 2 + static_cast<std::size_t>(std::bit_width(count - 2))));
   Versions versions(request, env);
   Contender& oldest = versions.contender(request.versions.front());
-  if (oldest.run().failed() != nullptr) { // whose fault that is may show only at the other end
+  if (oldest.run().failed() != nullptr) { // the newest version may show that the source is valid
     versions.contender(request.versions.back());
   }
   const std::string key = memory_key(request, env.settings);

@@ -23,7 +23,7 @@ Result<> pack(Env& env, std::string& location) {
   return {};
 }
 
-// The case with all that was found out or made in place of what was planned.
+// The case as a bundle holds it, with the built module and the resolved call in place of the planned ones.
 Result<Case> packed_case(CaseRun& run) {
   TRY(check_callable(run.prepared));
   Env& env = run.env();

@@ -21,15 +21,15 @@ void conclude(const CaseRun& head, CaseResult& result) {
   mark_if_flaky(result);
 }
 
-// All the comparisons that take samples share one chance of a false alarm.
+// The false-positive rate is shared among all the comparisons that take samples.
 VerdictRule verdict_rule(const CompareRequest& request, const Settings& settings) {
   const auto sampled =
     static_cast<std::size_t>(std::ranges::count_if(request.settings.metrics, std::not_fn(is_exact)));
   return {settings.threshold, settings.margin, std::max<std::size_t>(request.paired * sampled, 1)};
 }
 
-// A device's `before` runs once, and not for each sample, so the two sides of a machine both get what both
-// did.
+// A device's `before` runs once and not for each sample, so two sides on one machine are both measured after
+// both hooks have run.
 void check_hooks(const Case& base, CaseRun& head) {
   const DeviceSpec& ours = head.spec().device;
   const DeviceSpec& theirs = base.device;
@@ -79,7 +79,7 @@ public:
       if (both_work && !is_exact(metric)) {
         add_metric(metric);
       } else if (both_work && phase_of(metric) == Phase::run && Contender::align(m_base, m_head, metric)) {
-        PairedSampler(Contender::samplers(m_base, m_head, metric), {}, {}, 0).take_pair(); // one tells all
+        PairedSampler(Contender::samplers(m_base, m_head, metric), {}, {}, 0).take_pair(); // one is enough
       }
     }
     const bool are_identical = !m_verdicts.empty();
@@ -87,7 +87,7 @@ public:
                      !are_identical && Contender::align(m_base, m_head, Metric::latency);
   }
 
-  // Of the first metric that is undecided. False if there is none.
+  // Takes a pair for the first undecided metric. False if there is none, or if a side fails.
   bool take_pair() {
     for (auto& [metric, pairs] : m_samplers) {
       if (!pairs.is_over()) {
@@ -112,7 +112,7 @@ public:
       m_head.keep_figures();
       const bool is_wanted = has_changed(m_verdicts) || m_must_profile;
       if (is_wanted && head.spec().trace != TraceLevel::off && base.is_alive() && head.is_alive()) {
-        sink(m_position, result_so_far()); // an interrupt must not cost the verdict
+        sink(m_position, result_so_far()); // so that an interrupt cannot lose the verdict
         changes = Contender::find_changes(m_base, m_head);
       }
     }
@@ -167,7 +167,8 @@ private:
       metric = Metric::kernel_time;
     }
     const Settings& settings = m_head.run().env().settings;
-    // The flips of one case do not depend on which others are selected.
+    // The seed comes from the id, so the order within a case's pairs does not depend on which other cases are
+    // selected.
     const std::uint64_t seed = settings.seed + std::hash<std::string>()(id()) + m_samplers.size();
     m_samplers.emplace_back(metric, PairedSampler(Contender::samplers(m_base, m_head, metric),
                                                   verdict_rule(m_request, settings), settings.budget, seed));
@@ -269,8 +270,8 @@ void compare_cases(const CompareRequest& request, Env& env, const ResultSink& si
     }
   };
 
-  // Taking turns spreads a bad spell of the host over many cases. Each holds scratch folders, so not all take
-  // part at once.
+  // Cases take turns, which spreads a noisy period on the host over many of them. Each holds scratch folders,
+  // so the number of open cases is limited.
   constexpr std::size_t k_most_at_once = 64;
   const std::size_t count = request.cases.size();
   env.progress.begin("comparing", count);

@@ -10,7 +10,8 @@ void ExplainLater::add(std::size_t position, CaseResult result, Explain explain)
 }
 
 void ExplainLater::explain_all(const std::function<void()>& announce, const ResultSink& sink) {
-  // One that passed is only looked at for a NaN and for its floors, or is what the command is for.
+  // A passing case without a base needs no announcement: it only gets a quick search for a NaN and its
+  // floors, or else the tuning that the user asked for.
   const bool takes_long = std::ranges::any_of(m_waiting, [](const auto& waiting) {
     const CaseResult& result = waiting.second.first;
     return result.outcome() != Outcome::pass || result.base() != nullptr;

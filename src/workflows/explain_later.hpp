@@ -15,7 +15,7 @@ public:
   // Safe to call from several threads.
   void add(std::size_t position, CaseResult result, Explain explain);
   bool is_empty() const { return m_waiting.empty(); }
-  // Gives the sink each result again. It does not announce that there are none.
+  // Explains each result and gives it to the sink again. Calls `announce` first if a long search is ahead.
   void explain_all(const std::function<void()>& announce, const ResultSink& sink);
 
 private:

@@ -37,7 +37,7 @@ Result<> verify_and_measure(CaseRun& run, const std::optional<Limit>& from_histo
   return measure(run, *meter, limits, gates, lease);
 }
 
-// That a device lacks a feature shows only when the module is loaded.
+// A missing device feature shows only when the module is loaded, so the fallback may be needed this late.
 void run_or_fall_back(CaseRun& run, const std::optional<Limit>& from_history, std::size_t gates) {
   const Result<> done = verify_and_measure(run, from_history, gates);
   if (!done && done.error().kind == ErrorKind::unsupported && run.fall_back(done.error().message) &&

@@ -11,7 +11,7 @@ namespace paceline {
 struct RunRequest {
   std::vector<CaseStart> cases;
   std::size_t gates = 1;           // over all shards
-  std::optional<Timeline> history; // that the cases are held to
+  std::optional<Timeline> history; // the source of further limits on latency
   std::size_t shards = 1;          // of the whole run, each of which takes limits from that history
   ExplainSettings explain;
   std::optional<TuneSettings> tuning;      // for each case that gets a latency

@@ -56,7 +56,7 @@ Result<Case> load_case(const TestCase& test, const TestSettings& settings, Outpu
   spec.model = TRY(read_conformance_case(test.folder));
   const std::string config_file = test.config->file.string();
   const FlagList compile_flags = TRY(at(config_file, resolve_flags(test.config->compile_flags, test.folder)));
-  // Cases run side by side, so threads within a compile only cost. The module is the same.
+  // Cases run in parallel, so a multithreaded compile only adds overhead. The module is the same.
   spec.flags.compile = TRY(with_dumps_moved(merge_flags(flags_for_one_thread(), compile_flags), test, out));
   spec.flags.run = merge_flags(TRY(at(config_file, resolve_flags(test.config->run_flags, test.folder))),
                                spec.model.flags.run);

@@ -18,7 +18,7 @@ struct TestCase {
 };
 
 struct TestSettings {
-  DeviceSpec device; // the way to it; the configs name the driver
+  DeviceSpec device; // how to reach it; the configs name the driver
   Flags flags;       // on top of the configs'
   bool ignore_xfails = false;
   bool skip_all_runs = false;

@@ -18,8 +18,8 @@ struct ConfigUpdate {
 
 enum class NewFailures : std::uint8_t { left_out, accepted };
 
-// What makes a config agree with the results of its cases. It reads the config again, which may have changed
-// since.
+// The edits that make a config agree with the results of its cases. Reads the config again, since it may have
+// changed during the run.
 Result<ConfigUpdate> plan_update(const fs::path& config_file, const std::vector<TestCase>& cases,
                                  const Record& record, NewFailures new_failures);
 

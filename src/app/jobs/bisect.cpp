@@ -13,7 +13,7 @@ namespace {
 
 struct VersionList {
   Strings all;                         // oldest first
-  std::optional<Strings> out_of_reach; // of those; set if pip could not list the releases
+  std::optional<Strings> out_of_reach; // unavailable ones; set if pip could not list the releases
 };
 
 Result<VersionList> releases_between(const BisectOptions& options, Store& cache) {
@@ -82,7 +82,7 @@ Result<Case> case_of(BisectOptions& options, Progress& progress) {
                 TRY(resolve_flags(config.run_flags, options.subject))};
     if (const auto driver = flags.run.take("device"); driver && subject.selection.devices.empty()) {
       subject.selection.devices = {*driver};
-      subject.selection.targets = {"cpu"}; // whose flags give way to the config's target device
+      subject.selection.targets = {"cpu"}; // the config's target device overrides this one's flags
     }
     subject.flags = merge_flags(flags, subject.flags);
   }
@@ -110,7 +110,7 @@ Result<Conclusion> bisect_subject(BisectOptions options, Progress& progress) {
   request.versions = versions.all;
   const auto workspace =
     TRY(Workspace::open(RecordKind::bisect, options.shared.work, locations_in({spec}), *cache, progress));
-  // A conformance case takes microseconds, which change with every release and matter to no one.
+  // The time of a conformance case is microseconds of noise, so by default only its failures are bisected.
   if (!settings.metric && !is_conformance_case(options.subject)) {
     settings.metric = Metric::latency;
   }

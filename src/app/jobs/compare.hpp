@@ -5,7 +5,7 @@
 
 namespace paceline {
 
-// What one side has of its own.
+// The options that apply to only one side of a comparison.
 struct SideOptions {
   std::string toolchain;
   std::string traced_runtime;

@@ -21,10 +21,10 @@ struct RunOptions {
   bool trades_accuracy = false;
 };
 
-// Those of a bundle go on from where its build left off.
+// The cases of a bundle start with the results of its build.
 std::vector<CaseStart> starts_of(const Subject& subject, const Toolchain& toolchain);
 
-// A bundle's compiler is the one that built it.
+// For a bundle, the recorded compiler is the one that built it.
 ToolchainRecord toolchain_record(const Subject& subject, const Toolchain& toolchain);
 // Fills in the record's toolchain, shard and revision.
 void describe_run(Record& record, const Subject& subject, const Toolchain& toolchain,

@@ -61,7 +61,8 @@ Result<Runtime> runtime_of(const LegacyRunOptions& options, Store& cache, Progre
   if (!found && !is_file(tool)) {
     return bad_input("--normal_benchmark_tool_dir: {} has no iree-benchmark-module", display_path(folder));
   }
-  // The old archives of tools may lack iree-run-module, which is only asked what it knows.
+  // Old tool archives may lack iree-run-module. It is only queried here, so the benchmark tool can replace
+  // it.
   Runtime runtime = found.value_or(Runtime{.run_module = tool, .benchmark_module = tool});
   if (options.traced_tools.empty()) {
     return runtime;
@@ -83,7 +84,8 @@ Result<fs::path> lasting_folder(const LegacyRunOptions& options) {
   if (!options.work_folder.empty() || !options.no_clean) {
     return options.work_folder;
   }
-  // The old scripts fixed this name, so anyone could have prepared the folder.
+  // The old scripts used this fixed name. It is predictable, so check that no one else has created the
+  // folder.
   fs::path folder = fs::path(get_env("TMPDIR").value_or("/tmp")) / "iree-benchmarks";
   TRY(make_folder(folder));
   if (struct stat status{};

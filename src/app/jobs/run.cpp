@@ -19,7 +19,7 @@ Result<Timeline> timeline_in(const fs::path& file, const std::string& branch) {
 }
 
 TuneSettings tune_settings(const RunOptions& options, const Plan& plan) {
-  // `compare` lacks these, or would use them for a search of its own.
+  // Options that `compare` lacks, or that would start a search of its own there.
   static const Strings own{"--trade-accuracy", "--trace-cost",    "--sanitize",
                            "--try-flag",       "--search-budget", "--explain"};
   Strings arguments = words_up_to(Scope::method, options.work.command_line);
@@ -83,7 +83,7 @@ Result<Conclusion> build_bundle(const std::string& name, const RunOptions& optio
   Bundle bundle{.cpu = hash_text(cpu_identity()),
                 .presets = plan.presets,
                 .cases = build_cases({starts_of(subject, toolchain)}, workspace->env(), workspace->sink())};
-  // Written last and only when whole, since this file is what makes the folder a bundle.
+  // The bundle file is written last, and only after a complete build, since it marks the folder as a bundle.
   return workspace->finish(plan.cases.size(), [&](const Record& built) -> Result<> {
     bundle.built = built;
     return workspace->env().out.write(k_bundle_file, TRY(bundle_to_text(bundle)));

@@ -69,7 +69,7 @@ std::vector<TestCase> cases_of(const TestInputs& inputs, const Strings& filters,
       }
     }
     if (!stale.empty()) {
-      // So many mean that only a part of the suite is here.
+      // This many stale names mean that only a part of the suite is present, so the list is cut shorter.
       const std::size_t longest = stale.size() > 30 ? 200 : 2000;
       warnings.push_back(fmt::format("{} lists {} with no case: {}", config.file.filename().string(),
                                      count_of(stale.size(), "name"), shorten(join(stale, ", "), longest)));

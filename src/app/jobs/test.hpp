@@ -31,8 +31,8 @@ struct Tested {
 
 Result<Tested> test_folder(TestOptions options, Progress& progress);
 
-// Makes the configs agree with the results, if the options ask for that. With `diff` it makes no edit, and
-// returns them as a patch.
+// Updates the configs to match the results, if the options ask for that. With `diff` it writes nothing, and
+// returns the edits as a patch.
 Result<std::string> update_configs(const TestOptions& options, const Tested& tested, Progress& progress);
 
 } // namespace paceline

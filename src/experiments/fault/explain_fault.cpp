@@ -35,7 +35,7 @@ Result<std::shared_ptr<const Printed>> print_model(const CaseRun& run, Workbench
   return at("its source cannot be read", print_source(bench, recipe_of(run, ""), run.prepared.source.file));
 }
 
-// Twice the largest error, with one digit.
+// Suggests twice the largest error, rounded to one digit. For integers it is the largest error itself.
 void suggest_tolerance(const Complaint& complaint, Fault& fault) {
   for (std::size_t i = 0; i < complaint.deviations.size(); ++i) {
     const double error = complaint.deviations[i].absolute;
@@ -52,7 +52,7 @@ void suggest_tolerance(const Complaint& complaint, Fault& fault) {
   }
 }
 
-// A model of one operation needs no other values than the expected ones.
+// For a model of one operation, the expected outputs are all the reference values that are needed.
 bool take_expected_values(Inquest& inquest, const Complaint& complaint) {
   Specimen& bad = inquest.bad;
   if (bad.graph.operations().size() != 1 || !complaint.is_first_call) {
@@ -70,7 +70,7 @@ bool take_expected_values(Inquest& inquest, const Complaint& complaint) {
 
 Result<Located> locate_difference(Inquest& inquest, const Complaint& complaint, const CaseRun* base) {
   if (TRY(find_good_side(inquest, base)) || take_expected_values(inquest, complaint)) {
-    // One build rounds two sources alike, wherever they agree.
+    // The same build rounds the common parts of two sources identically, so little slack is needed.
     if (const auto& good = inquest.good; good && good->twin && good->has_other_source &&
                                          good->twin->recipe.flags == inquest.bad.recipe.flags) {
       inquest.slack = 2;
@@ -131,7 +131,7 @@ public:
   }
 
 private:
-  // A compile can fail in any of them.
+  // A compile failure can be in any public function, not only in the one that is called.
   Strings functions_to_try(const Printed& source, const Symptom& symptom) const {
     const std::string& called = m_run.prepared.call.function;
     Strings functions = ir::public_functions(source.program.module);
@@ -176,7 +176,7 @@ private:
     if (inquest.complaint) {
       return locate_difference(inquest, *inquest.complaint, m_request.base);
     }
-    // It only adds to what can be said of a failure.
+    // A failure can be located without a good side, which only adds detail.
     ignore_error(find_good_side(inquest, m_request.base));
     return locate_failure(inquest, line_objected_to(m_run));
   }
@@ -236,7 +236,8 @@ private:
     }
   }
 
-  // One whose build of the reproducer is right. The phases of another target could not be crossed with ours.
+  // A recipe that builds the reproducer correctly. It must have the same target, or it could not resume our
+  // compile.
   std::optional<Recipe> recipe_to_cross(const Inquest& inquest, const Excerpt& reproducer) const {
     const Recipe& bad = inquest.bad.recipe;
     std::vector<std::function<Result<Recipe>()>> builds;
@@ -258,7 +259,7 @@ private:
 
   Blame blame_for(const Inquest& inquest, const Excerpt& reproducer) const {
     const auto& good = inquest.good;
-    // A NaN, or a run that fails, may be what the model asks for with these inputs.
+    // Without a side that works, a NaN or a failed run may be the model's correct behaviour for these inputs.
     const bool should_work = good ? !good->is_hearsay : inquest.symptom.kind == compile_failure;
     if (m_fault.status != FaultStatus::located || !should_work) {
       return Blame::unknown;
@@ -266,7 +267,7 @@ private:
     if (!good || !good->twin || !good->has_other_source || inquest.symptom.kind == compile_failure) {
       return Blame::iree;
     }
-    // A new source can also bring out a fault that both sides' builds have.
+    // A changed source can also expose a compiler bug that both sides have, so other builds are tried too.
     bool has_run = false;
     for (const Recipe& recipe :
          {good->twin->recipe, with_default_flags(inquest.bad.recipe), on_vmvx(inquest.bad.recipe)}) {

@@ -14,8 +14,8 @@ struct FaultRequest {
   Clock::time_point deadline;
 };
 
-// For a result with a fault to locate, or one of a case that passed unchecked, in which a NaN is looked for.
-// Nothing if there is none. The result gets a repro folder if it has none yet.
+// Locates the fault of a failed case. For a case that passed unchecked, looks for a NaN, and returns nothing
+// if there is none. The result gets a repro folder if it has none yet.
 std::optional<Explanation> explain_fault(const FaultRequest& request, CaseResult& result);
 
 // A reproducer for one of head's kernels, in the repro folder of `result`.

@@ -18,7 +18,7 @@ std::optional<ir::NodeId> operation_on_line(const Inquest& inquest, std::optiona
   return std::nullopt;
 }
 
-// Without a good side, the values before the failure come from the bad one.
+// Without a good side, the values before the failing operation are computed by the bad side.
 void learn_inputs_of(Inquest& inquest, const ir::Piece& prefix) {
   Specimen& bad = inquest.bad;
   ir::Nodes before;
@@ -49,7 +49,7 @@ Result<Located> locate_failure(Inquest& inquest, std::optional<std::uint64_t> li
     piece = reducer.window_at(prefix.operations.back()).value_or(prefix);
   }
   piece = reducer.pruned(*piece);
-  // A failure that has nothing to do with the model shows in any piece.
+  // A failure that has nothing to do with the model shows even in an empty function.
   if (inquest.bench.look_for(symptom, inquest.bad.recipe, TRY(inquest.excerpt_of({}))) == Sign::shows) {
     return bad_input("a function without any operation fails in the same way");
   }

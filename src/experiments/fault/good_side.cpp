@@ -55,7 +55,8 @@ Result<> adopt_runtime(Inquest& inquest, const ReferenceRuntime& runtime) {
   return {};
 }
 
-// Within the case's tolerance, or else far closer than the bad side is.
+// Whether the outputs are within the case's tolerance, or at least far closer to the expected ones than the
+// bad side's.
 Result<bool> are_as_expected(const Inquest& inquest, const std::vector<Value>& outputs) {
   if (!inquest.complaint) {
     return true;
@@ -83,7 +84,7 @@ Recipe on_this_cpu(const Recipe& recipe, std::string title, const FlagList& flag
           recipe.modules};
 }
 
-// Those that are closest to the bad side come first.
+// The builds that are most like the bad side come first.
 Recipes other_builds(const Recipe& bad, Env& env) {
   std::vector recipes{with_default_flags(bad)};
   if (!is_cpu(bad.device)) {
@@ -165,7 +166,7 @@ Result<bool> find_good_side(Inquest& inquest, const CaseRun* base) {
       return true;
     }
   }
-  // Each build that hangs too would use up much of the budget.
+  // A hang gets no search, since each build that also hangs would use up much of the budget.
   return inquest.symptom.timeout ? false : search_good_side(inquest);
 }
 
@@ -197,7 +198,7 @@ Sign look_on_good_side(const Inquest& inquest, const ir::Piece& piece) {
 
 Recipes other_releases(const Recipe& recipe, Env& env) {
   Recipes builds;
-  // Far enough apart that few faults are in them all.
+  // These releases are far enough apart that few bugs are in all of them.
   for (const std::string release : {k_tested_release, "3.11.0", "3.7.0"}) {
     if (recipe.toolchain.compiler.value_or(Compiler()).version.number == release) {
       continue;

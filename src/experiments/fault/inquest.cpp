@@ -13,7 +13,7 @@ Result<Excerpt> Inquest::excerpt_of(const ir::Piece& piece) const {
   const ir::Cut made = bad.cut(piece);
   Excerpt excerpt = TRY(bad.excerpt_of(made, bench));
   for (const ir::Port port : made.results) {
-    // Rounding adds up only within the piece, since its inputs are the right ones.
+    // The piece is fed the right inputs, so rounding errors accumulate only within it.
     const bool has_noise = piece.operations.size() > 1 && noise.contains(port.node);
     const double epsilon = bad.epsilon_of(port.node) > 0 ? bad.epsilon_of(piece.operations) : 0;
     excerpt.limits.push_back(slack * std::max(epsilon, has_noise ? noise.at(port.node) : 0));

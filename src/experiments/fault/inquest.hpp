@@ -7,16 +7,16 @@
 
 namespace paceline {
 
-// So many epsilons, or so many times the error of its inputs, is more than a healthy operation is off by.
+// A correct operation is off by less than this many epsilons, or this many times the error of its inputs.
 inline constexpr double k_beyond_rounding = 32;
 
 // The wrong outputs of the case itself.
 struct Complaint {
   ModuleCall call;
-  bool is_first_call = true; // and not one through a call driver
+  bool is_first_call = true; // false for a call through a call driver
   std::vector<Value> expected;
   Returned actual;
-  std::vector<Deviation> deviations; // none for an output that is within the case's tolerance
+  std::vector<Deviation> deviations; // zero for an output within the case's tolerance
 
   // The output that is furthest off.
   std::size_t worst() const;
@@ -28,7 +28,7 @@ struct GoodSide {
   std::optional<Specimen> twin;                  // unless it is a framework's runtime, or the expected values
   std::vector<std::optional<ir::NodeId>> places; // of the bad side's nodes in the twin
   bool has_other_source = false;
-  bool is_hearsay = false; // nothing was seen to compute its values
+  bool is_hearsay = false; // its values are only the expected ones; no build produced them
 };
 
 struct Inquest {
@@ -42,9 +42,9 @@ struct Inquest {
   double slack = k_beyond_rounding;
   Fault& fault;
 
-  // With the limits within which its results count as right.
+  // The piece as an excerpt, with the error limits within which its results count as right.
   Result<Excerpt> excerpt_of(const ir::Piece& piece) const;
-  // It tries pieces on the bad side.
+  // The tester tries pieces on the bad side.
   PieceTester tester() const;
   void report(std::string_view step) const;
 };

@@ -9,7 +9,7 @@
 namespace paceline {
 namespace {
 
-// An importer keeps the order of the layers, but not always their number.
+// Pairs operations with the framework's layers. An importer keeps their order, but may add or drop some.
 std::map<ir::NodeId, std::size_t> pair_with(const Strings& theirs, const ir::Graph& graph) {
   const ir::Nodes nodes = graph.operations();
   Strings ours(nodes.size());
@@ -24,7 +24,7 @@ std::map<ir::NodeId, std::size_t> pair_with(const Strings& theirs, const ir::Gra
   return pairs;
 }
 
-// Nothing unless the file holds what the operation declares.
+// Nothing unless the array in the file has the shape that the operation declares.
 std::optional<Value> value_for(const fs::path& file, const TensorType& declared, bool keeps_wide_floats) {
   const Result<NpyArray> array = inspect_npy(file);
   if (!array || !shape_fits(array->type, declared)) {

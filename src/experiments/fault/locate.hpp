@@ -11,11 +11,11 @@ struct Located {
   std::optional<ir::Piece> piece; // for rounding, where most of it arises, if that is one place
 };
 
-// These need the bad specimen to have the right values, if there are any.
+// These need the good side's values, if there are any, to be in the bad specimen already.
 Result<Located> locate_wrong_values(Inquest& inquest, const Complaint& complaint);
 Result<Located> locate_nan(Inquest& inquest);
 
-// Of a compile or a run. `line` is that of the source which the tool objected to.
+// Locates the failure of a compile or a run. `line` is the source line that the tool's error names.
 Result<Located> locate_failure(Inquest& inquest, std::optional<std::uint64_t> line);
 
 } // namespace paceline

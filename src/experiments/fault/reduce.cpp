@@ -88,7 +88,8 @@ bool Reducer::shows(const Piece& piece) {
   return m_answers.contains(piece) && m_answers.at(piece);
 }
 
-// Answers come in runs, so the last one is a good guess at one that is not known yet.
+// An untried piece is queued and its answer is guessed. Consecutive answers tend to agree, so the guess is
+// the last one.
 bool Reducer::ask(const Piece& piece) {
   if (const auto known = m_answers.find(piece); known != m_answers.end()) {
     m_last_answer = known->second;
@@ -105,8 +106,8 @@ bool Reducer::ask(const Piece& piece) {
   return m_last_answer;
 }
 
-// Runs a search with guesses, tries the guessed pieces at once, and starts it again. What it gives in the end
-// rests on no guess, and so is the same for any number of jobs.
+// Speculates, to use several jobs: runs `search` with guessed answers, tries the guessed pieces in parallel,
+// and repeats. The final pass uses no guess, so its result is the same for any number of jobs.
 template <typename Search>
 auto Reducer::looking_ahead(const Search& search) {
   for (;;) {
@@ -186,7 +187,7 @@ std::optional<Piece> Reducer::window_at(NodeId suspect, std::size_t most) {
   return looking_ahead([&] { return grow(suspect, most); });
 }
 
-// Tries to do without each run of `chunk` operations, the last run first.
+// Tries to remove each group of `chunk` consecutive operations, starting from the end.
 bool Reducer::take_out(Piece& piece, std::size_t chunk) {
   const Nodes before = piece.operations;
   for (std::size_t end = before.size(); end > 0 && m_guessed.size() < 2; end -= std::min(end, chunk)) {

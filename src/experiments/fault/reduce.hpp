@@ -11,17 +11,18 @@ namespace paceline {
 struct FlowNode {
   ir::Nodes inputs;
   bool is_operation = false;
-  bool is_constant = false; // it is at first kept with its readers, for the compiler to fold as it did
+  bool is_constant = false; // at first kept with its users, so that it is folded as in the model
   bool can_feed = true;     // an argument can stand in for it
   bool can_return = true;   // a piece that ends in it can be judged
 };
 
 using Flow = std::vector<FlowNode>;
 
-// Those of `nodes` that are operations, and all the operations that they depend on.
+// The operations among `nodes`, and all the operations that they depend on.
 ir::Nodes with_ancestors(const Flow& flow, const ir::Nodes& nodes);
 
-// `operations`, and those that they cannot do without. It returns `results` and whatever nothing in it reads.
+// A piece of `operations`, and of those whose values cannot be passed in as arguments. The piece returns
+// `results`, and every value that it does not use itself.
 ir::Piece piece_with(const Flow& flow, const ir::Nodes& operations, const ir::Nodes& results = {});
 
 struct PieceTester {
@@ -37,16 +38,17 @@ public:
 
   bool shows(const ir::Piece& piece);
 
-  // `last` is wrong when it is computed from the start. Gives a value that is too, while its inputs are not.
+  // Given that `last` is wrong when computed from the model's inputs, finds a wrong value whose inputs are
+  // right.
   ir::NodeId first_wrong_value(ir::NodeId last);
-  // The shortest start of `whole` that shows the fault.
+  // The shortest prefix of `whole` that shows the fault.
   ir::Piece shortest_prefix(const ir::Piece& whole);
-  // `suspect` with enough of the operations before it, but at most `most` in all.
+  // `suspect` with enough of the operations before it to show the fault, but at most `most` in all.
   std::optional<ir::Piece> window_at(ir::NodeId suspect, std::size_t most = SIZE_MAX);
   // Takes out operations until no single one can go.
   ir::Piece pruned(const ir::Piece& piece);
 
-  // Of those that have shown it.
+  // The smallest piece that has shown the fault so far.
   std::optional<ir::Piece> smallest() const;
 
 private:
@@ -66,7 +68,7 @@ private:
   bool m_last_answer = false;
 };
 
-// Of a row of steps, those from some point on are bad. Some cannot be judged, so that point lies in a range.
+// In a sequence of steps, the first bad one. Some steps cannot be judged, so it is known only as a range.
 struct Turn {
   std::size_t earliest = 0;
   std::size_t latest = 0; // the number of steps, if none was found to be bad

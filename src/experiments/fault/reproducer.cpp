@@ -20,7 +20,8 @@ Result<std::vector<std::optional<TensorType>>> result_types_of(const Inquest& in
   return print_result_types(runner);
 }
 
-// iree-run-module refuses an expected value of any other type, and reads a .npy file of i8 as si8.
+// iree-run-module refuses an expected value whose type is not the result's, and reads a .npy file of i8 as
+// si8.
 Result<std::vector<Value>> expected_in_types_of_results(const Inquest& inquest, const Excerpt& excerpt) {
   std::vector<Value> values = excerpt.expected;
   auto types = result_types_of(inquest, excerpt).value_or(std::vector<std::optional<TensorType>>());
@@ -83,7 +84,7 @@ ReducedCase reduced_case(const Inquest& inquest, const Excerpt& excerpt, const R
 Result<Excerpt> readable_excerpt(const Inquest& inquest, const ir::Piece& piece) {
   Excerpt excerpt = TRY(inquest.excerpt_of(piece));
   const Compiler compiler = inquest.bad.recipe.toolchain.compiler.value_or(Compiler());
-  // The generic form does as well, if not for the eye.
+  // If reprinting fails, the generic form still works, and is only harder to read.
   if (const auto folder = reprint(compiler, excerpt.file, Form::readable, {}, inquest.bench.env())) {
     TRY(move_file(*folder / k_module_name, excerpt.file));
   }

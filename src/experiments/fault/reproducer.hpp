@@ -4,7 +4,8 @@
 
 namespace paceline {
 
-// The piece as people write MLIR. It is made even after the deadline or an interrupt.
+// The piece in MLIR's custom syntax, not the generic form. It is made even after the deadline or an
+// interrupt.
 Result<Excerpt> readable_excerpt(const Inquest& inquest, const ir::Piece& piece);
 
 // Writes the folder `reduced` into the case's repro folder, and names it in the fault. A slow kernel has a

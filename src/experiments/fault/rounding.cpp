@@ -28,7 +28,7 @@ double worst_of(const std::vector<Deviation>& deviations) {
   return deviations.empty() ? 0 : std::ranges::max(deviations, {}, &Deviation::relative).relative();
 }
 
-// The largest magnitude among the float inputs, and the most elements that one has.
+// The largest magnitude and the largest element count among the float inputs.
 Result<std::pair<double, double>> extremes_of(const std::vector<Value>& inputs) {
   double magnitude = 0;
   double count = 1;
@@ -42,7 +42,7 @@ Result<std::pair<double, double>> extremes_of(const std::vector<Value>& inputs) 
   return std::pair(magnitude, count);
 }
 
-// Runtimes round a half in different ways.
+// Runtimes break ties differently when they quantize, so such results may differ by 1.
 bool quantizes(const ir::Graph& graph, const ir::Piece& piece) {
   return std::ranges::all_of(piece.results, [&](ir::NodeId id) {
     const std::string kind = to_lower(ir::kind_of(graph.nodes[id].op));
@@ -69,7 +69,7 @@ Result<Returned> widened_results(const Inquest& inquest, const ir::Piece& piece,
   return bench.compile_and_call(has_narrow ? recipe : with_flags(recipe, flags_to_keep_f64()), excerpt);
 }
 
-// In wider floats rounding shrinks, and a fault stays.
+// With wider floats, a rounding error shrinks but a fault remains.
 Result<Rounding> judge_widened(const Inquest& inquest, const ir::Piece& piece, const Complaint& complaint) {
   const auto agree = [&](const std::vector<Value>& ours, const std::vector<Value>& theirs) -> Result<bool> {
     constexpr double k_far_smaller = 8;
@@ -108,7 +108,7 @@ Result<bool> is_as_sensitive(const Inquest& inquest, const Complaint& complaint)
   const std::vector<Value>& inputs = complaint.call.call.inputs;
   const double error = complaint.deviations[complaint.worst()].absolute;
   constexpr double k_about = 4;
-  // Memory that was never written moves by itself.
+  // If the same inputs give another output, as with uninitialized memory, the cause is not rounding.
   if (!std::isfinite(error) || k_about * TRY(movement_with(inputs)) >= error) {
     return false;
   }
@@ -141,13 +141,14 @@ Result<Rounding> judge_rounding(const Inquest& inquest, const ir::Piece& piece) 
   const bool has_other_source = inquest.good && inquest.good->has_other_source;
   const bool is_a_tie = !has_other_source && epsilon == 0 && worst.absolute <= 1 && worst.share <= 0.5 &&
                         quantizes(inquest.bad.graph, piece);
-  // One operation that jumps, as Round does, has no earlier rounding to blame.
+  // A single discontinuous operation, such as Round, has no earlier rounding error to magnify.
   const bool may_magnify =
     piece.operations.size() > 1 || (!has_other_source && worst.absolute <= std::sqrt(epsilon) * magnitude);
   if (is_a_tie || (may_magnify && TRY(is_as_sensitive(inquest, complaint)))) {
     return Rounding::is_the_cause;
   }
-  // No sum is off by more than an epsilon for each term. A fault of one type would vanish in a wider one too.
+  // Rounding adds at most about an epsilon for each term of a sum. A larger error is not tried with wider
+  // floats, which would also hide a bug that affects only the narrow type.
   if (complaint.error() > std::min(k_most_rounding, k_beyond_rounding * count * epsilon)) {
     return Rounding::is_ruled_out;
   }

@@ -25,7 +25,7 @@ CaseStart start_of(const CaseRun& side, const Excerpt& excerpt, Clock::time_poin
   return start;
 }
 
-// As head / base, if head is shown to be slower.
+// The ratio head / base. Fails unless head is shown to be slower.
 Result<double> slowdown_of(const Inquest& inquest, const Excerpt& excerpt, const CaseRun& base) {
   Env& env = inquest.bench.env();
   std::vector<CaseRun> runs = start_runs({start_of(base, excerpt, inquest.bench.deadline()),
@@ -70,7 +70,7 @@ Result<> cut_out_slow_kernel(Inquest& inquest, const std::string& kernel, const 
   if (piece.operations.empty()) {
     return bad_input("no operation of the source leads to {}", kernel);
   }
-  // Real values, since indices and sizes must be in range.
+  // The piece is fed the model's real values, since indices and sizes must be in range.
   std::set<ir::NodeId> needed(piece.results.begin(), piece.results.end());
   for (const ir::Port port : head.cut(piece).arguments) {
     if (!head.values.at.contains(port)) {

@@ -77,7 +77,7 @@ Flow Specimen::flow_for(Symptom::Kind kind) const {
 }
 
 ir::Nodes Specimen::watched() const {
-  // A weight that is only transposed would double the size of a model.
+  // Large constants, such as transposed weights, are left out. Keeping them would double the size of a model.
   const auto is_weight = [&](const ir::Node& node) {
     constexpr std::uint64_t k_large = 1'000'000;
     const TensorType type = ir::passable_type(node.op.results.front().type).value_or(TensorType());

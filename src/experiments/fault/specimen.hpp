@@ -16,7 +16,7 @@ struct Printed {
 
 Result<std::shared_ptr<const Printed>> print_source(Workbench& bench, const Recipe& recipe,
                                                     const fs::path& file);
-// The same once its kernels have been formed.
+// The same, after the compiler has formed the kernels.
 Result<std::shared_ptr<const Printed>> print_kernels(Workbench& bench, const Recipe& recipe,
                                                      const fs::path& file, const FlagList& more = {});
 
@@ -35,18 +35,19 @@ struct Specimen {
   KnownValues values; // the right ones, with which its pieces are fed and judged
 
   bool knows(ir::NodeId node) const;
-  // Of the coarsest float among a node's outputs, once the compiler has turned f64 into f32.
+  // The epsilon of the least precise float among a node's outputs. It allows for the compiler turning f64
+  // into f32.
   double epsilon_of(ir::NodeId node) const;
   double epsilon_of(const ir::Nodes& nodes) const;
 
   Flow flow_for(Symptom::Kind kind) const;
   // The operations whose values are worth looking at.
   ir::Nodes watched() const;
-  // All that the function returns and does.
+  // The operations behind all of the function's results and side effects.
   ir::Piece whole(const Flow& flow) const;
 
   ir::Cut cut(const ir::Piece& piece, const ir::Nodes& fed = {}) const;
-  // It has the inputs and the expected values that are known.
+  // The excerpt gets those of its inputs and expected values that are known.
   Result<Excerpt> excerpt_of(const ir::Cut& made, Workbench& bench) const;
   // What its own recipe computes for these nodes.
   Result<KnownValues> observe(const ir::Nodes& nodes, Workbench& bench) const;

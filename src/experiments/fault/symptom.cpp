@@ -17,7 +17,7 @@ Symptom symptom_of(const CaseRun& run, Duration budget) {
   const bool is_of_compile = failure.stage == Stage::compile;
   Symptom symptom{is_of_compile ? compile_failure : run_failure, failure.signature};
   if (failure.kind == ErrorKind::timeout) {
-    // A search needs about this many tries that run to their end.
+    // The timeout is shortened so that the budget allows this many tries, which is about what a search needs.
     constexpr int k_tries = 20;
     const Settings& settings = run.env().settings;
     symptom.timeout =

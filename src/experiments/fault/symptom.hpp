@@ -6,16 +6,17 @@
 
 namespace paceline {
 
-// For a case that is alive, it is a NaN. `budget` is the time for the whole search.
+// For a case that has not failed, the symptom to look for is a NaN. `budget` is the time for the whole
+// search.
 Symptom symptom_of(const CaseRun& run, Duration budget);
 
 Result<bool> is_tolerated(const CaseRun& run, const Value& actual, const Value& expected);
 
-// Calls a case with wrong outputs again, as it was called when it failed. Nothing for a case that fails in
-// another way, and for one that is alive and gives no NaN.
+// Repeats the call that gave a case wrong outputs. Nothing if the case fails in another way, or if it has not
+// failed and gives no NaN.
 Result<std::optional<Complaint>> complaint_of(const CaseRun& run, const Symptom& symptom, Workbench& bench);
 
-// Of its source, in the message of a compile that failed.
+// The source line that the error of a failed compile names.
 std::optional<std::uint64_t> line_objected_to(const CaseRun& run);
 
 } // namespace paceline

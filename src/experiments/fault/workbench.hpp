@@ -40,7 +40,7 @@ struct Returned {
   std::vector<Value> values; // `ignored` where there is no tensor
 };
 
-// Nothing deviates where either has no tensor.
+// The deviation is zero where either side has no tensor.
 Result<std::vector<Deviation>> deviations_of(const std::vector<Value>& actual,
                                              const std::vector<Value>& right);
 Result<Tensor> tensor_in(const Value& value);
@@ -67,14 +67,14 @@ public:
 
   Env& env() const { return m_env; }
   Clock::time_point deadline() const { return m_deadline; }
-  // So it is too after an interrupt.
+  // Also true after an interrupt.
   bool is_out_of_time() const;
   std::uint64_t compiles() const { return m_compiles; }
 
   // All of these are safe to call from several threads.
   Result<std::shared_ptr<const TempFolder>> scratch() const;
   CompileRequest request_for(const Recipe& recipe, const fs::path& file, const FlagList& more = {}) const;
-  // For what it prints or dumps.
+  // Runs the compiler for what it prints or dumps, and not for a module.
   Result<CompilerOutput> run_compiler(const CompileRequest& request);
 
   Result<Module> compile(const Recipe& recipe, const fs::path& file, std::optional<Duration> timeout = {});

@@ -23,12 +23,13 @@ double largest_among(const Errors& errors, const ir::Nodes& nodes) {
   return largest;
 }
 
-// For a fault that hides when values are looked at. `last` are the operations that give the wrong output.
+// For a fault that disappears when intermediate values are returned. `last` are the operations that give the
+// wrong output.
 std::optional<ir::Piece> find_hidden(const Inquest& inquest, const Flow& flow, Reducer& reducer,
                                      const ir::Nodes& last) {
   const ir::Piece whole = inquest.bad.whole(flow);
   for (const ir::NodeId end : last) {
-    // The case itself has shown that its only result is wrong.
+    // If this piece is the whole model, the case has already shown that it is wrong.
     const ir::Piece alone = piece_with(flow, with_ancestors(flow, {end}));
     if (alone == whole || reducer.shows(alone)) {
       if (const auto window = reducer.window_at(reducer.first_wrong_value(end))) {
@@ -61,7 +62,7 @@ public:
   }
 
   Result<Located> locate() {
-    // Returning every value is itself something that the compiler may fail at.
+    // The compiler may fail on the module that returns every intermediate value.
     const Result<KnownValues> observed = m_bad.observe(m_watched, m_inquest.bench);
     m_inquest.report("read every value of the bad side");
     m_errors = observed ? TRY(errors_of(observed->at, m_bad)) : Errors();
@@ -136,10 +137,11 @@ private:
     return Located{FaultStatus::rounding, roughest};
   }
 
-  // Of each operation when it reads the right values.
+  // The error of each operation when it is given the right inputs.
   Result<Errors> local_errors() {
     ir::Nodes fed = m_watched;
-    // Sizes are exact, and the compiler may have to see where they come from.
+    // Constants and small integer tensors are not fed in. Those are often sizes, which are exact, and whose
+    // origin the compiler may need to see.
     std::erase_if(fed, [&](ir::NodeId id) {
       const ir::Node& node = m_bad.graph.nodes[id];
       const TensorType& type = m_bad.values.at.at({id, node.outputs.front()}).type;
@@ -156,7 +158,8 @@ private:
     return errors_of(actual, m_bad);
   }
 
-  // What reaches an operation, also through inputs that have no value.
+  // The largest error among an operation's inputs. An input without a known value is replaced by its own
+  // inputs.
   double inherited_by(ir::NodeId id) const {
     std::set<ir::NodeId> seen;
     for (ir::Nodes open = m_flow[id].inputs; !open.empty();) {
@@ -170,7 +173,7 @@ private:
     return std::max(largest_among(m_errors, nearest), m_bad.epsilon_of(nearest));
   }
 
-  // Those whose errors reach the wrong output, and are not cancelled on the way.
+  // The operations whose errors reach the wrong output without being cancelled on the way.
   std::set<ir::NodeId> harmful() const {
     std::set<ir::NodeId> found(m_last.begin(), m_last.end());
     for (ir::NodeId id = m_flow.size(); id-- > 0;) {
@@ -183,7 +186,7 @@ private:
     return found;
   }
 
-  // Of the harmful operations: those that are wrong by themselves, the worst first, and
+  // The suspects among the harmful operations: first those that are wrong by themselves, worst first, and
   // then those at which the error jumps.
   ir::Nodes suspects_by(const Errors& local) const {
     ir::Nodes alone;
@@ -241,7 +244,7 @@ private:
   Reducer m_reducer;
   ir::Nodes m_watched;
   ir::Nodes m_last;           // the operations that give the wrong output
-  bool m_has_cleared = false; // a piece whose error was only rounding
+  bool m_has_cleared = false; // some piece's error turned out to be only rounding
   Errors m_errors;            // when every value is returned
 };
 
@@ -259,7 +262,7 @@ Result<Located> locate_nan(Inquest& inquest) {
       return bad_input("input {} has a NaN already", port.node + 1);
     }
   }
-  // The bad side's own values do as inputs, up to the first NaN.
+  // Up to the first NaN, the bad side's own values can serve as inputs.
   KnownValues observed = TRY(bad.observe(bad.watched(), inquest.bench));
   inquest.report("read every value");
   const Flow all = bad.flow_for(Symptom::Kind::nan);

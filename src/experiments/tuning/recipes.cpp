@@ -86,7 +86,8 @@ private:
     return holds(condition, m_subject.model);
   }
 
-  // A runtime's flag is the user's to set, and some of them would add up.
+  // A runtime flag that the user has set is left alone, whatever its value. Some of them accumulate when
+  // repeated.
   bool is_new(const Switch& one) const {
     const FlagList run = merge_flags(m_subject.flags.run, m_subject.flags.benchmark);
     return one.is_for_runtime ? !run.value(Flag(one.flags.front()).name())
@@ -145,7 +146,7 @@ Cookbook cookbook_for(const RecipeSubject& subject, const FlagList& own) {
   for (const Flag& flag : subject.model.is_compiled ? FlagList() : own) {
     const Switch one{.flags = {flag.text()}, .name = flag.text()};
     starts.push_back({.added = {one}});
-    if (is_offered(flag, subject)) { // or else it need only fail once
+    if (is_offered(flag, subject)) { // an unknown flag is tried only once, as a start
       switches.push_back(one);
     }
   }

@@ -21,7 +21,7 @@ struct Remedy {
   std::string symptom; // a word of the failure's message; empty for wrong outputs
 };
 
-// Each as this release spells it, and without what the case has already.
+// The recipes as this release spells them, without the flags that the case already has.
 struct Cookbook {
   std::vector<Candidate> starts;
   std::vector<Switch> variations; // each is added to the best start
@@ -29,13 +29,13 @@ struct Cookbook {
   std::vector<Remedy> remedies;
 };
 
-// Whether the compiler lists it, or may have it for all that is known.
+// Whether the compiler's --help lists the flag. True if the help is not known.
 bool is_offered(const Flag& flag, const RecipeSubject& subject);
 
 // `own` are the user's flags. Each is tried alone, and on top of the best start.
 Cookbook cookbook_for(const RecipeSubject& subject, const FlagList& own);
 
-// It replaces whatever it would override.
+// Adds a switch, and removes those that it would override.
 Candidate with_switch(Candidate candidate, const Switch& added);
 
 } // namespace paceline

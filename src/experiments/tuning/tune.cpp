@@ -14,7 +14,7 @@
 namespace paceline {
 namespace {
 
-// `run` itself has ended if it was over a limit.
+// Tuning works on a copy, since `run` itself has ended if it exceeded a limit.
 CaseRun fresh_copy_of(const CaseRun& run) {
   CaseRun copy(run.env(), {.spec = run.spec(), .toolchain = run.toolchain(), .label = "given"});
   copy.prepared = run.prepared;
@@ -107,7 +107,7 @@ private:
     return m_inquiry.deadline - (phase == SearchPhase::exploring ? m_settings.budget / 3 : 0ns);
   }
 
-  // Returns the key under which the search keeps its first looks.
+  // Loads the notes of an unfinished search, and has new ones saved. Returns their key in the cache.
   std::optional<std::string> resume(TuningSearch& search) const {
     const std::optional<std::string> fingerprint = m_given.fingerprint(Metric::latency);
     if (!fingerprint) {

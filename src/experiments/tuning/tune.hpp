@@ -13,7 +13,7 @@ struct TuneSettings {
 };
 
 // Looks for faster flags for `run`, which has been verified and timed, and whose result is `result`. The
-// kernels of both get their floors.
+// kernels of both the given and the tuned build get their roofline floors.
 void tune(const CaseRun& run, CaseResult& result, const TuneSettings& settings, Clock::time_point deadline);
 
 } // namespace paceline

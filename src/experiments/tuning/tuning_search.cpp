@@ -11,8 +11,8 @@ namespace {
 
 using enum SearchPhase;
 
-// A first look need not prove anything, since the confirmation does. The further two candidates lie apart,
-// the fewer pairs it takes, as long as those agree: three for 40%, and ten for 10%.
+// A first look need not prove anything, since the winner is confirmed later. The larger the difference, the
+// fewer pairs it takes, provided that they agree: three for 40%, and ten for 10%.
 bool is_clear_enough(const PairedTest& test) {
   constexpr std::size_t k_most_pairs = 50;
   constexpr double k_three_in_a_row = 4; // the evidence that so many wins give
@@ -98,7 +98,7 @@ private:
   Entrant& given() { return m_entrants.front(); }
 
   Entrant& leader() {
-    if (m_leader != nullptr && !m_leader->is_timed()) { // it has gone wrong since, and makes way for the next
+    if (m_leader != nullptr && !m_leader->is_timed()) { // it has failed since, so the next best takes over
       m_leader = nullptr;
       for (Entrant& other : m_entrants) {
         if (other.is_timed() && is_gain(other.ratio()) &&
@@ -149,8 +149,8 @@ private:
     return std::nullopt;
   }
 
-  // The compiler's flags are tried side by side, and those that help are then tried together. The runtime's
-  // need no compile, so each can wait for the one before it.
+  // Compiler flags are tried independently, and those that help are then tried together. Runtime flags need
+  // no compile, so they are added one at a time to the current leader.
   void vary_start() {
     const Entrant& start = *m_start;
     std::vector<Candidate> varied;
@@ -177,7 +177,7 @@ private:
     }
   }
 
-  // Each that is new meets the leader, and takes its place if it is faster. Returns those.
+  // Times each new candidate against the leader, which it replaces if it is faster. Returns the new entrants.
   std::vector<Entrant*> try_all(const std::vector<Candidate>& candidates, SearchPhase phase) {
     std::vector<Entrant*> entered;
     for (const Candidate& candidate : candidates) {
@@ -246,7 +246,7 @@ private:
     }
   }
 
-  // Whether its outputs match. A check that could not be made leaves the verdict of an earlier one.
+  // Whether the entrant's outputs match. If the check could not be made, the earlier status is kept.
   bool check(Entrant& entrant) {
     Check checked = m_search.check(entrant.candidate);
     Trial& trial = entrant.trial;
@@ -274,7 +274,7 @@ private:
     }
   }
 
-  // If one of them fails, a check tells which.
+  // If sampling fails, both sides are checked to find out which one failed.
   std::optional<PairedSampler> take_pairs(Entrant& entrant, Entrant& rival, const IsSettled& is_settled) {
     std::optional<PairedSampler> pairs = m_search.pairs(entrant.candidate, rival.candidate, is_settled);
     for (Entrant* side : {&entrant, &rival}) {
@@ -301,7 +301,7 @@ private:
     return looks.at(key);
   }
 
-  // A fault that comes and goes may have spared the first call.
+  // An intermittent fault may not have shown in the first call.
   bool keeps_matching(Entrant& entrant) {
     constexpr int k_repeats = 3;
     for (int repeat = 0; repeat < k_repeats; ++repeat) {
@@ -312,7 +312,8 @@ private:
     return true;
   }
 
-  // With pairs that took no part in choosing it. It notes their figures in `tuning`.
+  // Times the entrant with fresh pairs, which took no part in choosing it, and records the figures in
+  // `tuning`.
   bool confirm(Entrant& entrant, Tuning& tuning) {
     const IsSettled is_precise = [&](const PairedTest& test) {
       const std::optional<Interval> range = test.interval();
@@ -334,8 +335,8 @@ private:
     return figures.verdict == Verdict::faster && figures.low;
   }
 
-  // Only a leader that goes wrong makes way for another. After one that is merely not confirmed, a second try
-  // would be a second chance of a false result.
+  // The runner-up is tried only if the leader fails or gives wrong outputs. If the leader's gain is merely
+  // not confirmed, trying another would raise the chance of a false positive.
   Entrant* find_winner(Tuning& tuning) {
     for (Entrant* best = &leader(); best != &given(); best = &leader()) {
       if (confirm(*best, tuning)) {
@@ -356,7 +357,7 @@ private:
                                [&](const Remedy& remedy) { return remedy.cure.flags == one.flags; });
   }
 
-  // The best of the candidates that are made of these, with whatever kind of tiling.
+  // The best ratio among the candidates that have exactly these kinds of switch. All tilings are one kind.
   std::optional<double> best_ratio_of(const std::set<std::string>& kinds) const {
     std::optional<double> best;
     for (const Entrant& entrant : m_entrants) {
@@ -367,8 +368,8 @@ private:
     return best;
   }
 
-  // Whether the best start has been seen with and without it, and was plainly faster with it. That saves a
-  // compile.
+  // Whether the best start has been timed with and without this switch, and was clearly faster with it. That
+  // saves a compile.
   bool is_known_to_help(const Switch& one) const {
     constexpr double k_plain_gain = 1.15;
     std::set<std::string> kinds = kinds_in(with_switch(m_start->candidate, one));
@@ -383,7 +384,7 @@ private:
     std::vector<Switch> order(winner.candidate.added.rbegin(), winner.candidate.added.rend());
     std::ranges::stable_partition(order, [&](const Switch& one) { return !is_cure(one); });
     Entrant* least = &winner;
-    bool needs_cure = true; // while it has the flags that went wrong, their fault may only be hiding
+    bool needs_cure = true; // a cure is kept until a compiler flag that may need it is dropped
     for (const Switch& one : order) {
       Candidate fewer = least->candidate;
       std::erase_if(fewer.added, [&](const Switch& own) { return own.flags == one.flags; });

@@ -13,7 +13,7 @@ namespace paceline {
 
 // What became of calling a candidate, and of checking its outputs.
 struct Check {
-  TrialStatus status = TrialStatus::timed; // that is, fit to be
+  TrialStatus status = TrialStatus::timed; // here, `timed` means fit to be timed
   std::string reason;
   std::string command; // that locates its fault
 };
@@ -21,7 +21,7 @@ struct Check {
 // Exploring stops early enough to leave time for confirming.
 enum class SearchPhase : std::uint8_t { exploring, confirming };
 
-// With this a search goes on where an earlier one stopped. It holds no confirmation.
+// What lets a search resume where an earlier one stopped. Confirmations are never saved.
 struct TuningNotes {
   std::map<std::string, Comparison> looks; // by the identities of both sides
   Strings unreliable;                      // identities that passed a check and then failed one

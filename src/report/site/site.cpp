@@ -19,7 +19,8 @@ namespace {
 using Axis = std::vector<std::uint32_t>;                 // moments
 using SeriesGroup = std::pair<std::string, std::string>; // a command and a machine
 
-// A case has a gap wherever others of its kind ran on its machine, and it gave no value.
+// One axis for each command and machine, with every moment at which one of its cases ran. A case has a gap
+// where it gave no value.
 std::map<SeriesGroup, Axis> axes_of(const Timeline& timeline) {
   std::map<SeriesGroup, std::vector<bool>> ran;
   for (const CaseHistory& history : timeline.cases) {
@@ -128,7 +129,7 @@ std::optional<std::string> overview_row(const CaseHistory& history, const Axis& 
   return std::nullopt;
 }
 
-// Of a case's runs at one revision, the last counts.
+// If a case ran several times at one revision, only its last outcome counts.
 std::string outcome_counts(const Timeline& timeline, const SeriesGroup& group, const Axis& axis) {
   std::map<Outcome, std::vector<int>> counts;
   for (const CaseHistory& history : timeline.cases) {

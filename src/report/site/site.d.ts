@@ -1,4 +1,4 @@
-// What site.cpp writes for the scripts in site/, and the part of dygraphs that they use.
+// What site.cpp writes for the scripts in assets/, and the part of dygraphs that they use.
 
 type Unit = "ns" | "bytes" | "count";
 /** Null is a gap. */
@@ -21,7 +21,7 @@ interface Case {
   spark: Values;
 }
 
-/** A lasting change, between the revisions at two indexes. A ratio above 1 is worse; from 0, it is the largest number. */
+/** A lasting change between two revisions. A ratio above 1 is worse; a rise from 0 is Number.MAX_VALUE. */
 interface Step {
   case: number;
   metric: string;

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double k_stock_atol = 1e-4;
 
-// A case's own data and needs are part of the test. Only a bad flag or a missing device is no result.
+// An error in a case's own data, or a feature that it needs and the device lacks, fails the test. A bad flag
+// or a missing device means that there is no result.
 bool is_the_cases_own_fault(const Error& error) {
   if (error.kind == ErrorKind::bad_input) {
     return !contains(error.tool_output, "FLAGS ERROR") && !contains(error.tool_output, "; cpu_ids[");
@@ -53,7 +54,7 @@ Result<OutputCheck> check_ourselves(ModuleRunner& runner, const std::vector<Valu
   return check_against_values(TRY(outputs_for(runner, values)), values, rule);
 }
 
-// The tool's verdict stands, in our words if we have any.
+// The tool's mismatch stands, but our comparer's explanation replaces its message if there is one.
 OutputCheck explained(Error mismatch, const Result<OutputCheck>& ours) {
   OutputCheck check = ours.value_or(OutputCheck());
   if (check.mismatch) {
@@ -68,7 +69,8 @@ OutputCheck explained(Error mismatch, const Result<OutputCheck>& ours) {
   return check;
 }
 
-// What the stock tool's approval of these values is worth.
+// The verification to record once the stock tool has accepted the outputs. It says so if that check could not
+// have failed, or missed a NaN.
 Result<Verification> verification_by_tool(ModuleRunner& runner, const std::vector<Value>& given,
                                           OutputRule rule) {
   const ElementType any_float = element_type_named("f64").value_or(ElementType());
@@ -147,7 +149,7 @@ Result<> run_conformance_case(CaseRun& run, Judges judges) {
     return {};
   }
   if (judges == Judges::stock_tool) {
-    // The outcome is upstream's, whatever comes of this.
+    // The outcome must match the upstream harness's, so nothing here can fail the case.
     run.checked.verification = TRY(run.step(Stage::verify, [&]() -> Result<Verification> {
       const Result<Verification> verification = verification_by_tool(runner, expected.values, rule);
       TRY(check_interrupt());

@@ -14,12 +14,14 @@ std::string occasion_of(const std::vector<Value>& inputs) {
   return " on the made-up inputs " + shorten(describe_inputs(inputs), 200);
 }
 
-// A result that is merely small may be rounding, which larger floats would only enlarge.
+// Only exact zeros count. A result that is merely small may be rounding error, which larger inputs would
+// magnify.
 bool has_no_number_but_zero(const std::optional<Tensor>& tensor) {
   return tensor && blindness_of(*tensor, tensor->type.element, {.atol = 0}) != Blindness::none;
 }
 
-// That both sides left an argument alone says nothing about what they computed.
+// An argument that neither side changed says nothing about what they computed, so it is not counted as a
+// match.
 Result<> drop_if_unchanged(const std::optional<Tensor>& ours, std::optional<Tensor>& theirs,
                            const Value& input) {
   if (ours && theirs && ours->bytes == theirs->bytes &&
@@ -32,7 +34,7 @@ Result<> drop_if_unchanged(const std::optional<Tensor>& ours, std::optional<Tens
 struct InputSet {
   std::vector<Value> plan; // as in 4xf32=random
   std::vector<Value> files;
-  std::string occasion;      // which these are, unless they are the timed ones
+  std::string occasion;      // names them in messages; empty for the timed inputs
   bool are_doubtful = false; // they may be out of range, where any answer is allowed
 };
 
@@ -48,7 +50,7 @@ public:
                           own.changes_arguments || m_witness.effects.changes_arguments};
     const bool tries_others = m_call.inputs_are_made_up && (m_call.result_count > 0 || effects.any());
     const bool restricts_integers = tries_others && TRY(may_restrict_integers());
-    // Zeros hide much even where they give more than zeros: a + 1 and a * b + 1 agree on them.
+    // Zero inputs hide many bugs even when the outputs are not zero: a + 1 and a * b + 1 agree on them.
     if (tries_others && !restricts_integers) {
       TRY(try_inputs({with_other_integers(m_best.plan, OtherIntegers::one_to_three)}, all_results()));
     }
@@ -58,7 +60,7 @@ public:
     if (effects.any()) {
       m_run.checked.unchecked_effects = TRY(check_effects(effects)) ? Effects() : effects;
     }
-    // These come last, since a difference on them cannot be a mismatch.
+    // Integers that may be out of range come last, since a difference on them cannot count as a mismatch.
     if (restricts_integers) {
       TRY(try_doubtful_integers(effects));
     }
@@ -119,7 +121,7 @@ private:
     return {};
   }
 
-  // They become the best ones, if the witness can take them.
+  // Compares on `inputs`, which become m_best if the witness can run them.
   Result<> try_inputs(InputSet inputs, const std::vector<bool>& wanted) {
     if (inputs.plan == m_best.plan) {
       return {};
@@ -136,7 +138,7 @@ private:
     return {};
   }
 
-  // False if they could not be seen.
+  // Compares the arguments after a call, and the outputs of a second call. False if that is not possible.
   Result<bool> check_effects(const Effects& effects) {
     const std::optional<fs::path> driver = call_driver_of(m_run);
     TRY(m_run.step(Stage::verify, [] { return check_interrupt(); }));
@@ -187,7 +189,8 @@ private:
     return true;
   }
 
-  // On doubtful inputs agreement counts, but a difference or a crash only leaves the case unchecked.
+  // On inputs that may be out of range, a match counts, but a difference or a crash only leaves the case
+  // unchecked.
   Result<OutputCheck> without_blame(Result<OutputCheck> check, const OutputRule& rule) {
     TRY(check_interrupt());
     if (check ? !check->mismatch : failed_with(Stage::run, check.error()).kind == CaseFailed::Kind::error) {

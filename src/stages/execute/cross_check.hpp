@@ -2,7 +2,7 @@
 
 #include "stages/execute/outputs.hpp"
 
-// Checking a case against something that can be run, and so can be asked about more than the timed call.
+// Checks a case against a reference that can be run, and so can be compared on more than the timed call.
 
 namespace paceline {
 
@@ -12,7 +12,8 @@ struct Witness {
   Effects effects;
   bool takes_any_integers = true; // matters only if its source is not that of the case
 
-  // It fails for a probe that it cannot make. The probe's driver is that of the case.
+  // Fails for a probe that the witness cannot run. The probe carries the case's call driver, not the
+  // witness's.
   std::function<Result<Outputs>(const Probe& probe, const std::vector<bool>& wanted)> outputs_for;
 };
 
@@ -20,8 +21,8 @@ struct Witness {
 Result<Outputs> run_probe(CaseRun& run, const ModuleCall& what, const Probe& probe,
                           const std::vector<bool>& wanted);
 
-// Compares the outputs of the timed call. It goes on to more telling inputs if those were made up, and to the
-// arguments and a second call if either side has effects.
+// Compares the outputs of the timed call. If its inputs were made up, also tries more revealing ones. If
+// either side has side effects, also compares the arguments and a second call.
 Result<> cross_check(CaseRun& run, const Outputs& actual, const Outputs& expected, const Witness& witness);
 
 } // namespace paceline

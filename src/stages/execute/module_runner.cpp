@@ -10,8 +10,8 @@
 namespace paceline {
 namespace {
 
-// A wheel's capture tool finds its libraries by where it lies, which it no longer can once it is copied.
-// Returns what must go in front of it.
+// A wheel's capture tool finds its libraries relative to its own path, which fails once it is copied to a
+// device. Returns the command prefix that sets LD_LIBRARY_PATH.
 Result<Strings> put_bundled_libraries(Device& device, const fs::path& tool) {
   Strings folders;
   for (const fs::path& library : list_folder(tool.parent_path() / "../../iree_base_runtime.libs")) {
@@ -72,7 +72,7 @@ Result<ModuleRunner> ModuleRunner::open(const ModuleCall& what, const Toolchain&
 Result<ModuleRunner> ModuleRunner::open_unchecked(const ModuleCall& what, const Toolchain& toolchain,
                                                   Env& env, CaseLog& log) {
   const Runtime runtime = TRY(env.devices.runtime_for(what.device, toolchain));
-  TRY(env.devices.abilities_of(runtime.run_module, what.device.transport)); // so it starts there
+  TRY(env.devices.abilities_of(runtime.run_module, what.device.transport)); // checks that it starts there
   ModuleRunner runner = TRY(create(what.device, runtime, TRY(invocation_of(what)), env, log));
   runner.m_gpu = TRY(env.devices.facts_of(what.device, what.flags, toolchain)).gpu;
   TRY(runner.put_run_module());
@@ -101,7 +101,7 @@ Result<ModuleRunner> ModuleRunner::traced(const fs::path& module) const {
 
 PlaceFile ModuleRunner::putting() const {
   return [this](const FileUse& use) -> Result<std::string> {
-    if (use.role == FileRole::flag) { // a plugin, for one, must be the device's own
+    if (use.role == FileRole::flag) { // such as a plugin, which must already be on the device
       return use.file.string();
     }
     return m_device->put(use.file);
@@ -154,8 +154,8 @@ Result<ProcessResult> ModuleRunner::run_until_sanitizer_works(const Job& job) {
   }
 }
 
-// A driver may crash where it should say that its GPU is busy. The tools open their devices in order, so with
-// one more that does not exist, they stop before anything of the model runs.
+// A driver may crash instead of reporting that its GPU is busy. The tools open their devices in order, so
+// adding a nonexistent one stops them after opening the GPU and before the model runs.
 bool ModuleRunner::crashes_opening_gpu(Job job) {
   job.argv.emplace_back("--device=none-after-the-gpu");
   const Result<ProcessResult> process = m_device->run(job);

@@ -12,7 +12,7 @@ public:
   // Puts the tools and files on the device, and checks the flags against what the tools know.
   static Result<ModuleRunner> open(const ModuleCall& what, const Toolchain& toolchain, Env& env,
                                    CaseLog& log);
-  // For iree-run-module alone, with the flags as they are given: the tool is the judge of them.
+  // For iree-run-module only. The flags are passed on unchecked, for the tool itself to accept or refuse.
   static Result<ModuleRunner> open_unchecked(const ModuleCall& what, const Toolchain& toolchain, Env& env,
                                              CaseLog& log);
   // The same call and flags, with the traced benchmark tool alone. `module` may replace the main one.
@@ -24,7 +24,7 @@ public:
   // Fails with a diagnosis unless the tool succeeds. Outputs of earlier jobs are gone.
   Result<ProcessResult> run(RuntimeTool tool, const Job& job);
 
-  // As the device's tools must be given them.
+  // Puts the files of expected values on the device, and returns the values with their paths there.
   Result<std::vector<Value>> put_expected(std::vector<Value> values);
 
   // Where a job writes an output, and where that is found afterwards.
@@ -66,7 +66,7 @@ private:
   Deadline m_deadline;
 
   // These are on the device.
-  Strings m_run_module; // with what must go in front of it
+  Strings m_run_module; // with its launcher prefix, if any
   std::string m_benchmark_module;
   std::string m_capture_tool;
   Strings m_capture_launcher;

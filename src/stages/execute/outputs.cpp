@@ -49,8 +49,8 @@ Result<std::vector<Value>> run_for_files(ModuleRunner& runner, const std::vector
   return outputs;
 }
 
-// The tool refuses most such types, but writes packed integers as a .npy file that is too short. A full disk
-// leaves such a file too.
+// The tool refuses most types that NumPy lacks, but writes packed integers as a truncated .npy file. That
+// looks the same as a full disk.
 bool may_lack_numpy_type(const Error& error) {
   return error.kind == ErrorKind::disk ||
          (error.kind == ErrorKind::error && contains(error.tool_output, "; outputting results"));
@@ -89,7 +89,7 @@ OutputCheck mismatch_at(std::size_t index, const TensorComparison& comparison, c
     std::move(missed)};
 }
 
-// Why matching this tensor shows nothing, with the cure. Nothing if it does show something.
+// Why a match with this tensor proves nothing, and what to do about it. Nothing if the match is meaningful.
 std::optional<std::string> why_blind(const Tensor& expected, const ElementType& actual_type,
                                      const OutputRule& rule) {
   switch (blindness_of(expected, actual_type, rule.tolerance)) {
@@ -155,8 +155,8 @@ std::optional<Tensor> compared_part(const std::optional<Tensor>& output, std::si
   return part ? std::optional(std::move(*part)) : std::nullopt;
 }
 
-// IREE's tools, and so a repro folder, can expect only whole outputs. Outside the slices these are the actual
-// ones.
+// IREE's tools, and so a repro folder, can only expect whole outputs. Each expected slice is therefore padded
+// with the actual output.
 Outputs made_whole(Outputs parts, const Outputs& actual, const std::vector<Value>& values) {
   for (std::size_t i = 0; i < std::min(parts.size(), values.size()); ++i) {
     std::optional<Tensor>& part = parts[i];
@@ -269,7 +269,7 @@ Result<OutputCheck> check_against_values(const Outputs& actual, const std::vecto
       return bad_input("{} is not a tensor, so it cannot be checked; expect (ignored)",
                        output_title(i, rule));
     }
-    // A file may hold a more precise reference, but a literal says what the type must be.
+    // A file may hold the reference in a more precise type, but the type of a literal must match.
     if (values[i].form == ValueForm::literal && !same_storage(values[i].type.element, result->type.element)) {
       return mismatch_at(i, other_type(result->type, values[i].type), rule, {}, {});
     }
@@ -289,8 +289,8 @@ OutputRule output_rule_of(const CaseRun& run, std::string reference, Authority a
                   .tolerance = run.spec().model.tolerance,
                   .authority = authority,
                   .sequence = run.prepared.call.sequence};
-  // The rest of a sliced result may be padding, which two builds need not agree on. The rest of a buffer is
-  // state.
+  // Outside its slice, a result may hold padding on which two builds need not agree. A buffer is state, so
+  // two builds must agree on all of it.
   for (std::size_t i = 0; const Value& expected : run.prepared.expected.values) {
     const bool is_state = rule.sequence && rule.sequence->outputs[i].is_state;
     if (!expected.slice.empty() && (authority == Authority::stated || !is_state)) {

@@ -7,19 +7,21 @@ namespace paceline {
 
 // Calls the function once, and brings back the results that are `wanted`.
 Result<Outputs> produce_outputs(ModuleRunner& runner, const std::vector<bool>& wanted);
-// The same, but they stay in the runner's folder until its next job. The others are `ignored`.
+// The same, but the results stay as files in the runner's folder until its next job. Unwanted ones are
+// `ignored`.
 Result<std::vector<Value>> produce_output_files(ModuleRunner& runner, const std::vector<bool>& wanted);
-// As the runtime has them. A .npy file does not tell i8 from si8. The caller holds a lease.
+// The result types as the runtime prints them, since a .npy file does not tell i8 from si8. The caller must
+// hold a lease.
 Result<std::vector<std::optional<TensorType>>> print_result_types(ModuleRunner& runner);
 
-// What stands behind the outputs that a case is held to.
+// Where the expected outputs come from.
 enum class Authority : std::uint8_t {
   stated,   // the user gave them
   computed, // by a reference or a base
   none,     // by another version, which may be the wrong one
 };
 
-// What outputs are held to, and how they are spoken of.
+// How outputs are compared, and how messages refer to them.
 struct OutputRule {
   std::string function;
   std::string reference; // where the right outputs come from
@@ -44,7 +46,7 @@ struct OutputCheck {
 // Compares where both have a tensor. The verdict adds to that of an `earlier` check.
 OutputCheck check_outputs(const Outputs& actual, const Outputs& expected, const OutputRule& rule,
                           const Checked& earlier = {});
-// The same against values as a model gives them. Fails if they cannot be checked.
+// The same, against the model's expected values. Fails if they cannot be checked.
 Result<OutputCheck> check_against_values(const Outputs& actual, const std::vector<Value>& values,
                                          const OutputRule& rule);
 

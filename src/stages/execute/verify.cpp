@@ -86,11 +86,11 @@ Result<Outputs> verify_against_runtime(CaseRun& run, ModuleRunner& runner) {
 
 Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, UncheckedOutputs unchecked) {
   const Expectation& expected = run.prepared.expected;
-  // What made-up inputs give is looked at in any case, since it may be nothing but NaN.
+  // The outputs for made-up inputs are always fetched, to warn if they are all NaN.
   std::vector wanted(run.prepared.call.result_count,
                      unchecked == UncheckedOutputs::keep || run.prepared.call.inputs_are_made_up);
   for (std::size_t i = 0; i < expected.values.size(); ++i) {
-    // A base or a head is held to all that a sequence gives.
+    // A comparison checks all the outputs of a sequence, even those without an expected value.
     wanted[i] = expected.values[i].form != ValueForm::ignored || (run.prepared.call.sequence && wanted[i]);
   }
   Outputs actual = TRY(run.step(Stage::run, [&] { return produce_watching_arguments(run, runner, wanted); }));
@@ -151,7 +151,7 @@ void warn_of_nan(CaseRun& run, const Outputs& outputs) {
 
 FlagList run_flags_of_reference(const Case& spec, const ReferenceBuild& build) {
   FlagList flags = merge_flags(build.device.flags.run, spec.model.flags.run);
-  // Flags from the command line are under test, but no module runs without its plugins.
+  // The reference does not get the command line's run flags, which are under test. It does need the plugins.
   for (const Flag& plugin : plugin_flags_among(spec.flags.run)) {
     if (!flags.contains(plugin)) {
       flags.append(plugin);
@@ -201,7 +201,7 @@ Result<> verify_against_case(CaseRun& run, const Outputs& actual, CaseRun& other
     other.checked.unchecked_effects = Effects();
   }
   if (other.prepared.call.sequence && other.checked.verification.status == VerificationStatus::match) {
-    other.checked.verification.reason.reset(); // what it expects nothing of has now been compared
+    other.checked.verification.reason.reset(); // outputs without expected values are now compared too
   }
   return verdict;
 }

@@ -25,7 +25,7 @@ std::optional<std::string> image_size_in(const Json& size) {
   return square ? std::optional(fmt::format("{0}x{0}", *square)) : std::nullopt;
 }
 
-// What the preprocessor gives comes first, since a model may take other sizes than its config's.
+// The preprocessor's size takes precedence, since a model may take other sizes than the one in its config.
 std::optional<std::string> image_for(const Json& config, const Json& preprocessor) {
   for (const Json* size : {&preprocessor["crop_size"], &preprocessor["size"], &config["image_size"]}) {
     const bool is_unused = size == &preprocessor["crop_size"] && !preprocessor["do_center_crop"].is_true();
@@ -57,7 +57,7 @@ std::optional<std::string> tokens_for(const Json& config) {
                     : std::nullopt;
 }
 
-// In the order of scripts/pytorch_checkpoint.py.
+// The inputs are in the order that scripts/pytorch_checkpoint.py expects.
 std::vector<std::optional<std::string>> inputs_for(const Json& config, const Json& preprocessor) {
   if (const Json::Array& size = config["pretrained_cfg"]["input_size"].items(); size.size() == 3) { // timm
     return {

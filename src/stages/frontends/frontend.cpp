@@ -45,7 +45,7 @@ ImportPlan plan_jax_import(const ImportRequest& request) {
   return {.options = request.flags};
 }
 
-// The text of TOSA differs between IREE's releases, so only bytecode is read by them all.
+// TOSA's text form differs between IREE's releases, and only bytecode is read by all of them.
 ImportPlan plan_tflite_import(const ImportRequest& request) {
   ImportPlan plan{.output = "model.mlirbc"};
   plan.options = {"--bytecode", "--emit-debug-info", "-o", plan.output};
@@ -65,7 +65,8 @@ constexpr Frontend checkpoint_frontend(std::string_view pattern, bool is_pickle)
           .runtime = k_pytorch};
 }
 
-// A function that a row leaves out is a compile error by itself, and a text through the assertion below.
+// A row that omits a function does not compile, since those are references. The assertion below catches an
+// omitted string.
 constexpr std::array k_frontends{
   Frontend{.pattern = "*.onnx",
            .stock_tool = "iree-import-onnx",

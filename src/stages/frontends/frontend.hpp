@@ -16,10 +16,10 @@ struct Packages {
 
 struct ReferenceRuntime {
   std::string_view name;  // as --reference has it
-  std::string_view title; // as people do
+  std::string_view title; // as messages show it
   std::string_view script;
   Packages packages;
-  Packages layer_packages; // with which its script also knows the task `layers`; may be empty
+  Packages layer_packages; // what the script's `layers` task needs; empty if it has no such task
 
   bool shows_layers() const { return !layer_packages.requirements.empty(); }
 };
@@ -65,7 +65,7 @@ inline constexpr std::uint64_t k_most_inline_weights = 200'000'000;
 const Frontend* frontend_for(std::string_view location);
 const ReferenceRuntime* runtime_named(std::string_view name);
 
-// Of every kind of file that can be a model's source.
+// The file endings that a model's source can have.
 Strings model_endings();
 bool is_model(std::string_view location);
 Strings reference_runtimes();
@@ -73,10 +73,10 @@ Strings reference_runtimes();
 // Fails unless the runtime that `reference` names is known, and may be able to read `source`.
 Result<> check_reads(const Reference& reference, std::string_view source);
 
-// What gives away why a frontend's script failed.
+// The patterns in a script's output that tell why it failed.
 std::span<const Marker> script_markers();
 
-// The names come from the source's bytes, so one that could mean anything but a file beside it is refused.
+// The names are read from the untrusted source, so any that could lead outside its folder is refused.
 Result<Strings> companion_names(const Frontend& frontend, const fs::path& source);
 // A source and its companions.
 Result<std::vector<fs::path>> files_of_source(const Frontend& frontend, const fs::path& source);

@@ -22,7 +22,7 @@ Strings requirements_of(const Packages& packages) {
   return {words.begin(), words.end()};
 }
 
-// As Python imports them, and as their records in an environment are named.
+// The package names with underscores, as in imports and in .dist-info folders.
 Strings module_names_of(const Packages& packages) {
   Strings names = requirements_of(packages);
   for (std::string& name : names) {
@@ -56,7 +56,7 @@ Result<Interpreter> cached_interpreter(const Packages& packages, const std::stri
     return Failed(venv.error());
   }
   Interpreter interpreter = TRY(interpreter_of(venv->bin / "python", packages, venv->installed, env));
-  interpreter.env["PYTHONPATH"] = ""; // or other packages than the installed ones might run
+  interpreter.env["PYTHONPATH"] = ""; // so that nothing shadows the venv's packages
   return interpreter;
 }
 
@@ -91,7 +91,7 @@ Result<Compiler> importing_compiler(const Toolchain& toolchain, Env& env) {
   return find_compiler(k_tested_release, env.cache, env.progress, env.settings.find_links);
 }
 
-// The 11 of Python 3.11, if the wheel's extension modules load only in that.
+// The minor version of Python, such as 11, if the wheel's extension modules load only in that version.
 std::optional<int> python_of_wheel(const Compiler& compiler) {
   for (const fs::path& file : list_folder(compiler.program.parent_path())) {
     const std::string name = file.filename().string();
@@ -116,7 +116,7 @@ bool can_load(const std::string& python, const Compiler& compiler) {
   return only ? minor == *only : minor >= k_first_with_stable_abi;
 }
 
-// python3 wherever it will do, so that the import and the reference share a venv.
+// Prefers python3 if it can load the wheel, so that the import and the reference share a venv.
 std::string python_for(const Compiler& compiler) {
   const auto minor = python_of_wheel(compiler);
   if (!minor || can_load("python3", compiler)) {
@@ -141,8 +141,8 @@ Result<Strings> wheel_folders(const Compiler& compiler, bool needs_runtime, Env&
   return folders;
 }
 
-// The compiler's own release if that has a wheel for this Python, and otherwise the nearest that has. The
-// answer is kept, so that later imports need no index.
+// The compiler's own release if it has a wheel for this Python, else the next later release that has one,
+// else the latest. The answer is cached, so that later imports need no package index.
 Result<std::string> release_for(const std::string& python, const Compiler& compiler, Env& env) {
   const std::string& own = compiler.version.number;
   const EntryMaker choose = [&](const fs::path& /*folder*/) -> Result<Json> {
@@ -177,7 +177,7 @@ Result<Strings> wheel_folders_for(const std::string& python, const Compiler& com
   return Strings{TRY(python_with(env, wheels, python, "500 MB")).site_packages.string()};
 }
 
-// The importers are written in Python, and people patch them.
+// The importers are Python files that people patch in place, so their content is part of the cache key.
 Result<std::string> digest_of_importers(const fs::path& folder, Store& store) {
   std::vector<fs::path> scripts = files_below(folder / "iree/compiler/tools/import_onnx");
   append(scripts, files_below(folder / "iree/compiler/extras"));

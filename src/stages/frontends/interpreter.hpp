@@ -21,9 +21,9 @@ struct Interpreter {
   Command command_for(std::string_view script, const fs::path& source, const Strings& arguments) const;
 };
 
-// `own` is the user's, and may be empty.
+// `own` is the interpreter or venv that the user named, and may be empty.
 Result<Interpreter> find_interpreter(const Packages& packages, const std::string& own, Env& env);
-// One that can also load what the import needs of IREE's wheels.
+// An interpreter that can also load the parts of IREE's wheels that the import needs.
 Result<Interpreter> find_importing_interpreter(const Frontend& frontend, const ImportPlan& plan,
                                                const std::string& own, const Toolchain& toolchain, Env& env);
 

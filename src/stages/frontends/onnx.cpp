@@ -5,7 +5,7 @@
 namespace paceline {
 namespace {
 
-// The importer is a Python program, which also takes a value as a word of its own. The last one counts.
+// The importer accepts both `--flag=value` and `--flag value`. The last occurrence counts.
 std::string parameter_scope(const Strings& flags) {
   std::string scope = "model";
   for (std::size_t i = 0; i < flags.size(); ++i) {
@@ -18,7 +18,7 @@ std::string parameter_scope(const Strings& flags) {
   return scope;
 }
 
-// Removes it from `bytes`. Nothing if they end first.
+// Removes a varint from the start of `bytes`. Nothing if it is truncated.
 std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
   std::uint64_t value = 0;
   for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
@@ -32,7 +32,8 @@ std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
   return std::nullopt;
 }
 
-// The start of a protobuf field. A model and an opset have only numbers, and fields that give their size.
+// The header of a protobuf field. ONNX's model and opset messages have only varint and length-delimited
+// fields.
 struct Field {
   std::uint64_t number = 0;
   std::uint64_t value = 0;
@@ -112,8 +113,8 @@ ImportPlan plan_onnx_import(const ImportRequest& request) {
   constexpr std::uint64_t k_protobuf_limit = 2'000'000'000;
   constexpr std::uint64_t k_least_opset = 17;
   Strings options{"-o", k_source_name};
-  // An older opset imports, and then fails to compile without a word about opsets. Upgrading happens in
-  // memory, so it is not to be had beyond the size of a protobuf.
+  // An older opset imports, and then fails to compile with an error that does not mention opsets. The upgrade
+  // happens in memory, so it is impossible beyond protobuf's size limit.
   if (request.bytes >= k_protobuf_limit || has(request.flags, "--large-model")) {
     options.emplace_back("--large-model");
   } else if (onnx_opset(request.source).value_or(0) < k_least_opset) {

@@ -7,7 +7,7 @@
 namespace paceline {
 
 Result<Strings> onnx_external_data(const fs::path& source);
-// That of ONNX's own domain. Nothing if the file cannot be read.
+// The opset version of the default domain. Nothing if the file cannot be read.
 std::optional<std::uint64_t> onnx_opset(const fs::path& source);
 ImportPlan plan_onnx_import(const ImportRequest& request);
 

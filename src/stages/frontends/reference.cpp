@@ -19,7 +19,7 @@ Result<const Frontend*> frontend_of(const LocalModel& model) {
   return frontend;
 }
 
-// A script narrows a float that NumPy lacks again.
+// Floats of a type that NumPy lacks are written as f32, and the script narrows them again.
 Result<> write_inputs(const Call& call, const fs::path& folder) {
   for (std::size_t i = 0; const Value& input : call.inputs) {
     const bool is_bare = input.form == ValueForm::scalar;
@@ -32,7 +32,7 @@ Result<> write_inputs(const Call& call, const fs::path& folder) {
   return {};
 }
 
-// `task` is what follows the model's name.
+// `task` holds the script's arguments after the model's path.
 Result<Command> task_command(const ReferenceRuntime& runtime, const Interpreter& python,
                              const LocalModel& model, const Call& call, const Strings& task,
                              const fs::path& folder, Env& env) {

@@ -12,7 +12,7 @@ constexpr const char* k_report_name = "benchmark.json";
 constexpr Duration k_shortest_repetition = 200us;
 constexpr Duration k_warmup_time = 5ms;
 constexpr Duration k_timed_time = 15ms;
-// From here on, one call is warm-up enough.
+// For a call at least this long, one warm-up call is enough.
 constexpr Duration k_long_call = 20ms;
 constexpr std::uint64_t k_most_timed = 60;
 
@@ -36,13 +36,14 @@ Schedule schedule_for(Duration call, Duration startup) {
   return {
     .calls = calls,
     .warmup = is_long ? 1 : std::max<std::uint64_t>(times_to_fill(k_warmup_time, repetition), 2),
-    // A process that is dear to start should do a matching amount of work.
+    // A process that is slow to start times more repetitions, to make its start worthwhile.
     .timed = std::clamp<std::uint64_t>(times_to_fill(std::max(k_timed_time, startup / 2), repetition),
                                        is_long ? 1 : 3, k_most_timed),
   };
 }
 
-// A call is late if any one of its workers is, so with workers fewer calls are undisturbed.
+// A call is delayed if any of its worker threads is, so fewer calls are undisturbed and the quantile is
+// lower.
 double undisturbed_quantile(const DeviceSpec& device) {
   return has_workers(device) ? 0.1 : k_usual_quantile;
 }
@@ -102,7 +103,7 @@ Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease)
       runner.device().name, format_duration(warmup));
   }
   Calibration calibration;
-  // The first pass may be all that a slow model can afford. A fast one is still cold then, and gets a second.
+  // A slow model gets only one pass. A fast one is still cold in the first pass, and gets a second.
   for (int pass = 0; pass < 2 && calibration.call < k_long_call; ++pass) {
     const Schedule schedule = calibration.schedule;
     const Job job = steadied(counting_job(runner, schedule), runner.device(), std::nullopt);
@@ -114,9 +115,10 @@ Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease)
     calibration.schedule = schedule_for(calibration.call, calibration.startup);
     calibration.prints_zones = has_console_zones(run.process.err);
     calibration.cores_used = run.cores_used();
-    if (pass == 0) { // which always makes the same calls
+    if (pass == 0) { // the first pass always makes the same calls, so its peak is comparable
       calibration.peak_device_bytes = parse_peak_device_bytes(run.process.err);
-      // Behind a container's client, only the device's count says anything about the tool.
+      // In a container, the peak RSS is only that of the client program, so the device's peak is used if it
+      // is larger.
       calibration.process_bytes = std::max(run.process.peak_rss, calibration.peak_device_bytes.value_or(0));
     }
   }

@@ -18,8 +18,8 @@ struct Schedule {
 // short ones. `call` is a first guess at one call, and `startup` what a process costs before its first call.
 Schedule schedule_for(Duration call, Duration startup);
 
-// The quantile of a process's calls that stands for it. Disturbances only add time, so a low one varies less
-// between processes than the median does.
+// The quantile of a process's call times that is used as its sample. Interference only adds time, so a low
+// quantile varies less between processes than the median does.
 double undisturbed_quantile(const DeviceSpec& device);
 
 struct BenchmarkRun {
@@ -45,7 +45,7 @@ struct Calibration {
   double cores_used = 0;
   std::optional<std::uint64_t> peak_device_bytes; // over two calls, as the driver counts them
   bool prints_zones = false; // the runtime has console tracing, so its times are no latency
-  std::optional<int> core;   // that it shares with the other side of a comparison
+  std::optional<int> core;   // shared with the other side of a comparison
 };
 
 Result<Calibration> calibrate(ModuleRunner& runner, const ExclusiveLease& lease);

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* k_profile_name = "profile.ireeprof";
 constexpr const char* k_trace_name = "trace.tracy";
 
-// The user's own counts and warm-up would make the calls uncountable.
+// Overrides the user's repetition and warm-up flags, since the number of calls in the capture must be known.
 Job counted_job(const ModuleRunner& runner, const Schedule& schedule) {
   Job job = benchmark_job(runner, schedule);
   job.argv = merge_flags(FlagList(job.argv),
@@ -22,7 +22,7 @@ Job counted_job(const ModuleRunner& runner, const Schedule& schedule) {
   return job;
 }
 
-// What is wrong with a capture of our own making is no bad input of the user's.
+// paceline made this capture, so failing to read it is not the user's bad input.
 Result<Capture> as_ours(Result<Capture> capture) {
   if (!capture) {
     capture.error().kind = ErrorKind::unavailable;
@@ -37,7 +37,8 @@ Result<CapturedRun> read_output(ModuleRunner& runner, BenchmarkRun benchmark, co
   return CapturedRun{std::move(benchmark), std::move(capture), file};
 }
 
-// Another machine does without the namespace only if its suite says so.
+// The port for Tracy if it has to run without a network namespace, and otherwise nothing. A remote machine
+// does so only if the suite allows it.
 Result<std::optional<int>> open_port_for(const ModuleRunner& runner) {
   const DeviceSpec& device = runner.device();
   if (runner.machine().is_this_host() ? can_isolate_network() : !device.allows_broadcast) {
@@ -63,7 +64,7 @@ Result<CapturedRun> capture_tracy(ModuleRunner& runner, const Schedule& schedule
   return read_output(runner, TRY(run_benchmark(runner, job, schedule, lease)), k_trace_name, options);
 }
 
-// The flood is kept in memory and reaches no log.
+// The console trace is huge, so it is kept in memory and never logged.
 Result<CapturedRun> capture_console(ModuleRunner& runner, const Schedule& schedule,
                                     const ReadOptions& options, const ExclusiveLease& lease) {
   constexpr std::size_t k_largest_flood = std::size_t{256} << 20U;

@@ -13,13 +13,13 @@ struct CapturedRun {
   fs::path file; // on this host until the runner's next job; empty for console output
 };
 
-// If it flushes often, a call of any length fits the runtime's buffer, but the marks between calls are lost.
+// Flushing often lets a call of any length fit the runtime's buffer, but loses the marks between calls.
 enum class Flushing : std::uint8_t { at_the_end, often };
 
 Result<CapturedRun> capture_natively(ModuleRunner& runner, const Schedule& schedule, Flushing flushing,
                                      std::optional<int> core, const ExclusiveLease& lease);
 
-// `runner` has a traced runtime, of Tracy or of the console provider. `plain` is what the plain runtime took.
+// `runner` has a runtime with Tracy or console tracing. `plain` is the calibration of the untraced runtime.
 Result<CapturedRun> capture_traced(ModuleRunner& runner, const Schedule& schedule, const Calibration& plain,
                                    const ReadOptions& options, const ExclusiveLease& lease);
 

@@ -109,7 +109,7 @@ bool Contender::together(Contender& base, Contender& head, Phase phase, const st
   const auto machine_of = [&](const Contender& side) {
     return phase == Phase::compile ? Machine::this_host() : Machine(side.m_run.spec().device.transport);
   };
-  // Every process takes leases in one order, in which this host comes last.
+  // To avoid deadlock, every process takes leases in the same order, with this host last.
   std::array sides{&head, &base};
   if (machine_of(head).id() < machine_of(base).id()) {
     std::swap(sides[0], sides[1]);

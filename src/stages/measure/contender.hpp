@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-// A prepared case as one side of comparisons. A step that fails ends its case, and says so with false.
+// A prepared case as one side of comparisons. A step that fails ends the case and returns false.
 class Contender {
 public:
   explicit Contender(CaseRun& run) : m_run(run) {}
@@ -30,12 +30,12 @@ public:
 
   // Calibrates both sides, and has them measure in the same way.
   static bool align(Contender& base, Contender& head, Metric metric);
-  // The rest need that to have been done.
+  // The functions below need align() to have been called.
   bool is_instrumented() const { return m_meter->is_instrumented(); }
   static Samplers samplers(Contender& base, Contender& head, Metric metric);
-  // Gives the run the times that have been sampled so far, and its memory.
+  // Stores the times sampled so far in the run, and measures its memory.
   void keep_figures();
-  // Gives it a kernel table.
+  // Profiles the case, and stores the kernel table in the run.
   void keep_profile();
   // Profiles both sides in turns, until it is clear what changed or the budget is spent. Nothing if a side
   // has no whole profile.
@@ -45,9 +45,9 @@ private:
   Result<> call_once();
   Result<> calibrate();
   std::optional<Sample> sample(Metric metric);
-  // Adds one to `profiles`.
+  // Takes one profile, and adds it to `profiles` if it is complete.
   std::optional<Sample> sample_profile(std::vector<CallProfile>& profiles);
-  // Calls `work` while both sides have their machines alone.
+  // Calls `work` while holding exclusive leases on the machines of both sides.
   static bool together(Contender& base, Contender& head, Phase phase, const std::function<bool()>& work);
 
   CaseRun& m_run;

@@ -12,7 +12,7 @@ struct StoppingRule {
   std::size_t gates = 1;       // the limits in the whole run
 };
 
-// The budget never cuts a series so short that it could say nothing.
+// Takes enough samples for a verdict to be possible, even if that exceeds the budget.
 Result<std::vector<double>> take_samples(const StoppingRule& rule,
                                          const std::function<Result<Sample>()>& sample);
 
@@ -20,7 +20,7 @@ Result<std::vector<double>> take_samples(const StoppingRule& rule,
 Result<LimitResult> check_limit(const Limit& limit, std::vector<double> samples, const StoppingRule& rule,
                                 Meter& meter, const ExclusiveLease& lease);
 
-// Nothing unless one is exceeded.
+// An error that lists the exceeded limits, or nothing if there are none.
 std::optional<Error> complaint_about(const std::vector<LimitResult>& limits);
 
 } // namespace paceline

@@ -9,7 +9,8 @@
 namespace paceline {
 namespace {
 
-// It is timed on this host, so it says nothing about another machine. A failure is only a warning.
+// The reference runtime is timed on this host, so a remote device gets no yardstick. A failure is only a
+// warning.
 Result<std::optional<Yardstick>> yardstick_for(const CaseRun& run, const ExclusiveLease& lease,
                                                CaseLog& log) {
   if (run.spec().model.reference.runtime.empty() || is_compiled(run.spec().model) ||

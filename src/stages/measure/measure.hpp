@@ -7,16 +7,17 @@
 
 namespace paceline {
 
-// Waits until the case has its device's machine alone.
+// Waits for an exclusive lease on the machine of the case's device.
 Result<ExclusiveLease> reserve_machine(CaseRun& run);
 
 Result<std::unique_ptr<Meter>> open_meter(CaseRun& run, ModuleRunner runner, const ExclusiveLease& lease);
 
 Result<> measure_memory(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
-// It does nothing unless the case asks for one.
+// Does nothing unless the case asks for a full trace.
 Result<> keep_full_trace(CaseRun& run, Meter& meter, const ExclusiveLease& lease);
 
-// Measures latency, lists the kernels and decides the `limits`. `gates` counts those of the whole run.
+// Measures latency, lists the kernels and decides the `limits`. `gates` is the number of limits in the whole
+// run.
 Result<> measure(CaseRun& run, Meter& meter, const std::vector<Limit>& limits, std::size_t gates,
                  const ExclusiveLease& lease);
 

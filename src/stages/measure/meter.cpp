@@ -19,9 +19,10 @@ Duration own_cpu_time() {
   return std::chrono::duration_cast<Duration>(Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC));
 }
 
-// The kernel counts CPU time in ticks of 10 ms, so a shorter look shows nothing.
+// Linux counts CPU time in ticks of 10 ms, so the host's load cannot be estimated over a shorter time.
 constexpr Duration k_shortest_look = 200ms;
-// An exact value is free, but pairs that can never be decided must run out of budget.
+// An exact value costs nothing to sample. It is charged this much so that an undecidable comparison still
+// runs out of budget.
 constexpr Duration k_cost_of_exact = 10ms;
 
 } // namespace
@@ -69,7 +70,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
   }
   base.m_calibration.core = head.m_calibration.core =
     core_to_share(base.m_runner.device(), head.m_runner.device());
-  // A process gets faster as it warms up, so sides that may be equal must make the same calls.
+  // A process gets faster as it warms up, so sides of similar speed must use the same schedule.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
       slow < 3 * fast && base.m_runner.device().warmup == head.m_runner.device().warmup) {
     const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;

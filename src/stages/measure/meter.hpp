@@ -16,7 +16,7 @@ struct ModuleOrigin {
 // except that one on this host will do for a metric of compiling.
 class Meter {
 public:
-  // Calibrates.
+  // Calibrates the case, which runs it.
   static Result<std::unique_ptr<Meter>> open(ModuleRunner runner, ModuleOrigin origin,
                                              const ExclusiveLease& lease);
   Meter(const Meter&) = delete; // its profiler refers to its runner
@@ -36,10 +36,10 @@ public:
   std::optional<Latency> latency();
   std::optional<Estimate> kernel_time() const;
 
-  // What fails here costs only itself, so these four fail only at an interrupt.
+  // A failure here does not fail the case, so these four return an error only on an interrupt.
   Result<std::optional<Memory>> memory(const ExclusiveLease& lease);
   Result<KernelProfile> profile(const ExclusiveLease& lease);
-  // The same for a case that is compared with none, and so may change to another kind of capture.
+  // Like profile(), for a case outside a comparison, which is free to fall back to another kind of capture.
   Result<KernelProfile> profile_alone(const ExclusiveLease& lease);
   // `name` is below the output folder, and has no ending.
   Result<FullTrace> full_trace(const std::optional<Module>& debug_module, const std::string& name,

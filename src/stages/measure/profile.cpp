@@ -15,7 +15,7 @@ Schedule Profiler::schedule() const {
     constexpr std::uint64_t k_most_asked_for = 10'000; // since each is captured too
     return {1, std::min(plain.warmup * plain.calls, k_most_asked_for), timed};
   }
-  // Of two long calls, each kernel's quicker one counts, and so the first is its own warm-up.
+  // A long call gets no separate warm-up. It is timed twice, and each kernel's faster time counts.
   const std::uint64_t warmup = plain.timed > 1 ? plain.warmup * plain.calls : 0;
   return {1, std::min(warmup, k_most_calls), timed};
 }
@@ -78,7 +78,8 @@ KernelProfile Profiler::summarise(const CapturedRun& run, Marks marks) const {
   calls.are_marked = marks == Marks::kept && capture.iterations.size() == calls.warmup + calls.timed.size();
   CallProfile times = undisturbed_call(capture, calls);
 
-  // A zone that stays open when the program exits, such as that of main(), costs no kernel.
+  // A zone that is still open when the program exits, such as that of main(), does not mean that a kernel was
+  // lost.
   const bool lacks_kernels = capture.lost_events > 0 || !capture.damage.empty() || capture.lacks_kernels ||
                              (capture.unfinished_events > 0 && capture.zones.empty());
   if (lacks_kernels) {
@@ -105,7 +106,7 @@ Result<KernelProfile> Profiler::profile_by(CaptureFormat route, const ExclusiveL
   return again;
 }
 
-// Only Tracy tells them apart on local-sync, and on local-task from 3.12 only the native profile does.
+// On local-sync only Tracy tells copies from fills. On local-task from 3.12, only the native profile does.
 Result<> Profiler::tell_copies_from_fills(KernelProfile& profiled, const ExclusiveLease& lease) {
   using enum Overhead;
   constexpr double k_worth_a_capture = 0.02; // of the call
@@ -115,7 +116,8 @@ Result<> Profiler::tell_copies_from_fills(KernelProfile& profiled, const Exclusi
       !(is_native ? has_traced() : has_native())) {
     return {};
   }
-  // A mixture is measured anew each time, or else its error would pass for a steady change.
+  // If there are both copies and fills, their split is measured each time. The error of a reused split would
+  // look like a consistent change.
   if (!m_second_opinion ||
       std::min(m_second_opinion->overhead[copy], m_second_opinion->overhead[fill]) > k_shortest_transfer) {
     const auto second = profile_by(is_native ? CaptureFormat::tracy : CaptureFormat::ireeprof, lease);

@@ -13,12 +13,12 @@ public:
 
   bool has_native() const;
   bool has_traced() const;
-  // The better of the two. Nothing if there is neither.
+  // The better of the native and the traced route. Nothing if there is neither.
   std::optional<CaptureFormat> route() const;
 
   // Fails only if the run does. Without a route, the profile says why there is none.
   Result<KernelProfile> profile(const ExclusiveLease& lease);
-  // Passes over the native profile, so as to be comparable with a runtime that has none.
+  // Skips the native profile, so that the times are comparable with those of a runtime that has none.
   void prefer_traced() { m_prefers_traced = true; }
 
   Result<CapturedRun> run_native(const ExclusiveLease& lease);

@@ -11,7 +11,7 @@ bool is_one_free_thread(const DeviceSpec& device) {
   return device.driver == "local-sync" && device.transport == Transport{.env = device.transport.env};
 }
 
-// The kernel may still be clearing away the last process, so one look is not enough.
+// Linux may still be cleaning up after the last process, so a busy reading is retried.
 bool is_host_quiet() {
   constexpr int k_looks = 4;
   for (int look = 0; look < k_looks; ++look) {

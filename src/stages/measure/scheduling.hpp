@@ -10,12 +10,12 @@ namespace paceline {
 // What other work may take, per core of the host, before timings suffer.
 inline constexpr double k_busy_share = 0.2;
 
-// Cores differ in speed from moment to moment, by their clocks and their neighbours. On one core, both
-// processes of a pair meet the same conditions. Nothing unless both devices are one thread that may run
-// anywhere.
+// A core's speed varies with its clock and its neighbours, so both processes of a pair run on the same core.
+// Nothing unless both devices are single-threaded and not pinned.
 std::optional<int> core_to_share(const DeviceSpec& base, const DeviceSpec& head);
 
-// The job as it should start just now: on `core`, and with workers that do not stall their caller.
+// Pins the job to `core`, and sets its scheduling policy for the host's current load, so that workers do not
+// stall their caller.
 Job steadied(Job job, const DeviceSpec& device, std::optional<int> core);
 
 } // namespace paceline

@@ -24,7 +24,8 @@ Result<ExportedFunction> choose_function(const Model& model, std::string_view wa
                                          : fmt::format("function = \"{}\"", join(names, "\" or \"")));
   }
   std::string_view name = wanted.substr(wanted.starts_with('@') ? 1 : 0);
-  // Kernels are named after the asynchronous twin of a torch function, which does the same work.
+  // Kernel names mention the `$async` variant of a torch function, so users may give that. It does the same
+  // work.
   if (constexpr std::string_view k_twin = "$async"; name.ends_with(k_twin)) {
     name.remove_suffix(k_twin.size());
   }
@@ -103,7 +104,7 @@ std::string misfit(const Value& input, const Argument& slot, bool demotes_f64) {
                                                         : "give it that shape and type");
 }
 
-// A suite's author knows its defaults, and would see them once for every case.
+// Tells the user which defaults were chosen. A suite gets no note, since it would be repeated for every case.
 void note_choices(const Model& model, const LocalModel& local, const ImportedSource& source, const Call& call,
                   Progress& progress) {
   Strings chosen;

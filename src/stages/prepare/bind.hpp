@@ -16,18 +16,19 @@ struct Signature {
 // An empty `name` means the only function.
 Result<Signature> signature_in(const Case& spec, const ImportedSource& source, const Module& module,
                                std::string_view name);
-// Those of a declaration in the source, as a compile with these flags leaves them.
+// The arguments of a declaration in the source, with the types that they have after a compile with these
+// flags.
 std::vector<Argument> arguments_in_source(std::string_view declaration, const FlagList& flags);
 
 // Fails if a dynamic shape keeps inputs from being made up.
 Result<> check_static(const Model& model, std::string_view function, const std::vector<Argument>& slots);
 Result<> check_input_count(const Model& model, const Signature& signature, std::size_t count);
-// `inputs` are settled, and `given` is what they were made of.
+// `inputs` come from settle_values(), and `given` are the values that they were made from.
 Result<> check_inputs(const Model& model, const Signature& signature, const std::vector<Value>& inputs,
                       const std::vector<Value>& given = {});
 Result<std::string> hash_inputs(Store& store, const Call& call);
 
-// A call whose inputs are only named so far.
+// A call whose inputs are chosen but not yet generated.
 struct ChosenCall {
   Call call;
   Signature signature;
@@ -40,7 +41,7 @@ Result<ChosenCall> choose_call(const Case& spec, const LocalModel& local, const 
 // Makes the inputs, and checks them against the signature before anything runs.
 Result<Call> bind(const Model& model, const ChosenCall& chosen, Env& env);
 
-// The outputs that the model gives, if it has one for each result of the call.
+// The model's expected outputs. Fails unless there are none, or one for each result of the call.
 Result<Expectation> bind_expected(const Model& model, const LocalModel& local, const Call& call, Env& env);
 
 } // namespace paceline

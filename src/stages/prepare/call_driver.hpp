@@ -6,14 +6,16 @@ namespace paceline {
 
 // The traits of a prepared case; see mlir/scan/traits.hpp.
 Result<Effects> effects_of(const CaseRun& run);
-// Those that its timed call does not show. A sequence returns its arguments, and makes its own later calls.
+// The effects that the timed call does not show. A sequence has none, since it returns its arguments and
+// makes its own later calls.
 Result<Effects> hidden_effects_of(const CaseRun& run);
 Result<bool> takes_any_integers(const CaseRun& run);
 
 // `text` is in the VM dialect.
 Result<Module> compile_driver(const std::string& text, CaseRun& run);
 
-// The module through which its effects can be seen, if one can be had; see iree/call_driver.hpp.
+// The driver module that makes the case's side effects visible, if one can be built; see
+// iree/call_driver.hpp.
 std::optional<fs::path> call_driver_of(CaseRun& run);
 
 } // namespace paceline

@@ -62,7 +62,7 @@ public:
     compilation.cached = !entry.fresh;
     compilation.module_bytes = module.compilation.module_bytes;
     compilation.module_parts = module.compilation.module_parts;
-    // The statistics count only the dispatches that this compile made.
+    // A kernel benchmark's dispatches were formed by an earlier compile, so the statistics miss them.
     if (std::ranges::any_of(module.functions, &ExportedFunction::is_dispatch_benchmark)) {
       compilation.dispatch_count.reset();
       compilation.copy_count.reset();
@@ -186,8 +186,8 @@ private:
     return key.finish();
   }
 
-  // Only a refusal that the compiler explains would happen again. A linker can fail for the machine's
-  // reasons.
+  // Whether the failure may be cached. Only an error that the compiler diagnoses is sure to recur; a linker
+  // can fail because of the machine.
   static bool is_repeatable(const ProcessResult& process) {
     const Error error = diagnose(process, ToolFamily::compiler, "");
     return error.kind == ErrorKind::error && error.signature.starts_with("error: ") && process.code == 1 &&
@@ -222,7 +222,8 @@ private:
     return compilation_to_json(compilation_of(process, work.path()));
   }
 
-  // With all members named, a new one cannot go unfilled. The size is read from the module when it is loaded.
+  // The structured binding stops compiling if Compilation gains a member, so none is forgotten. The module's
+  // size is filled in when it is loaded.
   Compilation compilation_of(const ProcessResult& process, const fs::path& folder) const {
     Compilation compilation;
     auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count,

@@ -24,23 +24,23 @@ struct CompileRequest {
   std::size_t log_limit = Command().capture_limit;
 };
 
-// Of a tool that was run for what it prints or dumps.
+// The result of a compiler run that was made for what it prints or dumps.
 struct CompilerOutput {
   TempFolder folder; // where it ran, and wrote k_module_name
   Result<> outcome;
   std::string log;
 };
 
-// From the cache, if the module is there.
+// Uses the cached module if there is one.
 Result<Module> compile(const CompileRequest& request, Env& env, CaseLog& log);
 
-// A file with MLIR that paceline has written itself.
+// Stores MLIR that paceline has generated in the cache, and returns its file.
 Result<fs::path> stored_source(const std::string& text, Env& env);
 
 // A module that came ready-made.
 Result<Module> load_module(const fs::path& file, Store& store);
 
-// Both go past the cache: one to see what a compile costs, the other for what its flags print or dump.
+// Both bypass the cache: one to measure what a compile costs, the other for what its flags print or dump.
 Result<Compilation> measure_compile(const CompileRequest& request, const ExclusiveLease& host, Env& env);
 Result<CompilerOutput> run_compiler(const CompileRequest& request, Env& env);
 

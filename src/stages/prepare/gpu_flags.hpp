@@ -4,8 +4,8 @@
 
 namespace paceline {
 
-// Gives a case for an AMD GPU the spelling of its flags that its compiler knows, and the architecture of its
-// device if it names none. The record has the flags that were really used.
+// Adapts the flags of a case for an AMD GPU: spells them as its compiler does, and adds the device's
+// architecture if they name none. The record has the flags that were really used.
 void fit_gpu_flags(CaseRun& run);
 
 } // namespace paceline

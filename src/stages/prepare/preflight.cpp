@@ -53,7 +53,7 @@ Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedS
   const std::string declaration = TRY(find_declaration(source.file, functions.front())).value_or("");
   Result<> checked =
     check_static(spec.model, functions.front(), arguments_in_source(declaration, spec.flags.compile));
-  // No input would help a source whose weights were left out, and the compile says so.
+  // If the weights were elided, no input would help, and the compile gives the better error.
   return checked || file_contains(source.file, "__elided__") ? Result<>() : checked;
 }
 
@@ -64,7 +64,7 @@ Result<> check_parameters(const Case& spec, const LocalModel& local, const Impor
   const auto gives_some = [](const Flag& flag) { return contains(flag.name(), "parameter"); };
   if (std::ranges::any_of(spec.flags.compile, gives_some) ||
       std::ranges::any_of(spec.flags.run, gives_some)) {
-    return {}; // the compiler may take them in, and a device may have its own
+    return {}; // the compiler may embed them, or the device may have its own
   }
   const std::vector<NamedParameter> needed = TRY(parameters_loaded_by(source.file));
   const Provided provided = needed.empty() ? Provided() : provided_by(parameters_of(local, source));

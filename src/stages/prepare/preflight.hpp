@@ -1,14 +1,14 @@
 #pragma once
 
-// What would keep the function from being called, as far as MLIR text tells before it is compiled.
+// Checks of the MLIR text that find out, before a long compile, that the function could not be called.
 
 #include "stages/shared/products.hpp"
 
 namespace paceline {
 
-// A dynamic shape needs inputs.
+// Fails if the function has a dynamic shape and no inputs are given.
 Result<> check_shapes(const Case& spec, const LocalModel& local, const ImportedSource& source);
-// Some file must give each parameter.
+// Fails if the source loads a parameter that no file provides.
 Result<> check_parameters(const Case& spec, const LocalModel& local, const ImportedSource& source);
 
 } // namespace paceline

@@ -29,7 +29,8 @@ Result<Module> reference_module(CompileRequest request, const Model& model, cons
   return at(fmt::format("the reference target {}", model.reference.target), compile(request, env, log));
 }
 
-// Its kernels point to their source, which is kept in `sources`. Without it, the plain module is traced.
+// A module whose kernels refer to their sources, which are dumped to `sources`. If it does not compile, the
+// plain module is traced.
 Result<std::optional<Module>> debug_module(CompileRequest request, const std::string& sources, Env& env,
                                            CaseLog& log) {
   request.flags =
@@ -109,7 +110,7 @@ Result<> prepare(CaseRun& run, Devices devices) {
   if (!run.seeks_compile_failure()) {
     TRY(run.step(Stage::run, [&] { return check_shapes(run.spec(), made.model, made.source); }));
   }
-  if (!run.seeks_compile_failure() && devices == Devices::check) { // what is only built needs none
+  if (!run.seeks_compile_failure() && devices == Devices::check) { // a mere build needs no parameters
     TRY(run.step(Stage::run, [&] { return check_parameters(run.spec(), made.model, made.source); }));
   }
   return prepare_from_source(run);

@@ -7,18 +7,18 @@
 
 namespace paceline {
 
-// Only a bundle is built without a look at its devices.
+// Devices are ignored when cases are only built, as for a bundle or a legacy export.
 enum class Devices : std::uint8_t { check, ignore };
 
-// The device, fetch, import, compile and bind.
+// Checks the device, and then fetches, imports, compiles and binds.
 Result<> prepare(CaseRun& run, Devices devices = Devices::check);
 // Compile and bind, for a run that has been given its model and its source.
 Result<> prepare_from_source(CaseRun& run);
 
-// For many, in parallel.
+// Prepares the runs in parallel.
 void prepare_all(std::vector<CaseRun>& runs, Env& env, Devices devices = Devices::check);
 
-// What gives the run its module.
+// The request that compiles the run's main module.
 CompileRequest compile_request_of(const CaseRun& run);
 
 } // namespace paceline

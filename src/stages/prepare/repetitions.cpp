@@ -24,7 +24,7 @@ Result<std::vector<Value>> unstacked(const Value& settled, std::uint64_t repeat,
   return values;
 }
 
-// Reading the sums back as a literal refuses one that its type cannot hold.
+// The sums are parsed back as a literal, which rejects any that overflow the element type.
 Result<std::vector<Value>> stepped(const Value& settled, std::int64_t step, std::uint64_t repeat,
                                    Store& store) {
   const bool is_bare = settled.form == ValueForm::scalar;
@@ -99,7 +99,7 @@ Result<ValuesByRepetition> expected_by_repetition(const SequenceCall& call, std:
       expected[i] = TRY(at(fmt::format("the expected result {}", i + 1),
                            varied(call.expected[i], settled[i], call.repeat, store)));
     }
-    // A lone value is that of the last repetition.
+    // A single expected value applies to the last repetition.
     expected[i].insert(expected[i].begin(), call.repeat - expected[i].size(), Value{ValueForm::ignored});
   }
   return expected;

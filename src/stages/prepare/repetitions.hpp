@@ -10,7 +10,7 @@ namespace paceline {
 
 using ValuesByRepetition = std::vector<std::vector<Value>>; // by position, and then by repetition
 
-// An input that stays the same has only one value, and a buffer none that means anything.
+// An input that does not vary has only one value. A buffer has only a placeholder.
 Result<ValuesByRepetition> inputs_by_repetition(const SequenceCall& call, const std::vector<Argument>& slots,
                                                 std::uint64_t first_seed, Store& store);
 // `ignored` wherever nothing is expected.

@@ -10,8 +10,8 @@ enum class Form : std::uint8_t {
   readable,
 };
 
-// Has the compiler's iree-opt write `source` again, as k_module_name in the folder that it returns. It does
-// so even after an interrupt, unless it has a deadline.
+// Has the compiler's iree-opt print `source` in `form`, as k_module_name in the returned folder. Without a
+// deadline, it runs even after an interrupt.
 Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, Form form,
                            const Deadline& deadline, Env& env);
 

@@ -153,7 +153,8 @@ private:
     if (!buffer.empty()) {
       m_buffers[buffer] = value;
     }
-    // Keeping every state of a large cache would take too much memory.
+    // A result that goes into a buffer is returned only if it is checked. Every state of a large cache would
+    // take too much memory.
     if (buffer.empty() || expected.form != ValueForm::ignored) {
       const std::string which = planned.repeat > 1 ? fmt::format("repetition {} of ", turn + 1) : "";
       add_output(value, {fmt::format("result {} of {}{}", index + 1, which, call.title)}, expected);
@@ -191,8 +192,8 @@ private:
     return {};
   }
 
-  // A function may also change an input that is no buffer. Whatever the source says, both sides of a
-  // comparison must return the same.
+  // A function may also change an input that is not a buffer. These are returned whatever the source says, so
+  // that both sides of a comparison have the same outputs.
   void return_arguments(const ReadyCall& call) {
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       if (const std::vector<std::size_t>& own = call.arguments[i];
@@ -205,7 +206,7 @@ private:
     }
   }
 
-  // Two modules with other names still make the same calls.
+  // Hashes the calls and not the driver's text, so that modules with different names give the same digest.
   std::string digest_of_wiring() const {
     Hasher hasher;
     for (const auto& [function, operands] : m_wiring.calls) {

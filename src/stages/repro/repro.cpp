@@ -34,7 +34,8 @@ public:
   }
 
 private:
-  // From the MLIR, unless it was the import that failed. Returns the module's name.
+  // Adds the commands that build the module, starting from the MLIR unless the import failed. Returns the
+  // module's name.
   Result<std::string> add_build() {
     const PreparedCase& made = m_run.prepared;
     const fs::path& source = made.source.file.empty() ? made.model.source : made.source.file;
@@ -69,7 +70,8 @@ private:
     if (preloaded.empty()) {
       return std::string(name_of(RuntimeTool::run_module));
     }
-    // A wheel's iree-run-module is a Python script, which would be checked too.
+    // A wheel's iree-run-module is a Python launcher. The real binary is run, or the sanitizer would check
+    // Python too.
     m_commands.emplace_back(
       R"sh(tool=$(python3 -c 'import iree._runtime_libs as l; print(l.__path__[0])' 2>/dev/null)/iree-run-module || tool=iree-run-module)sh");
     const std::string keep_loaded = TRY(m_folder.take(preloaded.back(), "keep_loaded"));

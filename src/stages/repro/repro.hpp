@@ -9,7 +9,7 @@ namespace paceline {
 // only warns.
 void write_repro(const CaseRun& run, CaseResult& result, const CaseRun* base = nullptr);
 
-// The same for any run. Nothing if it cannot be written.
+// Writes such a folder whatever the run's outcome, and returns its name. Nothing if it cannot be written.
 std::optional<std::string> new_repro_folder(const CaseRun& run);
 
 } // namespace paceline

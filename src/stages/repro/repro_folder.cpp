@@ -40,7 +40,7 @@ PlaceFile ReproFolder::taking(const fs::path& own_module) {
     if (use.file == own_module) {
       return own_module.string();
     }
-    // Flags of several commands name files, and may name the same.
+    // The flags of several commands may name the same file, so each such file keeps one number.
     const std::size_t index = use.role == FileRole::flag
                                 ? m_flag_files.try_emplace(use.file, m_flag_files.size()).first->second
                                 : use.index;
@@ -88,7 +88,7 @@ std::string note_on_tools(const Toolchain& tools) {
          (wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " "));
 }
 
-// PATH is how the script's user chooses the tools, so it stays theirs.
+// The device's PATH is dropped, since the script's user chooses the tools through PATH.
 std::string launched_on(const DeviceSpec& device, std::string_view program, const Strings& arguments) {
   Environment variables = device.transport.env;
   variables.erase("PATH");

@@ -1,6 +1,6 @@
 #pragma once
 
-// What all folders that run without paceline are made with.
+// Shared helpers for writing folders that reproduce a case without paceline.
 
 #include "iree/invocation.hpp"
 #include "iree/toolchain.hpp"
@@ -14,9 +14,10 @@ public:
   // `name` is below the output folder.
   ReproFolder(OutputFolder& out, std::string name) : m_out(out), m_name(std::move(name)) {}
 
-  // Returns what a script must call the file. One that is too large to pass around stays where it is.
+  // Copies the file in, and returns the path for a script to use. A very large file is not copied, and keeps
+  // its path.
   Result<std::string> take(const fs::path& file, const std::string& stem);
-  // Takes all that a command reads, except the module that the script has compiled.
+  // Copies in every file that a command reads, except the module that the script itself compiles.
   PlaceFile taking(const fs::path& own_module = {});
 
   Result<> write_versions(const Toolchain& tools);
@@ -29,12 +30,13 @@ private:
   std::map<fs::path, std::size_t> m_flag_files; // their numbers
 };
 
-// For pip. Empty unless the tools are releases.
+// The pip requirements for the tools. Empty unless they are releases.
 Strings wheels_of(const Toolchain& tools);
 // A sentence on where a script's tools come from.
 std::string note_on_tools(const Toolchain& tools);
 
-// With the device's variables and cores, but not behind its wrapper, which may not see the folder.
+// A command line with the device's variables and cores, but without its wrapper, which may not see the
+// folder.
 std::string launched_on(const DeviceSpec& device, std::string_view program, const Strings& arguments);
 
 } // namespace paceline

@@ -67,7 +67,8 @@ private:
   Result<> fetch() {
     Model& model = m_spec.model;
     if (model.generator) {
-      // It runs in the suite's folder, so it needs the whole path of ours, which only the shell knows.
+      // The generator runs in the suite's folder, so it needs the absolute path of the script's folder. Only
+      // the shell knows that, so a marker stands in for it.
       const std::string mark = "\1";
       const std::string command =
         shell_line(generator_command(*model.generator, mark, file_name_of(model.source)));
@@ -91,7 +92,8 @@ private:
     });
   }
 
-  // A run learns these from the compiled module. Here only an MLIR source at hand can tell.
+  // A run learns the function and inputs from the compiled module. Here they can only come from a local MLIR
+  // source.
   Result<> choose_call() {
     Model& model = m_spec.model;
     const bool can_read = ending_of(model.source) == ".mlir" && fs::path(model.source).is_absolute();
@@ -143,8 +145,8 @@ private:
     return {};
   }
 
-  // Files need not exist yet, so those that the tools can read stay out of the settling, and only keep their
-  // positions.
+  // Input files may not exist yet, so those that the tools can read directly are not settled. A placeholder
+  // keeps each one's position.
   Result<std::vector<Value>> settled_inputs(Store& store) const {
     const auto stays = [](const Value& input) {
       if (!input.names_file()) {

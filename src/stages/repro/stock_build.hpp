@@ -15,7 +15,7 @@ struct StockBuild {
 StockBuild stock_build(const ImportRequest& request, const FlagList& compile_flags,
                        const fs::path& scripts = {});
 
-// Whether that is so for this source.
+// Whether this source's import needs such a script.
 bool is_imported_by_script(const std::string& source);
 
 } // namespace paceline

@@ -29,7 +29,7 @@ Result<ir::Program> kernel_sources(const CaseRun& run, const Deadline& deadline)
     TRY(move_file(printed / k_module_name, draft / k_source_name));
     return Json();
   };
-  // Two sources that differ only in their locations may give one module.
+  // Sources that differ only in their locations may give the same module, so the key covers the source too.
   const std::string key = Hasher()
                             .fields({"kernel sources 1", request.compiler->identity,
                                      run.prepared.module.sha256, TRY(env.cache.digest(request.source))})
@@ -38,7 +38,7 @@ Result<ir::Program> kernel_sources(const CaseRun& run, const Deadline& deadline)
                           k_source_name);
 }
 
-// A function with the shapes of its arguments, and how often one call of the model calls it so.
+// For each function and argument shapes, how often one call of the model calls it.
 using FunctionCalls = std::map<std::pair<std::string, std::vector<ir::Shape>>, double>;
 
 FunctionCalls function_calls_in(const Call& call) {
@@ -84,7 +84,7 @@ struct Tally {
     locations.push_back(launch.location);
     if (launches == 0) {
       first = work;
-      // Equal dispatches share a kernel, whose own locations are those of the first.
+      // Identical dispatches share a kernel, whose locations are those of the first dispatch.
       append(locations, ir::locations_of_arithmetic(kernel));
     }
     add_scaled(sum, work, times);

@@ -11,8 +11,8 @@ struct CountedKernel {
   Strings layers; // the main one first
 };
 
-// One for each of `kernels`, which are from a profile of `run`. This takes a part of a compile, which is made
-// aside, so the case's module and the record of its compile stay as they are.
+// One count for each of `kernels`, which are from a profile of `run`. This runs a separate, partial compile,
+// so the case's module and the record of its compile stay as they are.
 Result<std::vector<CountedKernel>> count_kernels(const CaseRun& run, const std::vector<KernelTime>& kernels,
                                                  const Deadline& deadline);
 

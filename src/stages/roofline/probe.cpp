@@ -17,7 +17,7 @@ Flags flags_for_probe(const Case& spec) {
   if (is_cpu(spec.device)) { // or page faults would pass for slow memory
     flags.run.append(flags_to_reuse_memory());
   }
-  if (is_cpu(spec.device) && !has_foreign_cpu(spec.device)) { // the limits are not those of a modest target
+  if (is_cpu(spec.device) && !has_foreign_cpu(spec.device)) { // probe the real CPU, whatever the target
     flags.compile = with_cpu_defaults({});
   }
   return flags;
@@ -88,7 +88,7 @@ Result<Peaks> probe_device(const CaseRun& run, const Deadline& deadline) {
   env.progress.working_on("probing the limits of " + run.spec().device.name);
   const std::vector<ProbeFunction> functions = functions_for(run);
   const Flags flags = flags_for_probe(run.spec());
-  CaseLog log; // its commands are none of the case's
+  CaseLog log; // keeps the probe's commands out of the case's log
   const Module module = TRY(compile({.compiler = run.toolchain().compiler,
                                      .source = TRY(stored_source(source_of(functions), env)),
                                      .flags = flags.compile,

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-// What a probe has found on the device of `run`, with as many threads as the case has there.
+// The cached peaks of the device of `run`, for as many threads as the case uses there.
 std::optional<Peaks> remembered_peaks(const CaseRun& run);
 
 // Takes a few seconds. It keeps, and returns, the best of this probe and the earlier ones.

@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-// By which a kernel may be faster than its floor, since both are measurements.
+// A kernel may beat its floor by this factor, since both are noisy measurements.
 constexpr double k_leeway = 1.1;
 
 std::optional<std::uint64_t> whole(const std::optional<double>& count) {
@@ -44,7 +44,7 @@ std::vector<CountedKernel> count_into(CaseResult& result, const CaseRun& run, co
 // The kernels that are faster than the peaks allow.
 struct Outliers {
   Strings names;
-  bool blame_probe = false; // which had the same arithmetic as one of them
+  bool blame_probe = false; // one has the probe's own arithmetic, so the probe was too slow
 };
 
 Outliers set_floors(std::vector<KernelTime>& kernels, const std::vector<CountedKernel>& counted,
@@ -80,7 +80,7 @@ void add_work_and_floors(CaseResult& result, const CaseRun& run, const Deadline&
   }
   result.peaks = remembered_peaks(run);
   Outliers outliers = result.peaks ? set_floors(result.kernels, counted, *result.peaks) : Outliers();
-  // The machine may have been slow when it was probed.
+  // If kernels beat the peaks, the machine may have been slow when it was probed, so it is probed once more.
   const int most_probes = result.peaks ? 1 : 2;
   for (int probes = 0; probes < most_probes && (!result.peaks || outliers.blame_probe); ++probes) {
     const Result<Peaks> peaks = probe_device(run, deadline);

@@ -6,10 +6,10 @@
 
 namespace paceline {
 
-// Gives each kernel of `result`, which is that of `run`, its operations, its bytes and its layers.
+// Adds the operation count, the bytes and the layers to each kernel of `result`, the result of `run`.
 void add_work(CaseResult& result, const CaseRun& run, const Deadline& deadline);
 
-// The same, and also its floor and the device's peaks.
+// The same, and also adds each kernel's floor and the device's peaks.
 void add_work_and_floors(CaseResult& result, const CaseRun& run, const Deadline& deadline);
 
 } // namespace paceline

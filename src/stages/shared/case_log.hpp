@@ -13,7 +13,7 @@ struct CaseLog {
   Strings warnings;
   std::uint64_t retries = 0;
 
-  // Both keep each text once.
+  // Both ignore duplicates.
   void note_command(std::string command);
   void warn(std::string warning);
 };

@@ -25,8 +25,8 @@ struct Placement {
   std::string gpu_architecture; // if the driver tells it
 };
 
-// One case on one toolchain, on its way through the stages. Those take and return values. Whoever orders them
-// calls each through step(), keeps here what it returns, and in the end asks for the result.
+// One case on one toolchain, on its way through the stages. Stages take and return values. The caller runs
+// each through step(), stores what it returns here, and finally asks for result().
 class CaseRun {
 public:
   CaseRun(Env& env, CaseStart start);
@@ -37,7 +37,7 @@ public:
   const Toolchain& toolchain() const { return m_start.toolchain; }
   const std::string& label() const { return m_start.label; }
 
-  // The same flags in other words, or completed, before anything is compiled.
+  // Replaces the compile flags with respelled or completed ones. Call it before anything is compiled.
   void use_compile_flags(FlagList own, FlagList of_reference);
 
   const Deadline& deadline() const { return m_start.deadline; }
@@ -71,7 +71,7 @@ public:
     return done;
   }
 
-  // Ends the case, if it is alive, with an error that needed no work to find.
+  // Ends the case with `error`, unless it has ended already.
   Failed fail_in(Stage stage, Error error);
 
   // If this run's compiler could not parse a source that `other` compiled, that is no longer the user's
@@ -84,7 +84,7 @@ public:
   bool fall_back(const std::string& why);
   bool is_on_fallback() const { return m_id != spec().id(); }
 
-  // Of a bundle's module, what its compiler reported.
+  // For a case from a bundle, this is what the compiler reported when the bundle was built.
   std::optional<Compilation> compilation() const;
   ModuleCall module_call() const {
     return {spec().device, spec().flags, prepared.module.file, prepared.call, deadline()};

@@ -57,10 +57,10 @@ Result<DeviceIdentity> DevicePool::make_ready(const DeviceSpec& device) {
 
 DevicePool::~DevicePool() {
   for (const KnownDevice& one : m_devices) {
-    // Without that lock `before` has not run, and the machine is in another process's hands.
+    // Without the hook lock, `before` has not run, and another process may be using the machine.
     if (const Machine machine(one.device.transport);
         !one.device.after.empty() && m_hook_locks.contains(machine.id())) {
-      // After an interrupt there is no waiting for the lease, and the machine must still be put right.
+      // After an interrupt the lease may fail, but `after` must still run to restore the machine.
       const Result<ExclusiveLease> lease = machine.reserve(m_locks);
       const auto process =
         open(past_wrapper(one.device.transport))
@@ -127,7 +127,7 @@ Result<Runtime> DevicePool::runtime_for(const DeviceSpec& device, const Toolchai
 Result<DeviceFacts> DevicePool::ask_driver(const DeviceSpec& device, const FlagList& flags,
                                            const Runtime& runtime, DeviceIdentity machine) const {
   DeviceFacts facts{std::move(machine)};
-  // A program that is built with Tracy must not be run like this. The runner will refuse it.
+  // A Tracy build would broadcast on the network if it ran here. The runner refuses it later.
   if (is_cpu(device) || device.driver.empty() || has_tracy(runtime.run_module)) {
     return facts;
   }

@@ -19,8 +19,8 @@ struct DeviceFacts {
   std::optional<Error> silence; // why it could not be asked
 };
 
-// The devices that a command has used. Each is looked at and made ready once, and its `after` command runs
-// when this goes away. Safe to use from several threads.
+// The devices that a command has used. Each is inspected and set up once, and its `after` command runs when
+// the pool is destroyed. Safe to use from several threads.
 class DevicePool {
 public:
   DevicePool(DeviceOpener opener, Store& cache, Locks& locks, Progress& progress, const Settings& settings)
@@ -37,9 +37,11 @@ public:
 
   // The device's own runtime, or the toolchain's, for the device's architecture.
   Result<Runtime> runtime_for(const DeviceSpec& device, const Toolchain& toolchain);
-  // Run flags can choose the GPU, and its library. A driver that is there and does not start is an error.
+  // Takes `flags` because run flags can choose the GPU and its library. Fails if the driver is present but
+  // does not start.
   Result<DeviceFacts> facts_of(const DeviceSpec& device, const Flags& flags, const Toolchain& toolchain);
-  // To be held while a tool runs with these arguments. `gpu` is that of its facts. A CPU has room for all.
+  // Takes one of the GPU's job slots, to be held while a tool runs with these arguments. `gpu` is
+  // DeviceFacts::gpu. A CPU needs no slot.
   Result<std::optional<YieldingLock>> take_place(const DeviceSpec& device, const std::string& gpu,
                                                  const Strings& arguments);
   // What a runtime tool can do there. One that is built with Tracy is refused, and never started.

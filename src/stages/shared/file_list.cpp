@@ -12,7 +12,7 @@
 namespace paceline {
 namespace {
 
-// It stands for a folder whose files are all listed too.
+// In place of a fingerprint: a folder whose files are all listed too.
 constexpr std::string_view k_listed_folder = "folder";
 
 // A name may come twice, and then the later line counts.
@@ -26,7 +26,8 @@ FileList lines_of(const fs::path& file) {
   return list;
 }
 
-// Moving a file in changes only the first, and unpacking a folder keeps only the second.
+// Both times are needed: moving a file in updates only its ctime, and unpacking an archive preserves only its
+// mtime.
 struct FileTimes {
   std::pair<time_t, long> changed;
   std::pair<time_t, long> written;
@@ -46,8 +47,8 @@ bool may_be_ours(const fs::path& name) {
          has(in_repro, stem.substr(0, stem.find_last_not_of("0123456789") + 1));
 }
 
-// Release 0.1.0 listed folders as a whole, and so does a command that was killed. What is in them is taken
-// for ours unless it is newer than the last file that is known to be.
+// Release 0.1.0 listed folders without their files, and so does a command that was killed. Such files count
+// as ours unless they are newer than the newest file that is known to be ours.
 void list_files_of(const Strings& whole_folders, const fs::path& folder, FileList& list) {
   FileTimes last = times_of(folder / k_file_list_name);
   for (const auto& [name, fingerprint] : list) {

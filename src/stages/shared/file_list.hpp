@@ -9,7 +9,8 @@ namespace paceline {
 // An output folder may hold other people's files, so it has a list of those that paceline wrote.
 inline constexpr const char* k_file_list_name = ".paceline-files";
 
-// By name below the folder, a file's fingerprint. That is empty while its command has not ended.
+// Maps each file's name below the folder to its fingerprint, which is empty until the command that writes it
+// ends.
 using FileList = std::map<std::string, std::string>;
 
 // In place of a fingerprint: someone else's file, which lies in a folder of ours.
@@ -18,10 +19,10 @@ inline constexpr const char* k_not_ours = "theirs";
 // Each case's repro folder is in this one.
 inline constexpr const char* k_repro_folder = "repro";
 
-// It changes when someone edits the file, and not when the folder is copied.
+// The fingerprint changes when someone edits the file, but not when the folder is copied.
 std::string fingerprint_of(const fs::path& file);
 
-// Only what is still there, and is reached through no link.
+// Leaves out entries that no longer exist, or whose path passes through a symlink.
 FileList read_file_list(const fs::path& folder);
 std::string to_text(const FileList& list);
 

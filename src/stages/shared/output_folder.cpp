@@ -17,7 +17,7 @@ Result<> check_free(const fs::path& path) {
   return {};
 }
 
-// What is not replaced by its like would just be lost.
+// Refuses a folder with another kind of result, which this command would remove without replacing it.
 Result<> check_same_kind(const fs::path& folder, const FileList& earlier, const Strings& needed) {
   for (const auto& [file, kind] : {std::pair("bundle.json", "a bundle"),
                                    {"index.html", "a dashboard"},

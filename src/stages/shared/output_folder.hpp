@@ -9,30 +9,31 @@
 
 namespace paceline {
 
-// The folder that a command writes its results to. Of what an earlier command left there, a file goes when
-// its replacement is written, or when this command has finished. Nothing else is ever removed.
+// The folder that a command writes its results to. A file from an earlier command is removed when its
+// replacement is written, or when this command finishes. Nothing else is ever removed.
 class OutputFolder {
 public:
   // Fails if someone else's file has one of the `needed` names, if the folder holds another kind of result,
-  // or if one of the `inputs` would go.
+  // or if one of the `inputs` would be removed.
   static Result<std::unique_ptr<OutputFolder>> open(const fs::path& path, const Strings& needed,
                                                     const Strings& inputs = {});
 
   const fs::path& path() const { return m_path; }
 
-  // Makes `name` ours, and returns where to put it. The second is for a folder that a tool fills.
+  // Lists `name` as ours, and returns its path. claim_folder() is for a folder that a tool fills.
   Result<fs::path> claim(const std::string& name);
   Result<fs::path> claim_folder(const std::string& name);
   Result<> write(const std::string& name, std::string_view content);
 
-  // The files that were claimed below this folder are written. Any change from now on is someone's edit.
+  // Fingerprints the claimed files below the folder `name`. Any later change counts as someone's edit.
   Result<> seal(const std::string& name);
 
   // Whether an earlier command left a file of this name.
   bool has_earlier(const std::string& name);
   // Whether someone has added or edited a file below this folder.
   bool has_edits_below(const std::string& name);
-  // Removes that file, or those below that folder.
+  // Removes the file `name`, or the files below that folder, if an earlier command left them and no one
+  // edited them.
   void remove_earlier(const std::string& name);
 
   // Everything is written: removes what is left of the earlier command, except repro folders with edits.

@@ -33,8 +33,8 @@ std::string machine_label(const DeviceSpec& device, const DeviceIdentity& identi
 
 std::optional<Error> objection_to(const DeviceFacts& facts, const Case& spec) {
   const DeviceSpec& device = spec.device;
-  // Not every driver can list its devices, so without `expect` or `fallback` the run itself has the last
-  // word.
+  // Not every driver can list its devices, so without `expect` or `fallback` an unlisted device is tried
+  // anyway.
   if (facts.absence && (spec.fallback || !device.expect.empty())) {
     return facts.absence;
   }

@@ -4,8 +4,8 @@
 
 namespace paceline {
 
-// Finds out what the case's device really is, and holds it to the suite's `expect`. If the device is not
-// there, the run becomes that of its fallback, if it has one.
+// Identifies the case's device, and checks it against the suite's `expect`. If the device is missing, the run
+// switches to its fallback, if it has one.
 Result<> place_on_device(CaseRun& run);
 
 } // namespace paceline

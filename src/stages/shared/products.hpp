@@ -26,7 +26,7 @@ struct LocalModel {
   std::string origin; // as in Setup
 };
 
-// For a model whose locations are such files.
+// All the locations of `model` must be local files already.
 LocalModel local_model_of(const Model& model);
 
 // What the compiler is given: MLIR, or else a module that needs no compiling.
@@ -39,7 +39,7 @@ struct ImportedSource {
   Strings notes;
 };
 
-// The model's own, and those that its importer moved out.
+// The model's own parameters, and the weights that its importer moved out.
 std::vector<Parameters> parameters_of(const LocalModel& model, const ImportedSource& source);
 
 struct Module {
@@ -62,7 +62,7 @@ struct SequenceOutput {
 struct DrivenSequence {
   struct Step {
     std::string function;
-    std::vector<std::size_t> operands; // places among the inputs, which the results of the steps follow
+    std::vector<std::size_t> operands; // indexes into the inputs followed by the steps' results
   };
 
   fs::path driver;
@@ -85,7 +85,7 @@ struct Call {
   std::shared_ptr<const DrivenSequence> sequence; // then `function` only describes the calls
 };
 
-// What to do if the compiler's turning f64 into f32 is in the way.
+// Advice for an error that comes from the compiler turning f64 into f32.
 std::string advice_on_f64();
 
 // Short enough for a message or a record.
@@ -99,7 +99,7 @@ struct Expectation {
   Strings left_out; // the calls and buffers of a sequence that it says nothing of
 };
 
-// A case that failed on the way has only what was made until then, and the rest is empty.
+// If a case fails on the way, the members that it did not reach stay empty.
 struct PreparedCase {
   LocalModel model;
   ImportedSource source;
@@ -132,8 +132,8 @@ struct Missed {
 
 // The outputs that have been compared, by titles such as "result 1 of main".
 struct Coverage {
-  std::set<std::string> told;               // a comparison could have failed
-  std::map<std::string, std::string> blind; // none could, for this reason
+  std::set<std::string> told;               // outputs whose comparison could have failed
+  std::map<std::string, std::string> blind; // outputs whose comparison could not, and why
   std::optional<std::string> doubt;         // a difference that made-up inputs may be to blame for
 };
 

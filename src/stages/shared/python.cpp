@@ -57,7 +57,7 @@ Result<PythonVenv> python_with(Env& env, const Strings& packages, const std::str
     return Json();
   };
   const fs::path folder = TRY(env.cache.find_or_make(Section::python, key, make)).folder;
-  // Its `python` is a link, and the interpreter behind it may have been removed since.
+  // The venv's `python` is a symlink. If its target has been removed, the venv is made again.
   return venv_at(is_file(folder / "bin/python") ? folder
                                                 : TRY(env.cache.make(Section::python, key, make)).folder);
 }

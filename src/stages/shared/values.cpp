@@ -19,7 +19,7 @@ Result<Value> stored_value(Store& store, const Strings& recipe, const TensorType
   return Value{ValueForm::raw_file, type, (entry.folder / k_file_name).string()};
 }
 
-// For the other types, some releases take only hex digits.
+// For booleans, complex numbers and narrow types, some releases accept only hex digits.
 bool tools_read_literals_of(const ElementType& type) {
   return type.numbers != Numbers::boolean && type.numbers != Numbers::complex &&
          type.bits >= (type.is_float() ? 16 : 8);

@@ -5,10 +5,10 @@
 
 namespace paceline {
 
-// Checks the files that values name, and leaves only forms that stand alone and that every IREE release
-// reads. Random values, long literals, and tensors that IREE could not read where they are become raw files
-// in the store. A .npy value also gets its type. `declared` are the types that the function has at these
-// positions, for files that do not tell theirs.
+// Checks the files that values name, and converts the values to self-contained forms that every IREE release
+// reads. Random values, long literals and tensors in formats that IREE cannot read become raw files in the
+// store. A .npy value also gets its type. `declared` are the function's types at these positions, for files
+// that do not record one.
 Result<std::vector<Value>> settle_values(Store& store, const std::vector<Value>& values,
                                          const std::vector<std::optional<TensorType>>& declared = {},
                                          std::uint64_t first_seed = 0);

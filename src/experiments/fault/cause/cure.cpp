@@ -7,7 +7,8 @@
 namespace paceline {
 namespace {
 
-// A switch that turns one thing off says most about the fault, so those come before all that only avoid it.
+// Switches that turn off one optimization say most about the fault, so they come before those that merely
+// avoid it.
 std::vector<Candidate> candidates_for(const Inquest& inquest, const FlagList& users_flags) {
   const Recipe& recipe = inquest.bad.recipe;
   std::vector<Switch> switches =
@@ -25,7 +26,7 @@ std::vector<Candidate> candidates_for(const Inquest& inquest, const FlagList& us
       candidates.push_back({.undone = {flag.text()}});
     }
   }
-  if (!inquest.symptom.timeout) { // each would take all that time
+  if (!inquest.symptom.timeout) { // for a hang, each try could take the whole timeout
     std::ranges::transform(others, std::back_inserter(candidates), adding);
   }
   return candidates;
@@ -54,7 +55,7 @@ std::optional<Recipe> find_cure(const Inquest& inquest, const Excerpt& reproduce
     rest = rest.subspan(batch.size());
     std::vector<Sign> signs(batch.size(), Sign::absent);
     parallel_for(batch.size(), batch.size(), [&](std::size_t index) {
-      // A race, or memory that was never written, can leave it right by chance.
+      // A race or uninitialized memory can give the right result by chance, so one good run is not enough.
       constexpr int k_times = 4;
       for (int time = 0; time < k_times && signs[index] == Sign::absent; ++time) {
         signs[index] =

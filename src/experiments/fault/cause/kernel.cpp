@@ -32,7 +32,7 @@ Strings kernels_in(const Sites& dispatches) {
   return kernels;
 }
 
-// Each executable is compiled alone.
+// Compiles each candidate's executable alone, and returns the kernels that show the failure.
 Result<Strings> kernels_that_fail(const Inquest& inquest, const Strings& candidates) {
   Workbench& bench = inquest.bench;
   const CompilerOutput dumped = TRY(bench.run_compiler(bench.request_for(
@@ -57,7 +57,7 @@ Result<Strings> kernels_that_fail(const Inquest& inquest, const Strings& candida
   return failing;
 }
 
-// What each kernel of a reproducer makes.
+// The output of each kernel of a reproducer.
 class Capture {
 public:
   static Result<Capture> of(const Inquest& inquest, const ir::Piece& piece) {
@@ -75,7 +75,7 @@ public:
     return capture;
   }
 
-  // Kernels run in order, so that one has clean inputs.
+  // Kernels run in order, so the first one to output a NaN had none in its inputs.
   Result<std::optional<ir::Dispatch>> first_with_nan() const {
     bool is_harmful = m_inquest->symptom.kind == Symptom::Kind::nan;
     for (const Deviation& deviation : TRY(deviations_of(m_made.values, m_excerpt.expected))) {
@@ -88,7 +88,7 @@ public:
       [&](std::size_t result) -> Result<bool> { return has_nan(TRY(tensor_in(m_made.values[result]))); });
   }
 
-  // The same kernels are right when built for vmvx, so the code that was made for this one is wrong.
+  // The first kernel whose output differs from a correct build for vmvx, which points to its generated code.
   Result<std::optional<ir::Dispatch>> first_miscompiled() const {
     const Recipe vmvx = on_vmvx(m_inquest->bad.recipe);
     Result<Returned> other = call_on(vmvx);
@@ -106,7 +106,7 @@ public:
       [&](std::size_t result) -> Result<bool> { return deviations[result].relative() > limit_of(result); });
   }
 
-  // It finishes an operation, and makes as many elements as that has, but not the right ones.
+  // The first kernel that completes an operation, and outputs the right number of elements but wrong values.
   Result<std::optional<ir::Dispatch>> first_with_wrong_value() const {
     return first_where([&](std::size_t result) -> Result<bool> {
       const Tensor made = TRY(tensor_in(m_made.values[result]));
@@ -131,7 +131,8 @@ private:
   Capture(const Inquest& inquest, ir::Tapped tapped, Excerpt excerpt)
     : m_inquest(&inquest), m_tapped(std::move(tapped)), m_excerpt(std::move(excerpt)) {}
 
-  // It needs a new ABI, but the phases from there to `flow` would rewrite its kernels.
+  // The tapped module needs the `abi` phase for its new results. The phases from there to `flow` are skipped,
+  // since they would rewrite its kernels.
   Result<Returned> call_on(const Recipe& recipe) const {
     Workbench& bench = m_inquest->bench;
     const CompilerOutput wrapped =
@@ -156,7 +157,8 @@ private:
     return deviations.has_value();
   }
 
-  // Wide, since a healthy kernel may round far more than the results of the piece do.
+  // The limit is generous, since a correct kernel's output may have far more rounding error than the piece's
+  // results.
   double limit_of(std::size_t result) const {
     return std::max(std::ranges::max(m_excerpt.limits),
                     std::sqrt(epsilon_of(m_made.values[result].type.element)));
@@ -199,7 +201,8 @@ std::optional<ir::Dispatch> guilty_in_reproducer(const Inquest& inquest, const i
            : capture->first_with_wrong_value().value_or(std::nullopt);
 }
 
-// The model's own kernels for one of the reproducer. Their neighbours may have changed their names.
+// The model's kernels that correspond to the reproducer's kernel `guilty`. Names may differ, since the model
+// has other operations around them.
 Sites counterparts_of(const ir::Dispatch& guilty, const Sites& candidates) {
   const Sites overlapping = touching(candidates, guilty.nodes);
   Sites alike = overlapping;
@@ -229,7 +232,8 @@ void name_kernels(const Inquest& inquest, const ir::Piece& piece) {
   Fault& fault = inquest.fault;
   const Sites all = dispatches_of_model(inquest).value_or(Sites());
   if (inquest.symptom.kind == compile_failure && !all.empty()) {
-    // Operations that are folded into the ones before them can lose their locations.
+    // An operation that is folded into an earlier one can lose its location, so the earlier ones are searched
+    // too.
     constexpr int k_steps_back = 3;
     std::set<ir::NodeId> near(piece.operations.begin(), piece.operations.end());
     for (int step = 0; step < k_steps_back; ++step) {
@@ -247,7 +251,8 @@ void name_kernels(const Inquest& inquest, const ir::Piece& piece) {
   const auto guilty =
     inquest.symptom.kind == run_failure ? std::nullopt : guilty_in_reproducer(inquest, piece);
   fault.kernels = kernels_in(guilty ? counterparts_of(*guilty, candidates) : candidates);
-  // Even a single one may be innocent, since much happens outside kernels.
+  // Even a single kernel is only a candidate unless it was shown to be at fault, since much happens outside
+  // kernels.
   fault.kernels_are_candidates =
     fault.kernels.size() > 1 || !guilty || touching(candidates, guilty->nodes).empty();
 }

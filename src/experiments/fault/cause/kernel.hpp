@@ -7,7 +7,7 @@
 
 namespace paceline {
 
-// Those of the whole model on the bad side. The compile may fail before there are any.
+// The dispatches of the whole model on the bad side. The compile may fail before any are formed.
 Result<std::vector<ir::Dispatch>> dispatches_of_model(const Inquest& inquest);
 
 // Fills in the fault's kernels, and its phase if the code that was made for a kernel is to blame.

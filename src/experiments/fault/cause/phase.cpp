@@ -11,7 +11,7 @@ namespace {
 constexpr const char* k_phases_folder = "phases";
 constexpr std::size_t k_longest_log = std::size_t{64} << 20U;
 
-// Of the phases that finished, in their order.
+// The IR dumps of the phases that finished, in order.
 std::vector<fs::path> phase_dumps(const CompilerOutput& output) {
   const std::vector<fs::path> files = list_folder(output.folder / k_phases_folder);
   std::vector<fs::path> dumps;
@@ -45,7 +45,7 @@ Result<Halt> find_halt(const Inquest& inquest, const Excerpt& reproducer, std::o
   return Halt{std::string(k_compiler_phases[finished]), last_pass_in(output.log)};
 }
 
-// Whether `good` goes wrong when it takes over from this text.
+// Whether the symptom shows when `good` resumes the compile from the IR in `text`.
 std::optional<bool> is_spoilt(const Inquest& inquest, Excerpt excerpt, const Recipe& good,
                               const fs::path& text, std::string_view finished_phase) {
   excerpt.file = text;
@@ -56,7 +56,7 @@ std::optional<bool> is_spoilt(const Inquest& inquest, Excerpt excerpt, const Rec
   return sign == Sign::unknown ? std::nullopt : std::optional(sign == Sign::shows);
 }
 
-// `before` is the text that the phase starts from.
+// `before` is the IR that the phase starts from.
 Result<std::optional<std::string>> parting_pass(const Inquest& inquest, const Excerpt& reproducer,
                                                 const Recipe& good, const fs::path& before,
                                                 std::size_t phase) {
@@ -88,7 +88,8 @@ Result<std::optional<std::string>> parting_pass(const Inquest& inquest, const Ex
 } // namespace
 
 void name_failing_pass(const Inquest& inquest, const Excerpt& reproducer) {
-  // A pass that hangs is still running after twice the time, and one that is merely next in line is not.
+  // A hang is also tried with twice the timeout. A pass that hangs is running at both timeouts, unlike one
+  // that just happened to be running at the first.
   std::vector<std::optional<Duration>> timeouts{inquest.symptom.timeout};
   if (inquest.symptom.timeout) {
     timeouts.emplace_back(2 * *inquest.symptom.timeout);
@@ -131,7 +132,7 @@ void name_parting_pass(const Inquest& inquest, const Excerpt& reproducer, const 
   const std::size_t phase = turn.latest;
   fault.phase = k_compiler_phases[phase];
   fault.parts_from = good.title;
-  // The compiler cannot take over while executables are half made.
+  // A compile cannot be resumed from the middle of a phase that generates executables.
   if (!makes_executables(k_compiler_phases[phase])) {
     fault.pass =
       parting_pass(inquest, reproducer, good, phase == 0 ? reproducer.file : dumps[phase - 1], phase)

@@ -9,8 +9,8 @@ function caseHeader(one) {
 }
 
 /**
- * Plots whose zoom is kept in the address, by revision id.
- * One that ran on several releases has the version too.
+ * Plots whose zoom is kept in the URL, by revision id.
+ * A revision that ran on several IREE releases gets the version added to its id.
  * @param {number[]} revisions
  */
 function linkedPlotGroup(revisions) {

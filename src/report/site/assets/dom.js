@@ -70,7 +70,7 @@ function currentView() {
 }
 
 /**
- * Keeps the address linkable without adding to Back.
+ * Updates the URL, so that the view can be linked to, without adding to the browser's history.
  * @param {Record<string, string>} changes
  */
 function rememberInView(changes) {
@@ -89,7 +89,7 @@ function casesNamed(name, machine) {
 }
 
 /**
- * By name, because indexes change as the history grows.
+ * Links to a case by name, because indexes change as the history grows.
  * @param {Case} one
  */
 function caseAddress(one, metric = "") {

@@ -62,7 +62,7 @@ function shortId(id) {
 }
 
 /**
- * Each is called by what varies more: the suite's revision, or IREE's version. Where that does not
+ * Names each revision by what varies more: the suite's revision, or IREE's version. Where that does not
  * tell two apart, the other is added.
  * @param {Revision[]} revisions
  */

@@ -17,7 +17,7 @@ function showCase(data) {
 }
 
 /**
- * By a script tag, because a page at file:// may not fetch.
+ * Loads a case with a script tag, because a page at file:// may not fetch.
  * @param {number} index
  */
 function loadCase(index) {

@@ -132,7 +132,7 @@ Result<> transfer(const std::string& location, const fs::path& file, Progress& p
   }
 }
 
-// The ending tells what kind of file it is, so that much of the name must survive.
+// The cached file keeps its extension, which tells what kind of file it is.
 std::string local_name(std::string_view location) {
   const fs::path name = is_repository(location) ? "listing.json" : file_name_of(location);
   return "file" + (name.has_extension() ? "." + safe_file_name(name.extension().string().substr(1, 20)) : "");
@@ -192,7 +192,8 @@ Result<fs::path> download(Store& cache, Progress& progress, const std::string& l
     return Json(Json::Object{{"location", location}});
   };
   const std::string key = Hasher().field("download 1").field(location + std::string(edition)).finish();
-  // A pin is content with the first download if that fits, and otherwise gets one of its own.
+  // The first download of a location is reused if it matches the pinned hash. Otherwise the file is
+  // downloaded again, under a key that includes that hash.
   fs::path first = TRY(cache.find_or_make(Section::downloads, key, make)).folder / name;
   if (check_sha256(cache, first, location, sha256)) {
     return first;

@@ -69,7 +69,7 @@ Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::
       files[name] = TRY(
         download(env.cache, env.progress, location_beside(location, name), "", TRY(env.cache.digest(model))));
     } else {
-      // A link to the model alone leaves its weights beside the real file.
+      // If only the model is a symlink, its weights are beside the link's target.
       const fs::path beside = model.parent_path() / name;
       files[name] = is_file(beside) ? beside : real_path(model).parent_path() / name;
       TRY(check_exists("file of weights", is_file(files[name]) ? files[name] : beside));
@@ -83,8 +83,8 @@ Result<fs::path> with_companions(const Frontend& frontend, Env& env, const std::
   return TRY(gathered(files, Gathering::copies, env.cache)) / model.filename();
 }
 
-// The weights with their own name, and the rest of the checkpoint beside them. `listed` is what its
-// repository has of that, if it is on the hub.
+// Puts the weights, under their original name, in one folder with the rest of the checkpoint. For a
+// checkpoint on the hub, `listed` names those other files.
 Result<fs::path> whole_checkpoint(const std::string& location, const fs::path& weights, const Strings& listed,
                                   Env& env) {
   if (!is_url(location)) {

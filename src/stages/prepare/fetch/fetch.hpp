@@ -11,7 +11,7 @@ Result<> check_may_load(const Model& model);
 // Downloads and generates what the model names.
 Result<LocalModel> fetch(const Model& planned, Env& env);
 
-// Holds the files of a case from a bundle to their hashes.
+// Checks the files of a case from a bundle against their hashes.
 Result<> check_packed_files(Case spec, Env& env);
 
 } // namespace paceline

@@ -13,7 +13,7 @@ namespace {
 std::vector<fs::path> files_named_in(std::string_view word, const fs::path& folder) {
   constexpr std::string_view k_separators = " \t\r\n=,:;@'\"`()[]<>|&";
   std::vector<std::string_view> parts = split_words(word, k_separators);
-  // What a shell writes to is no input.
+  // The target of a shell redirection is an output, not an input.
   std::erase_if(parts, [&](std::string_view part) {
     return trim(word.substr(0, static_cast<std::size_t>(part.begin() - word.begin()))).ends_with('>');
   });
@@ -39,7 +39,8 @@ Result<std::string> cache_key(Store& store, const Generator& generator, const St
     }
     append(files, users_files_at(path));
   }
-  // Forgetting to list the script itself would be too easy a way to get a stale model.
+  // Files that the command names are dependencies too, so that a script missing from `depends` cannot leave a
+  // stale model.
   for (const std::string& word : generator.command) {
     append(files, files_named_in(word, generator.folder));
   }

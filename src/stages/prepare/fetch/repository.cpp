@@ -55,7 +55,7 @@ Failed several_files(std::string_view repository, Strings files,
   return bad_input("{} has {} model files; name one:\n{}", repository, count, join(files, "\n"));
 }
 
-// The names of those that are in the same folder as `path`.
+// The names of the `files` that are in the same folder as `path`.
 Strings neighbours_of(const fs::path& path, const Strings& files) {
   Strings names;
   for (const fs::path file : files) {

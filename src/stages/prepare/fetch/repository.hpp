@@ -16,13 +16,14 @@ struct HubModel {
 // Whether the repository must be listed: it is named as a whole, or for a checkpoint.
 bool needs_listing(std::string_view source);
 
-// One of `files`, which `repository` has. Only those count that `runtime` reads, if that is not empty.
+// Chooses the model among the `files` of `repository`. If `runtime` is not empty, only files that it reads
+// count.
 Result<std::string> choose_file(std::string_view repository, const Strings& files, std::string_view runtime);
 
 // Like a file, a listing is downloaded once, so the commit stays the same from then on.
 Result<HubModel> find_in_repository(const Model& model, Store& cache, Progress& progress);
 
-// For a checkpoint. Only its configs are downloaded.
+// The inputs of a checkpoint. Only its configs are downloaded.
 Result<std::vector<Value>> inputs_from_configs(const HubModel& model, Store& cache, Progress& progress);
 
 } // namespace paceline
