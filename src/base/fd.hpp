@@ -30,7 +30,7 @@ private:
   int m_fd = -1;
 };
 
-// Both carry on after a signal or a short transfer, and leave the cause of a failure in errno.
+// write_all() and read_some() retry after a signal or a short transfer. On failure, errno has the cause.
 bool write_all(int fd, std::string_view data);
 // Reads until `buffer` is full or the input ends, and returns the count.
 std::optional<std::size_t> read_some(int fd, std::span<char> buffer);

@@ -94,7 +94,7 @@ Result<FolderLock> FolderLock::take(const fs::path& folder, IfRefused if_refused
   while (true) {
     const Fd before = open_lock(file);
     Result<Fd> lock = lock_file(file, LockMode::exclusive, if_refused);
-    // Its last holder may have removed the file meanwhile. NFS then refuses the lock.
+    // The previous holder may have removed the file while we waited. NFS then refuses the lock.
     if (lock && is_still_named(*lock, file)) {
       return FolderLock(file, std::move(*lock));
     }

@@ -9,27 +9,27 @@ namespace paceline {
 
 enum class LockMode : std::uint8_t { shared, exclusive };
 
-// Some file systems have no locks, and refuse all. Then errno says why.
+// `refused` means that the file system does not support locks. errno then has the cause.
 enum class LockAttempt : std::uint8_t { taken, busy, refused };
 enum class IfRefused : std::uint8_t { fail, go_on };
 
-// Creates the file if need be. Anyone may have made it, so a link or a pipe is refused.
+// Creates the file if needed. Another user may have created it, so a symlink or a pipe is refused.
 Result<Fd> open_lock_file(const fs::path& path);
 
 LockAttempt try_lock(const Fd& file, LockMode mode);
 
-// It lasts while the descriptor is open, so a killed process frees it. Waits until the lock is free or the
-// program is interrupted, and calls `on_wait` once if that takes a while.
+// Waits until the lock is free or the program is interrupted, and calls `on_wait` once if that takes a while.
+// The lock lasts while the descriptor is open, so a killed process releases it.
 Result<Fd> lock_file(const fs::path& path, LockMode mode, IfRefused if_refused,
                      const std::function<void()>& on_wait = {});
 
 // An exclusive lock on an existing file, if it is free now.
 std::optional<Fd> try_lock_file(const fs::path& path);
 
-// Has a folder alone, through a file there that goes away with this object.
+// An exclusive lock on a folder, held through a lock file in it that the destructor removes.
 class FolderLock {
 public:
-  // Waits for its turn.
+  // Blocks until the lock is free.
   static Result<FolderLock> take(const fs::path& folder, IfRefused if_refused);
 
   FolderLock(FolderLock&&) = default;

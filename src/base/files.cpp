@@ -44,7 +44,7 @@ Result<> check(const std::error_code& error, std::string_view action, const fs::
   return {};
 }
 
-// A file without a name vanishes if we are killed while writing it. Not every file system has such files.
+// An O_TMPFILE file vanishes if we are killed while writing it. Not every file system supports that flag.
 bool write_then_name(const fs::path& file, std::string_view content) {
   const Fd fd(::open((file.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   const std::string handle = fmt::format("/proc/self/fd/{}", fd.get());
@@ -273,7 +273,7 @@ Result<> rewrite_file(const fs::path& file, std::string_view content) {
     return write_file(real, content);
   }
   const fs::path draft = draft_beside(real);
-  TRY(write_file(draft, content)); // which also shows that the disk has room
+  TRY(write_file(draft, content)); // also checks that the disk has room
   if (old.st_nlink == 1 && ::chown(draft.c_str(), old.st_uid, old.st_gid) == 0 &&
       ::chmod(draft.c_str(), old.st_mode) == 0) {
     return move_file(draft, real);

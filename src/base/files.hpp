@@ -26,22 +26,23 @@ std::uint64_t size_of(const fs::path& file);                 // 0 if it is missi
 std::vector<fs::path> list_folder(const fs::path& folder);   // sorted
 std::vector<fs::path> files_below(const fs::path& folder);   // sorted, at any depth, through links
 std::vector<fs::path> files_at(const fs::path& path);        // that file, or those below that folder
-bool is_below(const fs::path& path, const fs::path& folder); // by their names
+bool is_below(const fs::path& path, const fs::path& folder); // compares the paths as text
 bool is_link(const fs::path& path);
-fs::path real_path(const fs::path& path);    // without links, as far as it exists
+fs::path real_path(const fs::path& path);    // resolves symlinks in the part that exists
 std::string ending_of(const fs::path& file); // with its dot, in lower case
 void remove_tree(const fs::path& path);
 inline constexpr const char* k_runs_folder = "paceline-out";
 inline constexpr const char* k_latest_run = "paceline-out/latest";
 
-// Links stay, except that to the latest run, which this very command is about to move.
+// Does not resolve symlinks, except k_latest_run, which the current command is about to repoint.
 fs::path absolute_path(const fs::path& path, const fs::path& base = {});
 
 // The shortest way to name `path` to a person in the current folder.
 std::string display_path(const fs::path& path);
 // `name` with every character that could trouble a file name replaced.
 std::string safe_file_name(std::string_view name);
-// Whether `name` is one line, and names something inside whatever folder it is appended to.
+// Whether `name` is a relative path without ".." or control characters, so that it cannot escape the folder
+// that it is appended to.
 bool is_inner_name(std::string_view name);
 std::string unique_name();
 
@@ -55,14 +56,15 @@ Result<std::string> read_range(const fs::path& file, std::uint64_t start, std::u
 Result<> read_blocks(const fs::path& file, const std::function<bool(std::string_view)>& consume);
 bool file_contains(const fs::path& file, std::string_view marker);
 
-// Readers see the old content or the new one, never a part.
+// Writes atomically: readers see either the old content or the new.
 Result<> write_file(const fs::path& file, std::string_view content);
-// The same for a user's file, which keeps its mode and its owner. One with hard links is written in place.
+// Like write_file(), but keeps the mode and owner of an existing file. If that is not possible, or the file
+// has hard links, it is written in place.
 Result<> rewrite_file(const fs::path& file, std::string_view content);
-// Where to write what will be renamed to `file`.
+// A unique temporary name in the same folder, for a file that will be renamed to `file`.
 fs::path draft_beside(const fs::path& file);
 bool is_draft(const fs::path& file);
-// Removes those that a killed process left. Nobody may be writing to the folder.
+// Removes the drafts that a killed process left. No other process may be writing to the folder.
 void remove_drafts(const fs::path& folder);
 Result<> make_folder(const fs::path& folder);
 Result<> make_symlink(const fs::path& target, const fs::path& link);

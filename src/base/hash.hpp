@@ -28,7 +28,7 @@ private:
 std::string hash_text(std::string_view text);
 Result<std::string> hash_file(const fs::path& file);
 
-// Differs whenever the file's content may differ: its inode, size and times.
+// A file's device, inode, size and time stamps, which change whenever its content may have changed.
 struct FileIdentity {
   std::string text;
   bool settled = false; // old enough that a further write would get another time stamp

@@ -10,8 +10,8 @@ namespace paceline {
 
 inline constexpr std::size_t k_unknown_steps = SIZE_MAX;
 
-// How work below the command line speaks while it runs. Safe to call from any thread. This base class
-// says nothing.
+// Progress reporting for the layers below cli/, which may not print. Safe to call from any thread. This base
+// class discards everything.
 class Progress {
 public:
   virtual ~Progress() = default;
@@ -21,7 +21,7 @@ public:
   virtual void working_on(std::string_view /*item*/) {}
   virtual void step_done(std::string_view /*summary*/) {}
 
-  // Results that should not wait for the end. `render` is given the columns that they may take, or 0.
+  // Shows an intermediate result. `render` is given the available width in columns, or 0.
   virtual void show(const std::function<std::string(std::size_t width)>& /*render*/) {}
   virtual void note(std::string_view /*message*/) {}
   virtual void warn(std::string_view /*message*/) {}

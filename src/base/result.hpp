@@ -26,7 +26,7 @@ enum class ErrorKind : std::uint8_t {
   unavailable, // a tool, a download or a machine is out of reach
   interrupted,
   nothing_selected,
-  bad_source, // the compiler cannot parse it; that is bad input, unless another compiler can
+  bad_source, // the compiler cannot parse the source; bad input, unless another compiler can
 };
 
 constexpr auto enum_names(ErrorKind /*tag*/) {

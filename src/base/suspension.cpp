@@ -12,7 +12,7 @@ namespace {
 
 // Descriptors, or 0 for a free slot. A thread holds a few locks at most.
 std::array<std::atomic<int>, 4096> g_yielding_files;
-// It counts up when a suspension starts and when it ends, so it is odd during one.
+// Incremented when a suspension starts and when it ends, so it is odd during one.
 std::atomic<unsigned> g_epoch = 0;
 std::atomic<Duration> g_time_suspended;
 std::atomic<Clock::time_point> g_frozen_time;
@@ -30,7 +30,7 @@ void on_suspension(int signal_number) {
   const auto started = Clock::now();
   g_frozen_time = started - g_time_suspended.load();
   ++g_epoch;
-  ::poll(nullptr, 0, 10); // for a thread that is just taking a lock
+  ::poll(nullptr, 0, 10); // lets a thread that is inside try_take() finish
   free_yielding_locks();
 
   // The default action stops the program here, in the way that the shell expects.

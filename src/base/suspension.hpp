@@ -14,7 +14,7 @@ void catch_suspensions();
 // A clock that stands still while the program is suspended, for budgets and deadlines.
 Clock::time_point waking_time();
 
-// A lock among threads and processes that a suspended process does not keep.
+// A file lock that is released when the process is suspended (Ctrl-Z), so that it does not block others.
 class YieldingLock {
 public:
   explicit YieldingLock(Fd file);
@@ -22,19 +22,19 @@ public:
   YieldingLock& operator=(YieldingLock&& other) noexcept;
   ~YieldingLock();
 
-  // False if someone else has it.
+  // Returns `busy` if another thread or process holds the lock.
   LockAttempt try_take(LockMode mode);
   void release();
-  // Makes it a lock that is held even through a suspension.
+  // Converts this into an ordinary lock, which stays held during a suspension.
   Fd into_lasting() &&;
-  // A suspension ends that.
+  // False if the process has been suspended since the lock was taken.
   bool is_held() const;
   int fd() const { return m_file.get(); }
 
 private:
   Fd m_file;
-  std::atomic<int>* m_slot = nullptr; // where the signal handler finds it
-  std::optional<unsigned> m_taken_in; // the epoch
+  std::atomic<int>* m_slot = nullptr; // this lock's entry in the signal handler's table
+  std::optional<unsigned> m_taken_in; // the suspension epoch in which the lock was taken
 };
 
 } // namespace paceline

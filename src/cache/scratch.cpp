@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char* k_owner_lock_name = "owner.lock";
 constexpr std::size_t k_unique_length = 16;
-// A process changes its folder with every tool that it runs.
+// A live process updates its folder's modification time with every tool that it runs.
 constexpr Duration k_surely_abandoned = std::chrono::days(7);
 
 std::string own_suffix() {
@@ -16,7 +16,7 @@ std::string own_suffix() {
 }
 
 bool is_abandoned(const fs::path& folder) {
-  // A mount may keep each host's locks to itself, so another host's lock may only seem to be free.
+  // Some mounts keep locks local to each host, so a free lock proves nothing about another host's folder.
   if (folder.filename().string().ends_with(own_suffix()) && try_lock_file(folder / k_owner_lock_name)) {
     return true;
   }
@@ -39,7 +39,7 @@ Result<ScratchRoot> ScratchRoot::create(const fs::path& parent) {
   return ScratchRoot(std::move(folder), std::move(lock));
 }
 
-// Release 0.1.0 names no host.
+// The "@HOST" suffix is optional, because paceline 0.1.0 did not write it.
 bool is_scratch_name(const std::string& name) {
   return name.size() >= k_unique_length && name.find_first_not_of("0123456789abcdef") >= k_unique_length &&
          (name.size() == k_unique_length || name[k_unique_length] == '@');

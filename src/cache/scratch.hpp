@@ -4,8 +4,8 @@
 
 namespace paceline {
 
-// The folder of one process below a store's tmp/, which other hosts may be using too. Its name says which
-// host it is from, and a lock on a file in it says that its process lives.
+// One process's folder below a store's tmp/, which other hosts may share. The folder's name includes the host
+// name, and a locked file in it shows that the process is alive.
 class ScratchRoot {
 public:
   static Result<ScratchRoot> create(const fs::path& parent);
@@ -21,7 +21,7 @@ private:
 
 bool is_scratch_name(const std::string& name);
 
-// Removes those that killed processes left, and says whether any other is still there.
+// Removes the scratch folders of dead processes. Returns whether any scratch folder remains.
 bool sweep_scratch(const fs::path& parent);
 
 } // namespace paceline

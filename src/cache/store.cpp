@@ -14,13 +14,13 @@ namespace {
 
 constexpr std::uint64_t k_smallest_remembered_file = std::uint64_t{256} * 1024;
 
-// These are changed after they are made, so each user needs their own.
+// Entries of these sections are modified after creation, so they are never taken from the read-only store.
 bool is_personal(Section section) {
   return section == Section::clones || section == Section::notes;
 }
 
-// Installed packages hold thousands of files, too many to hash on every use, so only the sizes of their
-// programs and libraries are checked. A result's key hashes those that it depends on.
+// Installed packages have too many files to hash on every use, so only the sizes of their programs and
+// libraries are checked. Cache keys still hash the files that a result depends on.
 bool is_package(Section section) {
   return section == Section::toolchains || section == Section::python;
 }
@@ -76,18 +76,18 @@ Result<std::unique_ptr<Store>> Store::open(const fs::path& root, const fs::path&
   const fs::path folder = absolute_path(root);
   for (const fs::path& entry : list_folder(folder)) {
     const std::string name = entry.filename().string();
-    if (name != "lost+found" && !is_file(folder / k_store_lock_name)) { // an empty disk has that one
+    if (name != "lost+found" && !is_file(folder / k_store_lock_name)) { // a fresh file system has lost+found
       return bad_input("{} is not a paceline cache, and holds {}; give the cache an empty folder",
                        folder.string(), name);
     }
   }
   TRY(make_folder(folder));
-  // While nobody else uses the store, whatever a container was writing has no owner.
+  // If no other process uses the store, the drafts in mounted/ were left by a killed one.
   const bool has_other_users = sweep_scratch(folder / "tmp");
   if (const auto alone = try_lock_file(folder / k_store_lock_name); alone && !has_other_users) {
     remove_drafts(folder / "mounted");
   }
-  // It only keeps pruning away, which cannot start where there are no locks.
+  // This lock only blocks pruning. Pruning fails on a file system without locks, so a refusal is harmless.
   Fd store_lock = TRY(lock_file(folder / k_store_lock_name, LockMode::shared, IfRefused::go_on));
   for (const char* part : k_working_folders) {
     TRY(make_folder(folder / part));
@@ -184,7 +184,7 @@ Result<Entry> Store::add(Section section, std::string_view key, const EntryMaker
   const TempFolder work = TRY(scratch());
   const fs::path draft = work / "new";
   TRY(make_folder(draft));
-  // Through text and back, so that a fresh entry and a found one say exactly the same.
+  // The facts make a round trip through JSON text, so that a new entry equals one that is read back later.
   const Json facts = TRY(parse_json(TRY(make(draft)).dump()));
 
   Json::Object files;
@@ -200,7 +200,8 @@ Result<Entry> Store::add(Section section, std::string_view key, const EntryMaker
 
   const fs::path folder = folder_of(section, key);
   TRY(make_folder(folder.parent_path()));
-  // Another host may have made it too, and be running its files. A rename leaves a full folder alone.
+  // Another host may have made the same entry and be running its files. rename() never replaces a non-empty
+  // folder, so that entry survives.
   if (if_present == IfPresent::keep) {
     if (move_file(draft, folder)) {
       return Entry{folder, facts, true};
@@ -224,7 +225,7 @@ Result<Entry> Store::find_or_make(Section section, std::string_view key, const E
     return *entry;
   }
   const fs::path lock_path = m_root / "locks" / fmt::format("{}-{}", name_of(section), key);
-  // The lock only saves work, so it is harmless if it is refused, or if a race for its name is lost.
+  // The lock only avoids duplicate work, so a refused lock or a race on its file is harmless.
   YieldingLock lock(TRY(open_lock_file(lock_path)));
   while (lock.try_take(LockMode::exclusive) == LockAttempt::busy) {
     TRY(sleep_for(5ms));

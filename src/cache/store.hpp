@@ -29,13 +29,13 @@ constexpr auto enum_names(Section /*tag*/) {
 }
 
 inline constexpr const char* k_manifest_name = "entry.json";
-// It also marks a folder as a store, and so as ours to clean.
+// This file also marks a folder as a store, which paceline may therefore clean.
 inline constexpr const char* k_store_lock_name = "paceline-cache.lock";
-// Beside the sections. Whatever is in them can be made again.
+// The store's folders other than its sections. Their content can always be recreated.
 inline constexpr std::array k_working_folders{"tmp", "locks", "digests", "mounted"};
 
-// Going by its name: whether a store made this child of one of its sections or working folders. People put
-// their own files in the oddest places, and those are never removed.
+// Whether a store created `path`, a child of a section or a working folder, judging by its name and content.
+// Anything else may be a user's file and is never removed.
 bool is_made_by_store(const fs::path& path);
 
 // A folder of files that never change, and what their maker noted about them.
@@ -86,7 +86,7 @@ private:
   fs::path m_root;
   fs::path m_read_only_root;
   Fd m_read_only_lock;
-  Fd m_store_lock; // shared; pruning needs it alone
+  Fd m_store_lock; // held shared; pruning takes it exclusively
   ScratchRoot m_scratch;
   std::mutex m_digests_mutex;
   std::map<std::string, std::string> m_digests; // by file identity

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::string_view k_over_memory = "paceline: over the memory limit";
 
-// Adds up the resident pages of `timeout` and its descendants. Only a shell can be counted on.
+// Sums the resident pages of `timeout` and its descendants. It is a script because a container may have
+// nothing but a shell.
 constexpr std::string_view k_memory_watch = R"(pages=$(({0} / $(getconf PAGESIZE 2>/dev/null || echo 4096)))
 "$@" & job=$!
 while sleep 0.1; do

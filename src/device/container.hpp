@@ -4,11 +4,11 @@
 
 namespace paceline {
 
-// A client such as docker is not the tool's parent: stopping it stops nothing, and its memory is not the
-// tool's. So these go in front of the tool, inside the container.
+// A client such as docker is not the tool's parent, so the keeper can neither stop the tool nor see its
+// memory. This prefixes `argv` with commands that enforce the limits inside the container.
 Strings with_inner_limits(Strings argv, const ProcessLimits& limits);
 
-// Says that a process went over that memory limit, if it did.
+// Sets Ending::over_memory if the watcher from with_inner_limits() killed the process.
 void take_inner_ending(ProcessResult& process);
 
 } // namespace paceline

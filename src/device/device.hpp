@@ -16,8 +16,8 @@ struct Job {
   ProcessLimits limits;
   fs::path folder;         // on the host, and where the outputs arrive
   Strings outputs;         // the names of files that the job may write
-  std::optional<int> core; // of this host, in place of the device's
-  bool is_batch = false;   // on this host
+  std::optional<int> core; // pins the job to this core of the host, overriding the device's cores
+  bool is_batch = false;   // see Command::is_batch
   bool private_network = false;
   bool is_cleanup = false; // it runs even after an interrupt
   std::size_t capture_limit = Command().capture_limit;
@@ -38,7 +38,7 @@ public:
   virtual std::string shell_command(const Job& job) const = 0;
 };
 
-// Tests put a stand-in in the place of a device through this.
+// Tests use this to substitute a fake device.
 using DeviceOpener = std::function<std::unique_ptr<Device>(const Transport&)>;
 
 } // namespace paceline

@@ -5,7 +5,7 @@
 
 namespace paceline {
 
-// What a device really is. What it does not tell is empty.
+// The hardware behind a device. Fields that the device does not report are empty.
 struct DeviceIdentity {
   std::string name; // of the GPU, or else of the CPU
   std::string cpu;

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-// What the ways to a device through another program have in common.
+// Helpers for devices that are reached through another program, such as ssh or a container client.
 
 // For timeout(1), rounded up.
 std::string whole_seconds(Duration duration);

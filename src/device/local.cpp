@@ -7,15 +7,16 @@
 namespace paceline {
 namespace {
 
-// The program is not started unless it can have a network of its own.
+// Runs the program in a new network namespace, and refuses to run it if none can be created.
 constexpr std::string_view k_isolate = R"(unshare -Urn ip link set lo up || {{ echo "{}" >&2; exit 99; }}; )"
                                        R"(exec unshare -Urn sh -c 'ip link set lo up && exec "$@"' sh "$@")";
-// A container seldom has the right to make one, and needs none if it has no route to anywhere.
+// A container can seldom create a namespace, and needs none if it has no network routes.
 constexpr std::string_view k_unless_isolated = R"sh([ "$(wc -l </proc/net/route)" -le 1 ] && exec "$@"; )sh";
 
 enum class Site : std::uint8_t { machine, container };
 
-// Its arguments, behind programs that do what the keeper does for a child of this host.
+// The command's argv, prefixed with programs such as env and taskset that apply what the keeper normally
+// would.
 Strings spelt_out(const Command& command, Site site) {
   Strings words;
   if (!command.env.empty()) {
@@ -53,7 +54,8 @@ Command command_for(const Transport& transport, const Job& job, InnerLimits inne
     .capture_limit = job.capture_limit,
   };
   command.env.insert(transport.env.begin(), transport.env.end());
-  // A container's client is not the tool's parent, and may not even work in a namespace.
+  // A container's client is not the tool's parent, and may fail in a network namespace, so the settings are
+  // applied inside the container.
   if (is_container(transport)) {
     for (const char* of_the_host : {"PATH", "HOME"}) {
       command.env.erase(of_the_host);

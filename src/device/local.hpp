@@ -7,7 +7,7 @@ namespace paceline {
 // This host, directly or behind a wrapper. `shared_folder` is where files are gathered for a container.
 std::unique_ptr<Device> open_local_device(const Transport& transport, const fs::path& shared_folder);
 
-// Those of a container. A command that is only recorded is easier to read without them.
+// Whether a container command includes with_inner_limits(). Recorded commands omit it for readability.
 enum class InnerLimits : std::uint8_t { enforced, left_out };
 
 // The shell command that runs a job on the machine where that command is typed.

@@ -12,12 +12,13 @@ namespace {
 constexpr Duration k_first_notice = 2s;
 constexpr Duration k_notice_interval = 1min;
 
-// A shared holder may be a build that takes hours, and other compiles must not all wait behind it.
+// An exclusive waiter releases the gate every other minute. A shared holder may be a build that takes hours,
+// and other compiles must not be blocked for that long.
 bool stands_aside(LockMode mode, Duration waited) {
   return mode == LockMode::exclusive && (waited / 1min) % 2 == 1;
 }
 
-// Nothing if it is only our own work, which has deadlines of its own.
+// Nothing if this process is the only holder, since its own work has deadlines.
 std::optional<std::string> describe_others(std::vector<pid_t> holders) {
   if (std::erase(holders, ::getpid()) > 0 && holders.empty()) {
     return std::nullopt;

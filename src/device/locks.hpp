@@ -12,8 +12,8 @@ struct LockSettings {
 
 struct LockName {
   std::string file;
-  std::string gate;    // if there is one, whoever waits holds it, so that shared holders cannot starve them
-  std::string machine; // for people
+  std::string gate;    // an optional second lock that waiters hold, so that shared holders cannot starve them
+  std::string machine; // the name used in messages
 };
 
 // The files through which the paceline processes of this host take turns. Safe to use from several threads.
@@ -23,7 +23,8 @@ public:
   Locks(LockSettings settings, fs::path spare_folder, Progress& progress)
     : m_settings(std::move(settings)), m_spare_folder(std::move(spare_folder)), m_progress(progress) {}
 
-  // Waits for its turn, and says for whom. It fails once another process has kept it waiting for too long.
+  // Waits for the lock, and reports which process holds it. Fails if another process holds it past the
+  // timeout.
   Result<YieldingLock> take(const LockName& name, LockMode mode);
 
 private:
@@ -40,7 +41,7 @@ private:
   fs::path m_spare_folder;
   Progress& m_progress;
   std::atomic<bool> m_has_warned = false;
-  std::atomic<bool> m_has_given_up = false; // then the remaining cases do not each wait as long again
+  std::atomic<bool> m_has_given_up = false; // after one timeout, later cases fail without waiting
 };
 
 } // namespace paceline

@@ -16,7 +16,7 @@ class Lease;
 using SharedLease = Lease<LockMode::shared>;
 using ExclusiveLease = Lease<LockMode::exclusive>;
 
-// The computer that a device belongs to. Several devices may have the same.
+// The computer that a device belongs to. Several devices may share one.
 class Machine {
 public:
   static Machine this_host() { return Machine(Transport()); }
@@ -25,15 +25,16 @@ public:
   const std::string& id() const { return m_id; } // empty for this host
   bool is_this_host() const { return m_id.empty(); }
 
-  // Both wait for their turn. A thread holds at most one lease on a machine, and takes this host's last.
+  // Both block until the lease is free. To avoid deadlock, a thread holds at most one lease on each machine,
+  // and takes the lease on this host last.
   Result<SharedLease> share(Locks& locks) const;
   Result<ExclusiveLease> reserve(Locks& locks) const;
-  // To be held from a device's `before` to its `after`, so that no other process undoes the first. It is
-  // taken before any lease, and a suspended process keeps it.
+  // Held from a device's `before` hook to its `after` hook, so that no other process undoes the setup. It is
+  // taken before any lease, and is kept during a suspension.
   Result<Fd> reserve_for_hooks(Locks& locks) const;
 
-  // For one process on a device that has room for only a few, which are numbered. It is taken after any
-  // lease.
+  // Locks one of the numbered slots of a device that can run only a few processes at once. It is taken after
+  // any lease.
   Result<YieldingLock> take_place_on(std::string_view device, std::size_t place, Locks& locks) const;
 
   LockName lock_name() const;
@@ -42,13 +43,13 @@ private:
   std::string m_id;
 };
 
-// It lasts as long as this object does, but a suspended process gives it up.
+// Held until destruction, except that suspending the process releases it.
 template <LockMode Mode>
 class Lease {
 public:
   const Machine& machine() const { return m_machine; }
 
-  // Waits to get it back, if it was given up. Call it before each process that is measured.
+  // Takes the lease again if a suspension released it. Call this before starting each measured process.
   Result<> renew() const {
     if (!m_lock.is_held()) {
       m_lock.release();
@@ -67,7 +68,8 @@ private:
   mutable YieldingLock m_lock;
 };
 
-// `shell` must run any command, and so be behind no wrapper. The driver's version is that of `kernel_module`.
+// `shell` must be able to run any command, so it must have no wrapper. The driver version is read from
+// `kernel_module`.
 Result<DeviceIdentity> describe_machine(Device& shell, std::string_view kernel_module);
 
 } // namespace paceline

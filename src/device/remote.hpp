@@ -7,10 +7,10 @@ namespace paceline {
 // One way to reach another machine. Suites, bundles, locks and stages know of it only through this.
 struct RemoteTransport {
   TransportKind kind;
-  const char* key; // of its address, in a suite's device and in a bundle
+  const char* key; // the key for the address, in a suite's device table and in a bundle
   // An error's message says what an address must be.
   Result<> (&check_address)(const Strings& address);
-  // The same for all addresses of one machine.
+  // Returns the same name for all the addresses of one machine.
   std::string (&machine_name)(const Strings& address);
   std::unique_ptr<Device> (&open)(const Transport& transport);
 };

@@ -62,7 +62,7 @@ public:
   }
 
 private:
-  // There, the way to the device is a local one.
+  // Seen from the remote machine, the device is a local one.
   std::string remote_command(const Job& job, InnerLimits inner_limits) const {
     return local_shell_command(from_its_machine(m_transport, m_home), job, inner_limits);
   }

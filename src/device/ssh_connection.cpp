@@ -9,8 +9,9 @@ namespace {
 
 constexpr std::string_view k_end_mark = "\npaceline-status ";
 
-// ssh hands a command to the user's login shell, which may be csh or fish. All that they have in common with
-// sh is single quotes around one line without a quote, a backslash or a '!'. printf brings those back.
+// ssh passes a command to the user's login shell, which may be csh or fish. The only quoting that they share
+// with sh is a single-quoted line without quotes, backslashes or '!'. Those are escaped in octal, and printf
+// restores them.
 std::string for_any_login_shell(std::string_view script) {
   std::string escaped;
   for (const char c : script) {
@@ -38,7 +39,8 @@ SshConnection::~SshConnection() {
   }
 }
 
-// The first value of an option counts, so the user's come after those that must hold and before the defaults.
+// ssh uses the first value of an option, so the user's options come after our required ones and before our
+// defaults.
 Strings SshConnection::client() const {
   Strings argv{"ssh", "-T", "-S", m_socket.string(), "-oControlPersist=no", "-oBatchMode=yes"};
   argv.insert(argv.end(), m_arguments.begin(), m_arguments.end() - 1);
@@ -89,8 +91,8 @@ Result<std::string> SshConnection::home() {
   return *m_home;
 }
 
-// A client that is refused a session logs in by itself, and sshd drops logins at random when many come at
-// once.
+// Limits concurrent sessions. A client that is refused a session opens its own connection, and sshd drops
+// connections at random when many arrive at once.
 Result<ProcessResult> SshConnection::run_in_session(const Command& command) {
   std::unique_lock lock(m_sessions_mutex);
   m_session_ended.wait(lock, [&] { return m_open_sessions < m_most_sessions; });
@@ -108,8 +110,7 @@ Result<ProcessResult> SshConnection::run_in_session(const Command& command) {
 
 Result<ProcessResult> SshConnection::run(const std::string& script, Command command,
                                          std::string_view redirect) {
-  // ssh's own exit code for a lost connection is also that for a crash, so the script ends by saying how it
-  // did.
+  // ssh exits with 255 both for a lost connection and for a crash, so the script prints its own exit code.
   command.argv = client();
   command.argv.insert(command.argv.begin() + 1, "-oControlMaster=no");
   command.argv.push_back(
@@ -137,7 +138,7 @@ Result<std::string> SshConnection::put(const fs::path& file) {
     const fs::path there = fs::path(folder) / TRY(hash_file(file)).substr(0, 32) / file.filename();
     const std::string quoted = shell_quote(there.string());
     if (!TRY(run("test -f " + quoted)).succeeded()) {
-      // A transfer that breaks off looks like the end of the file, hence the count.
+      // A broken transfer looks like EOF to `cat`, so the size is checked.
       const std::string script = fmt::format(
         R"(f={}; mkdir -p "${{f%/*}}" && cat >"$f.$$" && [ $(wc -c <"$f.$$") = {} ] && chmod +x "$f.$$" && mv "$f.$$" "$f" || {{ rm -f "$f.$$"; false; }})",
         quoted, size_of(file));

@@ -12,7 +12,7 @@ namespace paceline {
 // One connection to a machine, which all commands for it share. Safe to use from several threads.
 class SshConnection {
 public:
-  // The same one for the same arguments, until the program ends.
+  // Returns one shared connection for each list of arguments. It lasts until the program ends.
   static SshConnection& to(const Strings& arguments);
 
   explicit SshConnection(Strings arguments) : m_arguments(std::move(arguments)) {}
@@ -28,7 +28,7 @@ public:
   // "<file". The script's exit code comes through; a dropped connection is an error.
   Result<ProcessResult> run(const std::string& script, Command command = {}, std::string_view redirect = {});
 
-  // A file is sent once, and known by its content from then on.
+  // Uploads a file unless the machine already has that content, and returns its remote path.
   Result<std::string> put(const fs::path& file);
 
 private:
@@ -42,7 +42,7 @@ private:
   std::mutex m_mutex;
   std::optional<Result<std::string>> m_home;
   std::mutex m_put_mutex;
-  std::map<std::string, std::string> m_files; // by their identity here
+  std::map<std::string, std::string> m_files; // remote paths, by local file identity
   std::mutex m_sessions_mutex;
   std::condition_variable m_session_ended;
   int m_open_sessions = 0;

@@ -10,7 +10,7 @@ enum class TransportKind : std::uint8_t { local, ssh };
 // The way to a device.
 struct Transport {
   TransportKind kind = TransportKind::local;
-  Strings address; // of another machine, in the words of its kind
+  Strings address; // of a remote machine; the format depends on `kind`
   Strings
     wrapper; // a command there that runs its arguments; "{dir}" stands for the folder that it must share
   Environment env;
@@ -25,9 +25,9 @@ bool is_direct(const Transport& transport);
 // Whether its wrapper sees only the folder "{dir}".
 bool is_container(const Transport& transport);
 
-// To the machine itself, for what is no tool of IREE's.
+// The transport to the device's machine without the wrapper, for commands that are not IREE's tools.
 Transport past_wrapper(const Transport& transport);
-// The rest of the way, once one is on the machine and shares `folder` with a container.
+// The transport as seen from the device's own machine, with "{dir}" replaced by `folder`.
 Transport from_its_machine(const Transport& transport, const std::string& folder);
 
 } // namespace paceline

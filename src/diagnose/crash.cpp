@@ -26,7 +26,7 @@ std::string plain_function(std::string_view frame) {
   return name;
 }
 
-// Those of the signal's handler, of the C library, and of what only passes a call on.
+// True for frames of the signal handler, the standard libraries and forwarding wrappers.
 bool says_nothing(std::string_view function) {
   return !contains(function, "::") || function.starts_with("llvm::sys::") || function.starts_with("std::") ||
          contains(function, "detail::") || contains(function, "function_ref") ||

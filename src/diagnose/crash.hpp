@@ -10,10 +10,10 @@ namespace paceline {
 // empty if the log has no such names.
 std::string where_it_crashed(std::string_view log);
 
-// A crash's signature without that part, which varies between releases and hosts.
+// A crash's signature without the suffix from where_it_crashed(), which varies between releases and hosts.
 std::string_view without_stack(std::string_view signature);
 
-// Whether two signatures are equal, or are of crashes with one signal that do not name different passes.
+// True for equal signatures, and for crashes with the same signal unless they name different passes.
 bool have_same_cause(std::string_view one, std::string_view other);
 
 } // namespace paceline

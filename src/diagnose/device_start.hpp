@@ -4,8 +4,8 @@
 
 namespace paceline {
 
-// Tells a device that is not there (`unsupported`) from one that is there and does not start (`unavailable`).
-// Only the first may be replaced by a fallback. Nothing if a runtime tool failed in another way.
+// Distinguishes a missing device (`unsupported`) from one that fails to start (`unavailable`). Only a missing
+// device may be replaced by a fallback. Nothing if the tool failed for another reason.
 std::optional<Marker> why_device_did_not_start(const ProcessResult& process);
 
 } // namespace paceline

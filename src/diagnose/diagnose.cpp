@@ -35,7 +35,7 @@ std::string gist_of(const Status& status) {
   return fmt::format("{}: {}", status.code, gist.substr(0, gist.find_last_not_of(";:") + 1));
 }
 
-// The line of a failed tool's output that says most.
+// The most informative line of a failed tool's output.
 std::string headline(const ProcessResult& process, ToolFamily family, std::string_view err) {
   if (const auto status = find_status(process)) {
     return gist_of(*status);
@@ -46,7 +46,7 @@ std::string headline(const ProcessResult& process, ToolFamily family, std::strin
   if (contains(err, "LLVM ERROR: ")) {
     return std::string(line_with(err, "LLVM ERROR: "));
   }
-  // Scripts, and Python above all, say what went wrong last.
+  // Scripts, especially Python's, print the cause on their last line.
   const auto lines = split_words(err, "\n");
   return lines.empty() ? "" : std::string(trim(lines.back()));
 }

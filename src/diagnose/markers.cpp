@@ -28,7 +28,7 @@ constexpr auto k_machine = std::to_array<Marker>({
   {"No space left on device", disk, k_free_space},
   {"possibly out of disk space", disk, k_free_space},
   {"Disk quota exceeded", disk, k_free_space},
-  // The linker maps its output, so a full disk gives it SIGBUS. How that is told depends on the shell.
+  // The linker maps its output, so a full disk raises SIGBUS. The exit code for that depends on the shell.
   {"escaped command line returned exit code 34560:", disk, k_linker_bus_error},
   {"escaped command line returned exit code 135:", disk, k_linker_bus_error},
   {"escaped command line returned exit code 7:", disk, k_linker_bus_error},

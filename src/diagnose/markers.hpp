@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-// Faults of the machine. They come dressed as crashes and link errors, so they are tried first.
+// Faults of the machine, such as a full disk. They look like crashes or link errors, so they are tried first.
 std::span<const Marker> machine_markers();
 
 // In the order in which they must be tried.

@@ -13,7 +13,7 @@ struct PassDump {
 
 std::vector<PassDump> pass_dumps_in(std::string_view log);
 
-// The one that was running at the first error, or else at the end.
+// The pass that was running at the first error, or else the last pass in the log.
 std::optional<std::string> last_pass_in(std::string_view log);
 
 } // namespace paceline

@@ -8,7 +8,7 @@
 
 namespace paceline {
 
-// RE2::PartialMatch. Where RE2 is built on Abseil, that may not take a std::string_view.
+// Wraps RE2::PartialMatch, which may not accept a std::string_view when RE2 is built on Abseil.
 template <typename... Groups>
 bool finds_match(std::string_view text, const RE2& pattern, Groups... groups) {
   return RE2::PartialMatch({text.data(), text.size()}, pattern, groups...);

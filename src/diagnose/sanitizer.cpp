@@ -56,7 +56,7 @@ Frame parse_frame(std::string_view line) {
   return frame;
 }
 
-// The stack that follows a report's first line closely.
+// The top frames of the stack that starts within a few lines of a report's first line.
 std::vector<Frame> frames_after(Lines lines) {
   constexpr std::size_t k_most_lines_before = 4;
   constexpr std::size_t k_most_frames = 3;
@@ -86,7 +86,7 @@ bool is_setup_fault(std::string_view line) {
          (contains(line, "from LD_PRELOAD cannot be preloaded") && contains(line, "san"));
 }
 
-// Of the report that starts at the first of `lines`, if one does.
+// Parses the report that starts at the first of `lines`, if there is one.
 std::optional<SanitizerFinding> finding_at(Lines lines) {
   const std::string_view line = lines.front();
   if (is_setup_fault(line)) {

@@ -9,7 +9,7 @@ namespace paceline {
 
 bool is_amd_aie_history(const Json& json);
 
-// Their revisions have no order but that of the list.
+// The revisions get no `order`. Only their position in the list orders them.
 Result<std::vector<Record>> records_of_amd_aie(const Json& json);
 
 } // namespace paceline

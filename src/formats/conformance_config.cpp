@@ -34,7 +34,7 @@ public:
     return items;
   }
 
-  // The upstream harness hands them to a shell.
+  // The upstream harness passes the flags through a shell, so they are split the same way.
   Result<Strings> flags(std::string_view key) const {
     if (m_root.find(key) == nullptr) {
       return bad_input("{} has no `{}`, so it is not a config of iree-test-suites", m_name, key);

@@ -38,7 +38,8 @@ fs::path signatures_file_of(const fs::path& config_file);
 // The folder that the config's lists start from: `folder`, unless they fit a folder above it.
 fs::path suite_root(const ConformanceConfig& config, const fs::path& folder);
 
-// `text` with each of these cases in just those lists. All else stays as it is: order, layout and comments.
+// Edits `text` so that each case in `wanted` is in exactly its given lists. Order, layout and comments are
+// kept.
 Result<std::string> with_lists(std::string text, const std::map<std::string, CaseLists>& wanted);
 
 } // namespace paceline

@@ -24,7 +24,7 @@ Strings texts_in(const Json& list) {
   return texts;
 }
 
-// It needs no quotes as a key, and holds no '/'.
+// Turns a path into a bare TOML key, which is also a valid name because it has no '/'.
 std::string bare_name(std::string_view path) {
   std::string name = replace_all(path, "://", "-");
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');
@@ -121,7 +121,7 @@ std::string driver_of(const Test& test) {
   return FlagList(texts_in(test.json["run_args"])).value("device").value_or("local-task");
 }
 
-// A suite has no case that is only compiled, so the limits of a compstat test go to one that runs its module.
+// A suite has no compile-only cases, so a compstat test's limits go to a test that runs the same module.
 const Test& carrier_of(const Test& test, const std::vector<Test>& tests) {
   const auto carrier = std::ranges::find_if(tests, [&](const Test& other) {
     return !other.is_compstat() && other.skip.empty() && other.module == test.module;

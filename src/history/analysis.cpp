@@ -56,7 +56,7 @@ std::vector<std::optional<Interval>> intervals_at(std::span<const SeriesPoint> p
   return intervals;
 }
 
-// `points` are those of the two levels that it lies between, and `found.at` is a place among them.
+// `points` covers the levels before and after the step, and `found.at` is an index into it.
 HistoryStep describe_step(const Timeline& timeline, std::size_t case_index, Metric metric,
                           std::span<const SeriesPoint> points, const Step& found, const Strings& left_out) {
   constexpr std::size_t k_slack = 2; // where a step is found can move by a point or two as runs come in

@@ -7,11 +7,11 @@ namespace paceline {
 struct HistoryStep {
   std::size_t case_index = 0;
   Metric metric = Metric::latency;
-  std::uint32_t before = 0; // moments
+  std::uint32_t before = 0; // with `after`, an index into Timeline::moments
   std::uint32_t after = 0;
   double ratio = 1;
   std::string setup_change;
-  std::optional<std::string> accepted; // the reason
+  std::optional<std::string> accepted; // the reason given, if the step was accepted
   std::string next_command;
 };
 

@@ -116,8 +116,7 @@ Result<> Database::query(std::string_view sql, const std::vector<SqlValue>& para
     }
   }
   int status = sqlite3_step(statement);
-  const SqlRow::Columns columns =
-    columns_of(statement); // after the first step, which may replace their names
+  const SqlRow::Columns columns = columns_of(statement); // the first step may invalidate earlier column names
   for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
     if (read_row) {
       read_row(SqlRow(statement, columns));

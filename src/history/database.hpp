@@ -24,7 +24,7 @@ struct NamedSqlValue {
 // The place of a column in the rows of one query.
 enum class SqlColumn : int {}; // NOLINT(performance-enum-size): SQLite's own type
 
-// Valid only during the call that is given it. A name that the query lacks is a bug, and throws.
+// Valid only during the RowReader call. Asking for a column that the query lacks is a bug, and throws.
 class SqlRow {
 public:
   using Columns = std::map<std::string_view, SqlColumn>;
@@ -63,8 +63,8 @@ public:
   // The first column of the first row.
   Result<std::optional<std::int64_t>> integer(std::string_view sql,
                                               const std::vector<SqlValue>& parameters = {});
-  // Says whether the row was added, which it is not if its key is taken. Only the values may come from
-  // outside.
+  // Returns false if the row's key already exists. Table and column names are not escaped, so they must not
+  // come from user input.
   Result<bool> insert(std::string_view table, const std::vector<NamedSqlValue>& row);
 
   // All that `work` writes is kept, or none of it. Other writers wait.

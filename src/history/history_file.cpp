@@ -72,7 +72,7 @@ CaseResult as_stored(CaseResult result, const Record& record) {
   return result;
 }
 
-// Says whether it is new.
+// Returns whether the result was new.
 Result<bool> add_result(Database& history, std::int64_t run, const CaseResult& result,
                         const ToolchainRecord& tools) {
   const std::int64_t case_id =
@@ -120,7 +120,8 @@ Result<bool> add_run(Database& history, const Record& record, double position) {
   return has_news;
 }
 
-// Another machine's list may have brought some of the same revisions, and the rest fit in between.
+// Positions for the records' revisions. Revisions that the history already has, perhaps from another machine,
+// keep theirs, and the others are interpolated.
 Result<std::vector<double>> positions_of(Database& history, const std::vector<Record>& records) {
   std::vector<std::optional<double>> known(records.size());
   for (std::size_t i = 0; i < records.size(); ++i) {
@@ -147,7 +148,8 @@ Result<std::vector<double>> positions_of(Database& history, const std::vector<Re
   return positions;
 }
 
-// The one value of the query's column `name` that is `name`, or starts with it.
+// Expands the prefix `name` to the one matching value that `sql` returns. An exact match wins over longer
+// ones.
 Result<std::optional<std::string>> complete_name(Database& history, const char* sql,
                                                  const std::string& name) {
   Strings matches;

@@ -11,8 +11,8 @@ enum class IfMissing : std::uint8_t { create, fail };
 
 Result<Database> open_history(const fs::path& file, IfMissing if_missing);
 
-// Adds all of them or none, and returns how many had something new. Records whose revision has no order take
-// their place from their neighbours in the list.
+// Adds the records in one transaction, and returns how many had new results. A record whose revision has no
+// `order` is positioned by its neighbours in the list.
 Result<std::size_t> add_runs(Database& history, const std::vector<Record>& records);
 
 // `name` is a run's id or a revision; the start of one will do. Returns the number of runs.

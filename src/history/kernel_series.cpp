@@ -8,7 +8,7 @@
 namespace paceline {
 namespace {
 
-using Places = std::map<std::string, std::size_t>; // of kernels, among the series
+using Places = std::map<std::string, std::size_t>; // from a kernel's name to the index of its series
 
 bool does_same_work(const std::string& before, const std::string& after) {
   const KernelName was = parse_kernel_name(before);
@@ -17,7 +17,7 @@ bool does_same_work(const std::string& before, const std::string& after) {
          (was.kind == is.kind && !is.sizes.empty() && was.sizes == is.sizes);
 }
 
-// Where the kernels called `names` go, after those in `previous`. It adds the series that are new.
+// Assigns each kernel in `names` a series, continuing those in `previous` and adding new ones as needed.
 Places continued(const Places& previous, const Strings& names, std::vector<KernelSeries>& series) {
   std::vector<KernelTime> before;
   std::vector<KernelTime> after;
@@ -31,7 +31,7 @@ Places continued(const Places& previous, const Strings& names, std::vector<Kerne
       taken.insert(places[change.head[0]] = previous.at(change.base[0]));
     }
   }
-  // The rest are known by name, as is one that was away for a while.
+  // The remaining kernels are matched by name, which also finds one that was absent from some runs.
   Places free;
   for (std::size_t place = 0; place < series.size(); ++place) {
     if (!taken.contains(place)) {
@@ -53,7 +53,7 @@ Places continued(const Places& previous, const Strings& names, std::vector<Kerne
 std::vector<KernelSeries> kernel_series_of(const Timeline& timeline, const CaseHistory& history) {
   std::vector<KernelSeries> series;
   Places places;
-  std::map<std::uint32_t, std::size_t> by_id; // the same, since most runs have the kernels of the one before
+  std::map<std::uint32_t, std::size_t> by_id; // `places` by kernel id, reused while no new kernel appears
   for (const Observation& observation : history.observations) {
     auto kernels = observation.kernels;
     std::erase_if(kernels, [&](const auto& kernel) { return !timeline.kernel_names.contains(kernel.first); });

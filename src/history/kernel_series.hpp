@@ -9,8 +9,8 @@ struct KernelSeries {
   std::vector<SeriesPoint> points;
 };
 
-// A kernel keeps its series when it gets another number, or another name for the same work. Those that ran
-// last come first, and among them the slowest.
+// A kernel keeps its series when it is renumbered or renamed. Series are sorted by most recent run, and then
+// slowest first.
 std::vector<KernelSeries> kernel_series_of(const Timeline& timeline, const CaseHistory& history);
 
 } // namespace paceline

@@ -103,7 +103,8 @@ Result<std::vector<Run>> read_runs(Database& history, Timeline& timeline) {
   return runs;
 }
 
-// Where the parts of a result are in its row. A history has millions of those, so names are looked up once.
+// The column indices of the `results` table. A history has millions of rows, so names are looked up only
+// once.
 struct ResultColumns {
   struct Figure {
     SqlColumn column;
@@ -160,7 +161,7 @@ Result<> read_names(Database& history, Timeline& timeline) {
   });
 }
 
-// One revision may have run on several releases of IREE, and then the latest at that time is meant.
+// If the revision ran on several IREE releases, picks the latest one that had run by `time`.
 auto accepted_moment(const std::vector<HistoryPoint>& moments, std::string_view name, std::string_view time) {
   auto found = std::ranges::find(moments, name, &HistoryPoint::revision);
   for (auto later = found; later != moments.end(); ++later) {

@@ -38,20 +38,20 @@ struct Observation {
 
 struct AcceptedLevel {
   Metric metric = Metric::latency;
-  std::uint32_t moment = 0; // its first
+  std::uint32_t moment = 0; // the first moment of the level
   std::string reason;
 };
 
 struct CaseHistory {
   std::string name;
   std::string machine;
-  std::string command;                   // that measured it last
+  std::string command;                   // the command that last measured the case
   Strings arguments;                     // of that command
   std::vector<Observation> observations; // oldest first
   std::vector<AcceptedLevel> accepted;
 };
 
-// Only equality means anything, except that the toolchain can be shown.
+// The fields are only compared for equality, except `toolchain`, which is also shown to the user.
 struct StoredSetup {
   std::string flags;
   std::string inputs;
@@ -69,9 +69,9 @@ struct Timeline {
 struct TimelineQuery {
   Strings filters;
   bool with_kernels = false;
-  // Branches have levels of their own, so each machine's series are of one: `own_branch` if it has enough
-  // runs to stand alone, else main and master, else the one with most runs. Runs without a branch belong to
-  // all.
+  // Performance differs between branches, so each machine's series use one branch: `own_branch` if it has
+  // enough runs, else main and master, else the branch with the most runs. Runs without a branch are always
+  // included.
   std::string own_branch;
   Strings branches; // globs, in place of that choice
 };

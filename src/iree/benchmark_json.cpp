@@ -56,7 +56,7 @@ Result<Json> parse_benchmark_report(std::string_view text) {
 
 Result<std::vector<Repetition>> parse_repetitions(std::string_view report) {
   const auto rows = rows_in(report);
-  if (!rows) { // the tool wrote it, so that is no bad input
+  if (!rows) { // the tool wrote the report, so this is not the user's bad input
     return fail(ErrorKind::error, "the benchmark's report cannot be read: {}", rows.error().message);
   }
   std::vector<Repetition> repetitions;

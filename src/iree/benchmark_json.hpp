@@ -15,13 +15,13 @@ struct BenchmarkRow {
   std::string detail;     // the aggregate's name, or why it failed or was skipped
   double real_ns = 0;     // the mean of one call
   double cpu_ns = 0;      // over all threads
-  bool has_calls = false; // as the rows of --dispatch_statistics have, which also call themselves iterations
+  bool has_calls = false; // true for --dispatch_statistics rows, which are also typed as iterations
 };
 
 // A repetition without a time is an error: it is never a time of zero.
 Result<std::vector<BenchmarkRow>> benchmark_rows(const Json& report);
 
-// The spread of equal times can come out as a bare NaN, which is not JSON.
+// Parses leniently, because the deviation of equal times can be a bare NaN, which is not JSON.
 Result<Json> parse_benchmark_report(std::string_view text);
 
 struct Repetition {

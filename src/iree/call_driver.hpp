@@ -11,8 +11,8 @@ inline constexpr const char* k_call_once = "once"; // returns the arguments
 inline constexpr const char* k_call_twice =
   "twice"; // returns the second call's results, and then the arguments
 
-// In the VM dialect, which needs no target and compiles at once. Nothing for a function that cannot be called
-// in this way.
+// The driver's source in the VM dialect, which needs no target and compiles quickly. Nothing unless
+// can_be_driven(function).
 std::optional<std::string> call_driver_source(const ExportedFunction& function);
 
 // Calls in a row. Values are numbered: first the driver's arguments, and then the results of each call.
@@ -22,13 +22,13 @@ struct Wiring {
     std::vector<std::size_t> operands;
   };
 
-  std::string letters; // of each value, in the VM's calling convention
+  std::string letters; // the type of each value, as a letter of the VM's calling convention
   std::size_t argument_count = 0;
   std::vector<Call> calls;
   std::vector<std::size_t> returned;
 };
 
-// Both make the same calls. Only the first returns anything, so that the second can free results as it goes.
+// Both functions make the same calls. The timed one returns nothing, so that results can be freed early.
 inline constexpr const char* k_sequence_checked = "checked_calls";
 inline constexpr const char* k_sequence_timed = "timed_calls";
 

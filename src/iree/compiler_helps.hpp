@@ -12,7 +12,7 @@ class CompilerHelps {
 public:
   explicit CompilerHelps(const ProcessLimits& limits) : m_limits(limits) {}
 
-  // Empty if it lists none.
+  // The output of --help-hidden, or "" if it lists no IREE flags.
   const std::string& of(const Compiler& compiler);
 
 private:

@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-// amdgpu lists all its GPUs together first, and ends each name in the number of a node.
+// Removes amdgpu's first entry, which stands for all its GPUs, and the " (Node N)" suffix of each name.
 void tidy_amdgpu_list(std::vector<ListedDevice>& devices) {
   std::erase_if(devices, [](const ListedDevice& device) { return device.uri == "amdgpu://"; });
   for (ListedDevice& device : devices) {
@@ -16,7 +16,7 @@ void tidy_amdgpu_list(std::vector<ListedDevice>& devices) {
   }
 }
 
-// Positions in `devices`. One that is not listed lies beyond them.
+// The indices in `devices` that a URI names. An unlisted device gets an index past the end.
 std::vector<std::size_t> positions_of(std::string_view uri, const std::vector<ListedDevice>& devices,
                                       std::size_t default_index) {
   const auto [driver, path] = split_device_uri(uri);
@@ -27,7 +27,7 @@ std::vector<std::size_t> positions_of(std::string_view uri, const std::vector<Li
     positions.push_back(named != devices.end() ? position
                                                : parse_number<std::size_t>(part).value_or(position));
   }
-  if (positions.empty() && driver == "amdgpu") { // which takes all that it sees
+  if (positions.empty() && driver == "amdgpu") { // amdgpu uses all visible GPUs by default
     while (positions.size() < devices.size()) {
       positions.push_back(positions.size());
     }

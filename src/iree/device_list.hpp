@@ -9,7 +9,7 @@ struct ListedDevice {
   std::string uri;
   std::string name;
   std::string driver_version;
-  std::string architecture; // as the compiler's target takes it, such as gfx942; only HIP tells
+  std::string architecture; // such as gfx942; only HIP reports it
 };
 
 struct DeviceUri {
@@ -20,7 +20,7 @@ struct DeviceUri {
 // IREE takes both cuda://1 and cuda:1.
 DeviceUri split_device_uri(std::string_view uri);
 
-// Those that steer this driver, and so must come before --dump_devices, which acts as soon as it is read.
+// The flags that configure `driver`. They must precede --dump_devices, which acts as soon as it is parsed.
 FlagList driver_flags_among(const FlagList& flags, std::string_view driver);
 
 // From the output of --dump_devices=DRIVER.
@@ -32,8 +32,8 @@ inline constexpr std::array k_mpi_rank_variables{"PMI_RANK", "OMPI_COMM_WORLD_LO
 // The number of the GPU that a URI without a path means, in a process with these flags and variables.
 std::size_t default_device_index(std::string_view driver, const FlagList& flags, const Environment& env);
 
-// What a device's `driver` stands for, going by paths, numbers and the default. Several GPUs come as one with
-// all their names. Nothing if one of them is not listed.
+// Resolves the URIs in `driver` against `devices`, by path, index or default. Several GPUs are merged into
+// one entry with their names joined. Nothing if any of them is not listed.
 std::optional<ListedDevice> device_meant_by(std::string_view driver, const std::vector<ListedDevice>& devices,
                                             std::size_t default_index = 0);
 

@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-// What git prints in that repository, trimmed. Its failure is bad input.
+// Runs git in `folder` and returns its trimmed output. A failure is reported as bad input.
 Result<std::string> git(const fs::path& folder, const Strings& arguments, Duration timeout = 30min);
 
 } // namespace paceline

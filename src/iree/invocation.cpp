@@ -30,7 +30,7 @@ Result<FlagList> placed(const FlagList& flags, const PlaceFile& place) {
   for (std::size_t index = 0; const Flag& flag : flags) {
     std::string text = flag.text();
     for (const fs::path& file : files_read_by({text})) {
-      if (contains(text, file.string())) { // and not only its folder
+      if (contains(text, file.string())) { // skips a file that the flag names only by its folder
         text = replace_all(text, file.string(), TRY(place({file, FileRole::flag, index++})));
       }
     }

@@ -18,7 +18,7 @@ struct FileUse {
   std::size_t index = 0; // among those of its role in one command
 };
 
-// What a command must call a file of this host.
+// Maps a file on this host to the path that the command must use for it.
 using PlaceFile = std::function<Result<std::string>(const FileUse&)>;
 
 Result<std::vector<Value>> placed(std::vector<Value> values, FileRole role, const PlaceFile& place);
@@ -58,7 +58,7 @@ Result<Invocation> placed(Invocation invocation, const PlaceFile& place);
 // The user's flags come last, and replace any of `own`.
 Strings runtime_arguments(RuntimeTool tool, const Invocation& invocation, const FlagList& own = {});
 
-// The tools cut the path of a module at an '@', and so are given such a module as an open file.
+// The tools cut a module's path at an '@', so such a module is passed as /dev/fd/N instead.
 Strings with_modules_opened(Strings argv);
 
 // With these, iree-run-module judges the outputs itself.

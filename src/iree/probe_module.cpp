@@ -39,8 +39,8 @@ return %result : {0}
                         fmt::format("tensor<{}xf32>", elements), "affine_map<(i) -> (i)>", body, k_chains)};
 }
 
-// Reading is faster than writing, and kernels mostly read. So each pass sums seven vectors into an eighth. It
-// is a dispatch of its own, or the compiler would fuse the passes.
+// Kernels mostly read, and reading is faster than writing, so each pass sums seven vectors into an eighth.
+// Each pass is an explicit dispatch, so that the compiler cannot fuse them.
 ProbeFunction traffic(std::uint64_t working_set, std::uint64_t passes) {
   constexpr std::uint64_t k_vectors = 7;
   const std::uint64_t elements = working_set / sizeof(float) / (k_vectors + 1);

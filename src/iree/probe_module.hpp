@@ -1,7 +1,7 @@
 #pragma once
 
-// A module whose functions do nothing but arithmetic, or nothing but traffic. It finds the limits of any
-// device that IREE can reach.
+// A module of purely compute-bound and purely memory-bound functions, which measures the peak flops and
+// bandwidth of any IREE device.
 
 #include "base/text.hpp"
 

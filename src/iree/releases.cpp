@@ -22,13 +22,13 @@ Strings versions_offered(std::string_view pip_errors) {
   return versions;
 }
 
-// With several sources, pip goes on without one that it has retried in vain.
+// Whether pip ran out of retries for one of its sources. It then carries on with the others.
 bool has_given_up_on_a_source(const ProcessResult& pip) {
   return contains(pip.err, "Retry(total=0,");
 }
 
-// Only a wheel's programs are needed, and they work without Python. So pip is asked for the host's Python,
-// for which the importers work too, and then for others: every release has a wheel for one of those.
+// Only a wheel's native programs are needed, so any Python version will do. The host's comes first, because
+// the importers then work too. Every release has a wheel for one of the others.
 constexpr std::array k_python_versions{"", "3.11", "3.12"};
 
 Result<ProcessResult> run_pip(Package package, const std::string& version, const Strings& options,

@@ -37,13 +37,13 @@ struct ReleaseList {
   bool is_whole = true; // false if pip did not reach its index
 };
 
-// What pip offers of the compiler, and what is installed. Nightlies count only with links.
+// The compiler releases that pip offers or that are installed. Nightlies are included only with `find_links`.
 Result<ReleaseList> available_releases(const Strings& find_links, Store& cache);
 
-// Those whose compiler this interpreter can import. Empty if its pip cannot tell.
+// The releases that have a compiler wheel for this interpreter. Empty if its pip cannot list them.
 Strings releases_for_python(const std::string& python, const Strings& find_links);
 
-// Those between the two that their numbers imply, such as 3.6.0 between 3.5.0 and 3.7.1.
+// Guesses the releases between two versions from their numbers, such as 3.6.0 between 3.5.0 and 3.7.1.
 Strings releases_implied_by(std::string_view first, std::string_view last);
 
 bool is_installed(Package package, std::string_view version, Store& cache);

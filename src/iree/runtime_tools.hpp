@@ -14,7 +14,7 @@ struct ToolAbilities {
   std::set<std::string, std::less<>> flags;
 
   bool knows(std::string_view flag_name) const { return flags.contains(flag_name); }
-  bool tells_nan_from_number() const { return knows("expected_rtol"); } // both came with one new comparer
+  bool tells_nan_from_number() const { return knows("expected_rtol"); } // added in the same change
   bool has_native_profile() const { return knows("device_profiling_output"); }
 };
 

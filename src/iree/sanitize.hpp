@@ -16,7 +16,7 @@ constexpr auto enum_names(Sanitizer /*tag*/) {
 // The libraries for LD_PRELOAD, in order: the sanitizer's, and one that keeps drivers loaded.
 Result<std::vector<fs::path>> libraries_to_preload(Sanitizer sanitizer, Store& cache);
 
-// Our own sanitizer options, with their suppression files named so that any working folder finds them.
+// The sanitizer options in our environment that name a suppression file, with that path made absolute.
 Environment sanitizer_options();
 
 bool is_sanitized_build(const fs::path& program);

@@ -19,8 +19,8 @@ struct SourceBuild {
 // From `good` to `bad`, both included, along first parents. The names are abbreviated.
 Result<Strings> commits_between(const fs::path& repository, const std::string& good, const std::string& bad);
 
-// Builds in a clone of its own, which is kept so that later builds are incremental. The repository is only
-// read.
+// Builds in a private clone, which is kept so that later builds are incremental. The user's repository is
+// never modified.
 Result<fs::path> build_commit(const SourceBuild& build, const std::string& commit, Store& cache, Locks& locks,
                               Progress& progress);
 

@@ -99,7 +99,7 @@ Version version_in_wheel(const fs::path& packages, const WheelLayout& layout) {
   }
   const std::string text = read_file(packages / layout.version_file).value_or("");
   Version version{text_between(text, "VERSION = \"", "\""), text_between(text, R"("IREE": ")", "\"")};
-  // A final release calls itself a release candidate everywhere but in this folder's name.
+  // A final release has its true number only in the .dist-info folder's name. Elsewhere it has an rc number.
   const std::string prefix = replace_all(package_name(layout.package), "-", "_") + "-";
   for (const fs::path& entry : list_folder(packages)) {
     if (const std::string name = entry.filename().string();
@@ -119,7 +119,8 @@ bool is_script(const fs::path& program) {
   return read_start(program, 2).value_or("") == "#!";
 }
 
-// The dynamic loader knows best which libraries it would load. Those of the system do not shape a result.
+// Asks the dynamic loader which libraries the program loads. System libraries are left out, unless they are
+// part of IREE or LLVM.
 Result<std::vector<fs::path>> libraries_of(const fs::path& program, bool is_traced) {
   const ProcessResult loader = TRY(run_process({.argv = {program.string(), "--version"},
                                                 .env = {{"LD_TRACE_LOADED_OBJECTS", "1"}},
@@ -137,7 +138,7 @@ Result<std::vector<fs::path>> libraries_of(const fs::path& program, bool is_trac
   return libraries;
 }
 
-// A compiler is large: its code is either in the program or in a library that we can see.
+// Whether `program` is only a launcher: a script, or a small binary that does not link libIREECompiler.
 bool hides_compiler(const fs::path& program, const std::vector<fs::path>& files) {
   constexpr std::uint64_t k_smallest_compiler = 30'000'000;
   const auto is_its_library = [](const fs::path& file) {
@@ -147,7 +148,7 @@ bool hides_compiler(const fs::path& program, const std::vector<fs::path>& files)
          (size_of(program) < k_smallest_compiler && std::ranges::none_of(files, is_its_library));
 }
 
-// The program is a stub: the code is in its libraries, and it links with a tool and bitcode beside it.
+// All the files that can affect a module: the program, its libraries and plugins, the linker and the bitcode.
 Result<std::vector<fs::path>> files_of_compiler(const Compiler& compiler) {
   const fs::path& program = compiler.program;
   const fs::path folder = program.parent_path();
@@ -238,7 +239,7 @@ Result<std::string> runtime_identity(const Runtime& runtime, Store& cache) {
   if (is_launcher(runtime)) {
     return hash_text(identity + tool.string());
   }
-  // A program for another architecture cannot be asked.
+  // Listing the libraries fails for a program of another architecture, and is then skipped.
   for (const fs::path& library : libraries_of(tool, has_tracy(tool)).value_or(std::vector<fs::path>())) {
     identity += TRY(cache.digest(library));
     identity = hash_text(identity);

@@ -22,7 +22,7 @@ struct Compiler {
   fs::path python_packages; // the folder that holds `iree`, if it came as a wheel
   std::string identity;     // a hash of all its files that can change a module
   bool traced = false;      // built with Tracy, so it may run only in a private network
-  bool is_opaque = false;   // a launcher, behind which anything may change, so nothing that it made is reused
+  bool is_opaque = false;   // a launcher whose real compiler is unknown, so its output is never reused
 };
 
 struct Runtime {
@@ -30,7 +30,7 @@ struct Runtime {
   fs::path benchmark_module;
   Version version;
   fs::path traced_benchmark_module; // built with Tracy or with console tracing; empty if there is none
-  fs::path capture_tool;            // iree-tracy-capture; the same
+  fs::path capture_tool;            // iree-tracy-capture; empty if there is none
 };
 
 // A bundle needs no compiler, and building one needs no runtime.
@@ -50,8 +50,8 @@ Result<Runtime> find_runtime(const std::string& spec, Store& cache, Progress& pr
 
 // A hash of the tool that times a module, and of the libraries that it loads.
 Result<std::string> runtime_identity(const Runtime& runtime, Store& cache);
-// Whether an equal identity shows that two runtimes are the same. That holds only for wheels, since any other
-// program may be a launcher, or load more by itself.
+// Whether equal runtime_identity() values prove that two runtimes are the same. That holds only for wheels,
+// since any other program may be a launcher or load libraries at run time.
 bool is_transparent(const Runtime& runtime);
 bool is_launcher(const Runtime& runtime);
 

@@ -43,7 +43,7 @@ Job with_tracy_capture(Job job, const TracyCapture& capture) {
   append(argv, job.argv);
   job.argv = std::move(argv);
   job.private_network = !capture.open_port;
-  job.limits.timeout = 2 * (connect + work + leave); // behind the script's own, more telling, deadlines
+  job.limits.timeout = 2 * (connect + work + leave); // later than the script's own deadlines
   job.limits.memory =
     job.limits.memory != 0 ? job.limits.memory : k_capture_memory_limit + capture.process_bytes;
   return job;

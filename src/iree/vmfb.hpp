@@ -16,7 +16,7 @@ struct ExportedFunction {
   std::string argument_letters;
   std::string result_letters;
   bool is_asynchronous = false;
-  bool is_dispatch_benchmark = false; // its one argument says how often to dispatch
+  bool is_dispatch_benchmark = false; // its only argument is the number of dispatches
 };
 
 struct ModuleContents {

@@ -60,7 +60,8 @@ Result<std::string> without_aliases(std::string_view text, std::size_t limit) {
     if (!parts || used > limit) {
       continue;
     }
-    // A location is used inside a loc() that is there already. One that is fused again and again says little.
+    // A location alias is used inside an existing loc(), so its own loc() is stripped. Repeatedly fused
+    // locations grow huge and are replaced by `unknown`.
     const bool is_location = parts->second.starts_with("loc(") && parts->second.ends_with(')');
     std::string meaning;
     expand(is_location ? parts->second.substr(4, parts->second.size() - 5) : parts->second, aliases,

@@ -7,14 +7,14 @@ namespace {
 
 using Keys = std::span<const std::string>;
 
-// One equal key may be chance.
+// Compares several keys, since a single one may match by chance.
 bool start_alike(Keys ours, Keys theirs) {
   constexpr std::size_t k_enough = 4;
   return std::ranges::equal(ours.first(std::min(k_enough, ours.size())),
                             theirs.first(std::min(k_enough, theirs.size())));
 }
 
-// The fewest to skip of each, for them to agree again.
+// The smallest numbers of keys to skip in each list so that the two agree again.
 std::pair<std::size_t, std::size_t> next_gap(Keys ours, Keys theirs) {
   constexpr std::size_t k_widest = 200;
   for (std::size_t total = 1; total <= k_widest; ++total) {

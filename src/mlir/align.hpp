@@ -4,8 +4,8 @@
 
 namespace paceline::ir {
 
-// For each of `ours`, its place among `theirs`, where the two lists differ only here and there. Stretches of
-// equal length between parts that agree are paired too, so the caller must see whether a pair will do.
+// A diff of two similar lists: gives the index in `theirs` of each item of `ours`. Differing runs of equal
+// length are paired too, so the caller must check each pair.
 std::vector<std::optional<std::size_t>> align(const Strings& ours, const Strings& theirs);
 
 } // namespace paceline::ir

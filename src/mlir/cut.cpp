@@ -57,7 +57,8 @@ Operation numbered_copy(const Graph& graph, NodeId id) {
   return op;
 }
 
-// An initializer has no name, and is needed if it touches a global that is.
+// The top-level operations that `function` needs, transitively. An initializer has no name, so it is kept if
+// it refers to a needed global.
 std::vector<Operation> symbols_needed_by(const Operation& function, const Operation& module) {
   const std::vector<Operation>& all = body_of(module);
   std::multimap<std::string, std::size_t> providers;

@@ -6,7 +6,7 @@
 
 namespace paceline::ir {
 
-// Whatever these operations read from others becomes an argument.
+// A subset of a function's operations. Values that they read from outside the subset become arguments.
 struct Piece {
   Nodes operations;
   Nodes results;
@@ -14,18 +14,18 @@ struct Piece {
   auto operator<=>(const Piece&) const = default;
 };
 
-// Each node's location is its number.
+// A module made from a piece. The location of each operation encodes its NodeId.
 struct Cut {
   Operation module;
   std::vector<Port> arguments;
   std::vector<Port> results;
 };
 
-// It keeps the globals and functions that the piece needs. The readers of a node in `fed` get an argument in
-// its place even if it is in the piece, or is support.
+// Keeps the globals and functions that the piece needs. Uses of a node in `fed` read a new argument instead,
+// even if that node is in the piece or has Role::support.
 Cut cut(const Operation& module, const Graph& graph, const Piece& piece, const Nodes& fed = {});
 
-// The whole module, with numbers as locations.
+// A copy of the whole module in which the location of each node's operation encodes its NodeId.
 Operation numbered(const Operation& module, const Graph& graph);
 
 // The float tensors that the piece has as literals or globals.

@@ -5,7 +5,7 @@
 namespace paceline::ir {
 namespace {
 
-// The tensor that each argument of a kernel holds, as its body goes on.
+// Maps each kernel argument to its current tensor value, which every store replaces.
 using Bindings = std::map<std::string, Value>;
 
 std::string slice_properties(const Operation& access, std::string_view segments) {
@@ -35,7 +35,7 @@ Operation on_plain_tensors(Operation op, Bindings& bindings) {
           .properties = slice_properties(op, "1, 1")};
 }
 
-// A kernel's arguments are the call's operands, and then those of its results that replace no operand.
+// Inlines one dispatch. The kernel's arguments are the call's operands, followed by its untied results.
 std::optional<std::vector<Operation>> written_out(const Operation& call, Operation kernel,
                                                   std::size_t number) {
   const auto is_static = [](const Value& value) {
@@ -47,7 +47,7 @@ std::optional<std::vector<Operation>> written_out(const Operation& call, Operati
   edit_values(kernel, [&](Value& value) { value.name += fmt::format("$k{}", number); });
   const Block& body = kernel.regions.front().front();
   std::vector<Value> tensors = call.operands;
-  std::vector<std::size_t> places; // of the results among the arguments
+  std::vector<std::size_t> places; // the argument index of each result
   std::vector<Operation> operations;
   const std::string tied = attribute(call, "tied_operands");
   const std::vector<std::string_view> ties = split_words(tied, "[], :index");

@@ -4,8 +4,8 @@
 
 namespace paceline::ir {
 
-// Writes each kernel of a module in the `flow` phase out as plain tensor operations where it is called, so
-// that another build can form kernels of its own. It leaves those that have dynamic shapes.
+// Inlines the dispatches of a module in the `flow` phase as plain tensor operations, so that another compile
+// can form its own. Dispatches with dynamic shapes are left as they are.
 Operation with_kernels_dissolved(Operation module);
 
 } // namespace paceline::ir

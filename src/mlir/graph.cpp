@@ -66,7 +66,7 @@ public:
   }
 
 private:
-  // Returns what the function returns.
+  // Adds the function's operations to the graph, and returns the values of its terminator.
   Result<std::vector<Value>> add_body(const Operation& function, const std::vector<Value>& arguments) {
     const Block& block = function.regions.front().front();
     std::map<std::string, std::string> renamed;
@@ -98,7 +98,7 @@ private:
     return returned;
   }
 
-  // The compiler would inline it too.
+  // The callee, if the compiler would inline this call too, or else null.
   const Operation* callee_to_inline(const Operation& call) const {
     constexpr std::size_t k_deepest = 50;
     if ((call.name != "func.call" && call.name != "util.call") || m_callers.size() > k_deepest ||

@@ -1,6 +1,6 @@
 #pragma once
 
-// One function as a flow of values, with the functions that it calls written out in place.
+// The dataflow graph of one function, with its callees inlined.
 
 #include "base/result.hpp"
 #include "mlir/operation.hpp"
@@ -15,17 +15,17 @@ using Nodes = std::vector<NodeId>; // ascending
 
 enum class Role : std::uint8_t {
   argument,
-  support,    // a constant, a size or a cast. It goes wherever its readers go, and is never named
-  annotation, // it says something of its first operand, and goes where that goes
+  support,    // a constant, size or cast; copied into each piece that reads it, and never reported
+  annotation, // describes its first operand, and is kept wherever that operand is
   operation,
 };
 
 struct Node {
   Operation op; // an argument has only its result
   Role role = Role::operation;
-  Nodes operands;                   // and the writes that it must come after
-  Nodes inputs;                     // the nearest arguments and operations among those, behind any support
-  std::vector<std::size_t> outputs; // its results that are read; none unless a function could return them all
+  Nodes operands;                   // including the writes that must precede this node
+  Nodes inputs;                     // the nearest arguments and operations, skipping support nodes
+  std::vector<std::size_t> outputs; // the results that are used; empty if one cannot be returned
   bool is_constant = false;         // it depends on no argument
 };
 
@@ -47,7 +47,7 @@ struct Graph {
   Nodes operations() const;
   // The operations that a returned value comes from.
   Nodes sources_of(const Value& value) const;
-  // Those of all the returned values, and of all that is stored.
+  // The operations that produce the function's returned and stored values.
   Nodes exits() const;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 using NodesByKernel = std::map<std::string, std::set<NodeId>>;
 
-// The others carry the locations of what the kernel reads, or of whoever needed them first.
+// False for setup operations, whose locations are those of the kernel's inputs or of their first user.
 bool computes(const Operation& op) {
   const bool is_setup = op.name == "linalg.fill" || op.name == "linalg.yield" || op.name == "linalg.index" ||
                         op.name == "arith.constant" || op.name == "tensor.empty" || op.name == "func.func";
@@ -50,7 +50,7 @@ Dispatch dispatch_of(const Operation& call, const NodesByKernel& bodies) {
   return dispatch;
 }
 
-// Without the fences and exports of its ABI, which the compiler makes anew. Returns what was exported.
+// Removes the ABI's fences and exports, which the compiler will add again. Returns the function's results.
 std::vector<Value> strip_abi(Block& block) {
   std::vector<Operation> kept;
   for (const Value& argument : block.arguments) {
@@ -93,7 +93,7 @@ std::vector<Dispatch> dispatches_in(const Operation& module) {
 }
 
 Result<Tapped> tapped(const Operation& module, const std::string& function) {
-  // The work of a function from PyTorch or ONNX is in its twin.
+  // A function imported from PyTorch or ONNX has its body in NAME$async.
   const Operation* const twin = find_symbol(module, function + "$async");
   const Operation* const entry = twin != nullptr ? twin : find_symbol(module, function);
   if (entry == nullptr || body_of(*entry).empty() || entry->regions.front().size() > 1) {

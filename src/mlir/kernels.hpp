@@ -9,16 +9,16 @@ namespace paceline::ir {
 // One place at which a kernel is called.
 struct Dispatch {
   std::string kernel;
-  std::set<NodeId> nodes; // that it computes, wholly or in part, if the source was numbered
+  std::set<NodeId> nodes; // the source nodes that it computes, if the source went through numbered()
 };
 
 std::vector<Dispatch> dispatches_in(const Operation& module);
 
-// A module for any target, whose function returns its old results and then what each dispatch made.
+// A target-independent module whose function returns its original results, and then those of each dispatch.
 struct Tapped {
   Operation module;
   std::string function;
-  std::size_t result_count = 0; // of the old ones
+  std::size_t result_count = 0; // the number of original results
   std::vector<Dispatch> taps;   // one for each further result
 };
 

@@ -66,7 +66,7 @@ std::optional<std::string> layer_of(std::string_view location, std::string_view 
         fmt::format("{}:{}", unescaped(place.text.substr(place.text.rfind('/') + 1)), *place.line));
     }
   }
-  if (lines.size() > k_most_lines) { // the outermost is surely the user's own
+  if (lines.size() > k_most_lines) { // keeps the outermost line, which is the user's code
     lines.erase(lines.begin() + k_most_lines - 1, lines.end() - 1);
   }
   return lines.empty() ? std::nullopt : std::optional(join(lines, " < "));

@@ -49,7 +49,7 @@ void visit_tree(Op& op, const Visit& visit) {
 
 std::size_t find_outside(std::string_view text, std::string_view part) {
   int depth = 0;
-  int angles = 0; // counted only outside the other brackets, where no > compares anything
+  int angles = 0; // counted only at depth 0, since inside other brackets > may be a comparison
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (depth == 0 && angles == 0 && text.substr(i).starts_with(part)) {
       return i;

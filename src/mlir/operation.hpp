@@ -43,10 +43,10 @@ struct Operation {
 
 // Where `part` first starts outside all brackets and strings.
 std::size_t find_outside(std::string_view text, std::string_view part);
-// The items of a list with commas.
+// Splits a list at the commas that are outside all brackets and strings.
 std::vector<std::string_view> split_outside(std::string_view list);
 
-// Among its properties too. A string loses its quotes, and one that is absent is empty.
+// Searches both properties and attributes. Strips the quotes of a string, and returns "" if `name` is absent.
 std::string attribute(const Operation& op, std::string_view name);
 void erase_attributes(Operation& op, std::string_view prefix);
 
@@ -55,12 +55,12 @@ void walk(const Operation& op, const std::function<void(const Operation&)>& visi
 void edit_all(Operation& op, const std::function<void(Operation&)>& edit);
 void edit_values(Operation& op, const std::function<void(Value&)>& edit);
 
-// The symbols that it, or anything inside it, refers to, without their @.
+// The symbols that `op` and its nested operations refer to, without their @.
 std::set<std::string> symbols_in(const Operation& op);
-// The values from outside that it, or anything inside it, reads.
+// The values that `op` and its nested operations use but do not define.
 Strings values_read_by(const Operation& op);
 
-// What is in its first block. It is empty for a declaration.
+// The operations of the first block. Empty for a declaration.
 const std::vector<Operation>& body_of(const Operation& op);
 bool is_function(const Operation& op);
 const Operation* find_symbol(const Operation& module, std::string_view name);

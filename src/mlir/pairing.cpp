@@ -13,7 +13,7 @@ std::string result_types_of(const Operation& op) {
   return types;
 }
 
-// By the order of the operations alone, which also pairs one that was changed.
+// Matches operations by their order alone, so an operation that was modified is paired too.
 Places places_by_order(const Graph& theirs, const Graph& ours) {
   const auto keys_of = [](const Graph& graph) {
     Strings keys;
@@ -36,7 +36,7 @@ Places places_by_order(const Graph& theirs, const Graph& ours) {
   return places;
 }
 
-// A hash of what a node does, and of what it reads. `marks` stand for the nodes before it.
+// A hash of a node's operation and operands. `marks` identifies each earlier node.
 std::size_t fingerprint_of(const Graph& graph, NodeId id, const std::vector<std::size_t>& marks) {
   std::string text;
   walk(graph.nodes[id].op,
@@ -60,7 +60,7 @@ Result<Places> places_in(const Graph& theirs, const Graph& ours) {
       by_fingerprint[fingerprint].push_back(id);
     }
   }
-  // One that does the same to the same values is the right one, wherever it has been moved.
+  // A match by fingerprint (same operation, same operands) overrides the match by order.
   Places places = places_by_order(theirs, ours);
   marks.clear();
   for (NodeId id = 0; id < ours.nodes.size(); ++id) {

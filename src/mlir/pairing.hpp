@@ -4,8 +4,8 @@
 
 namespace paceline::ir {
 
-// For each of our nodes, the operation that stands for it in another version of the function, if there is
-// one. Fails if that holds for less than half of our operations.
+// Maps each node of `ours` to the matching operation, if any, in `theirs`, another version of the function.
+// Fails if fewer than half of our operations have a match.
 Result<std::vector<std::optional<NodeId>>> places_in(const Graph& theirs, const Graph& ours);
 
 } // namespace paceline::ir

@@ -22,7 +22,7 @@ struct Program {
   std::vector<Blob> blobs;
 };
 
-// Of all but the blobs, which may have any size.
+// The size limit for a program's text. Blobs do not count, and may have any size.
 inline constexpr std::uint64_t k_most_program_text = 100'000'000;
 
 // The file must outlive the program.

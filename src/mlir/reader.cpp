@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::size_t k_none = std::string_view::npos;
 
-// Takes a file block by block, and keeps all but its long strings.
+// Collects a file's text block by block, replacing each long string with the number of a Blob.
 class Skeleton {
 public:
   void add(std::string_view block) {
@@ -56,7 +56,8 @@ bool skip(std::string_view& text, std::string_view start) {
   return is_there;
 }
 
-// What is between the two brackets. It is empty, and `text` stays, unless they are at its start.
+// Consumes a bracketed prefix of `text` and returns its content. Without one, returns "" and consumes
+// nothing.
 std::string_view take_between(std::string_view& text, std::string_view opening, std::string_view closing) {
   if (!text.starts_with(opening)) {
     return {};

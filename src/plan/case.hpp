@@ -30,20 +30,20 @@ struct DeviceSpec {
   std::string runtime;           // a toolchain for this device alone
   std::string traced_runtime;    // the folder of a build with tracing, if that runtime has none beside it
   std::string kernel_zone;       // a glob for the trace zone that its driver puts around a kernel
-  bool allows_broadcast = false; // Tracy may then run without a private network
+  bool allows_broadcast = false; // Tracy may run without a private network
   Flags flags;
   Duration warmup{};  // of each timed process, if it needs more than the usual
-  std::string arch;   // as `uname -m` says it, for an emulator; empty to ask the machine
+  std::string arch;   // as `uname -m` prints it, for an emulator; empty to ask the machine
   std::string expect; // a glob for the real device's name
-  Strings before;     // a command for the device's machine, before its first use
-  Strings after;      // and one after its last, whatever happened
+  Strings before;     // a command that runs on the device's machine before its first use
+  Strings after;      // a command that runs after its last use, even after a failure
   std::optional<Fallback> fallback;
 };
 
 struct Limit {
   Metric metric = Metric::latency;
   double bound = 0;
-  bool from_history = false; // then a case that is over it is measured again
+  bool from_history = false; // if so, a case that exceeds the limit is measured again
 };
 
 struct ExpectedFailure {
@@ -66,7 +66,7 @@ struct PackedFacts {
   bool takes_any_integers = false;
 };
 
-// Everything about one case, with nothing left to look up.
+// One model, target and device, with the suite's names resolved and the flags merged.
 struct Case {
   Model model;
   std::string target;
@@ -86,7 +86,7 @@ struct Case {
   std::string id() const;
 };
 
-// The limits that are decided by statistics, and so share the run's one chance of a false alarm. At least 1.
+// The number of statistically tested limits, for the Bonferroni correction. At least 1.
 std::size_t count_gates(const std::vector<Case>& cases);
 
 // Whether a case's id matches one of the globs, or there are none.

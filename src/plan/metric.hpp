@@ -38,7 +38,7 @@ struct MetricInfo {
   Phase phase = Phase::run;
   Precision precision = Precision::sampled;
   std::string_view bencher_name; // Bencher's own where it has such a measure
-  double bencher_unit = 1;       // in ours
+  double bencher_unit = 1;       // Bencher's unit, as a multiple of ours
 };
 
 constexpr MetricInfo info_of(Metric metric) {
@@ -106,7 +106,7 @@ constexpr bool is_exact(Metric metric) {
   return info_of(metric).precision == Precision::exact;
 }
 
-// A record has the samples of such a metric. Of a compile it has just one figure.
+// Whether a record stores samples of the metric. Compile metrics have only a single value.
 constexpr bool has_interval(Metric metric) {
   return phase_of(metric) == Phase::run && !is_exact(metric);
 }

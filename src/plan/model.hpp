@@ -19,7 +19,7 @@ std::string resolve_location(std::string_view location, const fs::path& base);
 // Where the right outputs come from, when they are not given.
 struct Reference {
   std::string target;
-  std::string runtime; // that of a frontend, which is checked when the plan is loaded
+  std::string runtime; // a frontend's runtime; the name is checked when the plan is loaded
   std::string place;   // "FILE:LINE" of that name in a suite
 
   bool is_set() const { return !runtime.empty() || !target.empty(); }
@@ -33,7 +33,7 @@ struct Generator {
   Strings packages; // from PyPI
 };
 
-// What one call gets through, for a rate beside its latency.
+// The number of items that one call processes, for reporting throughput.
 struct Items {
   std::uint64_t count = 0;
   std::string unit; // such as "tokens"
@@ -56,12 +56,12 @@ struct Model {
   Sequence sequence; // in place of `function`, `inputs` and `expected`
   std::optional<Items> items;
   std::string python;         // the user's own environment for its frontend
-  bool allows_pickle = false; // so a download may run code when it is loaded
+  bool allows_pickle = false; // permits loading a downloaded pickle, which can run code
 };
 
 bool is_module(std::string_view location);
 bool is_compiled(const Model& model);
-// Whether it says what any output must be.
+// Whether the model has expected outputs or a reference.
 bool is_checked(const Model& model);
 
 // Visits every location that a model names, with a word for its role, until `visit` fails.

@@ -15,8 +15,8 @@ struct Partners {
   bool are_both_there() const { return base && head; }
 };
 
-// In head's order, and then what only base has. Where head's one model, target or device is not base's one,
-// as in old.mlir against new.mlir, it stands for it.
+// Pairs come in head's order, followed by the keys that only base has. If each side has just one model,
+// target or device, the two are paired even if their names differ, as in old.mlir against new.mlir.
 std::vector<Partners> pair_keys(const std::vector<CaseKey>& base, const std::vector<CaseKey>& head);
 
 // One is missing for a case that was added or removed.

@@ -13,7 +13,7 @@ struct Plan {
   std::vector<Preset> presets;
   std::string history;
   std::optional<ShardRecord> shard;
-  std::size_t gates = 1; // over all shards
+  std::size_t gates = 1; // count_gates() over all shards
 };
 
 } // namespace paceline

@@ -38,7 +38,7 @@ struct Mention {
   std::string id() const { return fmt::format("{}/{}/{}", model.name, target, device.name); }
 };
 
-// A case is dear, so only those that are selected are ever made.
+// A Case is expensive to build, so only the selected ones are built.
 class CaseMaker {
 public:
   CaseMaker(const Suite& suite, const Flags& extra)
@@ -68,7 +68,7 @@ public:
     return names;
   }
 
-  // With every mention of each selected case.
+  // Visits every mention of each selected case.
   void for_each_selected(const Selection& selection, const std::function<void(const Mention&)>& visit) const {
     if (selection.presets.empty()) {
       for_each_named(selection, visit);
@@ -153,7 +153,7 @@ private:
     return m_suite.targets.empty() ? Strings{"cpu"} : names_in(m_suite.targets);
   }
 
-  // Going by all of the selection but its presets.
+  // Visits the mentions that match `selection`, ignoring its presets.
   void for_each_named(const Selection& selection, const std::function<void(const Mention&)>& visit) const {
     for (const Benchmark& benchmark : benchmarks()) {
       std::vector<const DeviceSpec*> devices = devices_for(benchmark);
@@ -213,7 +213,7 @@ private:
     if (target.empty()) {
       return std::nullopt;
     }
-    // Flags from the command line are what is being tested, except those that decide the function's types.
+    // Command-line flags are under test, so the reference gets only those that affect the function's types.
     ReferenceBuild build{compile_flags(spec.model, target, type_flags_among(m_extra.compile)), spec.device};
     const bool is_for_host = flag_meaning_host(build.flags).has_value();
 
@@ -274,7 +274,7 @@ bool is_selected(const Case& spec, const Selection& selection) {
          passes_filters(selection.filters, spec.id());
 }
 
-// Of the chosen presets that hold the case, the one that traces most decides.
+// If several chosen presets include the case, the highest trace level wins.
 TraceLevel trace_level(const Case& spec, const std::vector<Preset>& presets, const Strings& chosen) {
   if (chosen.empty()) {
     return spec.trace;

@@ -19,7 +19,7 @@ struct Selection {
 // The selected cases of a suite, each with `extra` on top of its flags.
 Result<std::vector<Case>> make_cases(const Suite& suite, const Selection& selection, const Flags& extra);
 
-// The devices of the cases that would be selected if any device would do.
+// The devices of the cases that `selection` matches when its `devices` are ignored.
 Strings devices_in(const Suite& suite, Selection selection);
 Strings devices_in(const std::vector<Case>& cases, Selection selection);
 

@@ -20,7 +20,7 @@ constexpr auto enum_names(Variation /*tag*/) {
 
 // An input or an expected result of a call.
 struct CallValue {
-  std::string buffer; // then it has no value of its own
+  std::string buffer; // if set, the named buffer is used instead of `value`
   Value value;
   Variation variation = Variation::none;
   std::int64_t step = 0;
@@ -30,11 +30,11 @@ struct SequenceCall {
   std::string function;
   std::uint64_t repeat = 1;
   std::vector<CallValue> inputs;
-  Strings results; // the buffer that each one becomes, or an empty name
+  Strings results; // the buffer that stores each result, or "" to ignore it
   std::vector<CallValue> expected;
 };
 
-// What calls share. One may change it in place, or replace it with a result.
+// A value shared between calls. A call may modify it in place, or replace it with a result.
 struct Buffer {
   std::string name;
   std::optional<Value> initial;  // nothing if a result is its first value
@@ -53,7 +53,7 @@ Result<> check_call_count(const Sequence& sequence);
 // "prefill, 16 x decode".
 std::string describe_calls(const Sequence& sequence);
 
-// Pointers to all of its values of that role.
+// Pointers to all the input values, or all the expected values, of a sequence.
 std::vector<Value*> inputs_in(Sequence& sequence);
 std::vector<Value*> expected_in(Sequence& sequence);
 bool has_expected(Sequence sequence);

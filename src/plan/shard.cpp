@@ -13,7 +13,7 @@ std::uint64_t hash_of(const std::string& id) {
   return std::stoull(hex, nullptr, 16);
 }
 
-// Each case, dearest first, goes to the shard that has least so far.
+// Longest-processing-time scheduling: each case, costliest first, goes to the least loaded shard.
 std::vector<std::uint64_t> balance(const Strings& ids, std::uint64_t count, const Costs& costs) {
   std::vector<double> known;
   std::ranges::transform(costs, std::back_inserter(known), &Costs::value_type::second);

@@ -27,12 +27,13 @@ struct ShardRecord {
   std::uint64_t index = 1; // from 1
   std::uint64_t count = 1;
   std::string selection; // a hash of how the cases were split, which all shards of one run share
-  // A matrix has jobs for each device. Both are empty unless devices were selected.
+  // A CI matrix has separate jobs for each device. These two lists are empty unless devices were selected.
   Strings devices;
-  Strings all_devices; // that the rest of the selection has
+  Strings all_devices; // those that the selection has without its device filter
 };
 
-// For a run of a bundle that holds one shard. `selection` is what that run chose among its cases.
+// The shard record for running a bundle that was itself built as one shard. `selection` identifies the cases
+// that the run chose from the bundle.
 ShardRecord shard_within(const ShardRecord& built, const std::optional<ShardRecord>& run,
                          const Strings& selection);
 

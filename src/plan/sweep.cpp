@@ -14,7 +14,7 @@ bool is_variable_name(std::string_view name) {
          std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
-// True if anything that changes the work held the mark.
+// Replaces `mark` with `number` recursively. Returns whether the mark occurred in any key other than `items`.
 bool fill_in(TomlValue& value, const std::string& mark, std::uint64_t number) {
   bool is_used = false;
   if (const std::string text = value.scalar.text(); contains(text, mark)) {
@@ -36,7 +36,7 @@ std::size_t bytes_in(const TomlValue& value) {
   return bytes;
 }
 
-// The first ones of those that the device lists, or else of the machine's.
+// Gives the device the first `count` of its listed cores, or cores 0 to count - 1 if it lists none.
 Result<> give_cores(TomlValue& device, const TomlValue& sweep, std::uint64_t count) {
   const TomlValue* const listed = device.find(k_cores_variable);
   TomlValue cores{.key = std::string(k_cores_variable), .place = sweep.place, .type = TomlValue::Type::list};

@@ -1,8 +1,7 @@
 #pragma once
 
-// One table of a suite that stands for a model or a device at each of several numbers. All that is kept of a
-// sweep is the names of its points, such as mlp@batch=8, so bundles, shards and histories need not know of
-// it.
+// A sweep expands one model or device table into a table for each of several numbers. Only the names of the
+// points remain, such as mlp@batch=8, so bundles, shards and histories need no support for sweeps.
 
 #include "plan/file/toml.hpp"
 

@@ -14,7 +14,7 @@ struct BisectChange {
   std::string before;
   std::string after;
   ChangeKind what = ChangeKind::slower;
-  Strings untested;                       // versions between the two, any of which may be the first
+  Strings untested;                       // versions in between; the change may be in any of them
   std::optional<std::string> commits_url; // to IREE's commits between the two
   std::string case_id;                    // of the case that compares the two
 };
@@ -33,7 +33,7 @@ struct BisectStep {
   std::optional<std::string> against;
   std::optional<Comparison> comparison; // with that version
   std::optional<ChangeKind> fault;      // `wrong` or `broken`
-  bool only_differs = false; // it is `wrong` only in that its outputs are not those of another version
+  bool only_differs = false;            // `wrong` only because the outputs differ from another version's
 };
 
 struct Bisection {

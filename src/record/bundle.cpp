@@ -34,7 +34,7 @@ void json_fields(auto& field, Is<Parameters> auto& parameters) {
 
 void json_fields(auto& field, Is<Reference> auto& reference) {
   field("target", reference.target);
-  // The first runtime has a key of its own, and the others are named.
+  // onnxruntime is stored as a boolean key of its own. Any other runtime is stored by name under `runtime`.
   constexpr const char* k_first_runtime = "onnxruntime";
   bool is_first_runtime = reference.runtime == k_first_runtime;
   field(k_first_runtime, is_first_runtime);

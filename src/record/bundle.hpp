@@ -27,7 +27,7 @@ Strings commands_in(const std::vector<Case>& cases);
 
 Json case_to_json(const Case& spec);
 
-// Fails if it could not be read again.
+// Fails if the text would be too large for read_bundle().
 Result<std::string> bundle_to_text(const Bundle& bundle);
 // Makes the locations absolute.
 Result<Bundle> read_bundle(const fs::path& folder);

@@ -36,27 +36,27 @@ struct SetupChange {
 // One variation of head, and what came of it.
 struct Experiment {
   std::string change;
-  std::optional<double> restored; // only if fresh pairs have confirmed it
+  std::optional<double> restored; // the share of the loss recovered; set only once confirmed
   std::string reason;             // why it has no figure
 };
 
-// The half of the toolchain that is behind a change. It is `none` if both sides have the same.
+// The part of the toolchain that caused a change. `none` if both sides use the same toolchain.
 enum class Culprit : std::uint8_t { none, compiler, runtime, both, unknown };
 
 constexpr auto enum_names(Culprit /*tag*/) {
   return std::array{"", "compiler", "runtime", "both", "unknown"};
 }
 
-// What takes head back to base, and where a case goes wrong.
+// The flags that restore base's behaviour in head, and the location of a fault.
 struct Explanation {
   Culprit cause = Culprit::none;
   Strings flags;                  // empty if none was found
-  bool undo = false;              // they are flags in which the sides differ, and not ones to add
-  std::optional<double> restored; // of the loss, from fresh pairs; 1 for a failure that is gone
+  bool undo = false;              // the flags undo a difference between the sides, instead of being new
+  std::optional<double> restored; // the share of the loss recovered; 1 for a fixed failure
   std::vector<Experiment> tried;
   std::optional<std::string> kernel_benchmark; // the worst kernel alone, below the output folder
-  // The candidates that were left when the search was cut short. Nothing in a record of 0.1.0, which did not
-  // confirm the shares in `tried`.
+  // The number of candidates left when the search stopped early. Records of 0.1.0 lack this, and their shares
+  // in `tried` are unconfirmed.
   std::optional<std::uint64_t> untried;
   std::optional<Fault> fault;
 };
@@ -73,7 +73,7 @@ struct CaseComparison {
   std::vector<Comparison> metrics;
   std::vector<SetupChange> differences;
   CallChanges changes;
-  std::optional<double> kernel_share; // of the change in a profiled call
+  std::optional<double> kernel_share; // the share of a profiled call's change that is in kernels
 };
 
 } // namespace paceline

@@ -29,7 +29,7 @@ struct CaseResult {
   std::optional<Yardstick> yardstick;
   std::optional<Estimate> kernel_time;
   std::vector<KernelTime> kernels; // slowest first
-  std::optional<Peaks> peaks;      // that their floors rest on
+  std::optional<Peaks> peaks;      // from which the kernels' floors were computed
   std::optional<Profile> profile;
   std::optional<FullTrace> trace;
   std::vector<TraceCost> trace_costs;
@@ -37,7 +37,7 @@ struct CaseResult {
   Setup setup;
   Strings warnings;
   Seconds elapsed{};                        // all that the case took, by which shards can be balanced
-  std::optional<CaseComparison> comparison; // then all of the above describes head
+  std::optional<CaseComparison> comparison; // if set, the other fields describe head
   std::optional<Explanation> explanation;
   std::optional<Tuning> tuning;
 
@@ -46,7 +46,7 @@ struct CaseResult {
   const Failure* failure() const;
   Failure* failure();
 
-  // An empty one outside a comparison.
+  // Returns an empty comparison if the case was not compared.
   const CaseComparison& compared() const;
   const CaseResult* base() const { return compared().base.get(); }
 };

@@ -26,7 +26,7 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
       changes.push_back({what, before, after});
     }
   };
-  // The hash decides. It is shown only where the names are equal.
+  // The hashes decide whether there is a difference, but are shown only if the names are equal.
   const auto add_hashed = [&](const char* what, std::string Setup::* hash, const std::string& before,
                               const std::string& after) {
     if (const std::string &ours = base.setup.*hash, &theirs = head.setup.*hash;
@@ -63,7 +63,7 @@ std::vector<SetupChange> differences_of(const CaseResult& base, const CaseResult
   if (!base.latency || !head.latency || !base.measurement || !head.measurement) {
     return changes;
   }
-  if (base.setup.driver == head.setup.driver) { // one record is older
+  if (base.setup.driver == head.setup.driver) { // so a different quantile means an older record
     add("quantile of calls", fmt::format("{}", base.measurement->quantile),
         fmt::format("{}", head.measurement->quantile));
   }
@@ -78,7 +78,7 @@ double ratio_of(double base, double head) {
   return base == head ? 1 : head / base;
 }
 
-// Too few samples for an interval still have a range.
+// The confidence interval, or the samples' range if there are too few for one. Needs at least three samples.
 std::optional<Interval> range_of(const Reading& reading) {
   if (reading.interval || reading.samples.size() < 3) {
     return reading.interval;
@@ -116,7 +116,7 @@ Comparison compare_exact(double base, double head, Metric metric) {
           .head = head};
 }
 
-// Without what belongs to the command that stored it.
+// Strips what belongs to the command that stored the result: its limits, its comparison and its file paths.
 CaseResult alone(CaseResult result) {
   if (Failure* const failure = result.failure(); failure != nullptr && failure->stage == Stage::limit) {
     result.status = CasePassed{}; // limits are for `run`
@@ -202,7 +202,7 @@ Comparison comparison_of(const PairedSampler& pairs, Metric metric) {
                         .pairs = test.pairs(),
                         .base = median(pairs.base_samples()),
                         .head = median(pairs.head_samples())};
-  if (is_exact(metric)) { // which may be 0
+  if (is_exact(metric)) { // an exact metric may be 0, which has no log ratio
     comparison.ratio = ratio_of(median(pairs.base_samples()), median(pairs.head_samples()));
   } else if (const auto interval = test.interval()) {
     comparison.low = interval->low;
@@ -239,7 +239,8 @@ CaseResult removed_case(const std::string& id) {
     .id = id, .status = CaseSkipped{}, .reason = k_removed, .comparison = CaseComparison{Pairing::removed}};
 }
 
-// Each kind of capture costs a CPU's kernels something else. Those of a GPU are timed by the GPU in any case.
+// On a CPU, each kind of capture adds a different overhead, so the kinds must match. A GPU times its own
+// kernels, whatever the capture.
 bool times_kernels_alike(const KernelClock& base, const KernelClock& head) {
   const auto is_on_gpu = [](const KernelClock& clock) {
     return !gpu_driver_named(split_device_uri(clock.driver).driver).name.empty() &&
@@ -264,7 +265,7 @@ void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured) 
   comparison.changes = measured ? std::move(*measured)
                                 : changes_between({base->kernels, before.call, before.overhead},
                                                   {head.kernels, after.call, after.overhead});
-  // Kernels may overlap, so what they explain is all that did not change outside them.
+  // Kernel times may overlap and cannot be summed, so their share is what the time outside kernels leaves.
   if (before.call && after.call && before.outside_kernels && after.outside_kernels &&
       *before.call != *after.call) {
     comparison.kernel_share =

@@ -18,8 +18,8 @@ bool times_kernels_alike(const KernelClock& base, const KernelClock& head);
 // What the pairs so far say.
 Comparison comparison_of(const PairedSampler& pairs, Metric metric);
 
-// Gives `head` its base and the verdicts of `measured`, and fills in what differs and the exact metrics.
-// Those in `gated` can be findings.
+// Stores `base` and the `measured` verdicts in `head`, and adds the setup differences and the exact metrics.
+// Only the metrics in `gated` can be findings.
 void attach_base(CaseResult& head, CaseResult base, std::vector<Comparison> measured,
                  const Toolchains& toolchains, const std::vector<Metric>& gated);
 
@@ -27,14 +27,14 @@ void attach_base(CaseResult& head, CaseResult base, std::vector<Comparison> meas
 void mark_added(CaseResult& head);
 CaseResult removed_case(const std::string& id);
 
-// Says which parts of a call changed, if both sides have a profile from the same kind of capture. Without
-// `measured`, the two profiles are all that is known.
+// Records which parts of a call changed, if both sides have comparable profiles. Without `measured`, the
+// changes are computed from the two stored profiles.
 void attach_call_changes(CaseResult& head, std::optional<CallChanges> measured = {});
 
-// Whether the time of a call is longer or shorter.
+// Whether latency or kernel time has the verdict `slower` or `faster`.
 bool has_changed(const std::vector<Comparison>& comparisons);
 
-// Why two sides cannot be compared, if they are not the same part of a run.
+// An explanation if the two sides are different shards, or else nothing.
 std::optional<std::string> unlike_parts(const std::optional<ShardRecord>& base,
                                         const std::optional<ShardRecord>& head);
 

@@ -15,7 +15,7 @@ constexpr auto enum_names(FaultStatus /*tag*/) {
   return std::array{"unknown", "located", "rounding"};
 }
 
-// It is unknown if no build was seen to get the operations right, or if rounding may be the cause.
+// `unknown` if no build computed the operations correctly, or if rounding may be the cause.
 enum class Blame : std::uint8_t { unknown, iree, source };
 
 constexpr auto enum_names(Blame /*tag*/) {
@@ -30,10 +30,10 @@ struct FaultyOperation {
 
 struct Cure {
   Strings flags;
-  bool undo = false; // they are to be left out, and not added
+  bool undo = false; // the flags must be removed, not added
 };
 
-// Whatever has not been shown is empty.
+// Fields that the search did not establish are empty.
 struct Fault {
   FaultStatus status = FaultStatus::unknown;
   Blame blame = Blame::unknown;
@@ -41,14 +41,14 @@ struct Fault {
   std::uint64_t model_operations = 0;
   std::optional<std::string> good_side;
   Strings kernels;                     // of the whole model
-  bool kernels_are_candidates = false; // so some may be innocent
+  bool kernels_are_candidates = false; // if so, some of `kernels` may be correct
   std::optional<std::string> phase;
   std::optional<std::string> pass;
-  std::optional<std::string> parts_from; // the build against which those two were found
+  std::optional<std::string> parts_from; // the build compared against to find `phase` and `pass`
   std::optional<Cure> cure;
   std::optional<std::string> reproducer; // a folder below the output folder
   std::optional<double> slowdown;        // of the reproducer of a slow kernel, as head / base
-  std::optional<double> atol;            // that the rounding fits into
+  std::optional<double> atol;            // a tolerance that covers the rounding error
   std::optional<std::uint64_t> int_atol;
   std::uint64_t compiles = 0; // to find and confirm the operations
   Strings notes;              // whole sentences

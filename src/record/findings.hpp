@@ -54,9 +54,9 @@ struct Measurement {
   std::uint64_t timed_calls = 0;
   double cores_used = 0;
   std::optional<std::uint64_t> peak_device_bytes;
-  double other_load = 0;              // cores that other work kept busy meanwhile
-  std::string memory_driver;          // that counted those bytes
-  double quantile = k_usual_quantile; // of a process's calls, that is its sample
+  double other_load = 0;              // the number of cores that other processes kept busy
+  std::string memory_driver;          // the driver that reported `peak_device_bytes`
+  double quantile = k_usual_quantile; // the quantile of call times that is a process's sample
 };
 
 enum class ProfileStatus : std::uint8_t { complete, partial, unavailable, failed };
@@ -83,14 +83,14 @@ struct FullTrace {
   std::string reason;              // for a failure
 };
 
-// What one kind of instrumentation costs, against plain runs in between.
+// The overhead of one kind of instrumentation, measured against interleaved plain runs.
 struct TraceCost {
   std::string source; // the capture's format
   double ratio = 1;   // of the time of one call, with the capture and without
   std::optional<double> low;
   std::optional<double> high;
   std::uint64_t rounds = 0;
-  Seconds added{}; // to the job by one capture, reading it included
+  Seconds added{}; // the time that one capture adds to the job, including reading it
   std::uint64_t bytes = 0;
 };
 
@@ -102,7 +102,7 @@ struct Yardstick {
   std::uint64_t threads = 0;
 };
 
-// Of a model that says how many items one call gets through.
+// Throughput, for a model that declares its `items`.
 struct Rate {
   std::uint64_t items = 0;
   std::string unit;
@@ -115,7 +115,7 @@ struct LimitResult {
   std::optional<double> value;
   LimitStatus status = LimitStatus::undecided;
   bool from_history = false;
-  std::vector<double> repeats; // of a suspect; `value` stays the first measurement
+  std::vector<double> repeats; // measurements repeated after the first, `value`, exceeded the limit
 };
 
 // What was run. Two results are comparable when these agree.
@@ -133,7 +133,7 @@ struct Setup {
   std::string runtime_sha256;
   std::string compiler_sha256;
   std::string origin;   // the file that was chosen from a repository, with its commit
-  Strings packages;     // that imported the source, as NAME==VERSION
+  Strings packages;     // the packages that imported the source, as NAME==VERSION
   Strings import_notes; // on what the import chose
 };
 

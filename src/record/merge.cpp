@@ -51,7 +51,7 @@ Strings missing_devices(const std::vector<Record>& records, const Strings& chose
   return missing;
 }
 
-// Those of its options that change what a case is, or what it is held to.
+// The record's options that affect what is run or how it is checked.
 Strings deciding_arguments(const Record& record) {
   Strings words = record.arguments;
   std::erase_if(words, [](std::string_view word) {
@@ -83,7 +83,7 @@ std::optional<std::string> unlike_shards(const std::vector<Record>& records) {
 }
 
 Result<> merge_toolchain(std::optional<ToolchainRecord>& ours, const std::optional<ToolchainRecord>& theirs) {
-  if (theirs && (!ours || ours->version.empty())) { // an empty shard needed none
+  if (theirs && (!ours || ours->version.empty())) { // an empty shard has no toolchain
     ours = theirs;
   } else if (theirs && ours && !theirs->version.empty() && theirs->version != ours->version) {
     return bad_input("the records come from IREE {} and {}, so they are not parts of one run", ours->version,

@@ -9,7 +9,7 @@ namespace paceline {
 // to expect, if not all that the shards know of.
 Result<Record> merge_records(std::vector<Record> records, const Strings& devices = {});
 
-// For a result that goes into the record of another output folder. `folder` leads from there to its own.
+// Prefixes the result's file paths with `folder`, so that it can go into the record of another output folder.
 CaseResult moved_below(CaseResult result, const std::string& folder);
 
 } // namespace paceline

@@ -15,11 +15,11 @@ enum class ExitCode : std::uint8_t {
   nothing_selected = 4
 };
 
-// It is an `error` if it says nothing about the model, and else a `fail`.
+// The kind is `error` if the failure says nothing about the model, such as a full disk, or else `unexpected`.
 CaseFailed failed_with(Stage stage, const Error& error);
 
-// As in IREE's own harness, a hang can only be skipped, and a sanitizer's finding is not the failure that
-// someone listed.
+// Whether a failure can be an xfail. As in IREE's own harness, a timeout cannot. Nor can a sanitizer finding,
+// which is not the failure that was listed.
 bool can_be_expected(const Failure& failure);
 
 // For a case that is listed to fail at one of `stages`, or anywhere if there are none. Such a failure becomes
@@ -32,7 +32,7 @@ void mark_flaky(CaseResult& result);
 // Turns a pass that took more than one attempt into `flaky`.
 void mark_if_flaky(CaseResult& result);
 
-// Whether it fails, unexpectedly, in a way that some of its operations may be behind.
+// Whether the case failed unexpectedly at a stage where some of its operations may be the cause.
 bool has_fault_to_locate(const CaseResult& result);
 
 // Whether a comparison that decides the exit code has this verdict.
@@ -41,9 +41,9 @@ bool has_gated(const CaseResult& result, Verdict verdict);
 // Whether both sides of a comparison worked.
 bool is_compared(const CaseResult& result);
 
-// The exit code, and the verdict of every report, follow from the next two alone.
+// The exit code and every report's verdict are derived only from Objection and Shortfall.
 
-// What is held against one case, the gravest first.
+// The reason why one case is not a success, most severe first.
 enum class Objection : std::uint8_t {
   failed,
   slower,
@@ -57,10 +57,11 @@ enum class Objection : std::uint8_t {
 Objection objection_to(const CaseResult& result, const Record& record);
 bool is_finding(Objection objection);
 
-// Whether it is a finished bisection, whose cases are the changes that it was asked to find, and no faults.
+// Whether the record is a finished bisection. Its failing cases are the changes that it was asked to find, so
+// they do not affect the exit code.
 bool has_done_its_job(const Record& record);
 
-// What is held against a record as a whole.
+// The reason why a record as a whole is not a success.
 enum class Shortfall : std::uint8_t { incomplete, nothing_compared, all_skipped, nothing_located, none };
 constexpr auto enum_names(Shortfall /*tag*/) {
   return std::array{"the run is incomplete", "nothing was compared", "nothing was run",

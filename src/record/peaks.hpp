@@ -1,6 +1,6 @@
 #pragma once
 
-// The most that a device was seen to do, and so the least time that some work can take there.
+// A device's measured peak flops and bandwidth, and the roofline lower bound on time that follows from them.
 
 #include "base/units.hpp"
 
@@ -22,11 +22,11 @@ struct Peaks {
 // For each figure, the higher one. A disturbance only ever lowers what a probe finds.
 Peaks best_of(Peaks one, const Peaks& other);
 
-// That of the nearest smaller set that was probed, or of a larger one if that is higher, so it errs upwards.
-// Nothing for a set that fits a first-level cache, whose speed is lost in the cost of a dispatch.
+// The highest bandwidth among the nearest smaller probed working set and all larger ones, so it errs upwards.
+// Nothing for a set that fits in the L1 cache, where the dispatch overhead dominates.
 std::optional<double> bandwidth_for(const Peaks& peaks, double working_set);
 
-// `working_set` is the bytes of one launch, and the other two may be those of many.
+// `working_set` is the bytes of one launch. `f32_flops` and `bytes` may be totals over many launches.
 Nanoseconds floor_of(const Peaks& peaks, double f32_flops, double bytes, double working_set);
 
 } // namespace paceline

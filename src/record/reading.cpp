@@ -21,7 +21,7 @@ std::optional<Reading> reading_from(std::optional<double> value) {
   return value ? std::optional(Reading{*value}) : std::nullopt;
 }
 
-// 0.1.0 took local-task's own count, which misses most of the memory.
+// paceline 0.1.0 stored local-task's own count, which misses most of the memory, so that value is ignored.
 std::optional<std::uint64_t> peak_memory(const CaseResult& result) {
   const Measurement measurement = result.measurement.value_or(Measurement());
   const bool is_miscounted =

@@ -38,7 +38,7 @@ struct Toolchains {
 struct Record {
   int format = k_record_format;
   RecordKind command = RecordKind::run;
-  Strings arguments;  // that would run one case again, given a --filter
+  Strings arguments;  // with a --filter added, these run one case again
   std::string ci_url; // of the job
   bool complete = false;
   std::string run_id;

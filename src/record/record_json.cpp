@@ -7,7 +7,7 @@ namespace paceline {
 
 namespace {
 
-// The file has no key for these two, since they follow from the others.
+// Basis and Pairing have no keys in the file, so they are derived from other fields.
 
 Basis stored_basis(const Comparison& comparison, bool interleaved) {
   if (!interleaved) {
@@ -49,7 +49,8 @@ void json_fields(auto& field, Is<Verification> auto& verification) {
   field("reason", verification.reason);
 }
 
-// Metrics keep their values here and in Measurement. All members are named, so a new one stops the build.
+// Compilation and Measurement hold the metrics' values. Both use a structured binding, so that a new member
+// fails to compile until it is listed here.
 void json_fields(auto& field, Is<Compilation> auto& compile) {
   auto& [cached, time, peak_rss_bytes, module_bytes, module_parts, dispatch_count, copy_count, diagnostics] =
     compile;
@@ -473,7 +474,7 @@ Result<Record> record_from_json(const Json& json) {
 }
 
 Result<std::optional<Record>> read_large_record(const fs::path& file) {
-  constexpr std::uint64_t k_large = 64'000'000; // too few bytes to break a limit on JSON
+  constexpr std::uint64_t k_large = 64'000'000; // a smaller file cannot exceed the JSON limits
   constexpr std::string_view k_cases_start = "\n  \"cases\": [\n    {\n";
   constexpr std::string_view k_case_end = "\n    }";
   if (size_of(file) < k_large) {

@@ -7,7 +7,8 @@
 namespace paceline {
 
 Json record_to_json(const Record& record);
-// A case at a time, since the tree of a large record takes many times the memory of its text.
+// Serializes one case at a time, since the JSON tree of a large record takes many times the memory of its
+// text.
 std::string record_to_text(const Record& record);
 Result<Record> record_from_json(const Json& json);
 

@@ -13,7 +13,7 @@ namespace paceline {
 
 enum class TrialStatus : std::uint8_t {
   timed,     // its outputs match
-  unchecked, // they could not have failed to
+  unchecked, // the check of its outputs could not have failed
   wrong,
   failed,  // to compile or to run
   same,    // as another candidate, or as the case
@@ -27,23 +27,23 @@ constexpr auto enum_names(TrialStatus /*tag*/) {
 // One candidate, and what came of it.
 struct Trial {
   std::string name;
-  Strings flags; // both on top of the case's own
+  Strings flags; // these and `run_flags` are added to the case's own
   Strings run_flags;
   TrialStatus status = TrialStatus::untried;
-  std::optional<double> ratio; // to the case as given, from a first look that may be noise
+  std::optional<double> ratio; // time relative to the original case; unconfirmed, so may be noise
   std::uint64_t pairs = 0;
   std::string reason;  // unless it is timed
-  std::string command; // that locates its fault, if it has one
+  std::string command; // a command that locates the candidate's fault, if it has one
 };
 
 struct CaseResult;
 
 struct Tuning {
-  Strings flags; // both empty if nothing was shown to beat the case as given
+  Strings flags; // these and `run_flags` are empty if no candidate beat the original case
   Strings run_flags;
   Strings target_flags; // for a target that gives the winner's module; empty unless there are `flags`
-  // Of the best candidate to the case as given, from fresh pairs, with a 95% interval. The best is the winner
-  // only if these confirm it.
+  // The best candidate's time relative to the original case, from fresh pairs, with a 95% interval. It wins
+  // only if this confirms the gain.
   std::optional<double> ratio;
   std::optional<double> low;
   std::optional<double> high;

@@ -11,14 +11,15 @@ inline constexpr double k_alpha = 0.05;
 inline constexpr double k_above = 1;
 inline constexpr double k_below = -1;
 
-// The evidence that one side of a two-sided claim needs, when `claims` claims share the error rate alpha.
+// The e-value that one side of a two-sided test must reach, with a Bonferroni correction for `claims` tests.
 constexpr double evidence_needed(std::size_t claims = 1) {
   return 2 * static_cast<double>(claims) / k_alpha;
 }
 
-// Five gamblers each stake a fixed share of their wealth on every round, and `payoff(round)` in [-1, 1] says
-// how the round went. If the rounds are at best fair, their mean wealth ever reaches `goal` with probability
-// at most 1 / goal (Ville's inequality). That holds however often one looks and whenever one stops.
+// An anytime-valid test by betting. Five test martingales each stake a fixed fraction of their wealth on
+// `payoff(round)`, which lies in [-1, 1]. If the expected payoff is at most 0, their mean wealth ever reaches
+// `goal` with probability at most 1 / goal (Ville's inequality), so the test stays valid under optional
+// stopping.
 bool bets_reach(double goal, std::size_t rounds, const auto& payoff) {
   constexpr std::array k_stakes{0.2, 0.4, 0.6, 0.8, 0.95};
   std::array<double, k_stakes.size()> wealth{};

@@ -43,7 +43,8 @@ Verdict PairedTest::verdict() const {
                                                                                 : Verdict::inconclusive;
 }
 
-// The furthest shift that the true one is shown to pass towards `side`.
+// One confidence bound of the log ratio, found by inverting the test with a binary search. k_above gives the
+// lower bound.
 std::optional<double> PairedTest::bound(double side) const {
   constexpr double k_beyond_all = 100;
   double shown = -side * k_beyond_all;

@@ -16,13 +16,13 @@ constexpr auto enum_names(Verdict /*tag*/) {
 
 struct VerdictRule {
   double threshold = 0.01;     // the smallest change to report
-  double margin = 0.03;        // the largest to call the same
-  std::size_t comparisons = 1; // in the whole run, which share one chance of a false alarm
+  double margin = 0.03;        // the largest change that still counts as `same`
+  std::size_t comparisons = 1; // the number in the whole run, for the Bonferroni correction
 };
 
-// What pairs of processes say about head / base. A fair coin must have ordered each pair. That makes the
-// pair's log ratio symmetric about the true one, whatever the host does, and so every answer holds however
-// sampling stops.
+// An anytime-valid confidence sequence for head / base, built by betting on the log ratios of pairs. The
+// order within each pair must be random. That makes its log ratio symmetric about the true one whatever the
+// host's noise, so every result is valid whenever sampling stops.
 class PairedTest {
 public:
   explicit PairedTest(VerdictRule rule = {}) : m_rule(rule) {}
@@ -32,7 +32,7 @@ public:
   std::size_t pairs() const { return m_shifts.size(); }
   double ratio() const;
   Verdict verdict() const;
-  // At 95%. Nothing while the pairs bound the ratio on at most one side.
+  // The 95% confidence interval, or nothing until there are enough pairs to bound both sides.
   std::optional<Interval> interval() const;
 
   bool shown_above(double ratio, double evidence = evidence_needed()) const;
@@ -44,7 +44,7 @@ private:
 
   VerdictRule m_rule;
   std::vector<double> m_shifts; // ln(head / base)
-  std::vector<double> m_scales; // for each pair, from the earlier ones only
+  std::vector<double> m_scales; // the scale of each pair's bet, computed from earlier pairs only
 };
 
 // The verdict that an interval for head / base gives by itself.

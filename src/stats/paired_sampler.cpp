@@ -9,7 +9,7 @@ PairedSampler::PairedSampler(Samplers samplers, const VerdictRule& rule, Duratio
     m_test(rule),
     m_coin(seed),
     m_budget(budget),
-    // A few more than a flawless run needs, so that one disturbed pair does not cost the verdict.
+    // A few pairs more than noise-free data needs, so that one outlier does not prevent a verdict.
     m_fewest_pairs(samples_to_exceed(rule.comparisons) + 5) {}
 
 bool PairedSampler::take_pair() {

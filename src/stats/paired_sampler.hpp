@@ -20,7 +20,8 @@ using Sampler = std::function<std::optional<Sample>()>;
 struct Samplers {
   Sampler base;
   Sampler head;
-  // If given, each pair is taken through this, which can keep other work from coming between its halves.
+  // An optional wrapper around the two samples of a pair, which can keep other work from running between
+  // them.
   std::function<bool(const std::function<bool()>& take_both)> together;
 };
 
@@ -36,7 +37,7 @@ public:
   // Takes pairs until `is_settled`, or until the budget is spent. False if a side failed.
   bool take_pairs_until(const IsSettled& is_settled);
 
-  // The budget never cuts sampling so short that it could say nothing.
+  // A minimum number of pairs is taken even over budget, because fewer could never give a verdict.
   bool is_out_of_budget() const { return m_spent >= m_budget && m_test.pairs() >= m_fewest_pairs; }
   bool is_over() const { return m_test.verdict() != Verdict::inconclusive || is_out_of_budget(); }
 

@@ -8,7 +8,8 @@
 namespace paceline {
 namespace {
 
-// Whether the median is shown to lie on `side` of `value`. A sample equal to it pays `tie`.
+// A sign test by betting of whether the median lies on `side` of `value`. `tie` is the payoff of a sample
+// that equals `value`.
 bool median_lies(double side, double value, std::span<const double> samples, double goal, double tie) {
   return bets_reach(goal, samples.size(), [&](std::size_t i) {
     const double beyond = side * (samples[i] - value);
@@ -16,7 +17,8 @@ bool median_lies(double side, double value, std::span<const double> samples, dou
   });
 }
 
-// The innermost sample that the median is shown to reach or pass towards `side`.
+// One confidence bound of the median: the tightest sample at which the sign test still rejects. k_above gives
+// the lower bound.
 std::optional<double> bound(double side, std::span<const double> samples) {
   std::vector<double> candidates(samples.begin(), samples.end());
   std::ranges::sort(candidates, {}, [&](double value) { return side * value; });
@@ -33,8 +35,8 @@ std::optional<Interval> median_interval(std::span<const double> samples) {
   if (!low || !high) {
     return std::nullopt;
   }
-  // When the host drifts, early and late evidence disagree and the bounds can cross or miss the median.
-  // Covering all three is honest about that.
+  // When the host drifts, the two bounds can cross or exclude the sample median, so the interval is widened
+  // to cover all three.
   const auto [least, most] = std::minmax({*low, *high, median(samples)});
   return Interval{least, most};
 }

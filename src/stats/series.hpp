@@ -1,7 +1,7 @@
 #pragma once
 
-// What can be said of the median of one series of independent processes, in the order that they ran. Both
-// answers stay valid however measuring stops.
+// An anytime-valid confidence sequence and a sequential sign test for a median, both by betting. The samples
+// must be independent and in the order in which they were taken. Results are valid whenever sampling stops.
 
 #include "stats/order.hpp"
 
@@ -14,7 +14,7 @@ namespace paceline {
 // No interval exists for fewer samples.
 inline constexpr std::size_t k_fewest_samples = 7;
 
-// A 95% interval, or nothing while the samples bound the median on at most one side.
+// The 95% confidence interval, or nothing until there are enough samples to bound both sides.
 std::optional<Interval> median_interval(std::span<const double> samples);
 
 enum class LimitStatus : std::uint8_t { within, exceeded, undecided };
@@ -23,7 +23,7 @@ constexpr auto enum_names(LimitStatus /*tag*/) {
   return std::array{"within", "exceeded", "undecided"};
 }
 
-// `gates` is the number of limits in the whole run, which share one chance of a false alarm.
+// `gates` is the number of limits in the whole run, for the Bonferroni correction.
 LimitStatus decide_limit(std::span<const double> samples, double limit, std::size_t gates);
 
 // The fewest samples with which a limit can be found exceeded.

@@ -8,7 +8,7 @@
 namespace paceline {
 namespace {
 
-// At each end.
+// The number of values that are trimmed from each end.
 std::size_t trimmed_of(std::size_t count) {
   return count / 5;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-// How far paired differences lie from 0. Betting needs a dozen pairs to single out one of many claims,
-// however plain it is. Student's t needs three if it is plain enough, at the price of assuming a bell-shaped
-// middle.
+// A trimmed t-test on paired differences. With many simultaneous tests, the betting test needs a dozen pairs
+// even for a large effect. The t-test can decide with three, but assumes that the central values are roughly
+// normal.
 
 #include "stats/order.hpp"
 
@@ -10,8 +10,8 @@ namespace paceline {
 
 inline constexpr std::size_t k_fewest_for_shift = 3;
 
-// The trimmed mean, with Tukey and McLaughlin's error. Up to a fifth of the values at each end may be
-// anything.
+// The 20% trimmed mean and its Tukey-McLaughlin standard error, which tolerate a fifth of outliers at each
+// end.
 struct Shift {
   double centre = 0;
   double error = 0;
@@ -20,13 +20,14 @@ struct Shift {
   Interval within(double reach) const { return {centre - (reach * error), centre + (reach * error)}; }
 };
 
-// A few values can agree by luck, so their spread counts as at least `least_spread`.
+// A few values can agree by chance, so their standard deviation is taken to be at least `least_spread`.
 Shift shift_of(std::vector<double> differences, double least_spread);
 
-// The standard errors beyond which the shift of `count` values lies with probability `alpha`.
+// The two-sided critical value of Student's t at level `alpha`, for the trimmed mean of `count` values.
 double reach_for(double alpha, std::size_t count);
 
-// The share of an error rate that a look after `count` values may use. Those of all looks add up to 1.
+// Alpha spending: the fraction of the error rate that the interim test after `count` values may use. The
+// fractions sum to 1 over all counts.
 double share_of_look(std::size_t count);
 
 } // namespace paceline

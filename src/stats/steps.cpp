@@ -25,7 +25,7 @@ std::vector<double> logarithms(Values values) {
   return logs;
 }
 
-// The sum of the distances from the median, as values come in.
+// The running sum of absolute deviations from the median, kept with two heaps.
 class RunningDeviation {
 public:
   double add(double value) {
@@ -57,7 +57,7 @@ private:
   double m_balance = 0; // the sum of the upper half less that of the lower
 };
 
-// Fits levels to a series, with the least absolute error plus a penalty for each level.
+// Optimal partitioning: a piecewise-constant fit that minimizes the L1 error plus a penalty for each segment.
 class Segmenter {
 public:
   explicit Segmenter(Values y) : m_costs(y.size() + 1) {
@@ -99,10 +99,10 @@ Values segment(Values y, const Cuts& cuts, std::size_t index) {
 
 struct Noise {
   double scale = k_least_noise;
-  double correlation = 0;       // of neighbours
-  double usual = k_least_noise; // the scale, with each stray point counted as three times that at most
+  double correlation = 0;       // the lag-1 autocorrelation of the residuals
+  double usual = k_least_noise; // like `scale`, but with the residuals clipped at 3 * scale
 
-  // How much a level's uncertainty grows because neighbours resemble each other.
+  // The factor by which autocorrelation inflates the standard error of a level.
   double inflation() const { return std::sqrt((1 + correlation) / (1 - correlation)); }
 };
 
@@ -126,7 +126,7 @@ Noise noise_around(Values y, const Cuts& cuts) {
   return {scale, power > 0 ? std::clamp(lagged / power, 0.0, 0.8) : 0, std::max(usual, k_least_noise)};
 }
 
-// Mann and Whitney's, without its sign.
+// The absolute z-score of the Mann-Whitney U test.
 double rank_z(Values before, Values after) {
   double wins = 0;
   for (const double earlier : before) {
@@ -139,11 +139,11 @@ double rank_z(Values before, Values after) {
          std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 12);
 }
 
-// A step must be large enough to matter, and either hold for long or tower over the noise. It stays at 1 or
-// more.
+// A step is kept if it scores at least 1. For that it must be at least k_smallest_step, and either be
+// significant by the rank test or be far larger than the noise.
 double score_of(Values before, Values after, const Noise& noise, std::size_t length) {
   const double size = std::abs(median(after) - median(before));
-  // A young series understates its noise, and it is looked at again after every run.
+  // A short series underestimates its noise and is tested again after every run, so it needs a larger step.
   const double doubt = 1 + (40 / static_cast<double>(length));
   return std::min(size / k_smallest_step,
                   std::max(rank_z(before, after) / 4.5, size / (6 * noise.usual * doubt)));
@@ -155,7 +155,7 @@ Cuts lasting_levels(Values y) {
     return {0, y.size()};
   }
   const auto count = static_cast<double>(y.size());
-  // The first guess at the noise comes from neighbours, and must not take the steps themselves for it.
+  // The first noise estimate comes from successive differences, capped so that real steps do not inflate it.
   std::vector<double> jumps(y.size() - 1);
   std::ranges::transform(y, y.subspan(1), jumps.begin(), [](double a, double b) { return std::abs(b - a); });
   const double typical_jump =
@@ -181,14 +181,15 @@ Cuts lasting_levels(Values y) {
   return cuts;
 }
 
-// No host is so much slower from one run to the next, so such a change need not last to be believed.
+// Whether two intervals are too far apart for noise. Such a change counts as a step even if it does not last.
 bool is_cliff(const std::optional<Interval>& before, const std::optional<Interval>& after) {
   constexpr double k_least_gap = 4;
   return before && after &&
          (after->low > k_least_gap * before->high || before->low > k_least_gap * after->high);
 }
 
-// A level of 0 lies between cliffs, and so has no other values.
+// A value of 0 has the logarithm -inf. is_cliff() splits the series around zeros, so such a segment holds
+// nothing else.
 double level_of(Values y) {
   return std::isinf(y.front()) ? y.front() : median(y);
 }
@@ -222,7 +223,8 @@ std::optional<double> limit_from(Values earlier) {
   const std::vector<double> y = logarithms(earlier.last(std::min(earlier.size(), k_most_runs)));
   const double spread = robust_spread(y);
   const double least = std::log(1.01);
-  // Of two modes, the spread may see only the commoner. The upper quantile lies in the slower.
+  // In a bimodal series the MAD may reflect only the commoner mode, so the 0.8 quantile covers the slower
+  // one.
   return std::exp(
     std::max(median(y) + std::max(least, 4 * spread), quantile(y, 0.8) + std::max(least, 2 * spread)));
 }

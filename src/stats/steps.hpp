@@ -8,7 +8,8 @@
 
 namespace paceline {
 
-// Lasting changes in a series of values, one for each revision. Only one with an interval may be 0.
+// Change-point detection in a series with one value for each revision. A value may be 0 only if it has an
+// interval.
 
 struct Step {
   std::size_t at = 0; // the first value of the new level
@@ -21,10 +22,11 @@ std::vector<Step> find_steps(std::span<const double> values,
                              std::span<const std::optional<Interval>> intervals = {});
 
 inline constexpr std::size_t k_fewest_runs_for_limit = 20;
-// A run that is over such a limit fails only if this many more measurements are too.
+// A run that exceeds a limit from limit_from() fails only if this many repeated measurements exceed it too.
 inline constexpr std::size_t k_repeats_of_suspect = 2;
 
-// What an unchanged run hardly ever exceeds, going by the latest of the earlier ones. Nothing for too few.
+// An upper limit that an unchanged run rarely exceeds, from the median and spread of the most recent runs.
+// Nothing if there are too few.
 std::optional<double> limit_from(std::span<const double> earlier);
 
 } // namespace paceline

@@ -72,7 +72,7 @@ Result<std::string> read_index(const fs::path& file, std::uint64_t start, std::u
   return read_range(file, start, size);
 }
 
-// The size of a JSON header, that header, and the data.
+// The file holds the header's size in 8 bytes, the JSON header, and then the data.
 Result<std::vector<ArchivedTensor>> list_safetensors(const fs::path& file) {
   const auto header_size = load<std::uint64_t>(TRY(read_index(file, 0, 8)), 0);
   const Result<Json> header = parse_json(TRY(read_index(file, 8, header_size)));

@@ -12,10 +12,10 @@ struct ArchivedTensor {
   std::optional<TensorType> type; // an .irpa need not say
   std::uint64_t start = 0;
   std::uint64_t size = 0;
-  std::string pattern; // if it is not stored, but is this repeated
+  std::string pattern; // for a splat entry, the bytes that repeat; empty if the data is stored
 };
 
-// Going by its ending.
+// Decided by the file's extension.
 bool is_archive(const fs::path& file);
 
 // In the order of the file. It reads no tensor's data.

@@ -27,7 +27,7 @@ std::optional<double> largest_magnitude(const Tensor& floats) {
   return largest;
 }
 
-// No element is negative, and on average they add up to 1 along some axis. Rounding errors hardly do.
+// True if no element is negative and the sums along some axis average 1. Rounding noise rarely passes this.
 bool may_be_probabilities(const Tensor& floats) {
   double sum = 0;
   for (std::uint64_t i = 0, count = floats.type.component_count(); i < count; ++i) {
@@ -43,8 +43,9 @@ bool may_be_probabilities(const Tensor& floats) {
   });
 }
 
-// A softmax over a vocabulary lies wholly within the usual atol of 0, so there it shrinks to a tenth of the
-// largest element. Other small elements may be nothing but rounding, and are not held to their own size.
+// All the probabilities of a softmax over a vocabulary can be below the usual atol, so for those atol shrinks
+// to a tenth of the largest. Other small tensors keep the usual atol, because they may be only rounding
+// noise.
 double default_atol(double usual, const Tensor& expected) {
   const double largest = largest_magnitude(expected).value_or(0);
   const bool is_small = largest > usual / 50 && largest / 10 < usual;
@@ -200,7 +201,7 @@ Blindness blindness_of(const Tensor& expected, const ElementType& actual_type, c
   const ElementType& type = expected.type.element;
   const std::uint64_t count = expected.type.component_count();
   if (count == 0) {
-    return Blindness::none; // its shape is all that there is to get wrong
+    return Blindness::none; // an empty tensor is fully checked by its shape
   }
   const Rule rule = rule_for(actual_type, expected, tolerance);
   if (!type.is_float()) {

@@ -22,7 +22,8 @@ struct Tolerance {
   bool operator==(const Tolerance&) const = default;
 };
 
-// What `given` says of floats replaces all that `usual` says of them, and likewise for integers.
+// If `given` has any float setting, it replaces all the float settings of `usual`. `int_atol` is overridden
+// separately.
 Tolerance overridden(const Tolerance& usual, const Tolerance& given);
 
 // Why a comparison with some expected values could hardly have failed.

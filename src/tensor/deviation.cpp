@@ -18,7 +18,7 @@ double number_at(const Tensor& tensor, std::uint64_t index) {
                                                    : static_cast<double>(decode_signed(type, bits));
 }
 
-// A mask of -1e9 must not hide the errors of the values beside it, so each of the two has its own scale.
+// Tracks large and small values with separate scales, so that a mask of -1e9 does not hide the other errors.
 class Tally {
 public:
   void add(double actual, double right) {
@@ -77,7 +77,7 @@ Deviation deviation_of(const Tensor& actual, const Tensor& right) {
     tally.add(number_at(actual, i), number_at(right, i));
   }
   Deviation deviation = tally.deviation();
-  // IREE forgets which integers are signed, and a double cannot tell all large ones apart.
+  // Integers are compared by their bytes, since IREE drops signedness and a double cannot hold every int64.
   if (!right.type.element.is_float() && actual.type.element.bits == right.type.element.bits) {
     deviation.absolute = actual.bytes == right.bytes ? 0 : std::max(deviation.absolute, 1.0);
   }
@@ -127,7 +127,7 @@ Tensor nudged(Tensor tensor, std::uint64_t seed) {
   for (std::uint64_t i = 0, count = type.is_float() ? tensor.type.component_count() : 0; i < count; ++i) {
     const double number = number_at(tensor, i);
     const std::uint64_t moved = tensor.component(i) + (random.next() % 3) - 1;
-    // Whole numbers may be counts or masks, which nothing has rounded.
+    // Whole numbers are left alone, since they may be exact counts or masks.
     if (std::isfinite(number) && number != std::floor(number)) {
       tensor.set_component(i, moved);
     }

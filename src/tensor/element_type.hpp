@@ -11,7 +11,7 @@ inline constexpr double k_infinity = std::numeric_limits<double>::infinity();
 
 enum class Numbers : std::uint8_t { boolean, signless, signed_integer, unsigned_integer, real, complex };
 
-// How a float format spends its extreme bit patterns.
+// How a float format encodes infinities and NaNs.
 enum class Specials : std::uint8_t {
   ieee,            // infinities and NaNs have the top exponent
   finite,          // "FN": no infinity, and all ones is NaN

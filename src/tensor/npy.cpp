@@ -31,7 +31,7 @@ Result<std::vector<std::int64_t>> parse_shape(std::string_view text) {
   return shape;
 }
 
-// NumPy lacks the types of ml_dtypes, and notes little more than their size.
+// NumPy lacks the types of ml_dtypes, so their headers record little more than the element size.
 std::optional<ElementType> element_type_saved_as(std::string_view code) {
   for (const auto& [saved, name] : {std::pair("V2", "bf16"), {"f1", "f8E5M2"}, {"V1", "ui8"}}) {
     if (code == saved) {

@@ -18,7 +18,7 @@ std::optional<AxisRange> parse_axis(std::string_view text) {
   return is_read ? std::optional(range) : std::nullopt;
 }
 
-// A slice of one type of tensor.
+// A slice resolved against a tensor type.
 struct Window {
   struct Axis {
     std::uint64_t start = 0;

@@ -15,15 +15,15 @@ struct AxisRange {
   bool operator==(const AxisRange&) const = default;
 };
 
-// Axes that it leaves out are taken whole.
+// Trailing axes without a range are taken whole.
 using Slice = std::vector<AxisRange>;
 
 // "[0, :, 2:-1]".
 Result<Slice> parse_slice(std::string_view text);
 std::string to_string(const Slice& slice);
 
-// Unlike NumPy, both refuse a range that is empty or reaches past the end, which would check less than it
-// says.
+// Unlike NumPy, part_of() and with_part() reject an empty or out-of-range slice, which would silently check
+// fewer elements than the user wrote.
 Result<Tensor> part_of(const Tensor& whole, const Slice& slice);
 // `part` has the type that part_of() gives.
 Result<Tensor> with_part(Tensor whole, const Slice& slice, const Tensor& part);

@@ -26,7 +26,7 @@ struct TensorType {
 Result<TensorType> parse_tensor_type(std::string_view text);
 std::string to_string(const TensorType& type);
 
-// Refuses a tensor that no real model has, before memory is set aside for it.
+// Rejects an implausible rank or byte size before any memory is allocated.
 Result<> check_size(const TensorType& type);
 
 // Whether a tensor of shape `given` can be passed where `declared` is asked for.

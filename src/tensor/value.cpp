@@ -72,7 +72,7 @@ Result<> fill_floats(Tensor& tensor, std::string_view range, Random& random) {
   }
   for (std::uint64_t i = 0, count = tensor.type.component_count(); i < count; ++i) {
     const std::uint64_t bits = encode_float(type, std::fma(random.unit(), high - low, low));
-    // Rounding to a narrow type can land on the open end, which then wraps around.
+    // Rounding to a narrow type can give `high`, which the range excludes, so `low` is used instead.
     tensor.set_component(i, decode_float(type, bits) < high ? bits : encode_float(type, low));
   }
   return {};

@@ -37,7 +37,7 @@ struct Value {
 Result<Value> parse_value(std::string_view text);
 std::string to_string(const Value& value);
 
-// For IREE's tools, which can only expect a whole output.
+// Replaces sliced values with (ignored), because IREE's tools can only check a whole output.
 std::vector<Value> with_slices_ignored(std::vector<Value> expected);
 
 // The tensor that `elements` spells. One element fills it, and none gives zeros.

@@ -44,7 +44,7 @@ private:
   void refill(std::size_t count);
 
   int m_file = -1;
-  int m_fd = -1; // the same, until the input has ended
+  int m_fd = -1; // equals m_file until EOF, and is -1 after that
   std::string m_buffer;
   std::string_view m_unread;
   std::uint64_t m_position = 0;

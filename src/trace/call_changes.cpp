@@ -9,11 +9,11 @@
 namespace paceline {
 namespace {
 
-// A large change has small side effects, as when a copy evicts the weights of every kernel from the caches.
-// They are real, but not what went wrong, as long as they stay small together too.
+// A large change has small side effects, as when a copy evicts every kernel's weights from the caches.
+// Changes below this share of the largest are not reported as causes, unless their sum is large.
 constexpr double k_least_share_of_largest = 0.125;
-// Beside a change in the traffic of memory they are larger: a kernel pays for the first touch of each new
-// page.
+// The cutoff for kernels is higher next to a change in copies, fills or allocation, because kernels take the
+// page faults of new memory.
 constexpr double k_least_share_of_memory = 1.0 / 3;
 constexpr double k_most_share_of_small = 1.0 / 3;
 constexpr double k_least_spread = 0.01;
@@ -43,7 +43,8 @@ private:
   std::map<std::string, Times> m_by_name;
 };
 
-// If one side cannot tell copies from fills, the other's are not told apart either, unless they are far more.
+// If one side cannot tell copies from fills, both sides report them together, unless the unclassified time is
+// small.
 bool lumps_transfers(const CallProfile& base, const CallProfile& head) {
   const auto of_both = [&](Overhead what) { return to_ns(base.overhead[what]) + to_ns(head.overhead[what]); };
   return of_both(Overhead::copy_or_fill) >
@@ -66,14 +67,14 @@ Times times_in(std::span<const CallProfile> profiles, Overhead what, bool is_lum
   return times;
 }
 
-// A change, with the logarithm of head / base for each pair. Noise grows with the time, so ratios are judged.
+// A change, with ln(head / base) for each pair. The test uses ratios because noise grows with the time.
 struct Evidence {
   TimeChange* change = nullptr;
   Times shifts;
 };
 
-// Nearly all that sets one process apart from the next acts on every kernel alike. This is that part of each
-// pair's shift, and it is empty if there are too few kernels to tell.
+// Most noise between processes affects all kernels alike. This estimates it for each pair, as the median
+// shift of the kernels. Empty if there are too few kernels.
 Times common_shifts(std::span<const Evidence> kernels, double least_ns) {
   constexpr std::size_t k_fewest_kernels = 5;
   std::vector<Times> by_pair(kernels.empty() ? 0 : kernels.front().shifts.size());
@@ -92,7 +93,7 @@ Times common_shifts(std::span<const Evidence> kernels, double least_ns) {
   return common;
 }
 
-// Each change has two chances: by itself, and against what all kernels have in common.
+// Tests each change twice: as it is, and after subtracting the shift that all kernels share.
 void judge(const std::vector<Evidence>& all, const Times& common, double threshold, double offset_ns) {
   const std::size_t pairs = all.front().shifts.size();
   const double usual_reach = reach_for(k_alpha, pairs);
@@ -105,7 +106,7 @@ void judge(const std::vector<Evidence>& all, const Times& common, double thresho
     };
     const Shift own = shift_of(shifts, k_least_spread);
     const Interval usual = own.within(usual_reach);
-    // The shorter time is the better known, above all if it is 0.
+    // Converts a log ratio to a time, starting from the shorter side, which is less noisy and may be 0.
     const auto in_time = [&, &times = *change](double shift) {
       return times.delta >= 0ns ? from_ns((to_ns(times.base_time) + offset_ns) * std::expm1(shift))
                                 : -from_ns((to_ns(times.head_time) + offset_ns) * std::expm1(-shift));
@@ -113,7 +114,7 @@ void judge(const std::vector<Evidence>& all, const Times& common, double thresho
     change->low = std::min(in_time(usual.low), change->delta);
     change->high = std::max(in_time(usual.high), change->delta);
     change->certain = passes(own.within(certain_reach));
-    // To stand out is not enough, since it may be all the others that changed.
+    // Differing from the common shift is not enough, since it may be all the other kernels that changed.
     if (!change->certain && !common.empty() && passes(usual)) {
       std::ranges::transform(shifts, common, shifts.begin(), std::minus());
       change->certain = std::abs(own.centre) > std::abs(shift_of(common, 0).centre) &&
@@ -127,7 +128,7 @@ void for_each_change(auto& changes, const auto& visit) {
   std::ranges::for_each(changes.overhead, visit);
 }
 
-// Even a change that is not yet certain counts here, so that its side effects never stand in for it.
+// A change that is not yet `certain` counts too, so that its side effects are not reported in its place.
 double size_of(const TimeChange& change) {
   return change.low > 0ns || change.high < 0ns ? std::abs(to_ns(change.delta)) : 0;
 }
@@ -154,7 +155,7 @@ void pass_over_side_effects(CallChanges& changes) {
       small.push_back(&change);
     }
   }
-  // Small losses may add up to much of a loss. Small gains are no part of it.
+  // Small changes stay causes only if they go the same way as the largest, and add up to much of the total.
   const auto part_of = [&](const TimeChange& change) {
     return (change.delta > 0ns) == (largest.delta > 0ns) ? size_of(change) : 0;
   };
@@ -199,7 +200,7 @@ bool CallChanges::is_explained() const {
 
 CallChanges changes_between(const CallProfile& base, const CallProfile& head) {
   CallChanges changes{.kernels = match_kernels(base.kernels, head.kernels), .pairs = 1};
-  // A record of 0.1.0 knows the call, but not the parts of its overhead.
+  // Records written by 0.1.0 have the call's time but no overhead breakdown.
   if (base.overhead.total() == 0ns || head.overhead.total() == 0ns) {
     return changes;
   }
@@ -224,7 +225,8 @@ CallChanges changes_between(std::span<const CallProfile> base, std::span<const C
   if (changes.pairs < k_fewest_for_shift || changes.kernels.size() + changes.overhead.size() == 0) {
     return changes;
   }
-  // It gives a ratio to a kernel that is new, and keeps a tick of the clock from being one.
+  // Added to every time, so that a new kernel has a finite ratio and one clock tick does not give a large
+  // one.
   const double offset_ns = std::max(to_ns(std::min(before.call, after.call).value_or(0ns)) / 1000, 100.0);
   std::vector<Evidence> all;
   const auto add = [&](TimeChange& change, const Times& was, const Times& is) {

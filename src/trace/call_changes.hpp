@@ -12,8 +12,8 @@ struct OverheadChange : TimeChange {
 
 struct CallChanges {
   std::vector<KernelChange> kernels;    // most time lost first
-  std::vector<OverheadChange> overhead; // the same; empty unless both sides know it
-  std::uint64_t pairs = 0;              // of profiles; 0 in a record of 0.1.0, which judged no change
+  std::vector<OverheadChange> overhead; // in the same order; empty unless both sides have overhead times
+  std::uint64_t pairs = 0;              // the number of profile pairs; 0 in a record written by 0.1.0
 
   // Whether the changes that are not certain are too small to be worth more pairs.
   bool is_explained() const;
@@ -21,12 +21,12 @@ struct CallChanges {
   bool is_led_by_kernel() const;
 };
 
-// One profile of each side cannot tell a change from noise, so none of these is certain.
+// From a single profile of each side. That cannot separate a change from noise, so no change is `certain`.
 CallChanges changes_between(const CallProfile& base, const CallProfile& head);
 
-// From pairs of profiles, each in the order of a coin flip. A change is certain if it is shown to exceed
-// `threshold`, as a share of its own time. If nothing has changed, the chance that any ever is stays below
-// 5%, however often this is asked as pairs come in.
+// From pairs of profiles, each pair taken in random order. A change is `certain` if it significantly exceeds
+// `threshold`, relative to its own time. The family-wise false positive rate stays below 5% even if this is
+// called after every new pair.
 CallChanges changes_between(std::span<const CallProfile> base, std::span<const CallProfile> head,
                             double threshold);
 

@@ -9,7 +9,7 @@
 namespace paceline {
 namespace {
 
-// By rank, since a value between two would take a share of the larger.
+// Does not interpolate, since that would mix in part of a larger, possibly disturbed value.
 Duration quantile_of(std::size_t count, double fraction, const auto& time_of) {
   std::vector<Duration> times(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -22,7 +22,7 @@ Duration quantile_of(std::size_t count, double fraction, const auto& time_of) {
 
 using Dispatches = std::vector<const Dispatch*>;
 
-// One kernel's, for each timed call. Without marks, each call is taken to have as many.
+// Groups one kernel's dispatches by timed call. If calls are not marked, the dispatches are divided evenly.
 std::vector<Dispatches> by_call(Dispatches all, const CapturedCalls& calls) {
   std::ranges::stable_sort(all, {}, &Dispatch::start);
   const std::size_t count = calls.warmup + calls.timed.size();
@@ -76,7 +76,7 @@ std::vector<KernelTime> undisturbed_kernels(const Capture& capture, const Captur
   return kernels;
 }
 
-// With `other`. Without marks, every call gets the mean.
+// The split of each timed call, including Overhead::other. If calls are not marked, each gets the mean.
 std::vector<CallSplit> timed_splits(const Capture& capture, const CapturedCalls& calls) {
   std::vector<CallSplit> splits;
   if (calls.are_marked) {
@@ -98,7 +98,7 @@ std::vector<CallSplit> timed_splits(const Capture& capture, const CapturedCalls&
   return splits;
 }
 
-// Processes often come in a fast and a slow kind, between which a median would jump.
+// The interquartile mean. Process times are often bimodal, and a median would jump between the modes.
 Duration middle_of(std::vector<double> times_ns) {
   std::ranges::sort(times_ns);
   const std::size_t dropped = (times_ns.size() + 1) / 4;

@@ -5,7 +5,8 @@
 namespace paceline {
 namespace {
 
-// Takes spans in the order of their starts. Each has a rank, and a moment goes to the lowest that covers it.
+// A sweep line over spans, which must be added in order of start time. Where spans overlap, the time is
+// charged to the one with the lowest rank.
 class Sweep {
 public:
   static constexpr std::size_t k_ranks = k_overheads.size(); // kernels, and all overhead but `other`
@@ -34,7 +35,7 @@ public:
   }
 
 private:
-  using Covered = std::array<Duration, k_ranks>; // by spans of this rank or a lower one
+  using Covered = std::array<Duration, k_ranks>; // the time covered by spans up to each rank
 
   std::vector<Covered> m_covered;
   Covered m_reached{};

@@ -28,7 +28,7 @@ struct Dispatch {
   Duration busy{}; // summed over the threads that worked on it
 };
 
-// Work of the runtime's, within one call of the model. Kernels may run meanwhile.
+// Time spent in the runtime during one call of the model. It may overlap with kernels.
 struct OverheadSpan {
   Overhead what = Overhead::other;
   std::uint32_t iteration = 0;
@@ -54,7 +54,7 @@ struct Zone {
   std::uint64_t count = 0;
   Duration total{};
   Duration self{};               // without the zones directly inside
-  std::vector<ZoneEvent> events; // only if it was asked for
+  std::vector<ZoneEvent> events; // only for zones that match ReadOptions::zones
 };
 
 struct MemoryPool {
@@ -79,7 +79,7 @@ struct Capture {
   std::vector<MemoryPool> pools;
   std::uint64_t lost_events = 0;       // dropped before they were written
   std::uint64_t unfinished_events = 0; // begun, and without a valid end
-  bool lacks_kernels = false;          // some of those are kernels
+  bool lacks_kernels = false;          // whether some of the unfinished events are kernels
   std::string damage;                  // why reading stopped early; empty if the file is whole
 
   // A console log has durations only. Its start times are made up, by laying zones end to end.
@@ -89,7 +89,7 @@ struct Capture {
 struct ReadOptions {
   Strings zones;           // globs for the zones whose every event is kept
   std::string kernel_zone; // a glob for zones that are kernels, in place of those that IREE's drivers mark
-  std::uint32_t skipped_iterations = 0; // which the zones leave out; dispatches are always all there
+  std::uint32_t skipped_iterations = 0; // left out of the zone totals; dispatches are never skipped
 };
 
 } // namespace paceline

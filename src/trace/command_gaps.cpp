@@ -24,7 +24,8 @@ CommandList::Bytes CommandList::between(std::optional<std::uint32_t> before,
 
 std::vector<OverheadSpan> transfers_in_gaps(std::vector<CommandRun> kernels, Duration start, Duration end,
                                             const CommandList* commands) {
-  // Even a page fault for every page leaves memory faster than this, so a longer gap is also something else.
+  // Transfers are faster than this even with a fault on every page, so the rest of a longer gap is other
+  // work.
   constexpr double k_most_ns_per_byte = 5;
   std::vector<OverheadSpan> spans;
   std::optional<std::uint32_t> before;

@@ -23,12 +23,12 @@ public:
   void add(Kind kind, std::uint64_t bytes);
   std::size_t size() const { return m_regions.size(); }
 
-  // Of the commands that may run between these two. Nothing stands for an end of the list.
+  // The bytes of the commands that may run between two command indices. nullopt means that end of the list.
   Bytes between(std::optional<std::uint32_t> before, std::optional<std::uint32_t> after) const;
 
 private:
-  std::vector<std::uint32_t> m_regions;                // for each command, the barriers before it
-  std::vector<Bytes> m_totals = std::vector<Bytes>(2); // before each region, and then of all
+  std::vector<std::uint32_t> m_regions;                // for each command, the number of barriers before it
+  std::vector<Bytes> m_totals = std::vector<Bytes>(2); // prefix sums by region; the last is the total
 };
 
 struct CommandRun {

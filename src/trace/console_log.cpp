@@ -41,7 +41,7 @@ std::optional<TraceLine> parse_line(std::string_view line) {
   return std::nullopt;
 }
 
-// From the right, because a long name on an end line is garbage that can hold any byte.
+// Searches from the right, because IREE prints arbitrary bytes in place of a long name on an end line.
 std::optional<Duration> duration_in(std::string_view text) {
   const std::size_t mark = text.rfind(" t = ");
   const auto number = mark != std::string_view::npos ? split_once(text.substr(mark + 5), "ns") : std::nullopt;
@@ -121,7 +121,7 @@ private:
     return known->second;
   }
 
-  // The indentation says how many zones are open. If fewer or more seem to be, lines are missing.
+  // The indentation gives the number of open zones. If our stack disagrees, the log has lost lines.
   void unwind_to(Thread& thread, std::size_t depth) {
     while (!thread.zones->open.empty() && thread.outer_depth + thread.zones->open.size() > depth) {
       m_walker.abandon(*thread.zones);

@@ -9,7 +9,7 @@ namespace paceline {
 // is anything in front of a trace line, such as a CI system's time stamp.
 Result<Capture> read_console_log(ByteSource& source, const ReadOptions& options);
 
-// The other lines.
+// Returns `text` without its trace lines.
 std::string without_console_zones(std::string_view text);
 
 } // namespace paceline

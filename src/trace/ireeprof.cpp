@@ -34,7 +34,7 @@ Content content_of(std::string_view type) {
   return suffix == "clock-correlations" ? Content::clock_samples : Content::other;
 }
 
-// These two have the numbers that the file has.
+// The values of these two enums are those of the file format.
 enum class HostEvent : std::uint8_t {
   dispatch = 2,
   execute,
@@ -184,7 +184,7 @@ private:
     return true;
   }
 
-  // Events may come before the name, so a kernel starts out with a stand-in.
+  // Events may come before the kernel's name, so a kernel starts with a placeholder name.
   std::uint32_t kernel_of(std::uint64_t executable, std::uint32_t ordinal) {
     const auto [entry, is_new] = m_kernels.try_emplace({executable, ordinal}, m_capture.kernels.size());
     if (is_new) {
@@ -202,7 +202,7 @@ private:
 
   void read_command(std::string_view item) {
     CommandList& commands = m_commands[load<std::uint64_t>(item, 16)];
-    if (load<std::uint32_t>(item, 12) == commands.size()) { // a list may be written again
+    if (load<std::uint32_t>(item, 12) == commands.size()) { // skips a list that is repeated
       commands.add(kind_of(Operation{load<std::uint8_t>(item, 4)}), load<std::uint64_t>(item, 88));
     }
   }
@@ -229,7 +229,7 @@ private:
       m_capture.dispatches.push_back({kernel_of(executable, load<std::uint32_t>(item, 76)),
                                       current_iteration(), start, end - start, busy});
       m_submissions[submission].push_back({load<std::uint32_t>(item, 72), start, end});
-    } else if (event == HostEvent::execute) { // it follows its kernels
+    } else if (event == HostEvent::execute) { // this event comes after those of its kernels
       const auto listed = m_commands.find(load<std::uint64_t>(item, 32));
       for (OverheadSpan one : transfers_in_gaps(std::move(m_submissions[submission]), start, end,
                                                 listed != m_commands.end() ? &listed->second : nullptr)) {
@@ -277,7 +277,7 @@ private:
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> m_kernels;
   std::map<std::uint32_t, DeviceTimeline> m_devices;
   std::map<std::uint64_t, CommandList> m_commands;                // by command buffer
-  std::map<std::uint64_t, std::vector<CommandRun>> m_submissions; // the kernels of those that have not ended
+  std::map<std::uint64_t, std::vector<CommandRun>> m_submissions; // kernels of open submissions
 };
 
 } // namespace

@@ -8,7 +8,7 @@
 namespace paceline {
 namespace {
 
-// A kernel, with any that exist only to serve it.
+// A kernel, together with the pack and unpack kernels that belong to it.
 struct Unit {
   KernelName name;
   Strings members;
@@ -58,7 +58,7 @@ public:
   Matcher(Units base, Units head) : m_base(std::move(base)), m_head(std::move(head)) {}
 
   std::vector<KernelChange> match() {
-    // From the surest sign of kinship to the weakest. Each pass sees only what the earlier ones left.
+    // The passes go from the strictest key to the loosest. Each sees only the units that are still unmatched.
     match_by([](const KernelName& name) {
       return name.description.empty() ? std::nullopt : std::optional(name.description);
     });

@@ -9,9 +9,9 @@ struct TimeChange {
   Duration base_time{};
   Duration head_time{};
   Duration delta{};            // head - base
-  std::optional<Duration> low; // of a 95% interval for that, if there were enough profiles
+  std::optional<Duration> low; // with `high`, a 95% interval for `delta`, given enough profiles
   std::optional<Duration> high;
-  bool certain = false; // it is beyond noise, and large enough to be called a cause
+  bool certain = false; // the change is significant, and large enough to be called a cause
 };
 
 // Kernels that do the same work in two builds. One side is empty for a kernel that is new or gone.

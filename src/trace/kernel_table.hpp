@@ -39,7 +39,7 @@ using IterationFilter = std::function<bool(std::uint32_t iteration)>;
 // Of the iterations that `keep` accepts, or of the whole capture.
 KernelTable kernel_table(const Capture& capture, const IterationFilter& keep = {});
 
-// Keeps everything if `count` is 0.
+// A filter that drops the first `count` iterations.
 IterationFilter skipping_first(std::uint32_t count);
 
 } // namespace paceline

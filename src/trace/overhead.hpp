@@ -9,8 +9,8 @@
 
 namespace paceline {
 
-// Where two overlap, the time goes to the earlier one. Some captures show that memory was being written, and
-// not whether by a copy or by a fill.
+// Where two kinds overlap, the time is charged to the one listed first. `copy_or_fill` is for captures that
+// cannot tell the two apart.
 enum class Overhead : std::uint8_t { copy, fill, copy_or_fill, allocation, other };
 
 constexpr auto enum_names(Overhead /*tag*/) {
@@ -23,7 +23,7 @@ inline constexpr std::array k_overheads{Overhead::copy, Overhead::fill, Overhead
 // "(copies)", for a list of kernels.
 std::string title_of(Overhead what);
 
-// A pause between kernels that is any shorter is the driver's bookkeeping.
+// A shorter gap between kernels is taken to be the driver's bookkeeping, not a copy or a fill.
 inline constexpr Duration k_shortest_transfer = 5us;
 
 class OverheadTimes {
@@ -37,8 +37,8 @@ private:
   std::array<Duration, k_overheads.size()> m_times{};
 };
 
-// Divides `copy_or_fill` as a second capture of the same call does. If that has far less of the two, the
-// pauses were something else.
+// Splits `copy_or_fill` into `copy` and `fill` in the proportions of a second capture of the same call. Time
+// far beyond what that capture shows goes to `other`.
 OverheadTimes sorted_like(OverheadTimes times, const OverheadTimes& second_capture);
 
 } // namespace paceline

@@ -66,7 +66,7 @@ ZoneWalker::Thread& ZoneWalker::add_thread(std::string name, bool is_gpu) {
 }
 
 void ZoneWalker::enter(Thread& thread, Site site, Duration start, std::int64_t order, std::uint32_t text) {
-  // Filled in where it lies. Building it on the stack first costs a quarter of the whole read.
+  // Constructed in place. Copying a Frame from the stack costs a quarter of the total read time.
   Frame& frame = thread.open.emplace_back(site, start, order);
   if (site.role == Role::inline_dispatch) {
     frame.group.serial = ++m_last_serial;
@@ -135,7 +135,8 @@ inline bool ZoneWalker::is_kernel(const Thread& thread, const Frame& frame, Role
   if (!m_options.kernel_zone.empty()) {
     return facts.is_kernel_zone;
   }
-  // Names prove nothing: many zones of the runtime have "dispatch" in theirs, and some kernels do not.
+  // Kernels are recognized by their position, not their names: many runtime zones contain "dispatch", and
+  // some kernels do not.
   return !facts.of_runtime && (parent == Role::inline_dispatch || parent == Role::tile ||
                                frame.site.role == Role::tiles || (thread.is_gpu && !frame.has_children));
 }
@@ -165,7 +166,7 @@ void ZoneWalker::make_dispatches() {
   constexpr std::uint32_t k_none = ~std::uint32_t{0};
   std::vector<std::uint32_t> kernel_of(m_facts.size(), k_none);
 
-  // The dispatches of one text, region or iteration are few, so each number heads a short chain of them.
+  // A chained hash table: each text, region or iteration number heads a short list of its dispatches.
   std::array<std::vector<std::uint32_t>, 4> latest_by_number; // by Grouping
   std::vector<std::uint32_t> earlier;
   std::vector<Dispatch>& dispatches = m_capture.dispatches;
@@ -196,7 +197,7 @@ void ZoneWalker::make_dispatches() {
     if (same == k_none) {
       same = static_cast<std::uint32_t>(dispatches.size());
       earlier.push_back(std::exchange(latest[number], same));
-      dispatches.push_back({kernel, iterations_begun - 1, piece.start}); // which wraps to k_no_iteration
+      dispatches.push_back({kernel, iterations_begun - 1, piece.start}); // 0 - 1 wraps to k_no_iteration
     }
     Dispatch& dispatch = dispatches[same];
     const Duration end = std::max(dispatch.start + dispatch.span, piece.end);
@@ -207,7 +208,7 @@ void ZoneWalker::make_dispatches() {
   }
 }
 
-// Going by the commands that the program has recorded.
+// Guesses whether unclassified transfers are copies or fills, from the commands that the program recorded.
 Overhead ZoneWalker::kind_of_transfers() const {
   const auto has_command = [&](std::string_view verb) {
     return m_ids.contains(fmt::format("iree_hal_command_buffer_{}_buffer", verb)) ||
@@ -220,7 +221,7 @@ Overhead ZoneWalker::kind_of_transfers() const {
   return copies ? Overhead::copy : Overhead::other;
 }
 
-// Keeps only what happens during a call.
+// Assigns each overhead span to its call, and drops those outside any call.
 void ZoneWalker::place_overhead() {
   const std::vector<Iteration>& iterations = m_capture.iterations;
   const Overhead transfers = kind_of_transfers();

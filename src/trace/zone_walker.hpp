@@ -16,10 +16,10 @@ public:
     iteration,       // one call of the model
     inline_dispatch, // local-sync: its children are the workgroups of one dispatch
     shard,           // local-task to 3.11: a worker's part of the dispatch that its text numbers
-    tile,            // the same: its child is one workgroup
+    tile,            // local-task to 3.11: its child is one workgroup
     region,          // local-task from 3.12: a worker's part of the dispatches between two barriers
-    transition,      // the same: the worker has found the region complete
-    tiles,           // the same: a run of workgroups, named after their kernel
+    transition,      // local-task from 3.12: the worker has found the region complete
+    tiles,           // local-task from 3.12: a run of workgroups, named after their kernel
   };
 
   using NameId = std::uint32_t;

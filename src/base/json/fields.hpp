@@ -29,7 +29,7 @@ concept HasJsonForm = requires(const T& value) { json_form(value); };
 template <typename Actual, typename T>
 concept Is = std::same_as<std::remove_const_t<Actual>, T>;
 
-// For a json_fields() that must put its struct together once the fields have been read.
+// True when json_fields() is reading JSON, for structs that need fixing up after their fields are read.
 template <typename Reference>
 inline constexpr bool k_is_read = !std::is_const_v<std::remove_reference_t<Reference>>;
 
@@ -108,7 +108,7 @@ Result<> read_scalar(const Json& json, T& value) {
     value = fits ? static_cast<T>(*integer) : 0;
     return fits ? Result<>() : expected("a whole number");
   } else if constexpr (std::floating_point<T>) {
-    value = json.number().value_or(std::numeric_limits<T>::infinity()); // which is written as null
+    value = json.number().value_or(std::numeric_limits<T>::infinity()); // null means infinity
     return json.number() || json.is_null() ? Result<>() : expected("a number");
   } else {
     value = json.text();
@@ -152,7 +152,7 @@ Result<> read_value(const Json& json, T& value) {
     typename T::rep count{};
     TRY(read_scalar(json, count));
     value = T(count);
-    // Durations get added up, and 36 years leave room for that.
+    // Durations are summed later, so a cap of about 36 years keeps the sums from overflowing.
     constexpr Duration k_longest{std::int64_t{1} << 60U};
     const bool is_absurd = std::same_as<T, Duration> && (value > k_longest || value < -k_longest);
     return is_absurd ? expected("a possible time") : Result<>();

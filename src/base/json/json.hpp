@@ -76,7 +76,7 @@ struct Json::Member {
 inline constexpr std::size_t k_most_json_values = 40'000'000;
 inline constexpr std::size_t k_deepest_json = 200;
 
-// A tree takes many times the memory of its text, so a text's values are counted before one is built.
+// A tree takes many times the memory of its text, so the values are counted before the tree is built.
 Result<> check_value_count(std::string_view text, std::size_t most);
 
 Result<Json> parse_json(std::string_view text);

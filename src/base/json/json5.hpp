@@ -19,19 +19,20 @@ struct Json5Node {
   std::size_t key_start = 0; // the same as `start` for an item of a list
   std::size_t start = 0;
   std::size_t end = 0;
-  std::optional<std::size_t> comma; // the one that follows it
+  std::optional<std::size_t> comma; // the offset of the comma after this node
 
   const Json5Node* find(std::string_view name) const; // the last member of that name, or null
   Json value() const;
 };
 
-// From 1.
+// The 1-based number of the line that contains `offset`.
 std::size_t line_at(std::string_view text, std::size_t offset);
 
 // An error starts with "FILE:LINE:COLUMN: ".
 Result<Json5Node> parse_json5(std::string_view text, std::string_view file_name);
 
-// JSON of any size, or JSON5 of the size that people write. Google Benchmark's bare NaNs need the second too.
+// Tries strict JSON first, and then JSON5, which has a lower size limit. Google Benchmark's reports need
+// JSON5 because they may contain bare NaNs.
 Result<Json> parse_lenient_json(std::string_view text, std::string_view file_name);
 Result<Json> read_json_file(const fs::path& file);
 

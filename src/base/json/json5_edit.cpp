@@ -16,7 +16,7 @@ std::string indent_at(std::string_view text, std::size_t offset) {
   return std::string(line.substr(0, line.find_first_not_of(k_blanks)));
 }
 
-// Past the comment that may follow on the same line.
+// The offset after the comment that follows on the same line, or `offset` if there is no such comment.
 std::size_t past_remark(std::string_view text, std::size_t offset) {
   const std::size_t next = std::min(text.find_first_not_of(k_blanks, offset), text.size());
   const std::size_t line_end = std::min(text.find_first_of("\r\n", next), text.size());
@@ -71,7 +71,7 @@ void remove_one(std::string& text, const Json5Node& child, const std::optional<s
 
 } // namespace
 
-// Both work from the end, so that the positions in front stay true.
+// Insertion and removal work backwards, so that the earlier offsets stay valid.
 void insert_children(std::string& text, const Json5Node& parent,
                      const std::map<std::size_t, Strings>& children) {
   const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";

@@ -8,11 +8,11 @@ namespace paceline {
 // The CPUs that this process may use, and all that the host has.
 std::size_t usable_cores();
 std::size_t online_cores();
-// Numbers may have gaps, where cores are offline.
+// Core numbers may have gaps, because cores can be offline.
 bool is_online_core(int core);
-// Those that this process may use, counting the threads of one core once.
+// usable_cores(), counting the SMT threads of one core once.
 std::size_t physical_cores();
-// One that it may use: where the scheduler had put this process when it first asked.
+// A core that this process may use: the one that it was running on at the first call.
 int chosen_core();
 std::string host_name();
 // For an Arm server, whose /proc/cpuinfo names no model: "aarch64 part 0xd0c".
@@ -25,11 +25,11 @@ Strings cpu_features();
 // One sentence, with its cure, for each setting or condition that makes timings on this host noisy.
 Strings noise_sources();
 
-// CPU time spent by everything on the host since boot, with the time that a hypervisor took away.
+// The CPU time spent by all processes on the host since boot, including steal time.
 Duration host_busy_time();
-// The threads that run or wait for a core just now, apart from the one that asks.
+// The number of runnable threads on the host, not counting the caller.
 std::size_t other_running_threads();
-// False under `chrt`, whose choice children inherit.
+// False if this process has another scheduling policy, as under `chrt`. Children inherit that policy.
 bool has_default_scheduling();
 
 // Whether a child can be given a network namespace of its own.

@@ -124,7 +124,7 @@ private:
     return failure;
   }
 
-  // Returns when the child has ended or must be ended, with the reason if a limit is the reason.
+  // Waits until the child exits or must be stopped. Returns the limit that it exceeded, if any.
   std::optional<Ending> watch() {
     const ProcessLimits& limits = m_orders.limits;
     while (reap() && m_child > 0) {
@@ -143,7 +143,7 @@ private:
     return std::nullopt;
   }
 
-  // Also wakes when a child ends.
+  // Waits up to `time` for a signal or for `socket` to close. SIGCHLD ends the wait but returns false.
   bool told_to_stop_within(Duration time, int socket) {
     std::array<pollfd, 2> events{{{m_signals.get(), POLLIN, 0}, {socket, POLLIN, 0}}};
     ::poll(events.data(), events.size(),
@@ -185,7 +185,7 @@ private:
   }
 
   void signal_tree(int signal_number) const {
-    const pid_t group = m_child; // once the child is collected, its number may be someone else's
+    const pid_t group = m_child; // 0 once the child is reaped, since its pid may be reused
     if (group > 0) {
       ::kill(-group, signal_number);
     }

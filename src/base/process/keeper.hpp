@@ -16,7 +16,7 @@ inline constexpr const char* k_keeper_name = "process-keeper";
 inline constexpr int k_keeper_socket = 3;
 
 // Sent over the socket, followed by the working folder and `env_bytes` of NUL-terminated NAME=VALUE entries.
-// Those travel this way because they must neither act on the keeper (LD_PRELOAD) nor show in its arguments
+// The variables use the socket so that they neither affect the keeper (LD_PRELOAD) nor show in its arguments
 // (tokens).
 struct KeeperOrders {
   ProcessLimits limits;

@@ -24,7 +24,8 @@ std::string user_named(uid_t user) {
 std::vector<pid_t> lock_holders(int fd) {
   struct stat status{};
   ::fstat(fd, &status);
-  // As in "1: FLOCK ADVISORY WRITE 4711 fe:00:1234 0 EOF". Overlays show another device there than stat does.
+  // A line reads "1: FLOCK ADVISORY WRITE 4711 fe:00:1234 0 EOF". Only the inode is matched, because on
+  // overlayfs the device number differs from the one that stat() gives.
   const std::string inode = fmt::format(":{}", status.st_ino);
   const std::string locks = read_file("/proc/locks").value_or("");
   std::vector<pid_t> holders;

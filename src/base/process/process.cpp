@@ -19,7 +19,7 @@
 namespace paceline {
 namespace {
 
-// Keeps the start and the end of a stream: the first error is in one, the last words in the other.
+// Keeps the start and the end of a stream, which hold the first error and the final message.
 class BoundedText {
 public:
   explicit BoundedText(std::size_t limit) : m_half(limit / 2) {}
@@ -159,7 +159,7 @@ Result<pid_t> spawn_keeper(const Command& command, const std::array<int, 4>& fds
   return pid;
 }
 
-// Takes one helping from the pipe, and closes it at its end. False if there was nothing to take.
+// Reads once from the non-blocking pipe, and closes it at EOF. Returns false if nothing was read.
 bool drain_once(Fd& pipe, BoundedText& text) {
   std::array<char, 65536> buffer; // NOLINT(*-member-init): filled by read()
   const ssize_t count = pipe ? ::read(pipe.get(), buffer.data(), buffer.size()) : 0;
@@ -171,7 +171,7 @@ bool drain_once(Fd& pipe, BoundedText& text) {
   return count > 0;
 }
 
-// The keeper's report marks the end, not the pipes: a process outside the tree may have been handed them.
+// Reads until the keeper reports, not until EOF, because a process outside the tree may hold the pipes open.
 void collect_output(int socket, int interrupt, Fd& out_pipe, Fd& err_pipe, BoundedText& out,
                     BoundedText& err) {
   for (bool reported = false; !reported;) {
@@ -242,7 +242,7 @@ Result<ProcessResult> run_process(const Command& command) {
 }
 
 std::string signal_name(int signal_number) {
-  // sigabbrev_np() needs a newer glibc than the wheel may.
+  // sigabbrev_np() needs a newer glibc than our wheel may depend on.
   static const std::map<int, std::string_view> k_names{
     {SIGHUP, "HUP"},   {SIGINT, "INT"},   {SIGQUIT, "QUIT"},     {SIGILL, "ILL"},   {SIGTRAP, "TRAP"},
     {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},       {SIGKILL, "KILL"}, {SIGUSR1, "USR1"},

@@ -10,7 +10,7 @@ namespace paceline {
 
 using Environment = std::map<std::string, std::string>;
 
-// By waking_time(). Nothing for work that has none.
+// A time on the clock of waking_time(), or nothing for no deadline.
 using Deadline = std::optional<Clock::time_point>;
 
 struct ProcessLimits {
@@ -29,14 +29,14 @@ struct Command {
   std::string input;             // standard input
   ProcessLimits limits;
   std::vector<int> cores;       // the CPUs that it may use; empty for all of ours
-  bool is_batch = false;        // SCHED_BATCH: a thread that wakes does not put another off its core
+  bool is_batch = false;        // SCHED_BATCH: a waking thread does not preempt another
   bool private_network = false; // a network namespace of its own, with only loopback
-  bool holds_input = false; // its standard input stays open and empty, so that it can tell when we are gone
-  bool is_cleanup = false;  // it runs even after an interrupt
+  bool holds_input = false;     // stdin stays open and empty, so that the child sees EOF when we exit
+  bool is_cleanup = false;      // it runs even after an interrupt
   std::size_t capture_limit = std::size_t{1} << 20U; // bytes kept of each stream: its start and its end
 };
 
-// For wherever a private network cannot be had.
+// Appended to the errors about a private network namespace that cannot be created.
 inline constexpr std::string_view k_namespace_advice =
   "allow user namespaces, on Ubuntu with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`";
 

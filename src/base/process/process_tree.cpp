@@ -55,7 +55,7 @@ std::map<pid_t, std::vector<pid_t>> children_of_every_process() {
 } // namespace
 
 std::vector<Descendant> descendants_of(pid_t ancestor) {
-  // This runs beside measurements, so it looks at the whole host only if the kernel does not list children.
+  // This runs during measurements, so it scans all of /proc only if the kernel has no `children` files.
   const bool are_listed = is_file(fmt::format("/proc/{0}/task/{0}/children", ancestor));
   auto by_parent = are_listed ? std::map<pid_t, std::vector<pid_t>>() : children_of_every_process();
 

@@ -9,10 +9,10 @@ namespace paceline {
 
 bool is_amd_flag(const Flag& flag);
 
-// In the other spelling, if that is the only one that the compiler's help lists.
+// Switches `flag` to the other prefix, if the compiler's help lists only that spelling.
 Flag spelt_as_in(std::string_view compiler_help, const Flag& flag);
 
-// Whether they compile for such a GPU without saying which. The compiler has no default.
+// Whether the flags target an AMD GPU without naming its architecture, for which the compiler has no default.
 bool leaves_amd_gpu_open(const FlagList& flags);
 FlagList flags_for_amd_gpu(std::string_view architecture);
 

@@ -86,7 +86,8 @@ bool leaves_cpu_open(const FlagList& flags) {
 }
 
 std::size_t device_count(const FlagList& flags) {
-  // As in first=local[0]. Without names or numbers, they are alternatives.
+  // A device of a multi-device module has a name or an index, as in first=local[0]. Plain ones are
+  // alternatives.
   const auto is_one_of_several = [](const Flag& flag) {
     return flag.value().find_first_of("=[") != std::string_view::npos;
   };

@@ -17,8 +17,8 @@ std::vector<std::string_view> possible_paths(const Flag& flag) {
   }
   append(parts, split_words(flag.value(), "=,@"));
   append(parts, split_words(flag.value(), "=,@{}() "));
-  // Only the name tells `--search-path=vulkan`, a folder, from `--device=vulkan` beside a folder of that
-  // name.
+  // A bare word counts as a path only if the flag's name suggests one. Otherwise `--device=vulkan` would
+  // match a folder that happens to be called vulkan.
   const bool takes_words = has_trait(flag, FlagTrait::reads_path);
   std::erase_if(parts, [&](std::string_view part) {
     return part.empty() || (!takes_words && part.find_first_of("/.") == std::string_view::npos);
@@ -70,7 +70,7 @@ bool starts_flag(std::string_view text) {
   return word.starts_with('@') || (word.starts_with('-') && !parse_number<double>(word));
 }
 
-// Where a blank that is not in quotes ends a flag.
+// When unquoted whitespace ends a flag.
 enum class Blanks : std::uint8_t { never, before_flag, always };
 
 Strings flags_in_line(std::string_view line, Blanks blanks, std::size_t most) {
@@ -84,7 +84,7 @@ Strings flags_in_line(std::string_view line, Blanks blanks, std::size_t most) {
     } else if (quote == 0 && (c == '"' || c == '\'') &&
                (i == 0 || std::isalnum(static_cast<unsigned char>(line[i - 1])) == 0) &&
                line.find(c, i + 1) != std::string_view::npos) {
-      quote = c; // and not an apostrophe in a name
+      quote = c; // an apostrophe inside a word does not open a quote
     } else if (is_blank && (blanks == Blanks::always ||
                             (blanks == Blanks::before_flag && starts_flag(line.substr(i + 1))))) {
       flags.back() = std::string(trim(flags.back()));
@@ -127,7 +127,7 @@ Result<> count_flags(std::size_t more, std::size_t& seen) {
   return {};
 }
 
-// `place` is the line of a flag file that holds it, if one does.
+// `place` is the "FILE:LINE" of the flag if it comes from a flag file, or else empty.
 Result<FlagList> resolve_flag(const std::string& flag, const std::string& place, const fs::path& base,
                               int depth, std::size_t& seen) {
   constexpr int k_deepest_nesting = 8;

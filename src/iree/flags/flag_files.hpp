@@ -13,7 +13,7 @@ Strings split_flags(std::string_view line);
 // Makes flags independent of where a tool runs: flag files are read in, and paths become absolute.
 Result<FlagList> resolve_flags(const Strings& words, const fs::path& base);
 
-// The files and folders that resolved flags read, and the same with each folder's files in its place.
+// The files and folders that resolved flags read. files_read_by() expands each folder into its files.
 std::vector<fs::path> paths_read_by(const FlagList& flags);
 std::vector<fs::path> files_read_by(const FlagList& flags);
 

@@ -38,7 +38,7 @@ public:
   Strings words() const;
 
   bool contains(const Flag& flag) const { return has(m_flags, flag); }
-  // That of the last flag of this name, or nothing if there is none.
+  // The value of the last flag with this name, if there is one.
   std::optional<std::string> value(std::string_view name) const;
   FlagList named(std::string_view name) const;
   FlagList only(const std::function<bool(const Flag&)>& is_wanted) const;
@@ -47,7 +47,7 @@ public:
   void append(Flag flag) { m_flags.push_back(std::move(flag)); }
   void append(const FlagList& more) { paceline::append(m_flags, more.m_flags); }
 
-  // Both remove all flags of this name. One returns the last value, and the other all of them.
+  // Both remove all flags with this name. take() returns the last value, and take_all() every value.
   std::optional<std::string> take(std::string_view name);
   Strings take_all(std::string_view name);
 

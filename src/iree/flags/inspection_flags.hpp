@@ -1,6 +1,6 @@
 #pragma once
 
-// The flags that have the compiler show its work, or do a part of it.
+// The flags that make the compiler dump its IR, or run only some of its phases.
 
 #include "iree/flags/flag_list.hpp"
 
@@ -22,7 +22,7 @@ FlagList flags_to_resume_after(std::string_view phase); // or "start"
 // Into files whose names end in .PHASE.mlir.
 FlagList flags_to_dump_phases(std::string_view folder);
 FlagList flags_to_dump_executables(std::string_view folder);
-// In place of the module, with their locations and without weights.
+// Prints the kernels' sources instead of a module, with locations and without weights.
 FlagList flags_to_print_kernel_sources();
 
 // For iree-opt alone. It turns each named linalg operation into a linalg.generic.

@@ -57,7 +57,8 @@ Result<std::uint64_t> calls_in_batch(std::uint64_t size, const Flags& flags,
       "--iree-hal-benchmark-dispatch-repeat-count={} its time would be too large; remove one of them",
       repeats);
   }
-  // The tool rounds up in a way that suits only powers of two, and crashes if that gives no multiple.
+  // The tool rounds the batch size up with a bit mask that only works for powers of two, and crashes if the
+  // result is not a multiple of the concurrency.
   const std::uint64_t concurrency = TRY(positive_flag(benchmark_flags, "batch_concurrency"));
   const std::uint64_t calls = (size + concurrency - 1) & ~(concurrency - 1);
   if (calls % concurrency != 0) {

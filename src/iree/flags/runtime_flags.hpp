@@ -1,21 +1,22 @@
 #pragma once
 
-// What paceline asks of the flags of iree-run-module and iree-benchmark-module.
+// Queries on the flags of iree-run-module and iree-benchmark-module.
 
 #include "iree/flags/flag_list.hpp"
 #include "iree/runtime_tools.hpp"
 
 namespace paceline {
 
-// Workers pin themselves, and would otherwise leave the cores that the process was given.
+// Restricts local-task's workers to `cores`. They set their own affinity, and would otherwise ignore the
+// process's.
 Flags with_pinned_workers(Flags flags, std::string_view driver, const std::vector<int>& cores);
 
 // How many threads do the work, if the driver or the flags say so.
 std::optional<std::uint64_t> worker_count(const Flags& flags, std::string_view driver);
 
-// Those without which a module does not load.
+// The flags that load executable plugins, without which a module may not load.
 FlagList plugin_flags_among(const FlagList& flags);
-// Those that say how many workers there are, and where.
+// The flags that set the number and placement of workers.
 FlagList worker_flags_among(const FlagList& flags);
 FlagList flags_to_reuse_memory();
 
@@ -32,11 +33,11 @@ enum class Batching : std::uint8_t {
   by_calls,  // the tool calls an asynchronous function that often
 };
 
-// Hands each of the user's runtime flags to the tools that know it. The benchmark tool takes any flag in
-// silence, so one that is misspelt, or that would falsify the result, is refused here.
+// Passes each of the user's runtime flags to the tools that support it. The benchmark tool silently accepts
+// any flag, so misspelt flags and those that would falsify the result are rejected here.
 Result<RunFlags> sort_run_flags(const Flags& flags, const RuntimeAbilities& abilities,
                                 Batching batching = Batching::by_flags);
-// For tools that have not been asked what they know.
+// Like sort_run_flags() without its checks, for when the tools' abilities are unknown.
 RunFlags unsorted_run_flags(const Flags& flags);
 
 } // namespace paceline

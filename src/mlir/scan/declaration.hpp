@@ -11,7 +11,7 @@ enum class Passing : std::uint8_t { tensor, scalar, buffer, other };
 // An argument of a function.
 struct Argument {
   Passing passing = Passing::other;
-  TensorType type; // of a tensor, a scalar, or the result that a buffer is for; else it has no element type
+  TensorType type; // for a buffer, the type of the result that it stores; see has_type()
 
   bool has_type() const { return !type.element.name.empty(); }
 };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view k_attribute = ".parameter.named<";
 
-// The first one in `text`, as it is written.
+// The first @symbol in `text`, without unescaping.
 std::string symbol_in(std::string_view text) {
   const std::string_view rest = split_once(text, "@").value_or(std::pair("", "")).second;
   return std::string(rest.substr(0, rest.starts_with('"') ? rest.find('"', 1) : rest.find_first_of(" :=")));
@@ -28,15 +28,15 @@ std::optional<NamedParameter> parameter_in(std::string_view text) {
   return contains(parameter.scope + parameter.key, "\\") ? std::nullopt : std::optional(parameter);
 }
 
-// Without the #N of one result among several.
+// The SSA names in `text`, without any #N result index.
 std::vector<std::string_view> values_in(std::string_view text) {
   std::vector<std::string_view> values = split_words(text, " ,()[]{}<>:#=");
   std::erase_if(values, [](std::string_view word) { return !word.starts_with('%'); });
   return values;
 }
 
-// The compiler drops a load whose value nothing needs. Going backwards, a line counts if it defines no value,
-// as a return does, or one that a later line needs.
+// A backward liveness pass, because the compiler drops unused loads. A line is live if it defines no value,
+// like a return, or defines one that a live line uses.
 std::set<std::string> globals_needed_by(const Strings& lines) {
   std::set<std::string> globals;
   std::set<std::string_view> needed;

@@ -11,7 +11,7 @@ struct NamedParameter {
   bool operator==(const NamedParameter&) const = default;
 };
 
-// Those of the globals whose values an MLIR text uses. One whose name has escapes is left out.
+// The parameters behind the globals that an MLIR text really uses. Names with escapes are left out.
 Result<std::vector<NamedParameter>> parameters_loaded_by(const fs::path& source);
 
 } // namespace paceline

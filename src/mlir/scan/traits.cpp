@@ -7,7 +7,7 @@
 namespace paceline {
 namespace {
 
-// Of the first operations of a text.
+// Searches only the beginning of the file.
 bool has_line_starting(const fs::path& source, std::string_view start, bool may_be_nested) {
   constexpr std::size_t k_opening_bytes = 65536;
   const std::string opening = read_start(source, k_opening_bytes).value_or("");
@@ -16,8 +16,8 @@ bool has_line_starting(const fs::path& source, std::string_view start, bool may_
   });
 }
 
-// Those of `words` that a file holds anywhere. Bytecode has the names of operations too, without their
-// dialects.
+// The subset of `words` that occur in the file. This works on bytecode too, which stores operation names
+// without their dialect prefix.
 Result<std::set<std::string>> words_in(const fs::path& source, const Strings& words) {
   constexpr std::size_t k_overlap = 32; // more than any word
   std::set<std::string> found;

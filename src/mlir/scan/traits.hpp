@@ -15,16 +15,17 @@ struct Effects {
   bool any() const { return keeps_state || changes_arguments; }
 };
 
-// Of the whole module, as text or as bytecode. In doubt it has an effect, which only costs a further check.
+// Scans the whole module, as text or bytecode. It errs towards reporting an effect, which costs only an extra
+// check.
 Result<Effects> effects_of(const fs::path& source);
 
-// False if it may use an integer as an index or a divisor, so that made-up ones could be out of range.
+// False if the program may use an integer as an index or a divisor, so generated inputs could be invalid.
 Result<bool> takes_any_integers(const fs::path& source);
 
 // Whether it is one `hal.executable`, as the compiler dumps them, which has no function to call.
 bool is_lone_executable(const fs::path& source);
 
-// Whether it is such a dump, or a dispatch benchmark: both have been compiled for a target already.
+// Whether it is a lone executable or a dispatch benchmark. Both are already compiled for a target.
 bool carries_its_target(const fs::path& source);
 
 } // namespace paceline

@@ -10,9 +10,9 @@ namespace paceline::ir {
 // One place at which a kernel is dispatched.
 struct Launch {
   std::string kernel;
-  std::vector<Integer> constants; // that it is given, among them its dynamic sizes
+  std::vector<Integer> constants; // the push constants, which include dynamic sizes
   std::string location;
-  bool happens_once = true; // as it is in no loop and behind no branch
+  bool happens_once = true; // false inside a loop or a branch
 };
 
 // `arguments` are the shapes of the function's arguments, each empty if it is not known.

@@ -43,7 +43,7 @@ bool holds(std::uint64_t predicate, std::strong_ordering signed_order, std::stro
                     std::is_gteq(order)}[(predicate - 2) % 4];
 }
 
-// These give the same bits whatever the signs are, or else ask for none.
+// Evaluates the operations that are unsigned or independent of sign.
 Integer combine_bits(std::string_view name, std::uint64_t a, std::uint64_t b) {
   const Integer ceiling = b == 0 ? Integer() : (a / b) + (a % b == 0 ? 0 : 1);
   const std::map<std::string_view, Integer> results{
@@ -65,7 +65,7 @@ Integer combine_bits(std::string_view name, std::uint64_t a, std::uint64_t b) {
   return results.contains(name) ? results.at(name) : std::nullopt;
 }
 
-// A size is never negative, so what divides such a number is not followed.
+// Sizes are never negative, so signed division is evaluated only for non-negative operands.
 Integer combine_signed(std::string_view name, std::int64_t a, std::int64_t b) {
   if (name == "arith.minsi" || name == "arith.maxsi") {
     return static_cast<std::uint64_t>(name == "arith.minsi" ? std::min(a, b) : std::max(a, b));
@@ -212,7 +212,7 @@ void Sizes::follow_tensors(const Operation& op) {
 }
 
 void Sizes::follow(const Operation& op) {
-  for (const Value& result : op.results) { // names are used again in regions side by side
+  for (const Value& result : op.results) { // sibling regions reuse SSA names
     m_integers.erase(result.name);
     m_shapes.erase(result.name);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Follows the integer arithmetic by which compiled code gets from the shapes of its arguments to those of its
-// tensors. Whatever depends on data or on a branch stays unknown.
+// Constant propagation from the shapes of a function's arguments to the shapes of its tensors. Whatever
+// depends on data or on a branch stays unknown.
 
 #include "mlir/operation.hpp"
 
@@ -15,7 +15,7 @@ namespace paceline::ir {
 using Integer = std::optional<std::uint64_t>;
 using Shape = std::vector<Integer>;
 
-// Of a type such as tensor<4x?xf32, #encoding>, or of such an element type.
+// The element width of a type such as tensor<4x?xf32, #encoding> or f32.
 unsigned element_bits(std::string_view type);
 
 // One of the groups into which `operandSegmentSizes` divides the operands.
@@ -29,10 +29,10 @@ public:
   Integer integer(const Value& value) const;
   void set_integer(const Value& value, Integer bits);
 
-  // As far as its type or the operations so far tell. A scalar has no sizes.
+  // The shape known from the value's type and the operations followed so far. Empty for a scalar.
   Shape shape(const Value& value) const;
   void set_shape(const Value& value, Shape shape) { m_shapes[value.name] = std::move(shape); }
-  // That of this type, with `sizes` in the places of its question marks.
+  // The shape of `type`, with `sizes` filling in its dynamic dimensions.
   Shape shape_with(std::string_view type, std::span<const Value> sizes) const;
 
 private:

@@ -7,7 +7,7 @@
 namespace paceline::ir {
 namespace {
 
-// It spoils every sum and product that it enters.
+// NaN, so that it propagates through every sum and product.
 constexpr double k_unknown = std::numeric_limits<double>::quiet_NaN();
 
 // A maximum, a subtraction, an exponential, an addition and a division.
@@ -45,7 +45,7 @@ bool matches(const Operation& op, std::string_view patterns) {
                              [&](std::string_view pattern) { return glob_match(pattern, op.name); });
 }
 
-// Conversions and selections are free, and so is the finding of addresses.
+// Conversions, selects and index arithmetic count as no flops.
 double flops_of_scalar(const Operation& op) {
   if (!matches(op, "arith.* math.* complex.*") || op.operands.empty() ||
       op.operands.front().type == "index" ||
@@ -83,7 +83,7 @@ public:
       const double needed = m_needed[name];
       bytes += std::isnan(needed) || std::isnan(size) ? k_unknown : std::min(size, needed);
     }
-    if (bytes == 0) { // it works on memory in some other way
+    if (bytes == 0) { // the kernel accesses memory in a way that is not modelled
       return {};
     }
     return {if_known(m_flops), if_known(m_f32_flops), if_known(bytes)};
@@ -132,7 +132,7 @@ private:
       count_in(m_sizes.shape_with(tensor.type, operand_group(op, 4))) * bytes_per_element(tensor.type);
   }
 
-  // It writes its updates into a tensor that stays where it is, as a cache of keys and values does.
+  // A scatter updates its destination in place, as with a KV cache, so only the updates count as stored.
   void add_scatter(const Operation& op) {
     need_all(std::span(op.operands).first(op.operands.size() - 1));
     m_scattered.insert(op.results.front().name);
@@ -155,7 +155,7 @@ private:
     }
   }
 
-  // `body` is run that often. What it extracts from a table is all that it needs of that.
+  // Counts `body` `iterations` times. For a tensor.extract, only the extracted elements count as read.
   void add_loop(const Operation& body, double iterations) {
     walk(body, [&](const Operation& op) {
       if (op.name == "tensor.extract" && !op.operands.empty()) {
@@ -190,7 +190,8 @@ private:
     m_f32_flops += flops * std::clamp(narrowest, 8U, 32U) / 32;
   }
 
-  // The loops that index these operands, or all of them. A loop is as long as any axis that it indexes alone.
+  // The trip counts of the loops that index `operands`, or of all loops if it is empty. A loop's count is the
+  // size of any axis that it alone indexes.
   Ranges ranges_of(const Operation& op, const std::vector<std::size_t>& operands = {}) const {
     const std::string list = attribute(op, "indexing_maps");
     const std::vector<std::string_view> maps =
@@ -226,7 +227,7 @@ private:
   double m_f32_flops = 0;
   double m_stored = 0;
   std::map<std::string, double> m_loaded; // the bytes of each tensor that it loads
-  std::map<std::string, double> m_needed; // at most, of each tensor
+  std::map<std::string, double> m_needed; // an upper bound on the bytes used of each tensor
   std::set<std::string> m_scattered;
 };
 

@@ -9,9 +9,9 @@ namespace paceline::ir {
 // Each figure is nothing if it depends on an unknown size, or on an operation that has no formula.
 struct Work {
   std::optional<double> flops;
-  // The same, scaled by the width of their types, as a vector holds twice as many f16 as f32.
+  // `flops` scaled by element width to its f32 equivalent, since a vector holds twice as many f16 as f32.
   std::optional<double> f32_flops;
-  std::optional<double> bytes; // if each element that it needs is read or written once
+  std::optional<double> bytes; // assuming that each needed element is read or written once
 
   bool operator==(const Work&) const = default;
 };
@@ -19,7 +19,7 @@ struct Work {
 // `constants` are those of the launch.
 Work work_of(const Operation& kernel, const std::vector<Integer>& constants);
 
-// Those of its arithmetic, which tell what has been fused into it.
+// The locations of the kernel's arithmetic operations, which show what was fused into it.
 Strings locations_of_arithmetic(const Operation& kernel);
 
 } // namespace paceline::ir

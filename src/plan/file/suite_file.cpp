@@ -56,7 +56,7 @@ Result<Items> read_items(const TomlValue& value) {
   return value.check(parse_items(is_number ? std::to_string(TRY(value.count())) : TRY(value.text())));
 }
 
-// A sequence has these for each of its calls.
+// Rejects the model-level settings that a sequence gives for each call instead.
 Result<> check_sequence_stands_alone(const TomlValue& table, const Model& model) {
   if (model.sequence.empty()) {
     return {};
@@ -296,7 +296,7 @@ private:
     return {};
   }
 
-  // After all the devices, since it may name a later one.
+  // Runs after all devices are read, since a fallback may name a later device.
   Result<> read_fallbacks(const TomlValue& root) {
     for (std::size_t i = 0; i < m_suite.devices.size(); ++i) {
       if (const TomlValue* table = root.find("devices")->children[i].find("fallback")) {
@@ -444,7 +444,7 @@ private:
 } // namespace
 
 Result<Suite> parse_suite(std::string_view text, const fs::path& file) {
-  constexpr std::size_t k_most_of_a_kind = 10'000; // each may refer to all the others
+  constexpr std::size_t k_most_of_a_kind = 10'000; // entries refer to each other, so work is quadratic
   const TomlValue root = TRY(with_sweeps_expanded(TRY(parse_toml(text, display_path(file)))));
   for (const TomlValue& kind : root.children) {
     if (kind.children.size() > k_most_of_a_kind) {

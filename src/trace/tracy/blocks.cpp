@@ -16,7 +16,7 @@ constexpr std::string_view k_old_zstd_magic = "tZst";
 constexpr std::size_t k_block_size = 65536;
 constexpr std::size_t k_batch_size = 8 * k_block_size;
 
-// Real files shrink 10- to 30-fold. One that claims far more would only cost time and memory.
+// Guards against decompression bombs. Real files compress 10- to 30-fold.
 constexpr std::uint64_t k_greatest_expansion = 300;
 constexpr std::uint64_t k_blocks_free_of_that_rule = 64;
 
@@ -38,7 +38,7 @@ TracyBlocks::TracyBlocks(ByteSource& source) : m_source(source) {
 std::size_t TracyBlocks::unpack_zstd(Lane& lane, std::string_view packed,
                                      char* out) { // NOLINT(*-non-const-parameter): zstd writes there
   if (!lane.zstd) {
-    constexpr int k_largest_window_log = 25; // 32 MB; the capture tool's level needs 2
+    constexpr int k_largest_window_log = 25; // 32 MB; the capture tool needs only 2 MB
     lane.zstd = {ZSTD_createDCtx(), ZSTD_freeDCtx};
     ZSTD_DCtx_setParameter(lane.zstd.get(), ZSTD_d_windowLogMax, k_largest_window_log);
   }

@@ -21,7 +21,7 @@ public:
   std::string unpack_batch(std::string buffer);
 
 private:
-  // Blocks take turns among several streams, each with a history of its own.
+  // Blocks are interleaved round-robin over several compression streams, each with its own state.
   struct Lane {
     std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> zstd{nullptr, nullptr};
     std::string previous_block;

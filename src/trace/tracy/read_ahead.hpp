@@ -15,7 +15,7 @@ public:
   // `fill` gets a buffer to reuse, and returns it filled, or empty at the end.
   explicit ReadAhead(std::function<std::string(std::string)> fill);
 
-  // Takes back the buffer that the caller is done with. Not to be called again once it has returned an empty
+  // Recycles `used` and returns the next filled buffer. Must not be called again after it returns an empty
   // one.
   std::string next(std::string used);
 

@@ -24,7 +24,7 @@ struct TracyTables {
   };
 
   TracyVersion version{};
-  std::vector<char> characters; // of all strings; unlike a std::string's, they stay put when this moves
+  std::vector<char> characters; // all strings; a vector keeps views valid when it is moved
   std::vector<std::uint32_t> string_ends;
   std::map<std::uint64_t, std::string_view> client_strings;
   std::map<std::uint64_t, std::string_view> thread_names;

@@ -39,8 +39,7 @@ struct Allocation {
 };
 #pragma pack(pop)
 
-// Times are stored as differences. The sum wraps around rather than overflow, since a damaged file can hold
-// any.
+// Times are stored as deltas. The sum is unsigned, so that a damaged file cannot cause a signed overflow.
 class RunningClock {
 public:
   Duration advance(std::uint64_t difference) {
@@ -174,7 +173,8 @@ private:
         m_in.fail();
         return;
       }
-      // The GPU's clock may be far from the CPU's, so the call is the one in which the work was issued.
+      // The GPU's clock may be far from the CPU's, so the CPU's issue time decides which call a zone belongs
+      // to.
       m_walker.enter(queue, site_of(head.location), gpu_clock.advance(head.gpu_start),
                      cpu_clock.advance(head.cpu_start).count());
       read_gpu_zones(queue, cpu_clock, gpu_clock, std::uint64_t{head.children});
@@ -242,7 +242,7 @@ Result<> walk(ByteSource& source, ZoneWalker& walker) {
   return {};
 }
 
-// Threads come one after another, so when the counted iterations begin is known only after a first pass.
+// The file stores one thread after another, so a first pass must find when the counted iterations begin.
 Result<Capture> read_twice(ByteSource& source, const ReadOptions& options) {
   const bool can_rewind = source.rewind();
   std::string packed;
