@@ -9,7 +9,7 @@ inputs:
     default: ""
   wheel:
     description: >-
-      A wheel of paceline, as pip takes it: a file, a URL or a requirement such as `paceline==0.1.0`.
+      A wheel of paceline, as pip takes it: a file, a URL or a requirement such as `paceline==0.2.0`.
       If empty, paceline is built from this folder, which needs Debian or Ubuntu.
     default: ""
   cache-key:

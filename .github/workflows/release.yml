@@ -1,4 +1,4 @@
-# For a tag such as v0.1.0: builds the wheel, tries it on the oldest system that it claims, and publishes it on PyPI
+# For a tag such as v0.2.0: builds the wheel, tries it on the oldest system that it claims, and publishes it on PyPI
 # and as a release. PyPI must know this workflow as a trusted publisher, with the environment "pypi".
 name: Release
 

@@ -212,8 +212,9 @@ Result<> run_on_slurm(Env& env, const SlurmJob& job, const Strings& ids, const R
       return {};
     }
   }
-  gatherer.give_up(fmt::format("its shard, {} of {}, was lost twice; see the logs in shards/",
-                               join_numbers(open, " or "), job.shards));
+  gatherer.give_up(
+    fmt::format("its shard, {} of {}, was lost twice; see the logs in the output folder's shards/",
+                join_numbers(open, " or "), job.shards));
   return {};
 }
 

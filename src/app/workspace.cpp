@@ -140,9 +140,11 @@ void Workspace::show_so_far() {
   if (const Result<> saved = write_report_files(*m_out, m_record); !saved) {
     m_progress.warn(saved.error().message);
   }
-  m_progress.show([&](std::size_t width) { return render_so_far(m_record, {{.width = width}, m_options.output.detail, m_out->path()}); });
-  m_progress.note(
-    fmt::format("these results are saved in {}; --explain now looks for the causes", shell_quote(display_path(m_out->path()))));
+  m_progress.show([&](std::size_t width) {
+    return render_so_far(m_record, {{.width = width}, m_options.output.detail, m_out->path()});
+  });
+  m_progress.note(fmt::format("these results are saved in {}; --explain now looks for the causes",
+                              shell_quote(display_path(m_out->path()))));
 }
 
 Result<> Workspace::run(const Strings& ids, const std::function<void()>& run_here) {

@@ -24,7 +24,8 @@ bool wants_colour(int fd) {
 // 0 for no limit, which suits files and logs.
 std::size_t terminal_width(int fd) {
   constexpr std::size_t k_narrowest = 20;
-  if (const auto columns = parse_number<std::size_t>(get_env("COLUMNS").value_or("")); columns >= k_narrowest) {
+  if (const auto columns = parse_number<std::size_t>(get_env("COLUMNS").value_or(""));
+      columns >= k_narrowest) {
     return columns.value_or(0);
   }
   if (::isatty(fd) == 0) {
@@ -132,7 +133,8 @@ void Console::say(std::string_view label, std::string_view colour_code, std::str
   if (m_colour_err) {
     text = fmt::format("\x1B[{}m{}:\x1B[0m{}", colour_code, label, text.substr(label.size() + 1));
   }
-  write_all(STDERR_FILENO, fmt::format("{}{}\n", m_line_drawn ? k_erase_line : "", without_ci_commands(text)));
+  write_all(STDERR_FILENO,
+            fmt::format("{}{}\n", m_line_drawn ? k_erase_line : "", without_ci_commands(text)));
   draw();
 }
 

@@ -19,7 +19,8 @@ Result<ExitCode> present(const Conclusion& conclusion, Presentation output, Cons
     console.note("the full report is " + shell_quote(display_path(conclusion.folder / "report.html")));
   }
   console.end_progress();
-  const ExitCode code = TRY(present_record(conclusion.record, conclusion.folder, conclusion.folder, output, console));
+  const ExitCode code =
+    TRY(present_record(conclusion.record, conclusion.folder, conclusion.folder, output, console));
   if (!conclusion.saved) {
     console.error(conclusion.saved.error().message);
     return code == ExitCode::ok ? ExitCode::could_not_measure : code;

@@ -68,7 +68,7 @@ private:
   }
 
   Result<> bring_back(const std::string& name, const fs::path& file) {
-    const std::string script = fmt::format("cat {0} && rm {0}", shell_quote(output_path(name)));
+    const std::string script = fmt::format("cat {0} && {{ rm {0}; true; }}", shell_quote(output_path(name)));
     if (!TRY(m_connection.run(script, {.limits = {2h}}, ">" + shell_quote(file.string()))).succeeded()) {
       remove_tree(file); // the job did not write it
     }

@@ -18,9 +18,9 @@ constexpr std::string_view k_not_mlir = "the source is not valid MLIR";
 constexpr std::string_view k_give_parameters =
   "give the model its parameter file and scope, as in model=weights.irpa";
 
-constexpr std::string_view k_name_amd_gpu =
-  "name the architecture that rocminfo shows, as in --iree-rocm-target=gfx942; only a case that runs on GPUs "
-  "of one kind can do without";
+constexpr std::string_view k_name_amd_gpu = "name the architecture that rocminfo shows, as in "
+                                            "--iree-rocm-target=gfx942; it is detected only if the case "
+                                            "runs on GPUs of one kind";
 constexpr std::string_view k_lacks_feature = "the device lacks a feature that the target assumes";
 constexpr std::string_view k_cannot_open_device = "the device could not be opened; check its URI and flags";
 

@@ -150,8 +150,8 @@ std::vector<SanitizerFinding> find_sanitizer_reports(std::string_view err) {
 Error sanitizer_error(const std::vector<SanitizerFinding>& findings, std::string_view tool) {
   constexpr std::size_t k_findings_shown = 5;
   const bool says_nothing = findings.front().kind == SanitizerClass::setup;
-  std::string message =
-    fmt::format("{}: {}", tool, says_nothing ? "the sanitizer itself failed" : "the sanitizer objects");
+  std::string message = fmt::format(
+    "{}: {}", tool, says_nothing ? "the sanitizer itself failed" : "the sanitizer reported errors");
   for (const SanitizerFinding& finding :
        std::span(findings).first(std::min(findings.size(), k_findings_shown))) {
     message += fmt::format("\n{}{}", shorten(describe(finding), 300),

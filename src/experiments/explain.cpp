@@ -61,7 +61,7 @@ std::vector<Switch> switches_to_try(const Inquiry& inquiry, const CaseResult& re
 
 std::string summary_of(const Experiment& experiment) {
   return fmt::format("{}: {}", experiment.change,
-                     experiment.restored ? fmt::format("restores {:.0f}% of the loss",
+                     experiment.restored ? fmt::format("wins back {:.0f}% of the loss",
                                                        100 * std::clamp(*experiment.restored, 0.0, 1.0))
                                          : experiment.reason);
 }

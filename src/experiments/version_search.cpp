@@ -148,7 +148,7 @@ private:
 
   bool is_last_worse(std::size_t last) {
     if (m_bad.kind != Kind::works) {
-      return m_bad.signature != m_good.signature;
+      return !fails_like(m_good, m_bad);
     }
     return m_good.kind == Kind::works && measure_step(last);
   }
@@ -303,7 +303,7 @@ private:
   }
 
   void note_change(std::size_t before, const VersionState& was, std::size_t after, const VersionState& is) {
-    if (is.signature != was.signature) {
+    if (!fails_like(was, is)) {
       add_change(before, after, change_to(is.kind));
       return;
     }

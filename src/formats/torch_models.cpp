@@ -250,8 +250,9 @@ Result<ConvertedSuite> convert_torch_models(const fs::path& tests, const fs::pat
     if (!test.skip.empty()) {
       warnings.push_back(fmt::format("{} is skipped: {}", test.name, test.skip));
     } else if (carrier.is_compstat()) {
-      warnings.push_back(fmt::format(
-        "{} is run too, so it may need a `function`, `inputs`, `parameters` or another device", test.name));
+      warnings.push_back(fmt::format("{} only compiles, but paceline also runs it, so it may need a "
+                                     "`function`, `inputs`, `parameters` or another device",
+                                     test.name));
     }
   }
   return ConvertedSuite{converter.tables(), warnings};

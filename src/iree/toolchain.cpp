@@ -195,9 +195,8 @@ Result<Compiler> find_compiler(const std::string& spec, Store& cache, Progress& 
   compiler.is_opaque = hides_compiler(compiler.program, files);
   if (compiler.is_opaque) {
     identity.field(compiler.program.string()).field(banner);
-    progress.note(
-      fmt::format("{} is a launcher, behind which paceline cannot see, so its modules are not cached",
-                  display_path(compiler.program)));
+    progress.note(fmt::format("{} is a launcher that hides the real compiler, so its modules are not cached",
+                              display_path(compiler.program)));
   }
   compiler.identity = identity.finish();
   return compiler;

@@ -65,7 +65,7 @@ std::optional<Error> capture_failure(const ProcessResult& process) {
   if (contains(process.err, k_no_private_network)) {
     return Error{
       ErrorKind::unavailable,
-      fmt::format("Tracy broadcasts on the network, and no private one can be made there: {}\nstart a "
+      fmt::format("Tracy broadcasts on the network, and the device allows no private network: {}\nstart a "
                   "container with --network=none; on another machine, {}, or give the device "
                   "`allow_broadcast = true`",
                   shorten(first_line(printable(process.err)), 200), k_namespace_advice),

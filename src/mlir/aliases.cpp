@@ -1,6 +1,7 @@
 #include "mlir/aliases.hpp"
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 #include <map>
 
@@ -78,7 +79,7 @@ Result<std::string> without_aliases(std::string_view text, std::size_t limit) {
     }
   }
   if (used > limit || expanded.size() > limit) {
-    return bad_input("it has more than {} MB of text besides its weights", limit / 1'000'000);
+    return bad_input("it has more than {} of text besides its weights", format_size(limit));
   }
   return expanded;
 }

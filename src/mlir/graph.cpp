@@ -244,7 +244,7 @@ Result<Graph> graph_of(const Operation& module, std::string_view function) {
     return bad_input("{} is not a func.func or a util.func with a body at the top of its module", function);
   }
   if (found->regions.front().size() > 1) {
-    return bad_input("{} branches between blocks, and only straight code and regions can be cut", function);
+    return bad_input("{} branches between blocks, and such a function cannot be cut", function);
   }
   return GraphBuilder(module).build(*found);
 }

@@ -97,7 +97,7 @@ Result<Tapped> tapped(const Operation& module, const std::string& function) {
   const Operation* const twin = find_symbol(module, function + "$async");
   const Operation* const entry = twin != nullptr ? twin : find_symbol(module, function);
   if (entry == nullptr || body_of(*entry).empty() || entry->regions.front().size() > 1) {
-    return bad_input("{} is not straight code", function);
+    return bad_input("{} is missing, or branches between blocks", function);
   }
   Block block = entry->regions.front().front();
   std::vector<Value> results = strip_abi(block);

@@ -1,3 +1,4 @@
+#include "base/units.hpp"
 #include "mlir/aliases.hpp"
 #include "mlir/program.hpp"
 
@@ -229,7 +230,7 @@ Result<Program> read_program(const fs::path& file) {
     return skeleton.text.size() <= k_most_program_text;
   }));
   if (skeleton.text.size() > k_most_program_text) {
-    return bad_input("it has more than {} MB of text besides its weights", k_most_program_text / 1'000'000);
+    return bad_input("it has more than {} of text besides its weights", format_size(k_most_program_text));
   }
   Program program = TRY(parse_program(skeleton.text));
   program.file = file;

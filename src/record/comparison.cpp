@@ -288,7 +288,7 @@ std::optional<std::string> unlike_parts(const std::optional<ShardRecord>& base,
   if (describe(base) == describe(head)) {
     return std::nullopt;
   }
-  return fmt::format("base is {} and head is {}, so the cases that one lacks were neither added nor removed",
+  return fmt::format("base is {} and head is {}, so the cases that only one of them has are left out",
                      describe(base), describe(head));
 }
 
@@ -297,7 +297,7 @@ std::optional<Error> unlike_devices(bool base_is_on_fallback, bool head_is_on_fa
     return std::nullopt;
   }
   return Error{ErrorKind::unsupported,
-               "only one side has its device, and a fallback cannot be compared with that"};
+               "one side ran on its fallback device and the other did not, so they cannot be compared"};
 }
 
 Result<Record> compare_records(const Record& base, const Record& head, const std::vector<Metric>& metrics,
@@ -305,7 +305,7 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
   if (std::ranges::any_of(metrics,
                           [](Metric metric) { return !is_exact(metric) && !has_interval(metric); })) {
     return bad_input(
-      "a record holds one compile, which is too few for a verdict; compare the models themselves");
+      "a record has only one sample of compile time and memory; compare the models themselves");
   }
   const bool is_planned = has_planned_cases(base) && has_planned_cases(head);
   const std::vector<Partners> pairs = pair_keys(keys_of(base, is_planned), keys_of(head, is_planned));
@@ -329,7 +329,7 @@ Result<Record> compare_records(const Record& base, const Record& head, const std
       const CaseResult& partner = base.cases[*before];
       attach_stored_base(result, alone(partner), record.toolchains, metrics, rule);
       if (result.id != partner.id && pairs.size() > 1) { // the wrong file may have been named
-        result.warnings.push_back("its base has another name, " + partner.id);
+        result.warnings.push_back("it was compared with a base case of another name, " + partner.id);
       }
     } else if (gap || (after ? !base.complete : !head.complete)) {
       continue; // the other side just did not get to it

@@ -143,16 +143,17 @@ Result<Record> merge_records(std::vector<Record> records, const Strings& devices
     merged.warnings.push_back(fmt::format("missing: shard {}", shorten(join(missing, ", "), 200)));
   }
   if (!absent.empty()) {
-    merged.warnings.push_back(
-      fmt::format("missing: every shard of the device {}; if that is meant, name the others with --device",
-                  shorten(join(absent, ", "), 200)));
+    merged.warnings.push_back(fmt::format(
+      "missing: every shard of the device {}; if that is intended, list the expected devices with --device",
+      shorten(join(absent, ", "), 200)));
   }
   return merged;
 }
 
 CaseResult moved_below(CaseResult result, const std::string& folder) {
   const auto move = [&](std::optional<std::string>& name) {
-    name = name ? std::optional(fs::path(fmt::format("{}/{}", folder, *name)).lexically_normal().string()) : std::nullopt;
+    name = name ? std::optional(fs::path(fmt::format("{}/{}", folder, *name)).lexically_normal().string())
+                : std::nullopt;
   };
   move(result.repro);
   if (result.failure() != nullptr) {

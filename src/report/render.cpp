@@ -3,12 +3,12 @@
 #include "record/merge.hpp"
 #include "record/record_json.hpp"
 #include "report/exports/figures.hpp"
+#include "report/exports/issue.hpp"
 #include "report/exports/junit.hpp"
 #include "report/exports/page.hpp"
 #include "report/exports/summary.hpp"
-#include "report/exports/issue.hpp"
-#include "report/views/record_report.hpp"
 #include "report/parts/fault.hpp"
+#include "report/views/record_report.hpp"
 #include "report/views/run_report.hpp"
 
 namespace paceline {

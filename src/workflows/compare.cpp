@@ -46,8 +46,8 @@ void check_hooks(const Case& base, CaseRun& head) {
                    "turns\nput the difference into a `wrapper`, or compare the records of two runs",
                    theirs.name, ours.name)});
   } else {
-    head.log.warn("the two sides differ in `before` or `after`, which cannot take turns: both are measured "
-                  "once both have run");
+    head.log.warn("the two sides differ in `before` or `after`, which run only once, so both sides are "
+                  "measured after the hooks of both have run");
   }
 }
 
@@ -82,7 +82,7 @@ public:
         PairedSampler(Contender::samplers(m_base, m_head, metric), {}, {}, 0).take_pair(); // one is enough
       }
     }
-    const bool are_identical = !m_verdicts.empty();
+    const bool are_identical = !m_verdicts.empty() && m_samplers.empty();
     m_must_profile = m_request.settings.always_profile && head.spec().trace != TraceLevel::off && both_work &&
                      !are_identical && Contender::align(m_base, m_head, Metric::latency);
   }

@@ -37,6 +37,25 @@ TEST(Suite, CasesKeepTheFilesOrderAndDevicesRunOnlyTheirTargets) {
   EXPECT_EQ(cases[2].flags.compile.words(), Strings{"--iree-hal-target-device=vulkan"});
 }
 
+TEST(Suite, AnAddedDeviceTakesTheTargetsOfItsKindButNoLimits) {
+  const auto cases_on = [](const std::string& uri) {
+    Suite suite = must(parse_suite(R"(
+      models.m.source = 'm.mlir'
+      devices.cpu = { driver = 'local-task', targets = ['O0', 'O3'] }
+      devices.gpu = { driver = 'vulkan', targets = ['vulkan'] }
+      benchmarks = [{ limits.latency = '1ms' }])",
+                                   "/suite/s.toml"));
+    const std::string name = add_device(suite, uri);
+    return must(make_cases(suite, {.devices = {name}}, {}));
+  };
+  const auto cases = cases_on("local-sync");
+  ASSERT_EQ(ids_of(cases), (Strings{"m/O0/local-sync", "m/O3/local-sync"}));
+  EXPECT_EQ(cases[0].device.driver, "local-sync");
+  EXPECT_TRUE(cases[0].limits.empty());
+  EXPECT_EQ(ids_of(cases_on("vulkan://1")), Strings{"m/vulkan/vulkan-1"});
+  EXPECT_EQ(ids_of(cases_on("cuda")), Strings{"m/cuda/cuda"});
+}
+
 TEST(Suite, EntriesThatNameOneCaseAddUp) {
   const std::string suite = fmt::format("{}{}", k_model, R"(
     [presets.pr]

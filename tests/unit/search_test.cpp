@@ -104,6 +104,17 @@ TEST(Bisect, AnotherFailureIsNotTheOneThatIsSought) {
   EXPECT_EQ(device.duels, 0);
 }
 
+TEST(Bisect, EndsThatRefuseOneLineInOtherWordsAreNoChange) {
+  StandIn device(5, step_at(99));
+  for (const auto& [version, words] : {std::pair(0U, "unknown op"), {1U, "custom op is unknown"}}) {
+    device.states[version] = {
+      .kind = VersionState::Kind::broken, .signature = words, .line = "3", .could_not_parse = true};
+  }
+  Search search = device.search(2);
+  EXPECT_TRUE(bisect_versions(search).changes.empty());
+  EXPECT_TRUE(scan_versions(search).changes.empty());
+}
+
 TEST(Bisect, AVersionThatFailsWhileItIsMeasuredIsNotCalledGood) {
   StandIn device(6, step_at(2));
   Search search = device.search(4);

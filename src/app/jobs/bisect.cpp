@@ -17,9 +17,12 @@ struct VersionList {
 };
 
 Result<VersionList> releases_between(const BisectOptions& options, Store& cache) {
-  if (!is_release(options.good) || !is_release(options.bad)) {
-    return bad_input(
-      "--good and --bad must be releases such as 3.7.0; for folders use --toolchain, and for commits --repo");
+  for (const std::string& end : {options.good, options.bad}) {
+    if (!is_release(end)) {
+      const std::string hint = suggest_release(end);
+      return bad_input("--good and --bad must be releases such as 3.7.0{}",
+                       hint.empty() ? "; for folders use --toolchain, and for commits --repo" : hint);
+    }
   }
   if (release_order(options.good) >= release_order(options.bad)) {
     return bad_input("--good must be older than --bad, also if it is a fix that you look for");

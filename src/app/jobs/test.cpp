@@ -131,7 +131,9 @@ Result<std::string> update_configs(const TestOptions& options, const Tested& tes
       progress.warn("these hang, and go to a skip list: " + join(update.hangs, ", "));
     }
     if (!update.left_out.empty()) {
-      progress.warn(fmt::format("--accept-new-failures would also list {}", list_ids(update.left_out)));
+      progress.warn(
+        fmt::format("new failures were left off the lists; --accept-new-failures would also list {}",
+                    list_ids(update.left_out)));
     }
   }
   return patch;

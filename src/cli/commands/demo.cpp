@@ -85,7 +85,8 @@ Result<ExitCode> demo(const RunOptions& options, Console& console) {
   ExitCode code = TRY(present(TRY(run_subject(subject, options, console)), options.work.output, console));
   // Any other format is one record for a program to read.
   const auto goes_on = [&] {
-    return code == ExitCode::ok && options.work.output.format == ReportFormat::text && interrupt_signal() == 0;
+    return code == ExitCode::ok && options.work.output.format == ReportFormat::text &&
+           interrupt_signal() == 0;
   };
   if (goes_on() && !contains(cpu_identity(), "avx2")) {
     console.note("the demo's regression needs a CPU with AVX2, so it is left out");

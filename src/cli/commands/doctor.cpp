@@ -65,8 +65,8 @@ Result<> add_runtime(Table& table, const Runtime& runtime) {
 }
 
 // Says whether both halves work. A release that is missing is not installed just to be looked at.
-bool add_toolchain(Document& document, const std::string& compiler_spec,
-                   const std::string& runtime_spec, Store& cache) {
+bool add_toolchain(Document& document, const std::string& compiler_spec, const std::string& runtime_spec,
+                   Store& cache) {
   Progress silent;
   Table table = facts_table();
   bool works = true;
@@ -85,9 +85,8 @@ bool add_toolchain(Document& document, const std::string& compiler_spec,
     add_fact(table, "compiler", describe(compiler.version, compiler.program));
     return {};
   });
-  add_half(Package::runtime, runtime_spec, [&]() -> Result<> {
-    return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent)));
-  });
+  add_half(Package::runtime, runtime_spec,
+           [&]() -> Result<> { return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent))); });
   document.emplace_back(Heading{"The toolchain in use: " + compiler_spec});
   document.emplace_back(std::move(table));
   return works;
@@ -135,9 +134,10 @@ void add_other_releases(Document& document, const std::string& in_use, Store& ca
 
 Finding diagnosis(bool toolchain_works) {
   const Strings sources = noise_sources();
-  Finding finding{toolchain_works
-                    ? line_of("No fault was found in the toolchain.", Tone::good)
-                    : line_of("The toolchain does not work, for the reason above. Choose another with --iree.", Tone::bad)};
+  Finding finding{
+    toolchain_works
+      ? line_of("No fault was found in the toolchain.", Tone::good)
+      : line_of("The toolchain does not work, for the reason above. Choose another with --iree.", Tone::bad)};
   for (const std::string& source : sources) {
     finding.notes.push_back(line_of("A source of noise: " + source, Tone::caution));
   }

@@ -37,7 +37,8 @@ std::string check_of(const Model& model) {
 }
 
 Document plan_document(const Plan& plan) {
-  Table table{{{"case"}, {"driver"}, {"checked against"}, {"presets"}, {"limits", Align::below}, {"", Align::below}}};
+  Table table{
+    {{"case"}, {"driver"}, {"checked against"}, {"presets"}, {"limits", Align::below}, {"", Align::below}}};
   for (const Case& spec : plan.cases) {
     Strings limits;
     for (const Limit& limit : spec.limits) {

@@ -24,8 +24,7 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
       root = own;
     } else { // logs and repro folders stay where they are
       for (CaseResult& result : records.back().cases) {
-        result =
-          moved_below(std::move(result), own.lexically_relative(root).string());
+        result = moved_below(std::move(result), own.lexically_relative(root).string());
       }
     }
     std::error_code ignored;
@@ -41,7 +40,8 @@ Result<ExitCode> report(const ReportArguments& arguments, Console& console) {
     TRY(write_report_files(*out, record));
     TRY(out->finish());
   }
-  const ExitCode code = TRY(present_record(record, root, arguments.out.empty() ? fs::path() : root, arguments.output, console));
+  const ExitCode code =
+    TRY(present_record(record, root, arguments.out.empty() ? fs::path() : root, arguments.output, console));
   if (arguments.output.format != ReportFormat::text) {
     std::ranges::for_each(record.warnings, [&](const std::string& warning) { console.warn(warning); });
   }

@@ -35,7 +35,8 @@ Result<ExitCode> install_toolchains(const Strings& versions, bool runtime_only, 
                                     Console& console) {
   for (const std::string& version : versions) {
     if (!is_release(version)) {
-      return bad_input("'{}' is not a release number, such as {}{}", version, k_tested_release, suggest_release(version));
+      return bad_input("'{}' is not a release number, such as {}{}", version, k_tested_release,
+                       suggest_release(version));
     }
     for (const Package package :
          runtime_only ? std::vector{Package::runtime} : std::vector{Package::compiler, Package::runtime}) {

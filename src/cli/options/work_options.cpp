@@ -133,7 +133,8 @@ std::vector<Option> format_options(Presentation& output) {
     {"--format", "F", "What goes to stdout: " + join(names_of<ReportFormat>(), ", "),
      set_parsed(output.format, parse_choice<ReportFormat>)},
     {"--json", "", "The same as --format json: the record", set_to(output.format, ReportFormat::json)},
-    {"-v,--verbose", "", "Also show the details: kernels, causes, and all that was tried", set_to(output.detail, Detail::everything)},
+    {"-v,--verbose", "", "Also show the details: kernels, causes, and all that was tried",
+     set_to(output.detail, Detail::everything)},
   };
 }
 

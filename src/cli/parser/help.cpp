@@ -15,10 +15,13 @@ std::vector<Span> row_of(const Option& option) {
 }
 
 std::string usage_of(const NamedCommand& named) {
-  std::string usage = fmt::format("Usage: {} {}", named.path, named.command->children.empty() ? "[OPTIONS]" : "COMMAND");
+  std::string usage =
+    fmt::format("Usage: {} {}", named.path, named.command->children.empty() ? "[OPTIONS]" : "COMMAND");
   for (const OptionGroup& group : named.command->groups) {
     for (const Option& option : group.options) {
-      usage += is_argument(option) ? fmt::format(" [{}{}]", option.value, option.repeat == Repeat::many ? "..." : "") : "";
+      usage += is_argument(option)
+                 ? fmt::format(" [{}{}]", option.value, option.repeat == Repeat::many ? "..." : "")
+                 : "";
     }
   }
   return usage;

@@ -83,8 +83,7 @@ private:
   }
 
   static CLI::Option* add_valued(CLI::App& app, const Option& option) {
-    CLI::Option* const parsed =
-      app.add_option(option.names, CLI::callback_t(), option.help)->take_all();
+    CLI::Option* const parsed = app.add_option(option.names, CLI::callback_t(), option.help)->take_all();
     return parsed->get_positional() && option.repeat == Repeat::many
              ? parsed->expected(0, -1)->allow_extra_args()
              : parsed;

@@ -40,7 +40,7 @@ Result<Located> locate_failure(Inquest& inquest, std::optional<std::uint64_t> li
     const ir::Piece whole = piece_with(flow, inquest.bad.graph.operations(), inquest.bad.graph.exits());
     const ir::Piece prefix = reducer.shortest_prefix(whole);
     if (!reducer.shows(prefix)) {
-      return bad_input("the operations of {} do not fail so when they are cut out", inquest.bad.function);
+      return bad_input("the failure goes away once the operations of {} are cut out", inquest.bad.function);
     }
     if (symptom.kind == Symptom::Kind::run_failure && !inquest.good) {
       learn_inputs_of(inquest, prefix);
@@ -56,7 +56,7 @@ Result<Located> locate_failure(Inquest& inquest, std::optional<std::uint64_t> li
   constexpr std::size_t k_few = 16;
   const bool is_of_size = symptom.timeout || symptom.signature == "memory limit";
   if (is_of_size && piece->operations.size() > k_few && !inquest.bench.is_out_of_time()) {
-    return bad_input("no few operations are to blame: it takes {} of them to reach the limit",
+    return bad_input("no small group of operations is at fault: it takes {} of them to reach the limit",
                      piece->operations.size());
   }
   return Located{FaultStatus::located, piece};

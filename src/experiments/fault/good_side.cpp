@@ -35,7 +35,7 @@ Result<> adopt(Inquest& inquest, const Recipe& recipe, const fs::path& file, boo
   auto places = TRY(ir::places_in(twin.graph, bad.graph));
   if (inquest.symptom.kind != Symptom::Kind::compile_failure) {
     twin.values.add(TRY(twin.observe(twin.watched(), inquest.bench)));
-    inquest.report("read every value of " + recipe.title);
+    inquest.report("captured the intermediate values of " + recipe.title);
   }
   for (ir::NodeId id = 0; id < places.size(); ++id) {
     for (const std::size_t index : bad.graph.nodes[id].outputs) {
@@ -51,7 +51,7 @@ Result<> adopt(Inquest& inquest, const Recipe& recipe, const fs::path& file, boo
 Result<> adopt_runtime(Inquest& inquest, const ReferenceRuntime& runtime) {
   inquest.bad.values.add(TRY(values_from_runtime(inquest)));
   inquest.good = {std::string(runtime.title)};
-  inquest.report("read every value of " + inquest.good->title);
+  inquest.report("captured the intermediate values of " + inquest.good->title);
   return {};
 }
 

@@ -64,7 +64,7 @@ public:
   Result<Located> locate() {
     // The compiler may fail on the module that returns every intermediate value.
     const Result<KnownValues> observed = m_bad.observe(m_watched, m_inquest.bench);
-    m_inquest.report("read every value of the bad side");
+    m_inquest.report("captured the intermediate values of the failing build");
     m_errors = observed ? TRY(errors_of(observed->at, m_bad)) : Errors();
     const ir::Nodes exits = m_bad.graph.exits();
     const double at_exits = std::max(largest_among(m_errors, exits), m_bad.epsilon_of(exits));
@@ -79,10 +79,10 @@ private:
 
   std::string_view why_no_piece_is_wrong() const {
     if (!m_complaint.is_first_call) {
-      return "no value is wrong in the first call; only an argument, or a later call, is";
+      return "the first call's results are right; the difference is in a changed argument or a later call";
     }
     return has_other_source()
-             ? "the operations that both sources have agree, so look at what each returns"
+             ? "the operations common to both sources agree, so check which values each function returns"
              : "once they are cut out, its operations give the right values, even all together";
   }
 
@@ -109,7 +109,8 @@ private:
       set_noise_up_to(suspect);
       const std::optional<ir::Piece> window = m_reducer.window_at(suspect);
       if (!window) {
-        doubt = "a value is off in the model, but right in every piece of it";
+        doubt =
+          "an intermediate value is wrong in the whole model, but right in every piece that was cut out";
         continue;
       }
       Located found = TRY(judged(m_reducer.pruned(*window)));
@@ -127,7 +128,7 @@ private:
     }
     if (std::ranges::any_of(m_bad.watched(), [&](ir::NodeId id) { return !m_bad.knows(id); })) {
       m_inquest.fault.notes.emplace_back("The good side has no value for some operations, which were checked "
-                                         "together with their readers.");
+                                         "together with the operations that use them.");
     }
     if (has_other_source() && !roughest && local && !local->empty()) {
       roughest = {{std::ranges::max_element(*local, {}, &Errors::value_type::second)->first}};
@@ -264,7 +265,7 @@ Result<Located> locate_nan(Inquest& inquest) {
   }
   // Up to the first NaN, the bad side's own values can serve as inputs.
   KnownValues observed = TRY(bad.observe(bad.watched(), inquest.bench));
-  inquest.report("read every value");
+  inquest.report("captured the intermediate values");
   const Flow all = bad.flow_for(Symptom::Kind::nan);
   const ir::Nodes last =
     sources_of_output(inquest, inquest.complaint ? inquest.complaint->worst() : SIZE_MAX);

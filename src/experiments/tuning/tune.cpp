@@ -43,7 +43,7 @@ RecipeSubject subject_of(const CaseRun& run, const CaseResult& result, const Tun
 std::string summary_of(const Trial& trial) {
   return fmt::format(
     "{}: {}", trial.name,
-    trial.ratio ? fmt::format("{:.2f}x the speed", 1 / *trial.ratio)
+    trial.ratio ? format_change(*trial.ratio)
                 : std::string(trial.status == TrialStatus::same ? trial.reason : name_of(trial.status)));
 }
 

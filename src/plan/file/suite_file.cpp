@@ -65,7 +65,8 @@ Result<> check_sequence_stands_alone(const TomlValue& table, const Model& model)
     return table.error("has `calls`, so `function`, `inputs` and `expected` belong to each call");
   }
   if (!model.reference.runtime.empty()) {
-    return table.error("has `calls`, but a reference runtime makes only one; give `expected`, or a `target`");
+    return table.error(
+      "has `calls`, but a reference runtime makes only one call; give `expected`, or a reference `target`");
   }
   return {};
 }

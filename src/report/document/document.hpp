@@ -37,6 +37,11 @@ struct Line {
   std::vector<Span> spans;
 };
 
+// A line of a list.
+struct Item {
+  Line line;
+};
+
 // A tool's words. Their line breaks are kept, and a terminal adds more where a line is too long.
 struct Quote {
   std::string text;
@@ -123,7 +128,8 @@ struct Listing {
   Table table;
 };
 
-using Block = std::variant<Heading, SectionEnd, Line, Quote, Snippet, ShellCommand, CommandLog, Finding, Table, Listing, Plot, Roofline>;
+using Block = std::variant<Heading, SectionEnd, Line, Item, Quote, Snippet, ShellCommand, CommandLog, Finding,
+                           Table, Listing, Plot, Roofline>;
 using Document = std::vector<Block>;
 
 // The eye lands on the end of a terminal and on the start of a page, so each format orders these its own way.
@@ -170,7 +176,6 @@ struct TextStyle {
 std::string render_text(const Document& document, TextStyle style);
 
 std::string render_markdown(const Document& document);
-
 
 std::string render_html(const Document& document);
 std::string render_svg(const Plot& plot);

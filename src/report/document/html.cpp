@@ -29,6 +29,10 @@ std::string html_of(const Line& line) {
   return html + "</p>\n";
 }
 
+std::string html_of(const Item& item) {
+  return html_of(item.line);
+}
+
 std::string html_of(const Quote& quote) {
   return fmt::format("<pre>{}</pre>\n", escape_markup(quote.text));
 }

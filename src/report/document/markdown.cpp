@@ -57,6 +57,10 @@ std::string markdown_of(const Line& line) {
   return text + "\n\n";
 }
 
+std::string markdown_of(const Item& item) {
+  return "- " + markdown_of(item.line);
+}
+
 // Indented, so that nothing inside can end the block.
 std::string markdown_of(const Quote& quote) {
   std::string text = printable(quote.text);

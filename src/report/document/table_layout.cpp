@@ -27,8 +27,8 @@ public:
   TableLayout(const Table& table, std::size_t width) : m_width(width) {
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
       const Column& column = table.columns[i];
-      Slot& slot = m_slots.emplace_back(
-        Slot{column, column.align == Align::below ? Place::below : Place::in_row, display_width(column.title)});
+      Slot& slot = m_slots.emplace_back(Slot{
+        column, column.align == Align::below ? Place::below : Place::in_row, display_width(column.title)});
       for (const auto& row : table.rows) {
         slot.width = std::max(slot.width, display_width(on_one_line(row[i].text)));
       }
@@ -140,7 +140,8 @@ private:
   // The last cell goes on in its own column, unless one of its words is too long for that.
   void add_overflow(const Line& row, const Span& cell, std::size_t start) {
     const auto is_too_long = [&](std::string_view word) { return start + display_width(word) > m_width; };
-    const bool has_long_word = cell.tone == Tone::literal || std::ranges::any_of(split_words(cell.text), is_too_long);
+    const bool has_long_word =
+      cell.tone == Tone::literal || std::ranges::any_of(split_words(cell.text), is_too_long);
     if (has_long_word) {
       m_lines.push_back(row);
       add_wrapped(cell, k_note_indent);

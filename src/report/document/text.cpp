@@ -32,9 +32,7 @@ class TextWriter {
 public:
   explicit TextWriter(TextStyle style) : m_style(style) {}
 
-  void operator()(const Heading& heading) {
-    start_section(line_of(heading.text, heading.tone));
-  }
+  void operator()(const Heading& heading) { start_section(line_of(heading.text, heading.tone)); }
 
   void operator()(const SectionEnd& /*end*/) {
     m_indent = 0;
@@ -43,6 +41,14 @@ public:
 
   void operator()(const Line& line) {
     std::ranges::for_each(wrapped(line, room()), [&](const Line& part) { write(part); });
+  }
+
+  void operator()(const Item& item) {
+    std::string bullet = "- ";
+    for (Line part : wrapped(item.line, room(bullet.size()))) {
+      part.spans.insert(part.spans.begin(), {std::exchange(bullet, "  ")});
+      write(part);
+    }
   }
 
   void operator()(const Quote& quote) { write_inset(wrapped(quote.text, room(k_step))); }

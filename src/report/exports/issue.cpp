@@ -32,7 +32,8 @@ std::string render_issue(const Record& record, const CaseResult& result) {
          {Heading{"Steps to reproduce"},
           line_of("The attached folder has the source, the inputs and both versions. This runs base and then "
                   "head with stock IREE tools:"),
-          ShellCommand{"./repro.sh"}, line_of("Head is compiled with:"), Snippet{shell_line(result.setup.flags)},
+          ShellCommand{"./repro.sh"}, line_of("Head is compiled with:"),
+          Snippet{shell_line(result.setup.flags)},
           line_of(fmt::format("It ran on {}, on {}.", result.setup.driver, result.machine))});
   if (result.explanation && result.explanation->kernel_benchmark) {
     document.emplace_back(line_of("kernel.mlir is the worst kernel as a standalone benchmark."));

@@ -4,8 +4,8 @@
 #include "base/enum.hpp"
 #include "report/parts/case_parts.hpp"
 #include "report/parts/causes.hpp"
-#include "report/views/record_report.hpp"
 #include "report/parts/kernel_changes.hpp"
+#include "report/views/record_report.hpp"
 
 #include <cmath>
 
@@ -95,7 +95,8 @@ std::string script_for(const Report& report) {
 }
 
 std::string byline(const Record& record) {
-  Strings parts{record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20), record.started};
+  Strings parts{record.revision.id.empty() ? "" : "revision " + shorten(record.revision.id, 20),
+                record.started};
   std::erase(parts, "");
   return join(parts, " · ");
 }
@@ -133,10 +134,11 @@ std::string render_page(const Record& record) {
 </html>
 )",
     escape_markup(report.title), report_style().front().content, render_html(Document{report.totals}),
-    escape_markup(byline(record)), section(is_alarming ? "Needs attention" : "Findings", render_html(answers)),
+    escape_markup(byline(record)),
+    section(is_alarming ? "Needs attention" : "Findings", render_html(answers)),
     section("Results", interval_plot(ranking) + render_html(report.overview)),
-    section("Warnings", render_html(report.warnings)), section("Causes: base above, head below", bars), section("Details", render_html(report.details)),
-    script_for(report));
+    section("Warnings", render_html(report.warnings)), section("Causes: base above, head below", bars),
+    section("Details", render_html(report.details)), script_for(report));
 }
 
 } // namespace paceline

@@ -19,7 +19,8 @@ Seconds budget_for_a_verdict(double low, double high, const Record& record) {
   constexpr double k_largest_factor = 30;
   const double doubt = std::sqrt(high / low) - 1;
   const std::string given = given_value(record, "--budget").value_or("");
-  const Duration budget = parse_duration(parse_number<double>(given) ? given + "s" : given).value_or(k_comparing_budget);
+  const Duration budget =
+    parse_duration(parse_number<double>(given) ? given + "s" : given).value_or(k_comparing_budget);
   const double factor = std::clamp(std::ceil(std::pow(doubt / k_decisive_doubt, 2)), 2.0, k_largest_factor);
   return std::max<Seconds>(factor * budget, k_comparing_budget);
 }
@@ -62,7 +63,7 @@ Finding change_finding(const CaseResult& result, const Comparison& comparison, c
   if (result.explanation && result.repro) {
     finding.notes.push_back({{{"A bug report for IREE is in "}, path_span(*result.repro + "/issue.md")}});
   } else if (comparison.basis != Basis::stored && !given_value(record, "--explain")) {
-    finding.purpose = "To look for a flag that undoes this";
+    finding.purpose = "To look for a cure";
     finding.command = rerun_command(record, result, {"--explain"});
   }
   return finding;
@@ -72,10 +73,11 @@ Finding inconclusive_finding(const CaseResult& result, const Comparison& compari
   const bool has_range = comparison.low > 0 && comparison.high;
   const double low = comparison.low.value_or(1);
   const double high = comparison.high.value_or(1);
-  Finding finding{Line{{{subject_of(comparison.metric, result.id) + " is "},
-                        verdict_span(comparison),
-                        {has_range ? fmt::format(": it may be anywhere from {}.", format_change(low, high, comparison.metric))
-                                   : ": there were too few runs for an interval."}}}};
+  Finding finding{Line{
+    {{subject_of(comparison.metric, result.id) + " is "},
+     verdict_span(comparison),
+     {has_range ? fmt::format(": it may be anywhere from {}.", format_change(low, high, comparison.metric))
+                : ": there were too few runs for an interval."}}}};
   if (comparison.basis == Basis::stored) {
     return finding;
   }

@@ -122,7 +122,8 @@ Finding failure_finding(const std::vector<const CaseResult*>& results, const Rec
                         {std::string(what_happened(first)), is_flaky ? Tone::caution : Tone::bad},
                         {std::string(on_which_sides(first))}}}};
   if (first.attempts > 2 || is_flaky) {
-    finding.sentence.spans.push_back({fmt::format(" in {} of {} attempts", first.failed_attempts, first.attempts)});
+    finding.sentence.spans.push_back(
+      {fmt::format(" in {} of {} attempts", first.failed_attempts, first.attempts)});
   }
   if (const std::string because = because_of_fault(fault_of(first)); because.empty()) {
     end_with_message(finding, *first.failure());

@@ -14,7 +14,8 @@ std::string describe_verdicts(const CaseResult& result, Verdict verdict) {
   Strings parts;
   for (const Comparison& comparison : result.compared().metrics) {
     if (comparison.gated && comparison.verdict == verdict) {
-      parts.push_back(fmt::format("{} {}", name_of(comparison.metric), format_change(comparison.ratio, comparison.metric)));
+      parts.push_back(
+        fmt::format("{} {}", name_of(comparison.metric), format_change(comparison.ratio, comparison.metric)));
     }
   }
   return fmt::format("{}: {}", name_of(verdict), join(parts, ", "));
@@ -46,8 +47,8 @@ std::string sharing_key(const CaseResult& result, const Record& record) {
 Finding unexpected_pass_finding(const std::string& ids, const CaseResult& first, const Record& record) {
   Finding finding{Line{{{ids + " "}, {"passed unexpectedly", Tone::bad}, {"."}}}};
   if (!first.conformance) {
-    finding.notes = {line_of(fmt::format("If the fault is fixed, remove the case's xfail ({}) from the suite.",
-                                         first.reason.value_or("")))};
+    finding.notes = {line_of(fmt::format(
+      "If the fault is fixed, remove the case's xfail ({}) from the suite.", first.reason.value_or("")))};
   } else if (!given_value(record, "--update-config")) {
     finding.notes = {line_of("--update-config takes such cases off the lists of expected failures.")};
   }
@@ -57,9 +58,11 @@ Finding unexpected_pass_finding(const std::string& ids, const CaseResult& first,
 void add_verdicts(std::vector<Finding>& findings, const CaseResult& result, const Record& record) {
   for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive, Verdict::faster}) {
     for (const Comparison& comparison : result.compared().metrics) {
-      if (comparison.gated && comparison.verdict == verdict && (is_compared(result) || verdict == Verdict::slower)) {
-        findings.push_back(verdict == Verdict::inconclusive ? inconclusive_finding(result, comparison, record)
-                                                            : change_finding(result, comparison, record, result.id));
+      if (comparison.gated && comparison.verdict == verdict &&
+          (is_compared(result) || verdict == Verdict::slower)) {
+        findings.push_back(verdict == Verdict::inconclusive
+                             ? inconclusive_finding(result, comparison, record)
+                             : change_finding(result, comparison, record, result.id));
       }
     }
   }
@@ -75,18 +78,21 @@ void add_findings(std::vector<Finding>& findings, const std::vector<const CaseRe
   } else if (first.outcome() == Outcome::xpass) {
     findings.push_back(unexpected_pass_finding(list_ids(ids), first, record));
   } else if (first.outcome() == Outcome::flaky) {
-    findings.push_back({Line{{{first.id + " "},
-                              {"is flaky", Tone::caution},
-                              {fmt::format(": it failed in {} of {} attempts.", first.failed_attempts, first.attempts)}}}});
+    findings.push_back(
+      {Line{{{first.id + " "},
+             {"is flaky", Tone::caution},
+             {fmt::format(": it failed in {} of {} attempts.", first.failed_attempts, first.attempts)}}}});
   }
-  if (first.failure() == nullptr && first.base() != nullptr && fails_unexpectedly(*first.base()) && !is_compared(first)) {
+  if (first.failure() == nullptr && first.base() != nullptr && fails_unexpectedly(*first.base()) &&
+      !is_compared(first)) {
     findings.push_back(base_failure_finding(first));
   }
   for (const CaseResult* result : results) {
     add_verdicts(findings, *result, record);
   }
   if (objection_to(first, record) == Objection::unchecked) {
-    findings.push_back({Line{{{list_ids(ids) + " "}, {"went unchecked", Tone::bad}, {": " + why_unchecked(first)}}}});
+    findings.push_back(
+      {Line{{{list_ids(ids) + " "}, {"went unchecked", Tone::bad}, {": " + why_unchecked(first)}}}});
   }
 }
 

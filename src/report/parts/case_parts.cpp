@@ -148,8 +148,8 @@ void add_failure_details(Document& document, const CaseResult& result) {
 
 void add_failure_section(Document& document, const CaseResult& result) {
   if (const Failure* const failure = result.failure()) {
-    document.emplace_back(
-      Heading{fmt::format("{}: {} in the {} stage", result.id, name_of(failure->kind), name_of(failure->stage))});
+    document.emplace_back(Heading{
+      fmt::format("{}: {} in the {} stage", result.id, name_of(failure->kind), name_of(failure->stage))});
     add_failure_details(document, result);
   }
 }

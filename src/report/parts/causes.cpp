@@ -70,7 +70,8 @@ void add_tags(Document& document, const CaseResult& result, Duration whole) {
   }
   if (count > 1) {
     append(document, {Heading{result.id + ": those kernels by tag"},
-                      changes_table(ranked_changes({changes_by_tag(base, head, {})}, whole), whole, "tag", KernelLabels(result))});
+                      changes_table(ranked_changes({changes_by_tag(base, head, {})}, whole), whole, "tag",
+                                    KernelLabels(result))});
   }
 }
 
@@ -163,8 +164,9 @@ void add_causes(Document& document, const CaseResult& result) {
                   fmt::format("({})", count_of(certain - causes.size(), "more certain change")));
   }
   if (all.size() > certain) {
-    add_remainder(table, total_delta(all) - of_certain, whole,
-                  fmt::format("({}, each too small or too noisy to name)", count_of(all.size() - certain, "other")));
+    add_remainder(
+      table, total_delta(all) - of_certain, whole,
+      fmt::format("({}, each too small or too noisy to name)", count_of(all.size() - certain, "other")));
   }
   append(document, {Heading{heading_of(result)}, std::move(table)});
   add_tags(document, result, whole);

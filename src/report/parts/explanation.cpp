@@ -14,7 +14,8 @@ const Explanation* search_for_flags(const CaseResult& result) {
     return nullptr;
   }
   const Explanation& explanation = *result.explanation;
-  const bool blames_source = explanation.tried.empty() && explanation.fault && explanation.fault->blame == Blame::source;
+  const bool blames_source =
+    explanation.tried.empty() && explanation.fault && explanation.fault->blame == Blame::source;
   return blames_source ? nullptr : &explanation;
 }
 
@@ -33,15 +34,17 @@ Line cure_of(const CaseResult& result, const Explanation& explanation) {
   };
   std::string_view verb = "Adding";
   if (explanation.undo) {
-    verb = std::ranges::all_of(explanation.flags, head_has) ? "Leaving out" : "Going back to base's setting of";
+    verb =
+      std::ranges::all_of(explanation.flags, head_has) ? "Leaving out" : "Going back to base's setting of";
   }
   Line line = line_of(std::string(verb));
   for (const std::string& flag : explanation.flags) {
     append(line.spans, {{" "}, {flag, Tone::literal}});
   }
-  line.spans.push_back({result.failure() != nullptr
-                          ? " cures it."
-                          : fmt::format(" wins back {} of the loss.", whole_percent(explanation.restored.value_or(0)))});
+  line.spans.push_back(
+    {result.failure() != nullptr
+       ? " cures it."
+       : fmt::format(" wins back {} of the loss.", whole_percent(explanation.restored.value_or(0)))});
   return line;
 }
 

@@ -46,7 +46,8 @@ Table facts_of(const Fault& fault) {
 Strings sentences_of(const Fault& fault) {
   Strings sentences;
   if (fault.parts_from) {
-    sentences.push_back(fmt::format("That {} is the first after which the IR differs from that of {}.", fault.pass ? "pass" : "phase",
+    sentences.push_back(fmt::format("That {} is the first after which the IR differs from that of {}.",
+                                    fault.pass ? "pass" : "phase",
                                     fault.cure ? "the cured build" : *fault.parts_from));
   }
   append(sentences, fault.notes);
@@ -141,9 +142,9 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   for (const std::string& sentence : sentences_of(fault)) {
     document.emplace_back(line_of(sentence));
   }
-  append(document,
-         {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
-          Snippet{std::string(trim(script))}, line_of("This is its model.mlir:"), Snippet{excerpt_of(source)}});
+  append(document, {Heading{"Steps to reproduce"}, line_of("Run repro.sh in the attached folder:"),
+                    Snippet{std::string(trim(script))}, line_of("This is its model.mlir:"),
+                    Snippet{excerpt_of(source)}});
   return render_markdown(document);
 }
 

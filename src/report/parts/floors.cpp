@@ -73,16 +73,16 @@ std::string describe_gain(const KernelTime& worst, const CaseResult& result) {
   const double whole = to_ns(std::max(profiled_time(result), 1ns));
   const Duration outside = result.profile.value_or(Profile()).outside_kernels.value_or(0ns);
   if (outside > above_floor(worst)) {
-    return fmt::format(
-      " has the most to gain outside the kernels, where a call spends {:.0f}% of its time.",
-      100 * to_ns(outside) / whole);
+    return fmt::format(" has the most to gain outside the kernels, where a call spends {:.0f}% of its time.",
+                       100 * to_ns(outside) / whole);
   }
-  const std::string place = worst.layers.empty() ? KernelLabels(result)(worst.name).text : worst.layers.front();
+  const std::string place =
+    worst.layers.empty() ? KernelLabels(result)(worst.name).text : worst.layers.front();
   const double share = 100 * to_ns(above_floor(worst)) / whole;
   if (!worst.floor) {
     return fmt::format(
-      " may have the most to gain in {}, which takes {:.0f}% of a call and whose floor is unknown.",
-      place, share);
+      " may have the most to gain in {}, which takes {:.0f}% of a call and whose floor is unknown.", place,
+      share);
   }
   return fmt::format(" has the most to gain in {}, whose time above its floor is {:.0f}% of a call.",
                      worst.calls > 1 && !worst.layers.empty() ? "the kernel of " + place : place, share);
@@ -157,8 +157,8 @@ std::optional<Finding> where_to_gain(const CaseResult& result) {
   if (!result.peaks || !has_work(result)) {
     return std::nullopt;
   }
-  return Finding{Line{{{result.id, Tone::strong},
-                       {describe_gain(by_time_above_floor(result.kernels).front(), result)}}}};
+  return Finding{
+    Line{{{result.id, Tone::strong}, {describe_gain(by_time_above_floor(result.kernels).front(), result)}}}};
 }
 
 Listing all_kernels(const CaseResult& result) {

@@ -74,7 +74,7 @@ Span label_of(const KernelChange& change, const KernelLabels& labels) {
 }
 
 Table changes_table(const std::vector<KernelChange>& changes, Duration whole, std::string_view what,
- const KernelLabels& labels, const Strings& layers) {
+                    const KernelLabels& labels, const Strings& layers) {
   using enum Align;
   Table table{{{"change", right},
                {"share", right},
@@ -94,7 +94,8 @@ Table changes_table(const std::vector<KernelChange>& changes, Duration whole, st
                           {change.head.empty() ? "gone" : format_duration(change.head_time)},
                           label_of(change, labels)});
     if (!change.base.empty() && !change.head.empty() && change.base != change.head) {
-      table.rows.push_back({{}, {}, {}, {}, {}, {"was " + list_names(change.base, labels).text, Tone::muted}});
+      table.rows.push_back(
+        {{}, {}, {}, {}, {}, {"was " + list_names(change.base, labels).text, Tone::muted}});
     }
     if (i < layers.size()) {
       table.rows.back().push_back({layers[i], Tone::muted});

@@ -35,8 +35,9 @@ Span KernelLabels::operator()(std::string_view kernel) const {
   if (name.function.empty() || !name.number || name.description.empty()) {
     return {std::string(kernel)};
   }
-  return {fmt::format("{}{}:{}", m_names_functions ? name.function + "/" : "", *name.number, name.description),
-          Tone::literal};
+  return {
+    fmt::format("{}{}:{}", m_names_functions ? name.function + "/" : "", *name.number, name.description),
+    Tone::literal};
 }
 
 } // namespace paceline

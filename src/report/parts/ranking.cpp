@@ -21,7 +21,8 @@ Line lead_over(const Contestant& other, const Contestant& best) {
   if (!fast.low || !fast.high || !slow.low || !slow.high || *slow.low <= 0ns || *fast.low <= 0ns) {
     line.spans.push_back({" (too few runs to tell)", Tone::caution});
   } else if (*slow.low > *fast.high) {
-    line.spans.push_back({fmt::format(" ({})", format_change(*fast.low / *slow.high, *fast.high / *slow.low)), Tone::muted});
+    line.spans.push_back(
+      {fmt::format(" ({})", format_change(*fast.low / *slow.high, *fast.high / *slow.low)), Tone::muted});
   } else {
     line.spans.push_back({" (which may be noise)", Tone::caution});
   }
@@ -46,8 +47,8 @@ std::vector<Finding> fastest_targets(const Record& record) {
       continue;
     }
     std::ranges::stable_sort(targets, {}, [](const Contestant& one) { return one.latency.median; });
-    Finding& finding = findings.emplace_back(
-      Finding{Line{{{fmt::format("For {}, the fastest target is ", title)}, title_of(targets.front()), {". It is:"}}}});
+    Finding& finding = findings.emplace_back(Finding{Line{
+      {{fmt::format("For {}, the fastest target is ", title)}, title_of(targets.front()), {". It is:"}}}});
     for (const Contestant& one : std::span(targets).subspan(1)) {
       finding.notes.push_back(lead_over(one, targets.front()));
     }

@@ -51,7 +51,9 @@ void add_wrong_ones(std::vector<Finding>& findings, const CaseResult& result, co
   for (const Trial& trial : tuning.tried) {
     if (trial.status == TrialStatus::wrong && !trial.command.empty()) {
       findings.push_back(
-        {.sentence = {{{result.id + " "}, {"gives wrong outputs", Tone::caution}, {" with the candidate " + trial.name + "."}}},
+        {.sentence = {{{result.id + " "},
+                       {"gives wrong outputs", Tone::caution},
+                       {" with the candidate " + trial.name + "."}}},
          .notes = {line_of("If that is only rounding, --atol or --rtol can allow it.", Tone::muted)},
          .purpose = "To locate the fault",
          .command = trial.command});
@@ -61,7 +63,8 @@ void add_wrong_ones(std::vector<Finding>& findings, const CaseResult& result, co
 
 std::string describe_confirmation(const Tuning& tuning) {
   return tuning.low && tuning.high
-           ? fmt::format("{} in {}", format_change(*tuning.low, *tuning.high), count_of(tuning.pairs, "fresh pair"))
+           ? fmt::format("{} in {}", format_change(*tuning.low, *tuning.high),
+                         count_of(tuning.pairs, "fresh pair"))
            : fmt::format("no interval after {}", count_of(tuning.pairs, "fresh pair"));
 }
 
@@ -105,9 +108,10 @@ std::string toml_list(std::string_view key, const Strings& words) {
 
 void add_flags(Document& document, const Setup& given, const Tuning& tuning) {
   if (!tuning.flags.empty() && tuning.tuned) {
-    append(document, {line_of("All the flags for iree-compile are:"), ShellCommand{shell_line(tuning.tuned->setup.flags)},
-                      line_of("In a suite, add this target:"),
-                      Snippet{"[targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
+    append(document,
+           {line_of("All the flags for iree-compile are:"),
+            ShellCommand{shell_line(tuning.tuned->setup.flags)}, line_of("In a suite, add this target:"),
+            Snippet{"[targets.tuned]\n" + toml_list("flags", tuning.target_flags)}});
   }
   for (const Flag& flag : FlagList(given.flags)) {
     if (FlagList(tuning.flags).value(flag.name())) {
@@ -187,7 +191,8 @@ void add_tuning(Report& report, const CaseResult& result, const Tuning& tuning) 
   }
   Finding finding = tuning.has_winner() ? winner_found(result, tuning) : nothing_found(result, tuning);
   if (!is_cpu({.driver = result.setup.driver})) {
-    finding.notes.push_back(line_of("The recipes for GPUs are untested. Add your own with --try-flag.", Tone::caution));
+    finding.notes.push_back(
+      line_of("The recipes for GPUs are untested. Add your own with --try-flag.", Tone::caution));
   }
   if (!tuning.complete) {
     const bool got_anywhere =

@@ -73,6 +73,10 @@ std::vector<std::pair<std::string, std::string>> ids_and_warnings(const CaseResu
 
 } // namespace
 
+Item warning_item(const Strings& ids, std::string warning) {
+  return {Line{{{list_ids(ids) + ": ", Tone::strong}, {std::move(warning)}}}};
+}
+
 Document warnings_about(const std::vector<const CaseResult*>& results) {
   Groups<std::string> ids_by_warning;
   Strings disturbed;
@@ -87,11 +91,11 @@ Document warnings_about(const std::vector<const CaseResult*>& results) {
   }
   Document document;
   for (const auto& [warning, ids] : ids_by_warning) {
-    document.emplace_back(Line{{{list_ids(ids) + ": ", Tone::strong}, {warning}}});
+    document.emplace_back(warning_item(ids, warning));
   }
   if (!disturbed.empty()) { // its figure differs from case to case, and would make a line of each
-    document.emplace_back(Line{{{list_ids(disturbed) + ": ", Tone::strong},
-                                {fmt::format("{} with other work, which adds noise", k_busy_host)}}});
+    document.emplace_back(
+      warning_item(disturbed, fmt::format("{} with other work, which adds noise", k_busy_host)));
   }
   return document;
 }

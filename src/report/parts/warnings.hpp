@@ -5,7 +5,9 @@
 
 namespace paceline {
 
-// A line for each warning of these cases and of their bases, with the cases that it concerns.
+Item warning_item(const Strings& ids, std::string warning);
+
+// An item for each warning of these cases and of their bases, with the cases that it concerns.
 Document warnings_about(const std::vector<const CaseResult*>& results);
 
 } // namespace paceline

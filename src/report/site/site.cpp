@@ -207,10 +207,11 @@ Result<> write_site(OutputFolder& out, const Timeline& timeline, const std::vect
     units.push_back({std::string(name_of(metric)), name_of(quantity_of(metric))});
   }
   return out.write(
-    "data.js", fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}],"units":{}}};)"
-                           "\n",
-                           Json(std::move(revisions)).dump(), join(rows, ",\n"),
-                           Json(std::move(shown_steps)).dump(), join(outcomes, ",\n"), Json(std::move(units)).dump()));
+    "data.js",
+    fmt::format(R"(window.HISTORY = {{"revisions":{},"cases":[{}],"steps":{},"outcomes":[{}],"units":{}}};)"
+                "\n",
+                Json(std::move(revisions)).dump(), join(rows, ",\n"), Json(std::move(shown_steps)).dump(),
+                join(outcomes, ",\n"), Json(std::move(units)).dump()));
 }
 
 } // namespace paceline

@@ -71,8 +71,9 @@ BisectStep step_of(const Bisection& bisection, const std::string& version) {
 // For a change of whether the model works, as in "is wrong since".
 Span describe_fault_change(const BisectChange& change, const Bisection& bisection) {
   if (change.what == ChangeKind::fixed) {
-    return step_of(bisection, change.before).only_differs ? Span{"has its earlier outputs again since", Tone::caution}
-                                                          : Span{"is fixed since", Tone::good};
+    return step_of(bisection, change.before).only_differs
+             ? Span{"has its earlier outputs again since", Tone::caution}
+             : Span{"is fixed since", Tone::good};
   }
   if (step_of(bisection, change.after).only_differs) {
     return {"has other outputs since", Tone::caution};
@@ -84,7 +85,8 @@ Finding finding_of(const BisectChange& change, const Record& record, const Bisec
   const BisectStep step = step_of(bisection, change.after);
   const auto found = std::ranges::find(record.cases, change.case_id, &CaseResult::id);
   const CaseResult result = found != record.cases.end() ? *found : CaseResult();
-  const std::string subject = change.case_id.empty() ? "The model" : change.case_id.substr(0, change.case_id.find('/'));
+  const std::string subject =
+    change.case_id.empty() ? "The model" : change.case_id.substr(0, change.case_id.find('/'));
   const std::string first = change.untested.empty()
                               ? change.after
                               : fmt::format("a version from {} to {}", change.untested.front(), change.after);
@@ -98,7 +100,9 @@ Finding finding_of(const BisectChange& change, const Record& record, const Bisec
       add_way_on(finding, result, record);
     }
   }
-  const auto add_note = [&](std::string text, Tone tone) { finding.notes.push_back(line_of(std::move(text), tone)); };
+  const auto add_note = [&](std::string text, Tone tone) {
+    finding.notes.push_back(line_of(std::move(text), tone));
+  };
   if (!change.untested.empty()) {
     add_note(list_ids(change.untested) + " could not be judged.", Tone::caution);
   }
@@ -109,7 +113,8 @@ Finding finding_of(const BisectChange& change, const Record& record, const Bisec
     add_note("Only --expected or --reference can say which outputs are right.", Tone::muted);
   }
   if (change.commits_url) {
-    finding.notes.push_back({{{fmt::format("The commits after {} are at ", change.before)}, {*change.commits_url}}});
+    finding.notes.push_back(
+      {{{fmt::format("The commits after {} are at ", change.before)}, {*change.commits_url}}});
   }
   return finding;
 }
@@ -138,7 +143,8 @@ std::string why_nothing(const Bisection& bisection) {
   if (last.comparison && last.comparison->verdict == Verdict::inconclusive && bisection.steps.size() == 2) {
     why = "The two ends are too close to tell apart with this --budget.";
   }
-  return why + " No version is reported. --scan tries every version, and so also finds a change that was undone later.";
+  return why + " No version is reported. --scan tries every version, and so also finds a change that was "
+               "undone later.";
 }
 
 } // namespace
@@ -161,8 +167,9 @@ Report bisect_report(const Record& record) {
   } else if (bisection.changes.empty()) {
     report.totals = line_of(why_nothing(bisection), Tone::caution);
   } else {
-    report.totals = line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
-                                        count_of(bisection.steps.size(), "version")));
+    report.totals =
+      line_of(fmt::format("{} located, with {} tried", count_of(bisection.changes.size(), "change"),
+                          count_of(bisection.steps.size(), "version")));
   }
   return report;
 }

@@ -29,7 +29,8 @@ std::string describe_interval(const Comparison& comparison) {
   if (!comparison.low || !comparison.high) {
     return "too few runs";
   }
-  if (*comparison.low < 1 && *comparison.high > 1) { // both ends, with their directions, would not fit a column
+  if (*comparison.low < 1 &&
+      *comparison.high > 1) { // both ends, with their directions, would not fit a column
     return "within " + format_factor(std::max(1 / *comparison.low, *comparison.high));
   }
   return format_change(*comparison.low, *comparison.high, comparison.metric);
@@ -63,7 +64,8 @@ Span state_of(const CaseResult& result) {
     return {"both fail", Tone::bad};
   }
   if (result.outcome() == Outcome::fail) {
-    return {result.verification.status == VerificationStatus::mismatch ? "head is wrong" : "head fails", Tone::bad};
+    return {result.verification.status == VerificationStatus::mismatch ? "head is wrong" : "head fails",
+            Tone::bad};
   }
   if (result.outcome() == Outcome::pass && result.base()->outcome() != Outcome::pass) {
     return {fmt::format("only head {}", result.base()->outcome() == Outcome::fail ? "works" : "ran"),
@@ -99,7 +101,9 @@ Table verdicts_table(const std::vector<const CaseResult*>& results) {
   for (const CaseResult* result : results) {
     add_rows(table, *result);
   }
-  const auto is_usual = [](const auto& row) { return row[1].text.empty() || row[1].text == name_of(Metric::latency); };
+  const auto is_usual = [](const auto& row) {
+    return row[1].text.empty() || row[1].text == name_of(Metric::latency);
+  };
   if (std::ranges::all_of(table.rows, is_usual)) {
     std::ranges::for_each(table.rows, [](auto& row) { row[1] = {}; });
   }
@@ -126,17 +130,20 @@ void add_differences(Document& document, const Record& record) {
   }
   for (const auto& [change, ids] : ids_by_change) {
     const auto shown = [](const std::string& text) { return text.empty() ? "none" : text; };
-    document.emplace_back(Line{{{change[0] + ": ", Tone::strong},
-                                {fmt::format("{} in base, {} in head", shown(change[1]), shown(change[2]))},
-                                {ids.size() == paired ? "" : fmt::format(" ({})", list_ids(ids)), Tone::muted}}});
+    document.emplace_back(
+      Line{{{change[0] + ": ", Tone::strong},
+            {fmt::format("{} in base, {} in head", shown(change[1]), shown(change[2]))},
+            {ids.size() == paired ? "" : fmt::format(" ({})", list_ids(ids)), Tone::muted}}});
   }
 }
 
-// A release brings a compiler and a runtime, and the cores that a case uses are as often an effect as a cause.
+// A release brings a compiler and a runtime, and the cores that a case uses are as often an effect as a
+// cause.
 Strings possible_causes(const CaseResult& result) {
   Strings causes;
   for (const SetupChange& change : result.compared().differences) {
-    const std::string what = change.what == "compiler" || change.what == "runtime" ? "toolchain" : change.what;
+    const std::string what =
+      change.what == "compiler" || change.what == "runtime" ? "toolchain" : change.what;
     if (what != "cores used" && !has(causes, what)) {
       causes.push_back(what);
     }
@@ -153,9 +160,8 @@ void warn_of_several_causes(Document& warnings, const Record& record) {
     }
   }
   for (const auto& [causes, ids] : ids_by_causes) {
-    warnings.emplace_back(
-      Line{{{list_ids(ids) + ": ", Tone::strong},
-            {fmt::format("more than one thing changed ({}), so any of them may be the cause", causes)}}});
+    warnings.emplace_back(warning_item(
+      ids, fmt::format("more than one thing changed ({}), so any of them may be the cause", causes)));
   }
 }
 
@@ -199,7 +205,8 @@ Report compare_report(const Record& record) {
   std::vector<const CaseResult*> unchanged;
   for (const CaseResult& result : record.cases) {
     all.push_back(&result);
-    const bool is_plain = is_compared(result) && !is_noteworthy(result, record) && !has_gated(result, Verdict::faster);
+    const bool is_plain =
+      is_compared(result) && !is_noteworthy(result, record) && !has_gated(result, Verdict::faster);
     (is_plain && record.cases.size() > k_most_rows_when_all_shown ? unchanged : shown).push_back(&result);
   }
   report.overview = {verdicts_table(shown)};

@@ -21,7 +21,12 @@ Span change_span(const HistoryStep& step) {
 }
 
 Table steps_table(const Timeline& timeline, std::span<const HistoryStep> group, bool names_machines) {
-  Table table{{{"change"}, {"metric"}, {"case"}, {"machine"}, {"against"}, {"what else changed", Align::below},
+  Table table{{{"change"},
+               {"metric"},
+               {"case"},
+               {"machine"},
+               {"against"},
+               {"what else changed", Align::below},
                {"accepted", Align::below}}};
   for (const HistoryStep& step : group) {
     const CaseHistory& history = timeline.cases[step.case_index];
@@ -37,16 +42,19 @@ Table steps_table(const Timeline& timeline, std::span<const HistoryStep> group, 
 }
 
 // The largest step that no one has accepted stands for the revision.
-Finding finding_of_revision(const Timeline& timeline, std::span<const HistoryStep> group, bool names_machines) {
+Finding finding_of_revision(const Timeline& timeline, std::span<const HistoryStep> group,
+                            bool names_machines) {
   const auto open = std::ranges::find(group, std::optional<std::string>(), &HistoryStep::accepted);
   const HistoryStep& step = open != group.end() ? *open : group.front();
   const CaseHistory& history = timeline.cases[step.case_index];
-  Finding finding{Line{
-    {{subject_of(step.metric, history.name) + (names_machines ? " on " + history.machine : "") + " is "},
-     change_span(step),
-     {fmt::format(" since {} than in {}{}.", label_of(timeline.moments[step.after]),
-                  label_of(timeline.moments[step.before]),
-                  group.size() > 1 ? fmt::format(", and the table has {}", count_of(group.size() - 1, "more step")) : "")}}}};
+  Finding finding{
+    Line{{{subject_of(step.metric, history.name) + (names_machines ? " on " + history.machine : "") + " is "},
+          change_span(step),
+          {fmt::format(" since {} than in {}{}.", label_of(timeline.moments[step.after]),
+                       label_of(timeline.moments[step.before]),
+                       group.size() > 1
+                         ? fmt::format(", and the table has {}", count_of(group.size() - 1, "more step"))
+                         : "")}}}};
   if (!step.setup_change.empty()) {
     finding.notes.push_back(line_of("What else changed: " + step.setup_change));
   }
@@ -68,7 +76,8 @@ Report steps_report(const Timeline& timeline, const std::vector<HistoryStep>& st
                                               count_of(timeline.cases.size(), "case"),
                                               count_of(timeline.moments.size(), "revision")))};
   if (steps.empty()) {
-    report.overview = {line_of("Unless a change is very large, it shows only once three revisions have it.", Tone::muted)};
+    report.overview = {
+      line_of("Unless a change is very large, it shows only once three revisions have it.", Tone::muted)};
   }
   for (auto first = steps.begin(); first != steps.end();) {
     const auto last =

@@ -11,7 +11,8 @@ namespace {
 
 std::string versions_in(const Record& record) {
   if (record.bisect && !record.bisect->steps.empty()) {
-    return fmt::format("IREE {} to {}", record.bisect->steps.front().version, record.bisect->steps.back().version);
+    return fmt::format("IREE {} to {}", record.bisect->steps.front().version,
+                       record.bisect->steps.back().version);
   }
   const auto& [base, head] = record.toolchains;
   if (!base || !head) {

@@ -7,11 +7,11 @@
 #include "report/parts/case_parts.hpp"
 #include "report/parts/fault.hpp"
 #include "report/parts/floors.hpp"
-#include "report/parts/warnings.hpp"
 #include "report/parts/kernels.hpp"
 #include "report/parts/ranking.hpp"
 #include "report/parts/scaling.hpp"
 #include "report/parts/tuning.hpp"
+#include "report/parts/warnings.hpp"
 
 namespace paceline {
 namespace {
@@ -46,13 +46,12 @@ void add_trace_cost(Document& document, const CaseResult& result) {
                {"added to the job", right},
                {"stored", right}}};
   for (const TraceCost& cost : result.trace_costs) {
-    table.rows.push_back(
-      {{cost.source},
-       {format_change(cost.ratio)},
-       {cost.low && cost.high ? format_change(*cost.low, *cost.high) : ""},
-       {std::to_string(cost.rounds)},
-       {fmt::format("{:.2f} s", cost.added.count())},
-       {format_size(cost.bytes)}});
+    table.rows.push_back({{cost.source},
+                          {format_change(cost.ratio)},
+                          {cost.low && cost.high ? format_change(*cost.low, *cost.high) : ""},
+                          {std::to_string(cost.rounds)},
+                          {fmt::format("{:.2f} s", cost.added.count())},
+                          {format_size(cost.bytes)}});
   }
   if (!table.rows.empty()) {
     document.emplace_back(Heading{fmt::format("{}: the cost of a capture, against plain runs", result.id)});
@@ -80,7 +79,8 @@ std::string against_yardstick(const CaseResult& result) {
 
 void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
   const auto lag_of = [](const CaseResult& result) {
-    const bool is_timed = result.latency && result.yardstick && result.yardstick->median > 0ns && !result.measured_on;
+    const bool is_timed =
+      result.latency && result.yardstick && result.yardstick->median > 0ns && !result.measured_on;
     return is_timed ? result.latency->median / result.yardstick->median : 0;
   };
   const auto worst = std::ranges::max_element(record.cases, {}, lag_of);
@@ -90,11 +90,12 @@ void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
   Record tuning{.command = RecordKind::tune, .arguments = record.arguments, .shard = record.shard};
   tuning.cases.resize(record.cases.size());
   std::erase(tuning.arguments, "--explain");
-  findings.push_back({.sentence = {{{worst->id + " is "},
-                                    {format_change(lag_of(*worst)), Tone::caution},
-                                    {fmt::format(" in IREE than in {}.", worst->yardstick.value_or(Yardstick()).runtime)}}},
-                      .purpose = "To look for faster flags",
-                      .command = rerun_command(tuning, *worst, {})});
+  findings.push_back(
+    {.sentence = {{{worst->id + " is "},
+                   {format_change(lag_of(*worst)), Tone::caution},
+                   {fmt::format(" in IREE than in {}.", worst->yardstick.value_or(Yardstick()).runtime)}}},
+     .purpose = "To look for faster flags",
+     .command = rerun_command(tuning, *worst, {})});
 }
 
 void add_hint_to_check(Document& document, const Record& record) {
@@ -146,7 +147,7 @@ Table cases_table(const Record& record) {
                {"kernel time", right, true},
                {"limits"},
                {yardstick_title(record), right, true},
-               {"IREE is", right},
+               {"against " + yardstick_title(record), right},
                {"max error", right, true},
                {"cores", right, true},
                {"memory", right, true},
@@ -162,7 +163,8 @@ Table cases_table(const Record& record) {
 } // namespace
 
 Report run_report(const Record& record) {
-  Report report{.totals = outcome_totals(record), .findings = findings_of(record), .overview = {cases_table(record)}};
+  Report report{
+    .totals = outcome_totals(record), .findings = findings_of(record), .overview = {cases_table(record)}};
   add_note_on_memory(report.overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
   add_hint_to_check(report.overview, record);
@@ -177,7 +179,8 @@ Report run_report(const Record& record) {
     add_fault(report.overview, result);
     add_failure_section(report.details, result);
     if (result.trace && result.trace->file) {
-      append(report.overview, {SectionEnd{}, Line{{{"The full trace is in "}, path_span(*result.trace->file)}}});
+      append(report.overview,
+             {SectionEnd{}, Line{{{"The full trace is in "}, path_span(*result.trace->file)}}});
     }
     if (const std::optional<Finding> gain = where_to_gain(result); gain && is_asked_for) {
       report.findings.push_back(*gain);

@@ -169,7 +169,8 @@ Report test_report(const Record& record) {
 
   add_expected_failures(report.details, record);
   if (!passed.empty()) {
-    report.details.emplace_back(Heading{fmt::format("unexpected pass ({})", count_of(passed.size(), "case")), Tone::bad});
+    report.details.emplace_back(
+      Heading{fmt::format("unexpected pass ({})", count_of(passed.size(), "case")), Tone::bad});
     add_ids(report.details, passed);
   }
   for (const Results& group : by_signature(record, {Outcome::flaky, Outcome::fail, Outcome::error})) {

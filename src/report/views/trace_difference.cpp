@@ -44,19 +44,22 @@ Report difference_report(const TraceView& base, const TraceView& head, const Dif
   append(report.overview, {Heading{"Changes in one iteration"},
                            changes_table(changes, whole, head.lists_zones ? "zone" : "kernel", labels)});
   if (!difference.tags.empty()) {
-    append(report.overview,
-           {Heading{"By tag"},
-            changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole), whole, "tag", labels)});
+    append(
+      report.overview,
+      {Heading{"By tag"}, changes_table(ranked_changes({difference.tags, difference.changes.overhead}, whole),
+                                        whole, "tag", labels)});
   }
-  Line sentence = line_of(fmt::format("One iteration takes {} {} in the second capture",
-                                      format_duration(std::chrono::abs(whole)), whole < 0ns ? "less" : "more"));
+  Line sentence =
+    line_of(fmt::format("One iteration takes {} {} in the second capture",
+                        format_duration(std::chrono::abs(whole)), whole < 0ns ? "less" : "more"));
   if (!changes.empty() && whole != 0ns) {
     append(sentence.spans, {{", and the largest part of that is "}, label_of(changes.front(), labels)});
   }
   sentence.spans.push_back({"."});
   report.findings.push_back(
     {.sentence = sentence,
-     .notes = {line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)}});
+     .notes = {
+       line_of("Two captures cannot tell a change from noise; `paceline compare` can.", Tone::muted)}});
   return report;
 }
 

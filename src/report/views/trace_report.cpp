@@ -174,9 +174,10 @@ Report trace_report(const TraceView& view) {
   Report report{.overview = trace_tables(view)};
   if (const Rows rows = rows_of_a_call(view); !view.lists_zones && !view.table.rows.empty()) {
     const Row& largest = rows.front();
-    report.findings.push_back({Line{{{"The largest part is "},
-                                     labels_for(view)(largest.name),
-                                     {fmt::format(", with {} of the time.", format_percent(largest.share.value_or(0)))}}}});
+    report.findings.push_back(
+      {Line{{{"The largest part is "},
+             labels_for(view)(largest.name),
+             {fmt::format(", with {} of the time.", format_percent(largest.share.value_or(0)))}}}});
   }
   return report;
 }

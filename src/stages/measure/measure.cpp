@@ -20,7 +20,7 @@ Result<std::optional<Yardstick>> yardstick_for(const CaseRun& run, const Exclusi
   const auto yardstick = time_reference(run.prepared.model, run.prepared.call, run.spec(), lease, run.env());
   TRY(check_interrupt());
   if (!yardstick) {
-    log.warn("there is no yardstick: " + yardstick.error().message);
+    log.warn("the reference runtime could not be timed: " + yardstick.error().message);
     return std::nullopt;
   }
   return std::optional(*yardstick);

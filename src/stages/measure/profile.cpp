@@ -135,7 +135,7 @@ Result<KernelProfile> Profiler::profile(const ExclusiveLease& lease) {
   const std::optional<CaptureFormat> best = route();
   if (!best) {
     return KernelProfile{
-      {.reason = "this takes a runtime that is built with tracing; name its folder with --traced-runtime"}};
+      {.reason = "it needs a runtime that is built with tracing; name its folder with --traced-runtime"}};
   }
   KernelProfile profiled = TRY(profile_by(*best, lease));
   TRY(tell_copies_from_fills(profiled, lease));
@@ -146,7 +146,7 @@ Result<> Profiler::save_full_trace(const fs::path& module, const std::string& na
                                    const ExclusiveLease& lease) {
   if (m_plain.runtime().traced_benchmark_module.empty()) {
     return fail(ErrorKind::unavailable,
-                "this takes a runtime that is built with Tracy; name its folder with --traced-runtime");
+                "it needs a runtime that is built with Tracy; name its folder with --traced-runtime");
   }
   ModuleRunner runner = TRY(m_plain.traced(module));
   const CapturedRun run = TRY(

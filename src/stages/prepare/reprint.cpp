@@ -24,6 +24,11 @@ Result<TempFolder> reprint(const Compiler& compiler, const fs::path& source, For
   }
   TempFolder folder = TRY(env.artifacts.scratch());
   TRY(make_symlink(source, folder / fixed_source_name(source)));
+  // With a deadline it prints a whole model, which would disturb a measurement as a compile does.
+  std::optional<SharedLease> host;
+  if (deadline) {
+    host.emplace(TRY(Machine::this_host().share(env.locks)));
+  }
   const ProcessResult process =
     TRY(run_process({.argv = compile_command(program, source, flags_for(form)),
                      .folder = folder.path(),

@@ -139,7 +139,7 @@ private:
                  m_wiring.letters[m_buffers.at(buffer)] == call.function->argument_letters[i]) {
         operands.push_back(m_buffers.at(buffer));
       } else {
-        return bad_input("${} does not fit input {}: only one of them is a tensor", buffer, i + 1);
+        return bad_input("${} does not fit input {}: one is a tensor and the other a scalar", buffer, i + 1);
       }
     }
     return operands;

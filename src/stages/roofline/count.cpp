@@ -16,7 +16,7 @@ namespace {
 Result<ir::Program> kernel_sources(const CaseRun& run, const Deadline& deadline) {
   CompileRequest request = compile_request_of(run);
   if (is_compiled(run.spec().model) || !request.compiler) {
-    return bad_input("that takes the model's source, and this is a compiled module");
+    return bad_input("counting needs the model's source, and this is a compiled module");
   }
   request.flags = merge_flags(request.flags.only(std::not_fn(is_dump_flag)), flags_to_print_kernel_sources());
   request.deadline = deadline;

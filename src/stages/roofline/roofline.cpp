@@ -93,7 +93,7 @@ void add_work_and_floors(CaseResult& result, const CaseRun& run, const Deadline&
   }
   if (!outliers.names.empty()) {
     result.warnings.push_back(
-      fmt::format("{} beat the probe of the device, as matrix units can; the first is {}",
+      fmt::format("{} beat the device's measured peak, as matrix instructions can; the first is {}",
                   count_of(outliers.names.size(), "kernel"), outliers.names.front()));
   }
 }

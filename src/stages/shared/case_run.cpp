@@ -114,7 +114,7 @@ Setup CaseRun::setup() const {
   const Flags& flags = spec().flags;
   Setup setup{.function = prepared.call.function,
               .is_sequence = prepared.call.sequence != nullptr,
-.is_prebuilt = m_start.built || is_compiled(spec().model),
+              .is_prebuilt = m_start.built || is_compiled(spec().model),
               .driver = spec().device.driver,
               .run_flags = merge_flags(flags.run, flags.benchmark).words(),
               .import_flags = flags.import,

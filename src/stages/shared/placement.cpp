@@ -80,7 +80,8 @@ Result<> place_on_device(CaseRun& run) {
                   *index));
   }
   if (facts.absence && leaves_amd_gpu_open(run.spec().flags.compile)) {
-    run.log.warn("there is no GPU whose architecture it could take: " + facts.absence->message);
+    run.log.warn("the target names no GPU architecture, and no GPU was found to take it from: " +
+                 facts.absence->message);
   }
   if (const std::string& name = facts.identity.name;
       device.expect.empty() && (contains(name, "llvmpipe") || contains(name, "SwiftShader"))) {
