@@ -141,7 +141,7 @@ void Workspace::show_so_far() {
     m_progress.warn(saved.error().message);
   }
   m_progress.show([&](std::size_t width) {
-    return render_so_far(m_record, {{.width = width}, m_options.output.detail, m_out->path()});
+    return render_so_far(m_record, {{.width = width}, m_options.output.detail, display_path(m_out->path())});
   });
   m_progress.note(fmt::format("these results are saved in {}; --explain now looks for the causes",
                               shell_quote(display_path(m_out->path()))));

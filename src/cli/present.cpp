@@ -5,12 +5,23 @@
 #include <unistd.h>
 
 namespace paceline {
+namespace {
+
+// A terminal gets the shorter name of the latest run. A log, which is read later, gets the lasting one.
+std::string name_for(const fs::path& folder, const Console& console) {
+  std::error_code ignored;
+  const bool is_latest = fs::equivalent(folder, k_latest_run, ignored);
+  return is_latest && console.style().width != 0 ? k_latest_run : display_path(folder);
+}
+
+} // namespace
 
 Result<ExitCode> present_record(const Record& record, const fs::path& root, const fs::path& written,
                                 Presentation output, Console& console) {
   const ExitCode code = exit_code_of(record);
   write_all(STDERR_FILENO, tell_github(record, code, written, console)); // stdout may be for a program
-  TRY(console.print(render(record, output.format, {console.style(), output.detail, root})));
+  TRY(
+    console.print(render(record, output.format, {console.style(), output.detail, name_for(root, console)})));
   return code;
 }
 

@@ -29,9 +29,9 @@ constexpr auto k_files = std::to_array<ReportFile>({
 });
 
 // With the paths of its files as seen from the working folder, so that they can be pasted.
-Report report_for_terminal(Record record, const fs::path& folder) {
+Report report_for_terminal(Record record, const std::string& folder) {
   for (CaseResult& result : record.cases) {
-    result = moved_below(std::move(result), display_path(absolute_path(folder)));
+    result = moved_below(std::move(result), folder);
   }
   return report_of(record);
 }
@@ -63,6 +63,9 @@ std::string render(const Record& record, ReportFormat format, const TextOptions&
 std::string render_so_far(const Record& record, const TextOptions& text) {
   Report report = report_for_terminal(record, text.folder);
   report.totals = {};
+  for (Finding& finding : report.findings) {
+    finding.command.clear();
+  }
   return render_text(in_terminal_order(report, text.detail), text.style);
 }
 

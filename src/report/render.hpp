@@ -30,12 +30,12 @@ struct Presentation {
 struct TextOptions {
   TextStyle style;
   Detail detail = Detail::findings;
-  fs::path folder = "."; // that the record's logs and repro folders are below
+  std::string folder = "."; // of the record's logs and repro folders, as the user would type it
 };
 
 std::string render(const Record& record, ReportFormat format, const TextOptions& text = {});
 
-// As text without the totals, which would call the run incomplete.
+// As text, for a command that goes on: without the totals and the commands to run next.
 std::string render_so_far(const Record& record, const TextOptions& text);
 
 // The files that every command leaves in its output folder.

@@ -9,7 +9,7 @@ std::string program_version() {
 Subcommand program_command() {
   return {
     .name = "paceline",
-    .summary = "Tells whether a change made an IREE model slower or wrong, and which kernel did it.",
+    .summary = "Tell whether a change made an IREE model slower or wrong, and which kernel did it",
     .examples = {"paceline demo", "paceline run model.mlir", "paceline run --help"},
     .children = {run_command(), tune_command(), build_command(), compare_command(), bisect_command(),
                  test_command(), trace_command(), plan_command(), report_command(), history_command(),

@@ -17,10 +17,11 @@ void add_fact(Table& table, std::string name, std::string value, Tone tone = Ton
   table.rows.push_back({{std::move(name), Tone::muted}, {std::move(value), tone}});
 }
 
-std::string describe(const Version& version, const fs::path& program) {
-  return fmt::format("{}{}  {}", version.number.empty() ? "no version" : version.number,
+// A release is in the cache, so only other tools need their path.
+std::string describe(const Version& version, const fs::path& program, const std::string& spec) {
+  return fmt::format("{}{}{}", version.number.empty() ? "no version" : version.number,
                      version.commit.empty() ? "" : fmt::format(" ({})", version.commit.substr(0, 8)),
-                     program.string());
+                     is_release(spec) ? "" : "  " + shell_quote(display_path(program)));
 }
 
 // Each driver is asked apart, since a list of all stops at the first that fails.
@@ -46,8 +47,8 @@ Result<> add_devices(Table& table, const Runtime& runtime, const Strings& driver
   return {};
 }
 
-Result<> add_runtime(Table& table, const Runtime& runtime) {
-  add_fact(table, "runtime", describe(runtime.version, runtime.run_module));
+Result<> add_runtime(Table& table, const Runtime& runtime, const std::string& spec) {
+  add_fact(table, "runtime", describe(runtime.version, runtime.run_module, spec));
   if (has_tracy(runtime.benchmark_module) || has_tracy(runtime.run_module)) {
     return bad_input("this runtime is built with Tracy, so it cannot give a latency");
   }
@@ -82,11 +83,12 @@ bool add_toolchain(Document& document, const std::string& compiler_spec, const s
   };
   add_half(Package::compiler, compiler_spec, [&]() -> Result<> {
     const Compiler compiler = TRY(find_compiler(compiler_spec, cache, silent));
-    add_fact(table, "compiler", describe(compiler.version, compiler.program));
+    add_fact(table, "compiler", describe(compiler.version, compiler.program, compiler_spec));
     return {};
   });
-  add_half(Package::runtime, runtime_spec,
-           [&]() -> Result<> { return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent))); });
+  add_half(Package::runtime, runtime_spec, [&]() -> Result<> {
+    return add_runtime(table, TRY(find_runtime(runtime_spec, cache, silent)), runtime_spec);
+  });
   document.emplace_back(Heading{"The toolchain in use: " + compiler_spec});
   document.emplace_back(std::move(table));
   return works;

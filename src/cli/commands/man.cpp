@@ -38,6 +38,8 @@ No case was selected, or bisect found no change.
 The cache. Default: $XDG_CACHE_HOME/paceline, else ~/.cache/paceline.
 .IP "HF_TOKEN, HF_ENDPOINT"
 For downloads from hf://.
+.IP COLUMNS
+The width of the output. Default: that of the terminal.
 .IP NO_COLOR
 Turns colour off.
 )";

@@ -61,7 +61,7 @@ Finding change_finding(const CaseResult& result, const Comparison& comparison, c
   }
   append(finding.notes, conclusions_of_search(result));
   if (result.explanation && result.repro) {
-    finding.notes.push_back({{{"A bug report for IREE is in "}, path_span(*result.repro + "/issue.md")}});
+    finding.notes.push_back(bug_report_line(*result.repro));
   } else if (comparison.basis != Basis::stored && !given_value(record, "--explain")) {
     finding.purpose = "To look for a cure";
     finding.command = rerun_command(record, result, {"--explain"});

@@ -102,6 +102,9 @@ void add_way_on(Finding& finding, const CaseResult& result, const Record& record
   }
   append(finding.notes, conclusions_of_search(result));
   if (fault != nullptr && fault->reproducer) {
+    if (fault->blame == Blame::iree) {
+      finding.notes.push_back(bug_report_line(*fault->reproducer));
+    }
     finding.purpose = "To reproduce it with only those operations";
     finding.command = shell_quote(*fault->reproducer + "/repro.sh");
   } else if (fault == nullptr && can_locate_fault(result, record)) {

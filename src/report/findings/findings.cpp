@@ -55,14 +55,23 @@ Finding unexpected_pass_finding(const std::string& ids, const CaseResult& first,
   return finding;
 }
 
-void add_verdicts(std::vector<Finding>& findings, const CaseResult& result, const Record& record) {
-  for (const Verdict verdict : {Verdict::slower, Verdict::inconclusive, Verdict::faster}) {
-    for (const Comparison& comparison : result.compared().metrics) {
-      if (comparison.gated && comparison.verdict == verdict &&
-          (is_compared(result) || verdict == Verdict::slower)) {
-        findings.push_back(verdict == Verdict::inconclusive
-                             ? inconclusive_finding(result, comparison, record)
-                             : change_finding(result, comparison, record, result.id));
+void add_changes(std::vector<Finding>& findings, const CaseResult& result, Verdict verdict,
+                 const Record& record) {
+  for (const Comparison& comparison : result.compared().metrics) {
+    if (comparison.gated && comparison.verdict == verdict) {
+      findings.push_back(change_finding(result, comparison, record, result.id));
+    }
+  }
+}
+
+// The advice would be much the same for each, so only the first has it.
+void add_inconclusive(std::vector<Finding>& findings, const Ranking& ranking, const Record& record) {
+  const std::size_t before = findings.size();
+  for (const CaseResult* result : ranking.cases) {
+    for (const Comparison& comparison : result->compared().metrics) {
+      if (comparison.gated && comparison.verdict == Verdict::inconclusive && is_compared(*result)) {
+        Finding finding = inconclusive_finding(*result, comparison, record);
+        findings.push_back(findings.size() == before ? std::move(finding) : Finding{finding.sentence});
       }
     }
   }
@@ -88,7 +97,7 @@ void add_findings(std::vector<Finding>& findings, const std::vector<const CaseRe
     findings.push_back(base_failure_finding(first));
   }
   for (const CaseResult* result : results) {
-    add_verdicts(findings, *result, record);
+    add_changes(findings, *result, Verdict::slower, record);
   }
   if (objection_to(first, record) == Objection::unchecked) {
     findings.push_back(
@@ -99,8 +108,9 @@ void add_findings(std::vector<Finding>& findings, const std::vector<const CaseRe
 } // namespace
 
 std::vector<Finding> findings_of(const Record& record) {
+  const Ranking ranking = worst_first(record);
   Groups<const CaseResult*> groups;
-  for (const CaseResult* result : worst_first(record).cases) {
+  for (const CaseResult* result : ranking.cases) {
     groups.add(sharing_key(*result, record), result);
   }
   std::vector<Finding> findings;
@@ -110,6 +120,12 @@ std::vector<Finding> findings_of(const Record& record) {
       return result->conformance ? result->conformance->bytes : 0;
     });
     add_findings(findings, results, record);
+  }
+  add_inconclusive(findings, ranking, record);
+  for (const CaseResult* result : ranking.cases) {
+    if (is_compared(*result)) {
+      add_changes(findings, *result, Verdict::faster, record);
+    }
   }
   return findings;
 }

@@ -129,6 +129,10 @@ Line log_line(const std::string& log) {
   return {{{"The tool's output is in ", Tone::muted}, path_span(log)}};
 }
 
+Line bug_report_line(const std::string& folder) {
+  return {{{"A bug report for IREE is in "}, path_span(folder + "/issue.md")}};
+}
+
 void add_failure_details(Document& document, const CaseResult& result) {
   if (const Failure* const failure = result.failure()) {
     document.emplace_back(Quote{failure->message});

@@ -35,6 +35,8 @@ std::string share_bar(double share);
 void add_note_on_memory(Document& document, const Record& record, bool (*shows_memory)(const CaseResult&));
 
 Line log_line(const std::string& log);
+Line bug_report_line(const std::string& folder);
+
 // The whole message, the commands that ran, the log and the repro folder.
 void add_failure_details(Document& document, const CaseResult& result);
 // The same under a heading. Adds nothing for a case that did not fail.
