@@ -19,7 +19,7 @@ MARKS = {
     "language-models": pytest.mark.pytorch,
 }
 # The files that a page expects its reader to bring, in the folder of other projects' data.
-BROUGHT = {}
+BROUGHT = {"tflite": {"model.tflite": "frontends/tflite/cnn_int8.tflite"}}
 PAGES = [ROOT / "docs/tutorial.md", *sorted((ROOT / "docs/howto").glob("*.md"))]
 BLOCK = re.compile(r"(?:`([^`\s]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 TOTALS = re.compile(r"^\d+ (?:cases?: |changes? located).*", re.MULTILINE)
