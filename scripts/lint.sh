@@ -28,5 +28,6 @@ files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 /usr/bin/eslint
 /usr/bin/tsc -p .
 scripts/actionlint.sh
 /usr/bin/python3 scripts/check_layers.py
+/usr/bin/python3 scripts/check_includes.py
 files '*.cpp' | xargs -0 /usr/bin/python3 scripts/tidy.py
 echo "All linters pass."

@@ -13,7 +13,7 @@ declare -A groups=(
     libstdc++6-arm64-cross tcsh fish"
   [pages]="chromium chromium-driver python3-selenium"
   [sanitize]="clang-19 libclang-rt-19-dev"
-  [lint]="clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table
+  [lint]="clang-19 clang-format-19 clang-tidy-19 shellcheck eslint node-chalk node-strip-ansi node-text-table
     node-typescript mypy python3-venv"
 )
 

@@ -110,6 +110,7 @@ class Paceline:
             "PACELINE_CACHE": str(self.cache),
             "TMPDIR": str(self.temp),
             "PATH": "/usr/bin:/bin",
+            "COLUMNS": "",
         }
 
     def borrow(self, *sections):
@@ -232,7 +233,7 @@ def write_weights(paceline, name, value):
 
 def help_of_every_command(words=()):
     """By the command's words, as in ("cache", "prune")."""
-    text = subprocess.check_output([PROGRAM, *words, "--help"], text=True)
+    text = subprocess.check_output([PROGRAM, *words, "--help"], text=True, env={})
     found = {tuple(words): text}
     for name in re.findall(
         r"^  (\S+)", text.partition("\nCommands:\n")[2].partition("\n\n")[0], re.MULTILINE

@@ -42,7 +42,7 @@ def test_a_slowdown_is_located_with_its_kernel_and_its_flag_after_an_interrupt(p
     assert "github.com/iree-org/iree/compare/" in run.out
     assert "matmul_512x512x512" in run.case["kernel_changes"][0]["head"][0]
     assert run.err.index("slower since 3.8.0") < run.err.index("candidates left")
-    assert "--iree-opt-data-tiling restores" in run.out
+    assert "Adding --iree-opt-data-tiling wins back" in run.out
     assert run.case["explanation"]["flags"] == ["--iree-opt-data-tiling"]
 
     repro = run.folder / run.case["repro"]
@@ -167,7 +167,7 @@ def test_compare_finds_the_one_differing_flag_that_carries_the_change(paceline, 
     )
     explanation = run.case["explanation"]
     assert (explanation["flags"], explanation["undo"], explanation["cause"]) == ([flags[1]], True, "")
-    assert "Undoing --iree-opt-data-tiling=false restores" in run.out
+    assert "Leaving out --iree-opt-data-tiling=false wins back" in run.out
 
 
 @pytest.mark.slow
@@ -246,7 +246,7 @@ def test_a_fix_is_found_and_a_mere_change_is_not_called_wrong(paceline, data):
 
     run = bisect(["3.7.0", "3.8.0", "3.11.0", "3.14.0"], "--run-flag=@io.flags")
     assert (run.code, changes(run)) == (0, [("3.8.0", "3.11.0", "fixed")])
-    assert "fixed in 3.11.0" in run.out
+    assert "is fixed since 3.11.0" in run.out
 
     run = bisect(["3.7.0", "3.8.0"], "--run-flag=@io.flags")
     assert run.code == 4
@@ -254,7 +254,7 @@ def test_a_fix_is_found_and_a_mere_change_is_not_called_wrong(paceline, data):
 
     run = bisect(["3.8.0", "3.11.0"])
     assert changes(run) == [("3.8.0", "3.11.0", "wrong")]
-    assert "changed since 3.11.0" in run.out and "wrong" not in run.out
+    assert "has other outputs since 3.11.0" in run.out and "wrong" not in run.out
 
 
 def test_a_resumed_search_forgets_what_it_knew_of_a_rebuilt_version(paceline, data):

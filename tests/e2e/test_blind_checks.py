@@ -136,7 +136,7 @@ def test_a_bisection_names_a_version_that_it_could_not_check(paceline):
         paceline.script(f"{version}/bin/iree-compile", f'{swap}\nexec {compiler} "$@"')
     versions = ["--toolchain=3.14.0", "--toolchain=./middle", "--toolchain=./last", "--runtime=3.14.0"]
     run = paceline("bisect", paceline.write("lookup.mlir", LOOKUP), *versions)
-    assert "changed since ./last" in run.out
+    assert "has other outputs since ./last" in run.out
     assert "./middle: its output is unchecked: it differs from 3.14.0" in run.record["warnings"][0]
 
 

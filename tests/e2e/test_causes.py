@@ -71,7 +71,7 @@ def test_stored_results_name_no_cause(paceline):
     paceline.run(model(paceline, "copy"), *INPUTS, "--device=local-sync", "--out=head")
     run = paceline("compare", "base", "head")
     assert run.case["overhead_changes"][0]["delta_ns"] > 0
-    assert "no cause is certain" in run.out and "(copies)" not in run.out
+    assert "No cause is certain" in run.out and "(copies)" not in run.out
 
 
 def test_a_case_that_is_the_same_is_profiled_only_if_that_is_asked_for(paceline):

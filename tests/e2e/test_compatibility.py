@@ -23,10 +23,12 @@ def assert_prints(old, run):
     assert only_keys_of(old, json.loads(run.out)) == old
 
 
-@pytest.mark.parametrize("command", ["run", "compare", "test", "bisect"])
-def test_a_record_opens_whole(paceline, stored, command):
-    paceline.write("record.json", json.dumps(stored(f"{command}.json")))
-    assert_prints(stored(f"{command}.json"), paceline("report", "record.json", "--json"))
+def test_every_record_opens_whole(paceline, stored):
+    records = [path.name for path in paceline.folder.glob("*.json") if "run_id" in stored(path.name)]
+    assert len(records) >= 4
+    for name in records:
+        paceline.write("record.json", json.dumps(stored(name)))
+        assert_prints(stored(name), paceline("report", "record.json", "--json"))
 
 
 def test_a_suite_means_the_same(paceline, stored):

@@ -40,7 +40,7 @@ def total(case, key):
 def check_floors(case):
     """Every kernel has a floor, and none is shown more than 10% above the peak."""
     # A floor is capped at its kernel's time, so only this warning shows that one was too high.
-    assert not any("beat the probe" in warning for warning in case["warnings"])
+    assert not any("beat the device's measured peak" in warning for warning in case["warnings"])
     for kernel in case["kernels"]:
         assert kernel["floor_ns"] <= 1.1 * kernel["time_ns"], kernel
         assert 1e9 * kernel["flops"] / kernel["time_ns"] <= 1.1 * case["peaks"]["flops_per_second"], kernel
@@ -56,7 +56,7 @@ def test_a_convolution_has_its_hand_count_and_the_module_and_its_compile_stay_as
     assert kernel["bytes"] == 4 * (17 * 17 * 4 + 3 * 3 * 4 * 16 + 8 * 8 * 16)
     assert kernel["layers"] == ["conv.mlir:3"]
     check_floors(run.case)
-    assert run.code == 0 and "The most to gain is" in run.out and "conv.mlir:3" in run.out
+    assert run.code == 0 and "has the most to gain" in run.out and "conv.mlir:3" in run.out
     assert run.case["compile"] == plain["compile"] | {"cached": True}
     assert run.case["setup"] == plain["setup"]
     afresh = paceline.run(source, *EXPLAIN, "--no-cache", "--search-budget=1ms").case
@@ -117,7 +117,7 @@ def test_a_sequence_counts_all_its_calls_and_a_module_says_what_it_lacks(pacelin
     assert repeated and all(kernel["calls"] == 3 and kernel["bytes"] % 3 == 0 for kernel in repeated)
     paceline("build", "--out=bundle")
     run = paceline.run("bundle", "--explain")
-    assert run.code == 0 and "that takes the model's source" in run.out
+    assert run.code == 0 and "counting needs the model's source" in run.out
 
 
 @pytest.mark.slow
@@ -136,7 +136,7 @@ def test_a_run_of_several_targets_ends_with_their_ranking(paceline):
     targets.interpreted.flags = ['--iree-hal-local-target-device-backends=vmvx']"""
     run = paceline.run(paceline.write("paceline.toml", suite))
     fast, slow = (run.cases[f"m/{name}/local"]["latency"]["median_ns"] for name in ("native", "interpreted"))
-    assert f"native (unchecked) ran\n  {slow / fast:.2f}  times as fast as  interpreted" in run.out
+    assert f"the fastest target is native (unchecked). It is:\n  {slow / fast:.{2 if slow < 9.995 * fast else 0}f}x faster than interpreted" in run.out
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def test_a_sample_matches_its_framework_and_its_stored_outputs(paceline, data, n
     assert case["kernels"]
     assert case["yardstick"]["runtime"] == SAMPLES[name]
     assert any(package.endswith("==" + case["yardstick"]["version"]) for package in case["setup"]["packages"])
-    assert "ratio" in run.out
+    assert "against " in run.out
     assert ("jit(block)/mlp/" if "jax" in name else "/dw2/") in imported_text(paceline)
 
     stem = model.with_suffix("")

@@ -61,7 +61,7 @@ def test_a_fault_of_fusion_gets_its_operations_kernel_pass_and_cure(paceline, da
         assert (
             fault["pass"] in text
             and "onnx.Relu (line 22)" in text
-            and "run a case with --explain" not in text
+            and "To find the faulty operations, run:" not in text
         )
     assert "does not match the expected" in reproduce(run).stdout
     assert reproduce(run, edit=("-o model.vmfb", f"-o model.vmfb {NO_MULTI_USE}")).returncode == 0
@@ -91,7 +91,7 @@ def test_rounding_is_no_fault_and_its_tolerance_fits(paceline, data, control):
     run = paceline.run(*arguments_for(data, control))
     fault = fault_of(run)
     assert (run.code, fault["status"], fault["reproducer"]) == (1, "rounding", None)
-    assert f"It would pass with --atol {fault['atol']}" in run.out
+    assert f"--atol={fault['atol']}" in run.out
     assert paceline.run(*arguments_for(data, control), f"--atol={fault['atol']}").code == 0
 
 

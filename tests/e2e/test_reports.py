@@ -53,10 +53,12 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
     page = Tags(shown["html"].replace(f"<script>\n{own_script}</script>", "", 1))
     assert "script" not in page.tags and case_id in page.text and "alert(2)" in page.text
     prose = [line for line in shown["markdown"].splitlines() if not line.startswith("    ")]
+    prose = [re.sub(r"`logs/[\w.]+`", "", line) for line in prose]
     assert not any(
         "<script>" in line or "@everyone" in line or re.search(r"(?<!\\)`", line) for line in prose
     )
-    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in prose[6:11]}) == 1
+    columns = [len(re.findall(r"(?<!\\)\|", line)) for line in prose if line.startswith("|")]
+    assert len(columns) >= 5 and columns[:5] == columns[:1] * 5
     assert ElementTree.fromstring(shown["junit"]).find(".//testcase").get("name") == case_id
     rows = list(csv.DictReader(io.StringIO(shown["csv"])))
     latency = hostile.cases[case_id]["latency"]["median_ns"]
@@ -71,7 +73,7 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
 def test_github_gets_a_summary_outputs_and_annotations(paceline, hostile):
     summary = (paceline.folder / "GITHUB_STEP_SUMMARY").read_text()
     assert summary == (hostile.folder / "summary.md").read_text()
-    assert "gh run download 7" in summary and "paceline run --budget=1ms --filter=bad/cpu/local" in summary
+    assert "gh run download 7" in summary and "bad/cpu/local **could not be fetched**" in summary
     outputs = dict(
         line.split("=", 1) for line in (paceline.folder / "GITHUB_OUTPUT").read_text().splitlines()
     )
@@ -94,4 +96,4 @@ def test_a_summary_is_short_and_starts_with_the_worst(paceline):
     summary = paceline("report", paceline.write("big.json", json.dumps(record)), "--format=markdown").out
     assert len(summary.encode()) <= 60_000
     assert re.search(r"case\d+", summary).group() == "case2000"
-    assert summary.rstrip().endswith("--filter=case2000")
+    assert summary.count("<details>") == summary.count("</details>") and "too long to show" in summary

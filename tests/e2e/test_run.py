@@ -25,7 +25,7 @@ def test_demo_verifies_times_and_profiles_every_case(paceline):
         assert len(samples) == 7 and samples[0] > 0
         assert [latency[key] for key in ("low_ns", "median_ns", "high_ns")] == samples[::3]
         assert sum(kernel["calls"] for kernel in case["kernels"]) == case["compile"]["dispatch_count"]
-        assert case["kernels"][0]["name"] in run.out
+        assert case["kernels"][0]["name"] in (run.folder / "report.html").read_text()
     assert "\x1b" not in run.out + run.err
 
 

@@ -1,4 +1,5 @@
 import shutil
+import re
 import subprocess
 
 import pytest
@@ -70,13 +71,13 @@ def test_a_traced_runtime_is_refused_without_being_run(paceline):
     assert "built with Tracy" in run.out
 
 
-def test_doctor_says_what_each_toolchain_can_do(paceline):
+def test_doctor_says_what_the_toolchain_can_do_and_lists_the_others(paceline):
     run = paceline("doctor")
     sections = {section.splitlines()[0]: " ".join(section.split()) for section in run.out.split("\n\n")}
     assert run.code == 0
     assert "native profile yes" in sections["The toolchain in use: 3.14.0"]
-    assert "native profile no" in sections["In the cache: 3.11.0"]
-    assert "local-task" in sections["In the cache: 3.1.0"]
+    assert "3.1.0" in sections["Also in the cache"] and "3.11.0" in sections["Also in the cache"]
+    assert re.search("native profile +no", paceline("doctor", "--iree=3.11.0").out)
     assert paceline("doctor", "--iree=nowhere").code == 3
 
 

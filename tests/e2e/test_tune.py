@@ -32,7 +32,7 @@ def test_a_module_gets_the_runtimes_flags_with_a_confirmed_ratio(paceline):
     assert (run.code, tuning["flags"], tuning["run_flags"], tuning["compiles"]) == (0, [], [CACHING], 0)
     assert tuning["low"] <= tuning["ratio"] == 0.5 <= tuning["high"] and tuning["pairs"] >= 7
     assert tuning["tuned"]["verification"]["status"] == "match"
-    assert "2.00x as fast" in run.out and "only the runtime's flags were tried" in run.out
+    assert "is 2.00x faster with" in run.out and "only the runtime's flags were tried" in run.out
     assert paceline("report", run.folder).out == run.out
 
 
@@ -55,7 +55,7 @@ def test_nothing_helped_is_an_answer_and_an_unknown_flag_is_shown_to_fail(paceli
     run = paceline("tune", "add.mlir", *QUICK, "--trace=off", runtime, "--try-flag=--iree-no-such-flag")
     tuning = run.case["tuning"]
     assert (run.code, tuning["flags"], tuning["run_flags"], tuning["complete"]) == (0, [], [], True)
-    assert "Nothing helped." in run.out
+    assert "nothing helped." in run.out
     assert trials_of(run)["--iree-no-such-flag"]["status"] == "failed"
     assert "the compiler has no flag --iree-no-such-flag" in run.out
     assert trials_of(run)["channels-last"]["status"] == "same"
@@ -108,7 +108,7 @@ def test_a_search_obeys_its_budget_and_goes_on_where_it_stopped(paceline, data):
     first = paceline(*arguments, "--search-budget=1ms")
     tuning = first.case["tuning"]
     assert (first.code, tuning["complete"], tuning["flags"], tuning["compiles"]) == (0, False, [], 0)
-    assert "unfinished" in first.out and "Nothing helped" not in first.out
+    assert "unfinished" in first.out and "nothing helped" not in first.out
     process = paceline.start(*arguments)
     while "the speed" not in process.stderr.readline():
         assert process.poll() is None

@@ -6,6 +6,7 @@ with PACELINE_UPDATE_GOLDEN=1 and read the diff. The records in inputs/ are thos
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -29,7 +30,10 @@ RECORDS = [
     "causes",
     "sweep",
     "tune",
+    "regression",
+    "miscompile",
 ]
+WIDTHS = [80, 120]
 REPORT_FORMATS = ["text", "markdown", "html", "junit", "csv", "bencher", "github-action-benchmark"]
 
 
@@ -64,6 +68,13 @@ class Folder:
         assert run.stdout, run.stderr
         self.expect(name, f"{run.stdout}[exit {run.returncode}]\n")
 
+    def expect_screen(self, name, width, *arguments):
+        """What a terminal of that width shows. Only a word that is too long for any line may overflow."""
+        run = self.run(*arguments, COLUMNS=str(width))
+        screen = (run.stderr + run.stdout).replace(str(self.path), "/suite")
+        assert [line for line in screen.splitlines() if len(line) > width and " " in line.strip(" \\")] == []
+        self.expect(f"{name}-{width}.txt", f"{screen}[exit {run.returncode}]\n")
+
     def expect_file(self, name, written):
         self.expect(name, (self.path / written).read_text())
 
@@ -77,6 +88,54 @@ def folder(tmp_path):
 @pytest.mark.parametrize("record", RECORDS)
 def test_a_report(folder, record, form):
     folder.expect_output(f"{record}/{form}.txt", "report", f"{record}.json", f"--format={form}")
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("detail", ["screen", "verbose"])
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_report_in_a_terminal(folder, record, detail, width):
+    options = ["--verbose"] if detail == "verbose" else []
+    folder.expect_screen(f"{record}/{detail}", width, "report", f"{record}.json", *options)
+
+
+# The commands that make a record print the same as `report` does for it.
+OTHER_COMMANDS = {
+    "plan": "plan every-key.toml",
+    "steps": "history steps --history=history.db",
+    "add": "history add run.json --history=history.db",
+    "accept": "history accept r15 --reason=intended --history=history.db",
+    "exclude": "history exclude run3 --reason=noisy --history=history.db",
+    "site": "history site --history=history.db --out=site",
+    "trace": "trace traces/3.14-local-sync.tracy",
+    "difference": "trace traces/3.14-local-sync.ireeprof traces/3.14-local-task.ireeprof",
+    "init": "init",
+    "stats": "cache stats --cache-dir=cache",
+    "prune": "cache prune",
+    "toolchains": "toolchain list",
+    "short-release": "run model.mlir --iree=3.8",
+    "short-release-to-bisect": "bisect model.mlir --good=v3.7 --bad=3.8.0",
+    "unknown-option": "run model.mlir --iree-opt-level=O3",
+}
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("name", OTHER_COMMANDS)
+def test_another_command_in_a_terminal(folder, name, width):
+    (folder.path / "model.mlir").write_text("func.func @main(%x: tensor<4xf32>) -> tensor<4xf32>")
+    folder.expect_screen(f"screens/{name}", width, *OTHER_COMMANDS[name].split())
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_help_of_every_command_fits_a_terminal(folder, width):
+    folder.expect_screen("screens/help", width, "--help")
+    folder.expect_screen("screens/compare-help", width, "compare", "--help")
+    commands = [[]]
+    for words in commands:
+        text = folder.run(*words, "--help", COLUMNS=str(width)).stdout
+        assert 0 < max(map(len, text.splitlines())) <= width, words
+        listed = text.partition("\nCommands:\n")[2].partition("\n\n")[0]
+        commands += [[*words, name] for name in re.findall(r"^  (\S+)", listed, re.MULTILINE)]
+    assert ["legacy", "run"] in commands
 
 
 @pytest.mark.parametrize("record", RECORDS)

@@ -45,22 +45,24 @@ def main(paceline, release):
     paceline.write("add.mlir", ADD)
     paceline.write("paceline.toml", SUITE)
     matmul = PROGRAM.parents[1] / "src/cli/demo/matmul.mlir"
-    for file in (matmul, release / "every-key.toml"):
+    for file in (matmul, matmul.with_name("resnet_block.mlir"), release / "every-key.toml"):
         shutil.copy(file, paceline.folder)
     add_case(paceline, "right")
     add_case(paceline, "wrong", expected="4")
     paceline.write("cpu.json", json.dumps(CPU))
     regression = ["matmul.mlir", "--flag=--iree-llvmcpu-target-cpu=haswell", "--device=local-sync"]
-    for command, *arguments in [
-        ["run", "--budget=1ms"],
-        ["compare", *regression, "--base=3.7.0", "--head=3.8.0", "--explain"],
-        ["bisect", *regression, "--good=3.7.0", "--bad=3.8.0"],
-        ["test", "suite", "--config=cpu.json"],
-    ]:
-        keep(
-            f"{command}.json",
-            printed(command, *arguments, "--machine=box", "--json", code=int(command in ("compare", "test"))),
-        )
+    miscompile = ["resnet_block.mlir", "--head-flag=--iree-global-opt-use-im2col-for-convs"]
+    for name, (command, *arguments) in {
+        "run": ["run", "--budget=1ms"],
+        "floors": ["run", *regression, "--budget=1ms", "--explain"],
+        "compare": ["compare", *regression, "--base=3.7.0", "--head=3.8.0", "--explain"],
+        "fault": ["compare", *miscompile, "--explain"],
+        "bisect": ["bisect", *regression, "--good=3.7.0", "--bad=3.8.0"],
+        "test": ["test", "suite", "--config=cpu.json"],
+        "tune": ["tune", *regression],
+    }.items():
+        code = int(command in ("compare", "test"))
+        keep(f"{name}.json", printed(command, *arguments, "--machine=box", "--json", code=code))
     keep("plan.json", printed("plan", "every-key.toml", "--json"))
 
     printed("build", "--out=bundle", "--machine=box")

@@ -166,7 +166,7 @@ void add_causes(Document& document, const CaseResult& result) {
   if (all.size() > certain) {
     add_remainder(
       table, total_delta(all) - of_certain, whole,
-      fmt::format("({}, each too small or too noisy to name)", count_of(all.size() - certain, "other")));
+      fmt::format("({}, too small or too noisy)", count_of(all.size() - certain, "other")));
   }
   append(document, {Heading{heading_of(result)}, std::move(table)});
   add_tags(document, result, whole);

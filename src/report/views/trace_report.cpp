@@ -102,7 +102,7 @@ Table table_of(const Rows& rows, const std::string& what, const KernelLabels& la
                {"", left, true},
                {"self", right},
                {"count", right},
-               {"median", right, true},
+               {"median", right},
                {"p95", right, true},
                {"busy", right, true},
                {what}}};
