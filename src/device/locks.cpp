@@ -86,15 +86,16 @@ Result<YieldingLock> Locks::take(const LockName& name, LockMode mode) {
       if (others && waited >= timeout) {
         m_has_given_up = true;
         return Failed(Error{ErrorKind::unavailable,
-                            fmt::format("{} was not free within {}: {} holds {}\nresume or end it, or see "
+                            fmt::format("{} was not free within {}: {} held {}\nresume or end it, or see "
                                         "--lock-timeout and --lock-dir",
                                         name.machine, format_duration(m_settings.timeout), *others,
                                         obstacle.path.string()),
                             "lock: timeout"});
       }
       if (others) {
-        m_progress.note(fmt::format("waiting for another paceline process on {}, for {} so far: {} holds {}",
-                                    name.machine, format_duration(waited), *others, obstacle.path.string()));
+        m_progress.note(
+          fmt::format("waiting for another paceline process on {}, for {} so far: {} is held by {}",
+                      name.machine, format_duration(waited), obstacle.path.string(), *others));
       }
       next_look = std::clamp(timeout, waited + 100ms, waited + k_notice_interval);
     }

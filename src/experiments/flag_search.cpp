@@ -140,7 +140,7 @@ private:
     const Screening screening = m_search.screen(candidate);
     attempt.is_new = !built.is_unusable;
     attempt.promise = screening.restored.value_or(-1);
-    experiment.reason = screening.restored ? "was not shown to restore half" : screening.reason;
+    experiment.reason = screening.restored ? "was not shown to win back half" : screening.reason;
     const Share share =
       attempt.promise >= k_least_of_loss ? m_search.confirm(candidate).value_or(Share()) : Share();
     // If the interval is wide, only its lower bound counts as confirmed.

@@ -2,7 +2,6 @@
 
 #include "iree/flags/compiler_flags.hpp"
 #include "iree/gpu_drivers.hpp"
-#include "plan/sweep.hpp"
 
 namespace paceline {
 namespace {
@@ -30,6 +29,24 @@ DeviceSpec device_at(const std::string& uri) {
 bool is_alike(const DeviceSpec& declared, const DeviceSpec& other) {
   return is_cpu(other) ? is_cpu(declared) && !has_foreign_cpu(declared)
                        : driver_name(declared) == driver_name(other);
+}
+
+// All that the named devices run, which is empty for "any". Without such devices, the built-in target.
+Strings targets_like(const Strings& names, const std::vector<DeviceSpec>& devices, const DeviceSpec& added) {
+  if (names.empty()) {
+    const std::string driver(driver_name(added));
+    return {find_named(builtin_targets(), driver) != nullptr ? driver : "cpu"};
+  }
+  Strings targets;
+  for (const std::string& name : names) {
+    const Strings& own = find_named(devices, name)->targets;
+    if (own.empty()) {
+      return {};
+    }
+    std::ranges::copy_if(own, std::back_inserter(targets),
+                         [&](const std::string& target) { return !has(targets, target); });
+  }
+  return targets;
 }
 
 } // namespace
@@ -79,42 +96,38 @@ bool is_device_uri(const std::string& text) {
 }
 
 std::string add_device(Suite& suite, const std::string& uri) {
-  const DeviceSpec added = device_at(uri);
-  const std::vector<DeviceSpec> declared = all_devices(suite);
-  if (find_named(declared, added.name) != nullptr) {
+  DeviceSpec added = device_at(uri);
+  const std::vector<DeviceSpec> known = all_devices(suite);
+  if (find_named(known, added.name) != nullptr) {
     return added.name;
   }
-  suite.benchmarks.resize(std::max<std::size_t>(suite.benchmarks.size(), 1));
+  const Strings declared = suite.devices.empty() ? Strings{DeviceSpec().name} : names_in(suite.devices);
+  const auto is_of_its_kind = [&](const std::string& name) {
+    return is_alike(*find_named(known, name), added);
+  };
+  Strings of_its_kind;
+  std::ranges::copy_if(declared, std::back_inserter(of_its_kind), is_of_its_kind);
   std::vector<Benchmark> copies;
+  std::vector<Benchmark> for_other_kinds;
+  suite.benchmarks.resize(std::max<std::size_t>(suite.benchmarks.size(), 1));
   for (Benchmark& benchmark : suite.benchmarks) {
-    if (benchmark.devices.empty()) { // or it would take in the new device, with its limits
-      benchmark.devices = suite.devices.empty() ? Strings{DeviceSpec().name} : names_in(suite.devices);
+    const Benchmark plain{.models = benchmark.models, .devices = {added.name}, .presets = benchmark.presets};
+    Benchmark copy = plain;
+    copy.targets = benchmark.targets;
+    if (benchmark.devices.empty()) { // so what it expects holds for every device
+      copy.xfail = benchmark.xfail;
+      copy.skip = benchmark.skip;
+      benchmark.devices = declared; // or it would take in the new device, with its limits
     }
-    for (const std::string& name : benchmark.devices) {
-      if (const DeviceSpec& device = *find_named(declared, name); is_alike(device, added)) {
-        Benchmark copy = benchmark;
-        std::erase_if(copy.targets, [&](const std::string& target) {
-          return !device.targets.empty() && !is_named_by(device.targets, target);
-        });
-        if (benchmark.targets.empty() || !copy.targets.empty()) {
-          copy.targets = benchmark.targets.empty() ? device.targets : copy.targets;
-          copies.push_back(std::move(copy));
-        }
-      }
-    }
-  }
-  if (copies.empty()) { // the suite has no target for such a device, so it gets the built-in one
-    const bool has_own_target = find_named(builtin_targets(), driver_name(added)) != nullptr;
-    for (Benchmark copy : suite.benchmarks) {
-      copy.targets = {has_own_target ? std::string(driver_name(added)) : "cpu"};
-      copies.push_back(std::move(copy));
+    std::ranges::copy_if(benchmark.devices, std::back_inserter(of_its_kind), is_of_its_kind);
+    if (std::ranges::any_of(benchmark.devices, is_of_its_kind)) {
+      copies.push_back(copy);
+    } else {
+      for_other_kinds.push_back(copy.targets.empty() ? copy : plain);
     }
   }
-  for (Benchmark& copy : copies) {
-    copy.devices = {added.name};
-    copy.limits.clear();
-  }
-  append(suite.benchmarks, copies);
+  append(suite.benchmarks, copies.empty() ? for_other_kinds : copies);
+  added.targets = targets_like(of_its_kind, known, added);
   suite.devices.push_back(added);
   return added.name;
 }

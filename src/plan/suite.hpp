@@ -52,7 +52,7 @@ Suite suite_of_one(Model model, const Strings& targets, const Strings& devices);
 bool is_device_uri(const std::string& text);
 
 // Adds a device on this host, and returns its name. It takes the models and targets of the suite's devices of
-// the same kind, but not their limits, which were set for those devices.
+// the same kind, but neither their limits nor the failures that are expected of just those devices.
 std::string add_device(Suite& suite, const std::string& uri);
 
 template <typename T>

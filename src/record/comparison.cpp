@@ -124,6 +124,7 @@ CaseResult alone(CaseResult result) {
     failure->log.reset(); // it is in another folder, as the repro is
   }
   result.repro.reset();
+  result.explanation.reset();
   result.limits.clear();
   result.comparison.reset();
   return result;

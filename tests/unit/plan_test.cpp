@@ -43,7 +43,7 @@ TEST(Suite, AnAddedDeviceTakesTheTargetsOfItsKindButNoLimits) {
       models.m.source = 'm.mlir'
       devices.cpu = { driver = 'local-task', targets = ['O0', 'O3'] }
       devices.gpu = { driver = 'vulkan', targets = ['vulkan'] }
-      benchmarks = [{ limits.latency = '1ms' }])",
+      benchmarks = [{ limits.latency = '1ms' }, { devices = ['cpu'], skip = 'hangs with workers' }])",
                                    "/suite/s.toml"));
     const std::string name = add_device(suite, uri);
     return must(make_cases(suite, {.devices = {name}}, {}));
@@ -52,6 +52,7 @@ TEST(Suite, AnAddedDeviceTakesTheTargetsOfItsKindButNoLimits) {
   ASSERT_EQ(ids_of(cases), (Strings{"m/O0/local-sync", "m/O3/local-sync"}));
   EXPECT_EQ(cases[0].device.driver, "local-sync");
   EXPECT_TRUE(cases[0].limits.empty());
+  EXPECT_FALSE(cases[0].skip);
   EXPECT_EQ(ids_of(cases_on("vulkan://1")), Strings{"m/vulkan/vulkan-1"});
   EXPECT_EQ(ids_of(cases_on("cuda")), Strings{"m/cuda/cuda"});
 }

@@ -64,7 +64,8 @@ bool take_expected_values(Inquest& inquest, const Complaint& complaint) {
     }
   }
   inquest.good = {.title = "the expected values", .is_hearsay = true};
-  inquest.fault.notes.emplace_back("No other build gives the expected values either, so check those too.");
+  inquest.fault.notes.emplace_back(
+    "No other build gives the expected values either, so check that they are right.");
   return true;
 }
 

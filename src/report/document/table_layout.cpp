@@ -44,7 +44,7 @@ public:
   void add_titles() {
     std::vector<Span> titles;
     for (const Slot& slot : m_slots) {
-      titles.push_back({slot.place == Place::in_row ? slot.column.title : "", Tone::muted});
+      titles.push_back({slot.place == Place::below ? "" : slot.column.title, Tone::muted});
     }
     add_row(titles);
   }

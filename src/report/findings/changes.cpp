@@ -25,13 +25,14 @@ Seconds budget_for_a_verdict(double low, double high, const Record& record) {
   return std::max<Seconds>(factor * budget, k_comparing_budget);
 }
 
-Strings cures_for_noise(const CaseResult& result) {
+Strings cures_for_noise(const CaseResult& result, const Record& record) {
   constexpr double k_busy_cores = 0.4;
   Strings cures;
   if (result.measurement && result.measurement->other_load > k_busy_cores) {
     cures.emplace_back("on an idle host");
   }
-  if (has_workers({.driver = result.setup.driver})) {
+  if (has_workers({.driver = result.setup.driver}) && !result.setup.is_prebuilt &&
+      !given_value(record, "--head-device")) {
     cures.emplace_back("with --device local-sync");
   }
   return cures;
@@ -70,7 +71,7 @@ Finding change_finding(const CaseResult& result, const Comparison& comparison, c
 }
 
 Finding inconclusive_finding(const CaseResult& result, const Comparison& comparison, const Record& record) {
-  const bool has_range = comparison.low > 0 && comparison.high;
+  const bool has_range = comparison.low > 0 && comparison.high && std::isfinite(*comparison.high);
   const double low = comparison.low.value_or(1);
   const double high = comparison.high.value_or(1);
   Finding finding{Line{
@@ -81,7 +82,8 @@ Finding inconclusive_finding(const CaseResult& result, const Comparison& compari
   if (comparison.basis == Basis::stored) {
     return finding;
   }
-  if (const Strings cures = cures_for_noise(result); !cures.empty() && has_interval(comparison.metric)) {
+  if (const Strings cures = cures_for_noise(result, record);
+      !cures.empty() && has_interval(comparison.metric)) {
     finding.notes.push_back(line_of(fmt::format("There is less noise {}.", join(cures, ", or "))));
   }
   finding.purpose = "To measure for longer";

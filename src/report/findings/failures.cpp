@@ -36,11 +36,13 @@ std::string_view what_happened(const CaseResult& result) {
   return "failed to run";
 }
 
-std::string_view on_which_sides(const CaseResult& result) {
+std::string on_which_sides(const CaseResult& result) {
   if (result.base() == nullptr || result.outcome() == Outcome::error) {
     return "";
   }
-  return result.base()->failure() != nullptr ? " on head, and base failed too" : " on head";
+  return result.base()->failure() != nullptr
+           ? fmt::format(" on head (base {})", what_happened(*result.base()))
+           : " on head";
 }
 
 // A message of one line ends the sentence, and a longer one is quoted below it.
@@ -82,8 +84,10 @@ Strings tolerance_for(const Fault& fault) {
 }
 
 bool can_locate_fault(const CaseResult& result, const Record& record) {
-  return has_fault_to_locate(result) && !result.setup.flags.empty() && !result.setup.is_sequence &&
-         !result.setup.is_prebuilt && record.command != RecordKind::build &&
+  // A comparison cannot be narrowed to a case that base lacks.
+  const bool can_be_selected = record.command != RecordKind::compare || result.base() != nullptr;
+  return can_be_selected && has_fault_to_locate(result) && !result.setup.flags.empty() &&
+         !result.setup.is_sequence && !result.setup.is_prebuilt && record.command != RecordKind::build &&
          record.command != RecordKind::tune && result.repro && !given_value(record, "--explain");
 }
 
@@ -100,7 +104,12 @@ void add_way_on(Finding& finding, const CaseResult& result, const Record& record
     }
     return;
   }
-  append(finding.notes, conclusions_of_search(result));
+  std::vector<Line> conclusions = conclusions_of_search(result);
+  if (conclusions.empty() && fault != nullptr && fault->cure) {
+    conclusions = {
+      change_of_flags(fault->cure->undo ? "Leaving out" : "Adding", fault->cure->flags, " cures it.")};
+  }
+  append(finding.notes, conclusions);
   if (fault != nullptr && fault->reproducer) {
     if (fault->blame == Blame::iree) {
       finding.notes.push_back(bug_report_line(*fault->reproducer));
@@ -123,7 +132,7 @@ Finding failure_finding(const std::vector<const CaseResult*>& results, const Rec
   const bool is_flaky = first.outcome() == Outcome::flaky;
   Finding finding{Line{{{list_ids(ids) + " "},
                         {std::string(what_happened(first)), is_flaky ? Tone::caution : Tone::bad},
-                        {std::string(on_which_sides(first))}}}};
+                        {on_which_sides(first)}}}};
   if (first.attempts > 2 || is_flaky) {
     finding.sentence.spans.push_back(
       {fmt::format(" in {} of {} attempts", first.failed_attempts, first.attempts)});
@@ -140,9 +149,10 @@ Finding failure_finding(const std::vector<const CaseResult*>& results, const Rec
 
 Finding base_failure_finding(const CaseResult& result) {
   const CaseResult& base = *result.base();
-  Finding finding{Line{{{result.id + " "},
-                        {"was not compared", Tone::caution},
-                        {fmt::format(", because its base {}", what_happened(base))}}}};
+  Finding finding{
+    Line{{{result.id + " "},
+          {is_compared(result) ? "was compared only in part" : "was not compared", Tone::caution},
+          {fmt::format(", because its base {}", what_happened(base))}}}};
   end_with_message(finding, *base.failure());
   return finding;
 }

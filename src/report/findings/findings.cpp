@@ -31,8 +31,8 @@ std::string sharing_key(const CaseResult& result, const Record& record) {
   if (fails_unexpectedly(result) && !result.explanation) {
     // Conformance cases are too many to tell apart by their messages.
     const Failure& failure = *result.failure();
-    const bool base_fails = result.base() != nullptr && result.base()->failure() != nullptr;
-    return fmt::format("{} {} {} {} {}", name_of(result.outcome()), name_of(failure.stage), base_fails,
+    const std::string_view of_base = result.base() != nullptr ? name_of(result.base()->outcome()) : "";
+    return fmt::format("{} {} {} {} {}", name_of(result.outcome()), name_of(failure.stage), of_base,
                        result.failed_attempts, result.conformance ? failure.signature : failure.message);
   }
   if (objection == Objection::unexpected_pass && result.conformance) {
@@ -92,16 +92,17 @@ void add_findings(std::vector<Finding>& findings, const std::vector<const CaseRe
              {"is flaky", Tone::caution},
              {fmt::format(": it failed in {} of {} attempts.", first.failed_attempts, first.attempts)}}}});
   }
-  if (first.failure() == nullptr && first.base() != nullptr && fails_unexpectedly(*first.base()) &&
-      !is_compared(first)) {
+  const CaseResult* const base = first.base();
+  const bool only_base_fails = first.failure() == nullptr && base != nullptr && fails_unexpectedly(*base);
+  if (objection_to(first, record) == Objection::base_unmeasured || (only_base_fails && !is_compared(first))) {
     findings.push_back(base_failure_finding(first));
   }
   for (const CaseResult* result : results) {
     add_changes(findings, *result, Verdict::slower, record);
   }
   if (objection_to(first, record) == Objection::unchecked) {
-    findings.push_back(
-      {Line{{{list_ids(ids) + " "}, {"went unchecked", Tone::bad}, {": " + why_unchecked(first)}}}});
+    findings.push_back({Line{
+      {{list_ids(ids) + " "}, {"failed --fail-on unchecked", Tone::bad}, {": " + why_unchecked(first)}}}});
   }
 }
 
@@ -114,14 +115,22 @@ std::vector<Finding> findings_of(const Record& record) {
     groups.add(sharing_key(*result, record), result);
   }
   std::vector<Finding> findings;
+  bool has_inconclusive = false;
   for (auto [key, results] : groups) {
     // The smallest of the conformance cases is the best one to look into.
     std::ranges::stable_sort(results, {}, [](const CaseResult* result) {
       return result->conformance ? result->conformance->bytes : 0;
     });
+    // With --fail-on, inconclusive cases have a place among those that decide the exit code.
+    if (objection_to(*results.front(), record) == Objection::inconclusive &&
+        !std::exchange(has_inconclusive, true)) {
+      add_inconclusive(findings, ranking, record);
+    }
     add_findings(findings, results, record);
   }
-  add_inconclusive(findings, ranking, record);
+  if (!has_inconclusive) {
+    add_inconclusive(findings, ranking, record);
+  }
   for (const CaseResult* result : ranking.cases) {
     if (is_compared(*result)) {
       add_changes(findings, *result, Verdict::faster, record);

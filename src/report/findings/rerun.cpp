@@ -25,11 +25,11 @@ std::string filter_for(const CaseResult& result) {
 std::string rerun_command(const Record& record, const CaseResult& result, const Strings& options) {
   Strings words{"paceline", std::string(name_of(record.command))};
   std::ranges::copy_if(record.arguments, std::back_inserter(words), [&](const std::string& word) {
-    return std::ranges::find(options, option_name(word), option_name) == options.end();
+    return word != "--explain" && std::ranges::find(options, option_name(word), option_name) == options.end();
   });
-  const bool is_only_case = record.cases.size() == 1 && !record.shard && !record.arguments.empty() &&
-                            is_model(record.arguments.front());
-  if (!is_only_case && !record.bisect) {
+  const bool is_only_case = (record.cases.size() == 1 || record.bisect) && !record.shard &&
+                            !record.arguments.empty() && is_model(record.arguments.front());
+  if (!is_only_case) {
     words.push_back("--filter=" + filter_for(result));
   }
   append(words, options);

@@ -23,6 +23,9 @@ Line cure_of(const CaseResult& result, const Explanation& explanation) {
   if (explanation.tried.empty()) {
     return line_of("No flag was tried.", Tone::caution);
   }
+  if (explanation.flags.empty() && explanation.untried > 0U) {
+    return line_of("No cure was found before the search ended.", Tone::caution);
+  }
   if (explanation.flags.empty()) {
     return line_of(result.failure() != nullptr ? "No flag that was tried cures it."
                                                : "No flag that was tried wins back half of the loss.",
@@ -37,18 +40,23 @@ Line cure_of(const CaseResult& result, const Explanation& explanation) {
     verb =
       std::ranges::all_of(explanation.flags, head_has) ? "Leaving out" : "Going back to base's setting of";
   }
-  Line line = line_of(std::string(verb));
-  for (const std::string& flag : explanation.flags) {
-    append(line.spans, {{" "}, {flag, Tone::literal}});
-  }
-  line.spans.push_back(
-    {result.failure() != nullptr
-       ? " cures it."
-       : fmt::format(" wins back {} of the loss.", whole_percent(explanation.restored.value_or(0)))});
-  return line;
+  return change_of_flags(
+    verb, explanation.flags,
+    result.failure() != nullptr
+      ? " cures it."
+      : fmt::format(" wins back {} of the loss.", whole_percent(explanation.restored.value_or(0))));
 }
 
 } // namespace
+
+Line change_of_flags(std::string_view verb, const Strings& flags, std::string effect) {
+  Line line = line_of(std::string(verb));
+  for (const std::string& flag : flags) {
+    append(line.spans, {{" "}, {shell_quote(flag), Tone::literal}});
+  }
+  line.spans.push_back({std::move(effect)});
+  return line;
+}
 
 std::vector<Line> conclusions_of_search(const CaseResult& result) {
   const Explanation* const explanation = search_for_flags(result);

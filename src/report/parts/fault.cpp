@@ -59,7 +59,7 @@ std::string verdict_of(const Fault& fault) {
     return "the difference is only rounding";
   }
   if (fault.operations.empty()) {
-    return "no faulty operation was found";
+    return "no operation was singled out";
   }
   std::string_view subject = "the difference arises";
   if (fault.slowdown) {

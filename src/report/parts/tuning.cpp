@@ -3,6 +3,7 @@
 #include "base/json/json.hpp"
 #include "plan/case.hpp"
 #include "record/reading.hpp"
+#include "report/parts/explanation.hpp"
 
 namespace paceline {
 namespace {
@@ -37,7 +38,7 @@ Table trials_table(const Tuning& tuning) {
   for (const Trial& trial : trials) {
     const bool is_given = trial.flags.empty() && trial.run_flags.empty();
     const bool has_won = !is_given && trial.flags == tuning.flags && trial.run_flags == tuning.run_flags;
-    table.rows.push_back({{trial.ratio && !is_given ? format_change(*trial.ratio) : ""},
+    table.rows.push_back({{trial.ratio ? format_change(*trial.ratio) : ""},
                           {trial.pairs > 0 ? std::to_string(trial.pairs) : ""},
                           is_given ? Span() : verdict_on(trial),
                           {trial.name, has_won ? Tone::good : Tone::plain},
@@ -166,15 +167,15 @@ Finding nothing_found(const CaseResult& result, const Tuning& tuning) {
 }
 
 Finding winner_found(const CaseResult& result, const Tuning& tuning) {
-  Line sentence{{{result.id + " is "}, {format_change(tuning.ratio.value_or(1)), Tone::good}, {" with"}}};
-  for (const Strings& flags : {tuning.flags, tuning.run_flags}) {
-    for (const std::string& flag : flags) {
-      append(sentence.spans, {{" "}, {shell_quote(flag), Tone::literal}});
-    }
-  }
-  sentence.spans.push_back({result.verification.status == VerificationStatus::match
-                              ? ", and its outputs still match."
-                              : ", and its outputs match those that it had before."});
+  constexpr std::size_t k_most_flags_named = 2;
+  Strings flags = tuning.flags;
+  append(flags, tuning.run_flags);
+  const std::string ending = result.verification.status == VerificationStatus::match
+                               ? ", and its outputs still match."
+                               : ", and its outputs match the untuned ones.";
+  Line sentence{{{result.id + " is "}, {format_change(tuning.ratio.value_or(1)), Tone::good}}};
+  append(sentence, flags.size() <= k_most_flags_named ? change_of_flags(" with", flags, ending)
+                                                      : line_of(" with the tuned flags" + ending));
   return {.sentence = sentence,
           .notes = {line_of(fmt::format("It measured {}.", describe_confirmation(tuning)), Tone::muted)}};
 }
@@ -203,7 +204,6 @@ void add_tuning(Report& report, const CaseResult& result, const Tuning& tuning) 
               Tone::caution));
   }
   report.findings.push_back(std::move(finding));
-  add_wrong_ones(report.findings, result, tuning);
 }
 
 } // namespace
@@ -217,6 +217,11 @@ void add_tunings(Report& report, const Record& record) {
         fmt::format("{} was not tuned, {}.", result.id,
                     result.latency ? "as the command ended first" : "since it has no latency to improve on"),
         Tone::caution));
+    }
+  }
+  for (const CaseResult& result : record.cases) {
+    if (result.tuning) {
+      add_wrong_ones(report.findings, result, *result.tuning);
     }
   }
 }

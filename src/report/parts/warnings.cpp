@@ -80,12 +80,14 @@ Item warning_item(const Strings& ids, std::string warning) {
 Document warnings_about(const std::vector<const CaseResult*>& results) {
   Groups<std::string> ids_by_warning;
   Strings disturbed;
+  bool has_disturbed_yardstick = false;
   for (const CaseResult* result : results) {
     for (const auto& [id, warning] : ids_and_warnings(*result)) {
       if (!warning.starts_with(k_busy_host)) {
         ids_by_warning.add(warning, id);
       } else if (disturbed.empty() || disturbed.back() != id) {
         disturbed.push_back(id);
+        has_disturbed_yardstick = has_disturbed_yardstick || result->yardstick.has_value();
       }
     }
   }
@@ -94,8 +96,10 @@ Document warnings_about(const std::vector<const CaseResult*>& results) {
     document.emplace_back(warning_item(ids, warning));
   }
   if (!disturbed.empty()) { // its figure differs from case to case, and would make a line of each
-    document.emplace_back(
-      warning_item(disturbed, fmt::format("{} with other work, which adds noise", k_busy_host)));
+    document.emplace_back(warning_item(
+      disturbed,
+      fmt::format("{} with other work, which adds noise{}", k_busy_host,
+                  has_disturbed_yardstick ? " and can make the framework's time far too long" : "")));
   }
   return document;
 }

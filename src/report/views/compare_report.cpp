@@ -10,6 +10,8 @@
 #include "report/parts/groups.hpp"
 #include "report/parts/warnings.hpp"
 
+#include <cmath>
+
 namespace paceline {
 namespace {
 
@@ -26,7 +28,7 @@ std::string describe_interval(const Comparison& comparison) {
   if (comparison.basis == Basis::identical) {
     return "identical builds";
   }
-  if (!comparison.low || !comparison.high) {
+  if (!comparison.low || !comparison.high || *comparison.low <= 0 || !std::isfinite(*comparison.high)) {
     return "too few runs";
   }
   if (*comparison.low < 1 &&
@@ -60,7 +62,8 @@ Span state_of(const CaseResult& result) {
     return result.failure() != nullptr ? Span{"added, and fails", Tone::bad}
                                        : Span{is_removed ? "removed" : "added", Tone::muted};
   }
-  if (result.outcome() == Outcome::fail && result.base()->failure() != nullptr) {
+  if (result.outcome() == Outcome::fail && result.base()->failure() != nullptr &&
+      result.base()->outcome() != Outcome::error) {
     return {"both fail", Tone::bad};
   }
   if (result.outcome() == Outcome::fail) {

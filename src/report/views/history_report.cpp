@@ -50,7 +50,7 @@ Finding finding_of_revision(const Timeline& timeline, std::span<const HistorySte
   Finding finding{
     Line{{{subject_of(step.metric, history.name) + (names_machines ? " on " + history.machine : "") + " is "},
           change_span(step),
-          {fmt::format(" since {} than in {}{}.", label_of(timeline.moments[step.after]),
+          {fmt::format(" in {} than in {}{}.", label_of(timeline.moments[step.after]),
                        label_of(timeline.moments[step.before]),
                        group.size() > 1
                          ? fmt::format(", and the table has {}", count_of(group.size() - 1, "more step"))

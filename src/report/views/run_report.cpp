@@ -79,8 +79,8 @@ std::string against_yardstick(const CaseResult& result) {
 
 void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
   const auto lag_of = [](const CaseResult& result) {
-    const bool is_timed =
-      result.latency && result.yardstick && result.yardstick->median > 0ns && !result.measured_on;
+    const bool is_timed = result.latency && result.yardstick && result.yardstick->median > 0ns &&
+                          !result.measured_on && !result.setup.is_prebuilt;
     return is_timed ? result.latency->median / result.yardstick->median : 0;
   };
   const auto worst = std::ranges::max_element(record.cases, {}, lag_of);
@@ -89,7 +89,6 @@ void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
   }
   Record tuning{.command = RecordKind::tune, .arguments = record.arguments, .shard = record.shard};
   tuning.cases.resize(record.cases.size());
-  std::erase(tuning.arguments, "--explain");
   findings.push_back(
     {.sentence = {{{worst->id + " is "},
                    {format_change(lag_of(*worst)), Tone::caution},
@@ -100,8 +99,9 @@ void add_hint_to_tune(std::vector<Finding>& findings, const Record& record) {
 
 void add_hint_to_check(Document& document, const Record& record) {
   const auto has_no_reference = [](const CaseResult& result) {
-    return result.latency && !result.verification.reference &&
-           result.verification.status == VerificationStatus::unchecked;
+    const Verification& verification = result.verification;
+    return result.latency && verification.status == VerificationStatus::unchecked &&
+           !verification.reference && (!verification.reason || contains(*verification.reason, "--expected"));
   };
   if (std::ranges::any_of(record.cases, has_no_reference) && !record.fail_on_unchecked) {
     document.emplace_back(
@@ -142,7 +142,7 @@ Table cases_table(const Record& record) {
                {"result"},
                {"output"},
                {"latency", right},
-               {"95% interval", left, true},
+               {"95% interval"},
                {"rate", right},
                {"kernel time", right, true},
                {"limits"},
@@ -168,6 +168,7 @@ Report run_report(const Record& record) {
   add_note_on_memory(report.overview, record,
                      [](const CaseResult& result) { return value_of(result, Metric::memory).has_value(); });
   add_hint_to_check(report.overview, record);
+  add_hint_to_tune(report.findings, record);
   add_scaling(report.overview, record);
   std::vector<const CaseResult*> results;
   for (const CaseResult& result : record.cases) {
@@ -188,7 +189,6 @@ Report run_report(const Record& record) {
   }
   add_tunings(report, record);
   append(report.findings, fastest_targets(record));
-  add_hint_to_tune(report.findings, record);
   report.warnings = warnings_about(results);
   return report;
 }

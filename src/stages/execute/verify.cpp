@@ -106,7 +106,7 @@ Result<Outputs> verify_against_values(CaseRun& run, ModuleRunner& runner, Unchec
   } else if (verification.status == VerificationStatus::match && !expected.left_out.empty()) {
     verification.reason = fmt::format("{}nothing is expected of {}; add `expected` or `expected_buffers`",
                                       verification.reason ? *verification.reason + "; " : "",
-                                      shorten(join(expected.left_out, ", "), 200));
+                                      shorten(join(expected.left_out, " or "), 200));
   }
   TRY(accept_check(run, std::move(check)));
   return actual;
