@@ -1,6 +1,6 @@
 """Checks that each source file compiles alone, which the usual build, with a folder as one unit, cannot show.
 
-Only the syntax is checked, and the standard library's headers are precompiled once. So this finds a missing
+Only the syntax is checked, and other people's headers are precompiled once. So this finds a missing
 header of ours in a fraction of the time that `make dev` takes.
 """
 
@@ -15,7 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CLANG = ["clang++-19", "-std=c++20", "-w"]
-HEADERS = "algorithm chrono filesystem functional map memory mutex optional set span string thread variant vector"
+HEADERS = """algorithm charconv chrono cmath condition_variable deque filesystem functional map memory mutex numeric
+    optional ranges set span string thread variant vector fmt/core.h tl/expected.hpp"""
 
 
 def compiles_alone(entry: dict[str, str], precompiled: Path) -> bool:

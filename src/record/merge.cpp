@@ -1,5 +1,7 @@
 #include "record/merge.hpp"
 
+#include "base/files.hpp"
+
 #include <set>
 
 namespace paceline {
