@@ -18,7 +18,7 @@ struct Character {
 // A byte that starts no valid UTF-8 sequence is a character of its own.
 Character first_character(std::string_view text) {
   utf8proc_int32_t code_point = 0;
-  const auto* const bytes = static_cast<const utf8proc_uint8_t*>(static_cast<const void*>(text.data()));
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
   const utf8proc_ssize_t length = utf8proc_iterate(bytes, std::ssize(text), &code_point);
   if (length <= 0) {
     return {};

@@ -1,6 +1,7 @@
 """`paceline bisect` and `--explain` on real regressions of IREE."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -220,7 +221,7 @@ def test_a_good_end_that_fails_in_another_way_is_not_called_good(paceline):
     paceline.script("old/bin/iree-compile", '[ "$1" = --version ] || kill -SEGV $$')
     run = paceline("bisect", wrong, "--toolchain=./old", "--toolchain=3.14.0", "--runtime=3.14.0", *values)
     assert "wrong since 3.14.0" in run.out
-    assert "./old fails too, in another way" in run.out and "good" not in run.out
+    assert "./old fails too, in another way" in run.out and not re.search(r"\bgood\b", run.out)
 
 
 def test_a_source_that_only_one_side_parses_is_a_finding(paceline, data):

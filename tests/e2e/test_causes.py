@@ -57,13 +57,16 @@ def test_a_copy_is_named_in_every_format_and_the_kernel_is_not(paceline, driver)
     copies = next(change for change in run.case["overhead_changes"] if change["what"] == "copy")
     assert copies["certain"] and 0 < copies["low_ns"] <= copies["delta_ns"] <= copies["high_ns"]
     assert [change["certain"] for change in run.case["kernel_changes"]] == [False]
-    for text in (run.out, *((run.folder / name).read_text() for name in ("summary.md", "report.html"))):
-        assert "copies" in text and "main_dispatch" not in text.replace("\\", "")
+    verbose = paceline("report", "--verbose").out
+    kernel = run.case["kernels"][0]["name"].partition("_dispatch_0_")[2]
+    assert kernel and "because of copies" in run.out
+    for text in (verbose, *((run.folder / name).read_text() for name in ("summary.md", "report.html"))):
+        assert "copies" in text and kernel not in text.replace("\\", "")
     assert (by_metric(run.case)["memory"]["verdict"], by_metric(run.case)["copy_count"]["base"]) == (
         "slower",
         0,
     )
-    assert "from 0" in run.out
+    assert "up from 0" in verbose
 
 
 def test_stored_results_name_no_cause(paceline):
@@ -71,13 +74,13 @@ def test_stored_results_name_no_cause(paceline):
     paceline.run(model(paceline, "copy"), *INPUTS, "--device=local-sync", "--out=head")
     run = paceline("compare", "base", "head")
     assert run.case["overhead_changes"][0]["delta_ns"] > 0
-    assert "No cause is certain" in run.out and "(copies)" not in run.out
+    assert "No cause is certain" in run.out and "copies" not in run.out
 
 
 def test_a_case_that_is_the_same_is_profiled_only_if_that_is_asked_for(paceline):
     arguments = ["compare", "add.mlir", "--always-measure", "--threshold=500%", "--budget=1ms"]
     assert paceline(*arguments).case["kernel_changes"] == []
-    run = paceline(*arguments, "--trace=kernels")
+    run = paceline(*arguments, "--trace=kernels", "--verbose")
     assert [change["certain"] for change in run.case["kernel_changes"]] == [False]
     assert "is certain after 6 pairs of profiles" in run.out
 
@@ -111,10 +114,10 @@ def decode(external_data):
 
 @pytest.mark.slow
 def test_the_copy_of_the_toy_llamas_cache_is_located_by_its_count_and_its_memory(paceline, external_data):
-    for metric, line in (("memory", "copy_count: 0 to 3"), ("copy_count", "memory: 7.92 MB to 14.2 MB")):
+    for metric, line in (("memory", "copy_count up from 0 0 3"), ("copy_count", "larger 7.92 MB 14.2 MB")):
         versions = ["--toolchain=3.11.0", "--toolchain=3.14.0", f"--metric={metric}", "--trace=off"]
-        run = paceline("bisect", *decode(external_data), *versions)
-        assert run.code == 0 and "since 3.14.0" in run.out and line in run.out
+        run = paceline("bisect", *decode(external_data), *versions, "--verbose")
+        assert run.code == 0 and "since 3.14.0" in run.out and line in " ".join(run.out.split())
 
 
 def test_explain_shows_and_saves_the_verdict_first_and_obeys_its_budget(paceline):
@@ -132,7 +135,7 @@ def test_explain_shows_and_saves_the_verdict_first_and_obeys_its_budget(paceline
     assert "copies" in (paceline.folder / "out/report.html").read_text()
     process.send_signal(signal.SIGINT)
     run = paceline.finish(process)
-    assert "(copies)" in run.err and by_metric(run.case)["latency"]["verdict"] == "slower"
+    assert "because of copies" in run.err and by_metric(run.case)["latency"]["verdict"] == "slower"
 
     run = paceline(*arguments, "--search-budget=1s")
     explanation = run.case["explanation"]

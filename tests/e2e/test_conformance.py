@@ -200,7 +200,7 @@ def test_a_seeded_flake_is_flaky_and_has_a_rate(paceline):
     )
     run = run_suite(paceline, every_third)
     assert (run.code, run.case["outcome"], run.failure["kind"]) == (0, "flaky", "crash")
-    assert "failed 3 of 9 times" in run_suite(paceline, every_third, "--repeat=9").out
+    assert "failed to run in 3 of 9 attempts" in run_suite(paceline, every_third, "--repeat=9").out
 
 
 @pytest.mark.parametrize("command", ["test", "run"])

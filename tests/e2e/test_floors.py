@@ -84,7 +84,7 @@ def test_the_probe_is_kept_and_is_made_again_when_a_kernel_beats_it(paceline, da
     crawling = paceline.run(*arguments, "--runtime=" + timed_runtime(paceline, "slow", "ms=1000"))
     assert total(crawling.case, "flops") == 2 * 512**3
     kernel = crawling.case["kernels"][0]
-    assert kernel["floor_ns"] == kernel["time_ns"] and "beat the probe" in crawling.out
+    assert kernel["floor_ns"] == kernel["time_ns"] and "beat the device's measured peak" in crawling.out
     case = paceline.run(*arguments).case
     check_floors(case)
     assert paceline.run("add.mlir", *EXPLAIN).case["peaks"] == case["peaks"]
@@ -126,7 +126,7 @@ def test_a_comparison_names_the_layers_of_the_kernel_that_changed(paceline):
     paceline.write("large.mlir", MATMUL.format(2048))
     for base, head in [("small", "large"), ("large", "small")]:
         run = paceline("compare", f"{base}.mlir", f"{head}.mlir", *EXPLAIN, "--search-budget=10s")
-        assert run.case["kernels"][0]["layers"] == ["dense"] and "      dense\n" in run.out
+        assert run.case["kernels"][0]["layers"] == ["dense"] and "(from dense)" in run.out
 
 
 def test_a_run_of_several_targets_ends_with_their_ranking(paceline):
@@ -136,7 +136,10 @@ def test_a_run_of_several_targets_ends_with_their_ranking(paceline):
     targets.interpreted.flags = ['--iree-hal-local-target-device-backends=vmvx']"""
     run = paceline.run(paceline.write("paceline.toml", suite))
     fast, slow = (run.cases[f"m/{name}/local"]["latency"]["median_ns"] for name in ("native", "interpreted"))
-    assert f"the fastest target is native (unchecked). It is:\n  {slow / fast:.{2 if slow < 9.995 * fast else 0}f}x faster than interpreted" in run.out
+    assert (
+        f"the fastest target is native (unchecked). It is:\n  {slow / fast:.{2 if slow < 9.995 * fast else 0}f}x faster than interpreted"
+        in run.out
+    )
 
 
 @pytest.fixture

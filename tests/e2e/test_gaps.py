@@ -72,7 +72,7 @@ def test_a_stored_fallback_is_not_compared_with_the_real_device(paceline):
     paceline.write_json("base.json", on_fallback)
     run = paceline("compare", "base.json", paceline.write("head.json", stored_run(2, {"m/gpu/gpu": 1000})))
     assert (run.code, run.case["comparisons"]) == (3, [])
-    assert "a fallback cannot be compared" in run.failure["message"]
+    assert "one side ran on its fallback device" in run.failure["message"]
 
 
 def test_xfail_does_not_cover_a_hang(paceline, data):

@@ -98,7 +98,7 @@ def test_rounding_is_no_fault_and_its_tolerance_fits(paceline, data, control):
 @pytest.mark.slow
 def test_expected_values_that_no_build_gives_blame_no_operation(paceline):
     options = [chain(paceline, "multiply"), "--input=8xf32=1.5", "--input=8xf32=2.5", "--expected=8xf32=11.7"]
-    assert "run a case with --explain" in paceline.run(*options).out
+    assert "To find the faulty operations, run:" in paceline.run(*options).out
     run = paceline.run(*options, "--explain")
     assert (fault_of(run)["status"], fault_of(run)["operations"]) == ("unknown", [])
     assert "no other build gives the expected values" in run.out

@@ -1,10 +1,9 @@
 """The command that a finding ends with can be pasted into a shell, and does what the finding says."""
 
-import os
 import re
 import subprocess
 
-from conftest import ADD, PROGRAM
+from conftest import ADD, PROGRAM, path_of
 
 SUITE = """
 models.right = {{ source = 'add.mlir', inputs = ['4xf32=1', '4xf32=2'] }}
@@ -13,9 +12,9 @@ benchmarks = [{{ limits.latency = '1ns' }}]
 """
 
 
-def paste_last_command(paceline, run):
+def paste_last_command(paceline, run, path="/usr/bin:/bin"):
     command = re.findall(r", run:\n((?:.*\\\n)*.*)", run.out)[-1]
-    env = {**paceline.env, "PATH": f"{PROGRAM.parent}{os.pathsep}{paceline.env['PATH']}"}
+    env = {**paceline.env, "PATH": f"{PROGRAM.parent}:{path}"}
     return subprocess.run(command, shell=True, cwd=paceline.folder, env=env, capture_output=True, text=True)
 
 
@@ -36,6 +35,6 @@ def test_a_bundle_is_sent_to_its_script_which_runs_from_the_working_folder(pacel
     paceline("build", "add.mlir", "--input=4xf32=1", "--input=4xf32=2", "--expected=4xf32=4", "--out=bundle")
     run = paceline.run("bundle", "--out=my results")
     assert run.code == 1 and "--explain" not in run.out
-    pasted = paste_last_command(paceline, run)
+    pasted = paste_last_command(paceline, run, path_of("3.14.0"))
     assert pasted.returncode == 1 and "[FAILED]" in pasted.stdout + pasted.stderr
     assert paceline("report", "my results").out == run.out

@@ -53,7 +53,7 @@ def test_users_text_stays_text_in_every_format(paceline, hostile):
     page = Tags(shown["html"].replace(f"<script>\n{own_script}</script>", "", 1))
     assert "script" not in page.tags and case_id in page.text and "alert(2)" in page.text
     prose = [line for line in shown["markdown"].splitlines() if not line.startswith("    ")]
-    prose = [re.sub(r"`logs/[\w.]+`", "", line) for line in prose]
+    prose = [re.sub(r"(?<!\\)`[\w./:]+`", "", line) for line in prose]
     assert not any(
         "<script>" in line or "@everyone" in line or re.search(r"(?<!\\)`", line) for line in prose
     )

@@ -110,7 +110,7 @@ def test_a_search_obeys_its_budget_and_goes_on_where_it_stopped(paceline, data):
     assert (first.code, tuning["complete"], tuning["flags"], tuning["compiles"]) == (0, False, [], 0)
     assert "unfinished" in first.out and "nothing helped" not in first.out
     process = paceline.start(*arguments)
-    while "the speed" not in process.stderr.readline():
+    while not re.search(r": \S+ (faster|slower)$", process.stderr.readline()):
         assert process.poll() is None
     process.terminate()
     stopped = paceline.finish(process)

@@ -3,6 +3,7 @@
 #include "report/document/wrap.hpp"
 #include "report/parts/kernel_labels.hpp"
 #include "support.hpp"
+#include "tensor/element_type.hpp"
 
 namespace paceline {
 namespace {

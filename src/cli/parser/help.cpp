@@ -38,6 +38,7 @@ Document help_of(const NamedCommand& named) {
     add_section(document, group.title, std::move(rows));
   }
   std::vector<std::vector<Span>> commands;
+  commands.reserve(command.children.size());
   for (const Subcommand& child : command.children) {
     commands.push_back({{child.name}, {child.summary}});
   }

@@ -43,6 +43,7 @@ public:
 
   void add_titles() {
     std::vector<Span> titles;
+    titles.reserve(m_slots.size());
     for (const Slot& slot : m_slots) {
       titles.push_back({slot.place == Place::below ? "" : slot.column.title, Tone::muted});
     }
@@ -86,9 +87,11 @@ private:
 
   // Null if the row ends with a number.
   const Slot* last_text_slot() const {
-    const auto last = std::find_if(m_slots.rbegin(), m_slots.rend(),
-                                   [](const Slot& slot) { return slot.place == Place::in_row; });
-    return last != m_slots.rend() && last->column.align == Align::left ? &*last : nullptr;
+    const Slot* last = nullptr;
+    for (const Slot& slot : m_slots) {
+      last = slot.place == Place::in_row ? &slot : last;
+    }
+    return last != nullptr && last->column.align == Align::left ? last : nullptr;
   }
 
   bool fits(std::size_t most_for_last_text) const {

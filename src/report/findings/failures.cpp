@@ -114,13 +114,13 @@ void add_way_on(Finding& finding, const CaseResult& result, const Record& record
     if (fault->blame == Blame::iree) {
       finding.notes.push_back(bug_report_line(*fault->reproducer));
     }
-    finding.purpose = "To reproduce it with only those operations";
+    finding.purpose = "To reproduce only those operations with the IREE tools on your PATH";
     finding.command = shell_quote(*fault->reproducer + "/repro.sh");
   } else if (fault == nullptr && can_locate_fault(result, record)) {
     finding.purpose = "To find the faulty operations";
     finding.command = rerun_command(record, result, {"--explain"});
   } else if (result.repro && result.outcome() != Outcome::error) {
-    finding.purpose = "To reproduce it with IREE's own tools";
+    finding.purpose = "To reproduce it with the IREE tools on your PATH";
     finding.command = shell_quote(*result.repro + "/repro.sh");
   }
 }

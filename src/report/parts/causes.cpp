@@ -120,6 +120,9 @@ Line because_clause(const CaseResult& result, double ratio) {
       clause.spans.push_back({i + 1 == causes.size() ? " and " : ", "});
     }
     append(clause, cause_phrase(causes[i], labels));
+    if (const std::string layers = layers_of({causes[i]}, result).front(); !layers.empty()) {
+      clause.spans.push_back({fmt::format(" (from {})", layers)});
+    }
   }
   if (causes.size() > k_most_named) {
     clause.spans.push_back({" and " + count_of(causes.size() - k_most_named, "smaller cause")});
@@ -148,6 +151,7 @@ void add_causes(Document& document, const CaseResult& result) {
     return;
   }
   if (causes.empty()) {
+    append(document, {Heading{heading_of(result)}, why_no_cause(result).value_or(Line())});
     return;
   }
   // Where the causes all but cancel, their shares say nothing.
@@ -164,9 +168,8 @@ void add_causes(Document& document, const CaseResult& result) {
                   fmt::format("({})", count_of(certain - causes.size(), "more certain change")));
   }
   if (all.size() > certain) {
-    add_remainder(
-      table, total_delta(all) - of_certain, whole,
-      fmt::format("({}, too small or too noisy)", count_of(all.size() - certain, "other")));
+    add_remainder(table, total_delta(all) - of_certain, whole,
+                  fmt::format("({}, too small or too noisy)", count_of(all.size() - certain, "other")));
   }
   append(document, {Heading{heading_of(result)}, std::move(table)});
   add_tags(document, result, whole);
