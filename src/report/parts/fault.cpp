@@ -61,13 +61,12 @@ std::string verdict_of(const Fault& fault) {
   if (fault.operations.empty()) {
     return "no operation was singled out";
   }
-  std::string_view subject = "the difference arises";
   if (fault.slowdown) {
-    subject = "the slow kernel is";
-  } else if (fault.blame == Blame::iree) {
-    subject = "the fault is";
-  } else if (fault.blame == Blame::source) {
-    subject = "the sources differ";
+    return "the slow kernel, cut out of the model";
+  }
+  std::string_view subject = "the difference arises";
+  if (fault.blame != Blame::unknown) {
+    subject = fault.blame == Blame::iree ? "the fault is" : "the sources differ";
   }
   return fmt::format("{} in {} of {}", subject, fault.operations.size(),
                      count_of(fault.model_operations, "operation"));

@@ -19,12 +19,12 @@ Line lead_over(const Contestant& other, const Contestant& best) {
   const Estimate& slow = other.latency;
   Line line{{{format_factor(fast.median / slow.median) + " faster than "}, title_of(other)}};
   if (!fast.low || !fast.high || !slow.low || !slow.high || *slow.low <= 0ns || *fast.low <= 0ns) {
-    line.spans.push_back({" (too few runs to tell)", Tone::caution});
+    line.spans.push_back({", from too few runs to tell", Tone::caution});
   } else if (*slow.low > *fast.high) {
     line.spans.push_back(
       {fmt::format(" ({})", format_change(*fast.low / *slow.high, *fast.high / *slow.low)), Tone::muted});
   } else {
-    line.spans.push_back({" (which may be noise)", Tone::caution});
+    line.spans.push_back({", which may be noise", Tone::caution});
   }
   return line;
 }
