@@ -41,8 +41,13 @@ std::string html_of(const Snippet& snippet) {
   return html_of(Quote{snippet.text});
 }
 
+// Each word is a literal, because a browser would break a flag at any of its hyphens.
 std::string html_of(const ShellCommand& command) {
-  return html_of(Quote{command.line});
+  Strings words;
+  for (const std::string_view word : split(command.line, ' ')) {
+    words.push_back(html_of(Span{std::string(word), Tone::literal}));
+  }
+  return fmt::format("<pre>{}</pre>\n", join(words, " "));
 }
 
 std::string html_of(const Finding& finding) {
