@@ -295,8 +295,10 @@ Result<Subject> load_subject(const std::string& name, SubjectOptions options, Pr
                                   : subject_of_suite(name, settings, options, progress));
   Plan& plan = subject.plan;
   if (plan.cases.empty()) {
-    return fail(ErrorKind::nothing_selected,
-                "no case is selected; `paceline plan` without the selection lists them all");
+    return fail(
+      ErrorKind::nothing_selected,
+      "no case is selected; `paceline plan` without the selection lists all ids, and a --filter must "
+      "match a whole id, as 'mlp/*' does");
   }
   for (Case& spec : plan.cases) {
     spec.trace = options.trace.value_or(spec.trace);

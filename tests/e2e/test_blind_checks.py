@@ -217,6 +217,12 @@ def test_attention_with_a_made_up_mask_is_checked_on_a_telling_one(paceline, dat
     assert "NaN or infinite everywhere" in run.out
 
 
+def test_a_reference_that_is_the_same_module_checks_nothing(paceline):
+    run = paceline.run("add.mlir", "--target=O0", "--reference=O0", "--trace=off")
+    assert verdict(run) == (0, "unchecked")
+    assert "same module as the reference target O0" in run.case["verification"]["reason"]
+
+
 def test_fail_on_unchecked_decides_the_exit_code_and_every_report(paceline):
     run = paceline.run("add.mlir", "--trace=off", "--fail-on=unchecked")
     assert (verdict(run), run.case["outcome"]) == ((1, "unchecked"), "pass")

@@ -255,6 +255,11 @@ def test_a_repro_shows_the_failure_with_stock_tools(paceline, tmp_path):
     run = run_suite(paceline)
     shown = run_repro(run.folder / run.case["repro"], tmp_path)
     assert (shown.returncode, "[FAILED]" in shown.stdout) == (1, True)
+    assert "pip install" not in shown.stderr
+
+    script = run.folder / run.case["repro"] / "repro.sh"
+    bare = subprocess.run(script, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True)
+    assert bare.returncode == 127 and "pip install iree-base-compiler==3.14.0" in bare.stderr
 
     paceline.write("sub.mlir", ADD.replace("addf", "subf"))
     run = paceline("compare", "add.mlir", "sub.mlir")

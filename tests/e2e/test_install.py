@@ -35,7 +35,10 @@ def install_with_pip(prefix):
     author = ["-c", "user.name=test", "-c", "user.email=test@invalid"]
     for words in (["init", "--quiet"], ["add", "."], [*author, "commit", "--quiet", "--message=All"]):
         output_of("git", *words, cwd=source)
-    settings = ["build-dir=build", "cmake.define.CMAKE_CXX_COMPILER=c++"]
+    cached = (ROOT / "build/CMakeCache.txt").read_text()
+    strict = re.findall(r"^(CMAKE_COMPILE_WARNING_AS_ERROR):\w+(=.*)", cached, re.MULTILINE)
+    defines = ["CMAKE_CXX_COMPILER=c++", *map("".join, strict)]
+    settings = ["build-dir=build", *(f"cmake.define.{one}" for one in defines)]
     output_of(sys.executable, "-m", "venv", prefix)
     output_of(
         prefix / "bin/pip",

@@ -261,7 +261,8 @@ def test_a_mask_does_not_make_a_fault_look_like_rounding(paceline):
 @pytest.mark.slow
 def test_expected_values_that_nothing_gives_do_not_blame_iree(paceline):
     run = paceline.run("add.mlir", "--input=4xf32=1", "--input=4xf32=2", "--expected=4xf32=5", "--explain")
-    assert fault_of(run)["blame"] == "unknown" and "check that they are right" in run.out
+    assert fault_of(run)["blame"] == "unknown"
+    assert "check that they are right" in run.out.split("\n\n")[-1]
 
 
 def test_what_cannot_be_cut_gets_its_reason(paceline):

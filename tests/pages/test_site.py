@@ -168,7 +168,7 @@ def test_keyboard_zoom_is_linkable(browser, site):
     browser.refresh()
     plot = drawn(browser, ".metrics .plot")
     assert find(browser, ".note").text.startswith("r30 ")
-    assert "step of +" in find(browser, ".note").text
+    assert "1.50x slower" in find(browser, ".note").text
     plot.send_keys("0")
     assert "to=" not in browser.current_url
 

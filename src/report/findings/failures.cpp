@@ -67,9 +67,9 @@ std::string because_of_fault(const Fault* fault) {
   if (fault == nullptr || fault->operations.empty() || fault->blame == Blame::unknown) {
     return "";
   }
-  return fmt::format(" because {} in {} of its {}.",
+  return fmt::format(" because {} in {}.",
                      fault->blame == Blame::iree ? "IREE has a fault" : "the sources differ",
-                     fault->operations.size(), count_of(fault->model_operations, "operation"));
+                     faulty_part_of_model(*fault));
 }
 
 Strings tolerance_for(const Fault& fault) {
@@ -114,7 +114,7 @@ void add_way_on(Finding& finding, const CaseResult& result, const Record& record
     if (fault->blame == Blame::iree) {
       finding.notes.push_back(bug_report_line(*fault->reproducer));
     }
-    finding.purpose = "To reproduce only those operations with the IREE tools on your PATH";
+    finding.purpose = "To reproduce it on a reduced model with the IREE tools on your PATH";
     finding.command = shell_quote(*fault->reproducer + "/repro.sh");
   } else if (fault == nullptr && can_locate_fault(result, record)) {
     finding.purpose = "To find the faulty operations";
@@ -137,8 +137,13 @@ Finding failure_finding(const std::vector<const CaseResult*>& results, const Rec
     finding.sentence.spans.push_back(
       {fmt::format(" in {} of {} attempts", first.failed_attempts, first.attempts)});
   }
-  if (const std::string because = because_of_fault(fault_of(first)); because.empty()) {
+  const Fault* const fault = fault_of(first);
+  if (const std::string because = because_of_fault(fault); because.empty()) {
     end_with_message(finding, *first.failure());
+    // A search that found no cause says why in its notes.
+    for (const std::string& note : fault != nullptr ? fault->notes : Strings()) {
+      finding.notes.push_back(line_of(note));
+    }
   } else {
     finding.sentence.spans.push_back({because});
     finding.quote = first.failure()->message;

@@ -179,7 +179,7 @@ Line totals_line(const std::vector<Span>& states, const Record& record) {
     return objection_to(result, record) == Objection::unchecked;
   });
   if (unchecked > 0) {
-    line.spans.push_back({fmt::format("; {} unchecked", unchecked), Tone::bad});
+    line.spans.push_back({fmt::format(" ({} unchecked)", unchecked), Tone::bad});
   }
   if (const Shortfall shortfall = shortfall_of(record); shortfall != Shortfall::none) {
     line.spans.push_back({fmt::format("; {}", name_of(shortfall)), Tone::bad});

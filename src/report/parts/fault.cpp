@@ -46,9 +46,9 @@ Table facts_of(const Fault& fault) {
 Strings sentences_of(const Fault& fault) {
   Strings sentences;
   if (fault.parts_from) {
-    sentences.push_back(fmt::format("That {} is the first after which the IR differs from that of {}.",
-                                    fault.pass ? "pass" : "phase",
-                                    fault.cure ? "the cured build" : *fault.parts_from));
+    sentences.push_back(fmt::format("The IR first differs from that of {} after this {}.",
+                                    fault.cure ? "the cured build" : *fault.parts_from,
+                                    fault.pass ? "pass" : "phase"));
   }
   append(sentences, fault.notes);
   return sentences;
@@ -68,8 +68,7 @@ std::string verdict_of(const Fault& fault) {
   if (fault.blame != Blame::unknown) {
     subject = fault.blame == Blame::iree ? "the fault is" : "the sources differ";
   }
-  return fmt::format("{} in {} of {}", subject, fault.operations.size(),
-                     count_of(fault.model_operations, "operation"));
+  return fmt::format("{} in {}", subject, faulty_part_of_model(fault));
 }
 
 // Without the data of its weights, which is in the attached file.
@@ -90,6 +89,12 @@ std::string excerpt_of(std::string_view source) {
 
 const Fault* fault_of(const CaseResult& result) {
   return result.explanation && result.explanation->fault ? &*result.explanation->fault : nullptr;
+}
+
+std::string faulty_part_of_model(const Fault& fault) {
+  return fault.model_operations == 1
+           ? "the only operation"
+           : fmt::format("{} of {} operations", fault.operations.size(), fault.model_operations);
 }
 
 void add_fault(Document& document, const CaseResult& result) {
@@ -130,10 +135,10 @@ std::string render_fault_issue(const Record& record, const CaseResult& result, c
   Document document{Heading{fmt::format("{} for {}", symptom, list_ids(kinds))}};
   // The head of a bisection's record is its newest version, and so only the script tells which this is.
   const bool knows_version = record.toolchains.head && record.command != RecordKind::bisect;
-  document.emplace_back(line_of(
-    fmt::format("This happens{} on {}. The reproducer has {} of the model's {}.",
-                knows_version ? " with " + describe_toolchain(*record.toolchains.head) : "", result.machine,
-                fault.operations.size(), count_of(fault.model_operations, "operation"))));
+  document.emplace_back(
+    line_of(fmt::format("This happens{} on {}. The reproducer has {}.",
+                        knows_version ? " with " + describe_toolchain(*record.toolchains.head) : "",
+                        result.machine, faulty_part_of_model(fault))));
   if (failure != nullptr) {
     append(document, {line_of("The whole model gives:"), Quote{failure->message}});
   }

@@ -8,6 +8,9 @@ namespace paceline {
 // Null for a case without one.
 const Fault* fault_of(const CaseResult& result);
 
+// Such as "3 of 9 operations".
+std::string faulty_part_of_model(const Fault& fault);
+
 // The operations, the kernel and the pass that --explain found. Adds nothing for a case without a fault.
 void add_fault(Document& document, const CaseResult& result);
 

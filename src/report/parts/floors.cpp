@@ -39,7 +39,7 @@ Table kernels_table(std::span<const KernelTime> kernels, const CaseResult& resul
                {"GFLOP/s", right},
                {"GB/s", right},
                {"calls", right},
-               {"operations", right, true},
+               {"FLOPs", right, true},
                {"bytes", right, true},
                {"kernel", below},
                {"layers", below}}};
@@ -84,7 +84,7 @@ std::string describe_gain(const KernelTime& worst, const CaseResult& result) {
       " may have the most to gain in {}, which takes {:.0f}% of a call and whose floor is unknown.", place,
       share);
   }
-  return fmt::format(" has the most to gain in {}, whose time above its floor is {:.0f}% of a call.",
+  return fmt::format(" has the most to gain in {}: at its floor, a call would take {:.0f}% less time.",
                      worst.calls > 1 && !worst.layers.empty() ? "the kernel of " + place : place, share);
 }
 

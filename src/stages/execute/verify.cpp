@@ -126,11 +126,12 @@ Result<Outputs> verify_as_planned(CaseRun& run, ModuleRunner& runner, UncheckedO
     return verify_against_target(run, runner, call_of_reference(run, *build, *module));
   }
   // A module compared with itself would match whatever it computes.
-  const std::string why = fmt::format(
-    "its module is that of the reference target {}, so its outputs are unchecked", model.reference.target);
+  const std::string why =
+    fmt::format("it compiles to the same module as the reference target {}, so that reference checks nothing",
+                model.reference.target);
   run.log.warn(why);
   Outputs outputs = TRY(verify_against_values(run, runner, unchecked));
-  run.checked.verification.reason = why + "; name another target";
+  run.checked.verification.reason = why + "; name another target, or give --expected";
   return outputs;
 }
 

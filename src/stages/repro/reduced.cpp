@@ -62,17 +62,17 @@ Result<> write_reduced(const ReducedCase& reduced, const std::string& folder, co
   ReproFolder files(env.out, folder);
   const std::string source = TRY(files.take(reduced.source, "model"));
   const FlagList flags = TRY(placed(reduced.what.flags.compile, files.taking()));
-  Strings commands{shell_line(compile_command("iree-compile", source, flags))};
+  Strings commands{hint_at_missing_tools(reduced.toolchain),
+                   shell_line(compile_command("iree-compile", source, flags))};
   if (reduced.last_step == Stage::compile) {
-    commands.front() = within_limits(reduced, commands.front());
+    commands.back() = within_limits(reduced, commands.back());
   } else {
     append(commands, TRY(run_commands(reduced, files)));
   }
   if (script == "repro.sh") {
     TRY(files.write_versions(reduced.toolchain));
   }
-  return files.write_script(fmt::format("{}\n{}", reduced.symptom, note_on_tools(reduced.toolchain)),
-                            commands, script);
+  return files.write_script(reduced.symptom, commands, script);
 }
 
 } // namespace paceline

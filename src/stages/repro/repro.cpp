@@ -27,9 +27,8 @@ public:
       TRY(add_runs(module, reached >= Stage::measure ? Timing::always : timing));
     }
     TRY(m_folder.write_versions(m_run.toolchain()));
-    return m_folder.write_script(fmt::format("{}{}\n{}", m_run.id(),
-                                             failed != nullptr ? ": " + failed->failure.message : "",
-                                             note_on_tools(m_run.toolchain())),
+    m_commands.insert(m_commands.begin(), hint_at_missing_tools(m_run.toolchain()));
+    return m_folder.write_script(m_run.id() + (failed != nullptr ? ": " + failed->failure.message : ""),
                                  m_commands);
   }
 

@@ -82,10 +82,10 @@ Strings wheels_of(const Toolchain& tools) {
   return wheels;
 }
 
-std::string note_on_tools(const Toolchain& tools) {
+std::string hint_at_missing_tools(const Toolchain& tools) {
   const Strings wheels = wheels_of(tools);
-  return "It uses the IREE tools on PATH" +
-         (wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " "));
+  return fmt::format(R"(trap '[ $? != 127 ] || echo "This needs the IREE tools on PATH{}" >&2' EXIT)",
+                     wheels.empty() ? "; see versions.txt" : ": pip install " + join(wheels, " "));
 }
 
 // The device's PATH is dropped, since the script's user chooses the tools through PATH.

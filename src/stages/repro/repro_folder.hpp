@@ -32,8 +32,8 @@ private:
 
 // The pip requirements for the tools. Empty unless they are releases.
 Strings wheels_of(const Toolchain& tools);
-// A sentence on where a script's tools come from.
-std::string note_on_tools(const Toolchain& tools);
+// A script's first command. If a tool turns out to be missing, it says where to get it.
+std::string hint_at_missing_tools(const Toolchain& tools);
 
 // A command line with the device's variables and cores, but without its wrapper, which may not see the
 // folder.
