@@ -44,6 +44,8 @@ def test_a_page_can_be_followed(paceline, request, page):
 
     def run(script):
         env = {**paceline.env, "PATH": f"{PROGRAM.parent}:{paceline.env['PATH']}"}
+        if "paceline " not in script:  # only paceline must leave TMPDIR empty, and PyTorch does not
+            env["TMPDIR"] = str(folder)
         done = subprocess.run(
             ["bash", "-e", "-c", script], cwd=folder, env=env, capture_output=True, text=True, timeout=1800
         )
