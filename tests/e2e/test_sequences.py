@@ -69,7 +69,7 @@ def test_a_wrong_update_shows_in_the_next_call_and_its_repro_fails_too(paceline,
 def test_a_wrong_update_shows_in_the_final_state_alone(paceline, source):
     paceline.write("paceline.toml", without(SUITE, "expected = "))
     run = paceline.run()
-    assert "nothing is expected of call 1 (fill), call 2 (append)" in run.case["verification"]["reason"]
+    assert "nothing is expected of call 1 (fill) or call 2 (append)" in run.case["verification"]["reason"]
     paceline.write("model.mlir", spoiling_appends(source))
     message = paceline.run().failure["message"]
     assert (

@@ -50,7 +50,7 @@ def test_a_wait_names_the_holder_and_ends(paceline, measuring):
     assert run.code == 3
     assert "waiting for another paceline process on this host" in run.err
     assert holder in run.err
-    assert holder in run.failure["message"] and "stopped) holds" in run.failure["message"]
+    assert holder in run.failure["message"] and "stopped) held" in run.failure["message"]
     assert paceline.run("add.mlir", "--trace=off", PACELINE_LOCK_DIR="other").code == 0
 
 
