@@ -250,10 +250,12 @@ def test_vulkan_kernels_are_compared_across_the_rewrite_of_its_driver(paceline):
     for side in ("base", "head"):
         paceline.run(f"{side}.toml", f"--iree={'3.11.0' if side == 'base' else '3.14.0'}", f"--out={side}")
     record = json.loads((paceline.folder / "head/results.json").read_text())
-    latency = record["cases"][0]["latency"]
-    latency["samples_ns"] = [sample + 10**9 for sample in latency["samples_ns"]]  # kernels explain a change
+    # Kernels are compared only to explain a change, so the head is made to take a second.
+    second = dict.fromkeys(("median_ns", "low_ns", "high_ns"), 10**9)
+    record["cases"][0]["latency"] = {**second, "samples_ns": [10**9] * 7}
     paceline.write_json("head/results.json", record)
     stored = paceline("compare", "base/results.json", "head/results.json", "--out=stored")
+    assert stored.case["comparisons"][0]["verdict"] == "slower"
     assert "kernels are not compared" not in stored.out and stored.case["kernel_changes"]
 
 
