@@ -181,3 +181,21 @@ def test_onnx_keeps_its_names_and_a_new_opset_wherever_that_is_listed(paceline, 
     assert r'"block \221\22/act"' in imported_text(paceline)
     assert "--opset-version" not in paceline("plan", "new.onnx", "--format=commands").out
     assert "onnx.Mine" in paceline.run("custom.onnx").failure["message"]
+
+
+EXPORT_OLD_SOFTMAX = """
+import onnx
+from onnx import helper as h
+value = lambda name: [h.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [2, 3, 4])]
+graph = h.make_graph([h.make_node("Softmax", ["x"], ["y"], axis=1)], "g", value("x"), value("y"))
+onnx.save(h.make_model(graph, opset_imports=[h.make_opsetid("", 11)], ir_version=6), "old.onnx")
+"""
+
+
+def test_the_nameless_nodes_of_an_opset_upgrade_get_no_empty_location(paceline, data):
+    paceline("build", data / "bugs/im2col-shortcut/model.onnx", "--out=bundle", "--no-cache")  # installs onnx
+    python_with(paceline, "onnx", EXPORT_OLD_SOFTMAX)
+    run = paceline.run("old.onnx", "--reference=onnxruntime", "--trace=off")
+    assert (run.code, run.case["verification"]["status"]) == (0, "match")
+    text = imported_text(paceline)
+    assert "onnx.Flatten" in text and 'loc(""' not in text

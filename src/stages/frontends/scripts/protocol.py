@@ -71,7 +71,7 @@ def write_mlir(text: str) -> None:
             name = names.get(location[:-1])
             if name is None:
                 file.write(f"{line}\n")
-            elif name == "unknown":
+            elif name in ("unknown", '""'):  # an empty name corrupts iree-compile's heap
                 file.write(f"{operation}\n")
             else:
                 file.write(f'{operation} loc({name}("{SOURCE_NAME}":{number}:1))\n')
