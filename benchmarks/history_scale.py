@@ -63,9 +63,11 @@ def fill(file: Path) -> None:
             [(run,) for run in range(2, RUNS + 1)],
         )
         database.execute(
-            f"""INSERT INTO results SELECT runs.id, case_id, setup, outcome, latency * {level}, NULL,
+            f"""INSERT INTO results (run, case_id, setup, outcome, latency, compile_time, compile_memory,
+                module_size, dispatch_count, latency_low, latency_high, kernels)
+                SELECT runs.id, case_id, setup, outcome, latency * {level},
                 compile_time * {noise.format(2)}, compile_memory * {noise.format(3)}, module_size, dispatch_count,
-                latency_low * {level}, latency_high * {level}, NULL, NULL, kernels
+                latency_low * {level}, latency_high * {level}, kernels
                 FROM runs, results WHERE run = 1 AND runs.id > 1 ORDER BY runs.id, case_id"""
         )
 

@@ -5,6 +5,7 @@ usage: trace_speed.py [FOLDER]    keeps the captures in FOLDER, so that the next
 
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -89,7 +90,8 @@ def measure_tracy(folder: Path, release: str, commands: list[str]) -> None:
 def measure_native(folder: Path, commands: list[str]) -> None:
     capture = next(command for command in commands if "--device_profiling_output" in command)
     profile = replay(capture, PROFILE_EVENTS // 10, "profile.ireeprof", folder / "large.ireeprof")
-    stock = Path(capture.split()[0]).with_name("iree-profile")
+    runner = next(word for word in shlex.split(capture) if word.endswith("/iree-benchmark-module"))
+    stock = Path(runner).with_name("iree-profile")
     ours, theirs = race([[PACELINE, "trace", profile], [stock, "dispatch", profile]], 101)
     print(
         f".ireeprof, {profile.stat().st_size / 1e6:.0f} MB: {1000 * ours:.1f} ms, {ours / theirs:.2f}x iree-profile dispatch ({1000 * theirs:.1f} ms)"
