@@ -59,7 +59,8 @@ def fill(file: Path) -> None:
     level = f"{noise.format(1)} * iif(case_id % 10 = 0 AND runs.id > {RUNS - 100}, 1.1, 1)"
     with sqlite3.connect(file) as database:
         database.executemany(
-            "INSERT INTO runs VALUES (?1, 'r' || ?1, 'run', '[]', 'r' || ?1, ?1, '', '', '', NULL)",
+            """INSERT INTO runs (id, run_id, command, arguments, revision, position, branch, started, version)
+                VALUES (?1, 'r' || ?1, 'run', '[]', 'r' || ?1, ?1, '', '', '')""",
             [(run,) for run in range(2, RUNS + 1)],
         )
         database.execute(
