@@ -158,6 +158,11 @@ def test_a_users_own_environment_is_used_and_a_change_to_it_imports_again(paceli
     assert not (paceline.cache / "python").exists()
 
 
+def export_onnx(paceline, data, script):
+    paceline("build", data / "bugs/im2col-shortcut/model.onnx", "--out=bundle", "--no-cache")  # installs onnx
+    python_with(paceline, "onnx", script)
+
+
 EXPORT_ONNX = """
 import onnx
 from onnx import helper as h
@@ -172,8 +177,7 @@ save("custom.onnx", "Mine", ("", 17), ("my.own", 1), domain="my.own")
 
 
 def test_onnx_keeps_its_names_and_a_new_opset_wherever_that_is_listed(paceline, data):
-    paceline("build", data / "bugs/im2col-shortcut/model.onnx", "--out=bundle", "--no-cache")
-    python_with(paceline, "onnx", EXPORT_ONNX)
+    export_onnx(paceline, data, EXPORT_ONNX)
     # Nothing but the venv's own packages may run.
     paceline.write("elsewhere/onnx.py", "raise SystemExit('the wrong onnx')")
     run = paceline.run("new.onnx", "--reference=onnxruntime", PYTHONPATH=str(paceline.folder / "elsewhere"))
@@ -193,8 +197,7 @@ onnx.save(h.make_model(graph, opset_imports=[h.make_opsetid("", 11)], ir_version
 
 
 def test_the_nameless_nodes_of_an_opset_upgrade_get_no_empty_location(paceline, data):
-    paceline("build", data / "bugs/im2col-shortcut/model.onnx", "--out=bundle", "--no-cache")  # installs onnx
-    python_with(paceline, "onnx", EXPORT_OLD_SOFTMAX)
+    export_onnx(paceline, data, EXPORT_OLD_SOFTMAX)
     run = paceline.run("old.onnx", "--reference=onnxruntime", "--trace=off")
     assert (run.code, run.case["verification"]["status"]) == (0, "match")
     text = imported_text(paceline)
