@@ -51,7 +51,7 @@ Result<std::vector<BenchmarkRow>> benchmark_rows(const Json& report) {
 }
 
 Result<Json> parse_benchmark_report(std::string_view text) {
-  return parse_lenient_json(text, "benchmark.json");
+  return parse_lenient_json(text, k_benchmark_report);
 }
 
 Result<std::vector<Repetition>> parse_repetitions(std::string_view report) {

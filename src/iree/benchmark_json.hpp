@@ -6,6 +6,8 @@
 
 namespace paceline {
 
+inline constexpr const char* k_benchmark_report = "benchmark.json";
+
 struct BenchmarkRow {
   // `other` has no time: a fit of the complexity, or a coefficient of variation.
   enum class Kind : std::uint8_t { repetition, aggregate, failed, skipped, other };

@@ -49,6 +49,10 @@ Job with_tracy_capture(Job job, const TracyCapture& capture) {
   return job;
 }
 
+bool traced_program_timed_out(const ProcessResult& process) {
+  return contains(process.err, "capture failed: the traced program made no progress");
+}
+
 std::optional<Error> capture_failure(const ProcessResult& process) {
   if (contains(process.err, "incompatible protocol")) {
     return Error{ErrorKind::incompatible,

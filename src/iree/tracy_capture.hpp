@@ -21,6 +21,9 @@ inline constexpr std::uint64_t k_capture_memory_limit = 8'000'000'000;
 // Turns a job that runs the traced program into one that also records it.
 Job with_tracy_capture(Job job, const TracyCapture& capture);
 
+// Whether the traced program was stopped at its deadline.
+bool traced_program_timed_out(const ProcessResult& process);
+
 // Says why recording failed, if it was the recording that failed and not the program.
 std::optional<Error> capture_failure(const ProcessResult& process);
 

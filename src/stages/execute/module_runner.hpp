@@ -23,6 +23,8 @@ public:
 
   // Fails with a diagnosis unless the tool succeeds. Outputs of earlier jobs are gone.
   Result<ProcessResult> run(RuntimeTool tool, const Job& job);
+  // The total time of the processes that run() replaced because they hung on exit.
+  Duration time_lost() const { return m_time_lost; }
 
   // Puts the files of expected values on the device, and returns the values with their paths there.
   Result<std::vector<Value>> put_expected(std::vector<Value> values);
@@ -51,6 +53,8 @@ private:
   Result<> put_run_module();
   bool crashes_opening_gpu(Job job);
   Result<ProcessResult> run_until_sanitizer_works(const Job& job);
+  bool hung_on_exit(const Job& job, const ProcessResult& process) const;
+  Result<ProcessResult> run_again_if_hung_on_exit(RuntimeTool tool, Job job);
 
   Env* m_env;
   CaseLog* m_log;
@@ -64,6 +68,7 @@ private:
   bool m_has_native_profile = false;
   bool m_demotes_f64 = false;
   Deadline m_deadline;
+  Duration m_time_lost{};
 
   // These are on the device.
   Strings m_run_module; // with its launcher prefix, if any

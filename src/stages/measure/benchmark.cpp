@@ -6,8 +6,6 @@
 namespace paceline {
 namespace {
 
-constexpr const char* k_report_name = "benchmark.json";
-
 // Long enough that reading the clocks does not count.
 constexpr Duration k_shortest_repetition = 200us;
 constexpr Duration k_warmup_time = 5ms;
@@ -67,8 +65,8 @@ Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule) {
   return runner.job(RuntimeTool::benchmark_module,
                     {fmt::format("--benchmark_min_time={}x", schedule.calls * runner.batch_size()),
                      fmt::format("--benchmark_repetitions={}", schedule.warmup + schedule.timed),
-                     "--benchmark_out=" + runner.output_on_device(k_report_name)},
-                    {k_report_name});
+                     "--benchmark_out=" + runner.output_on_device(k_benchmark_report)},
+                    {k_benchmark_report});
 }
 
 Job counting_job(const ModuleRunner& runner, const Schedule& schedule) {
@@ -81,7 +79,7 @@ Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const S
                                    const ExclusiveLease& lease) {
   TRY(lease.renew());
   BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
-  const std::string report = read_file(runner.output_on_host(k_report_name)).value_or("");
+  const std::string report = read_file(runner.output_on_host(k_benchmark_report)).value_or("");
   // The tool exits 0 both when it matches no benchmark and when it cannot write.
   if (contains(run.process.err, "Failed to match")) {
     return Failed(diagnose(run.process, ToolFamily::runtime, "iree-benchmark-module"));
