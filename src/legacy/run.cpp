@@ -46,13 +46,13 @@ Result<> drop_unsupported(Env& env, const Toolchain& toolchain, const fs::path& 
 }
 
 Result<LegacyResult> measure_once(ModuleRunner& runner, const LegacyRun& run, double min_seconds,
-                                  const ExclusiveLease& /*lease*/) {
+                                  const ExclusiveLease& lease) {
   const std::string length =
     min_seconds > 0 ? fmt::format("--benchmark_min_time={:f}s", min_seconds)
                     : fmt::format("--benchmark_repetitions={}", run.loader == "VMVX_MODULE" ? 3 : 10);
   const Job job = runner.job(RuntimeTool::benchmark_module, {"--time_unit=ns", "--benchmark_format=json",
                                                              "--print_statistics=true", length});
-  const ProcessResult process = TRY(runner.run(RuntimeTool::benchmark_module, job));
+  const ProcessResult process = TRY(run_benchmark_tool(runner, job, lease)).process;
   const std::vector<Repetition> repetitions = TRY(parse_repetitions(process.out));
   LegacyResult result{.run = run, .statistics = process.err};
   for (const Repetition& repetition : repetitions) {

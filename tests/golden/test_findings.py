@@ -47,6 +47,14 @@ def test_an_inconclusive_case_that_fails_the_run_is_not_crowded_out(last_finding
     assert code == 1 and text.startswith("unsure is inconclusive")
 
 
+def test_a_case_that_fails_during_its_tuning_does_not_blame_the_end_of_the_command(tmp_path):
+    folder = Folder(tmp_path)
+    record = json.loads((tmp_path / "tune.json").read_text())
+    record["cases"][0] |= {"tuning": None, **failed("error", "measure", "it hung")}
+    (tmp_path / "tune.json").write_text(json.dumps(record))
+    assert "was not tuned, since it failed." in folder.run("report", "tune.json").stdout
+
+
 def test_a_bisection_of_a_suite_is_explained_with_a_filter(tmp_path):
     folder = Folder(tmp_path)
     record = json.loads((tmp_path / "bisect.json").read_text())

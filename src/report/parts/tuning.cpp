@@ -206,6 +206,15 @@ void add_tuning(Report& report, const CaseResult& result, const Tuning& tuning) 
   report.findings.push_back(std::move(finding));
 }
 
+std::string_view why_untuned(const CaseResult& result) {
+  if (!result.latency) {
+    return "it has no latency to improve on";
+  }
+  const Failure* const failure = result.failure();
+  return failure != nullptr && failure->kind != ErrorKind::interrupted ? "it failed"
+                                                                       : "the command ended first";
+}
+
 } // namespace
 
 void add_tunings(Report& report, const Record& record) {
@@ -213,10 +222,8 @@ void add_tunings(Report& report, const Record& record) {
     if (result.tuning) {
       add_tuning(report, result, *result.tuning);
     } else if (record.command == RecordKind::tune && result.outcome() != Outcome::skip) {
-      report.overview.emplace_back(line_of(
-        fmt::format("{} was not tuned, {}.", result.id,
-                    result.latency ? "as the command ended first" : "since it has no latency to improve on"),
-        Tone::caution));
+      report.overview.emplace_back(
+        line_of(fmt::format("{} was not tuned, since {}.", result.id, why_untuned(result)), Tone::caution));
     }
   }
   for (const CaseResult& result : record.cases) {

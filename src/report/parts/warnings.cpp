@@ -84,7 +84,7 @@ Document warnings_about(const std::vector<const CaseResult*>& results) {
   for (const CaseResult* result : results) {
     for (const auto& [id, warning] : ids_and_warnings(*result)) {
       if (!warning.starts_with(k_busy_host)) {
-        ids_by_warning.add(warning, id);
+        ids_by_warning.add(replace_all(warning, "\n", "; "), id); // an error's advice has a line of its own
       } else if (disturbed.empty() || disturbed.back() != id) {
         disturbed.push_back(id);
         has_disturbed_yardstick = has_disturbed_yardstick || result->yardstick.has_value();

@@ -1,7 +1,6 @@
 #include "stages/execute/module_runner.hpp"
 
 #include "base/process/host.hpp"
-#include "base/suspension.hpp"
 #include "diagnose/diagnose.hpp"
 #include "diagnose/sanitizer.hpp"
 #include "iree/benchmark_json.hpp"
@@ -143,9 +142,6 @@ Job ModuleRunner::job(RuntimeTool tool, const FlagList& flags, Strings outputs) 
 Result<ProcessResult> ModuleRunner::run_until_sanitizer_works(const Job& job) {
   constexpr std::uint64_t k_most_retries = 2;
   for (std::uint64_t retries = 0;; ++retries) {
-    for (const std::string& name : job.outputs) {
-      remove_tree(output_on_host(name));
-    }
     ProcessResult process = TRY(m_device->run(job));
     const auto findings = find_sanitizer_reports(process.err);
     if (findings.empty() || findings.front().kind != SanitizerClass::setup) {
@@ -159,7 +155,7 @@ Result<ProcessResult> ModuleRunner::run_until_sanitizer_works(const Job& job) {
   }
 }
 
-// A whole report shows that every call returned, so it was not the model that hung.
+// A whole report shows that every call returned.
 bool ModuleRunner::hung_on_exit(const Job& job, const ProcessResult& process) const {
   if (process.ending != Ending::timed_out && !traced_program_timed_out(process)) {
     return false;
@@ -167,25 +163,8 @@ bool ModuleRunner::hung_on_exit(const Job& job, const ProcessResult& process) co
   const bool writes_file = std::ranges::find(job.outputs, k_benchmark_report) != job.outputs.end();
   const std::string report =
     writes_file ? read_file(output_on_host(k_benchmark_report)).value_or("") : process.out;
-  // A sanitizer's finding must not be replaced by a clean run.
+  // A sanitizer's finding is the worse news.
   return parse_repetitions(report).has_value() && find_sanitizer_reports(process.err).empty();
-}
-
-// On a busy host, the benchmark tool of IREE 3.14 sometimes deadlocks while it destroys a local-task device.
-// A comparison starts enough processes to meet that, and must not blame the model.
-Result<ProcessResult> ModuleRunner::run_again_if_hung_on_exit(RuntimeTool tool, Job job) {
-  const auto started = waking_time();
-  ProcessResult process = TRY(run_until_sanitizer_works(job));
-  if (!hung_on_exit(job, process)) {
-    return process;
-  }
-  m_time_lost += waking_time() - started;
-  const std::string warning =
-    fmt::format("{} wrote its results but did not exit, so it was run again", name_of(tool));
-  m_log->warn(warning);
-  m_env->progress.warn(warning); // the logs of a search and of a legacy run are not shown
-  job.limits = job.limits.ending_by(m_deadline);
-  return run_until_sanitizer_works(job);
 }
 
 // A driver may crash instead of reporting that its GPU is busy. The tools open their devices in order, so
@@ -199,14 +178,23 @@ bool ModuleRunner::crashes_opening_gpu(Job job) {
 Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   Job launched = job;
   launched.argv.insert(launched.argv.begin(), m_capture_launcher.begin(), m_capture_launcher.end());
+  for (const std::string& name : job.outputs) {
+    remove_tree(output_on_host(name));
+  }
   const std::string command = m_device->shell_command(launched);
   m_log->note_command(command);
   const auto place = TRY(m_env->devices.take_place(m_spec, m_gpu, job.argv));
-  ProcessResult process = TRY(run_again_if_hung_on_exit(tool, launched));
+  ProcessResult process = TRY(run_until_sanitizer_works(launched));
   if (process.succeeded() && find_sanitizer_reports(process.err).empty()) { // UBSan exits 0
     return process;
   }
   process.err = without_console_zones(process.err);
+  if (hung_on_exit(job, process)) {
+    const std::string message = fmt::format("{} wrote its results but did not exit\nit was stopped; if it is "
+                                            "only slow to shut down, raise --run-timeout",
+                                            name_of(tool));
+    return with_output({ErrorKind::timeout, message, k_hang_on_exit}, command, process);
+  }
   const auto of_capture = m_capture_tool.empty() ? std::nullopt : capture_failure(process);
   Error error = of_capture.value_or(diagnose(process, ToolFamily::runtime, name_of(tool)));
   if (error.kind == ErrorKind::crash && !m_gpu.empty() && m_capture_tool.empty() &&
@@ -220,11 +208,7 @@ Result<ProcessResult> ModuleRunner::run(RuntimeTool tool, const Job& job) {
   if (m_demotes_f64 && contains(error.message, "type mismatch")) {
     error.message = fmt::format("{}\n{}", first_line(error.message), advice_on_f64());
   }
-  if (hung_on_exit(job, process)) {
-    error.message = fmt::format("{} wrote its results but did not exit, twice in a row\nit was stopped; if "
-                                "it is only slow to shut down, raise --run-timeout",
-                                name_of(tool));
-  } else if (error.kind == ErrorKind::timeout) {
+  if (error.kind == ErrorKind::timeout) {
     error.message += " with --run-timeout";
   }
   return with_output(std::move(error), command, process);

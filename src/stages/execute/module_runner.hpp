@@ -6,6 +6,9 @@
 
 namespace paceline {
 
+// The signature of a benchmark process that ran out of time after its last call had returned.
+inline constexpr const char* k_hang_on_exit = "timeout on exit";
+
 // Calls one function of one module on a device, with the runtime's tools.
 class ModuleRunner {
 public:
@@ -23,8 +26,6 @@ public:
 
   // Fails with a diagnosis unless the tool succeeds. Outputs of earlier jobs are gone.
   Result<ProcessResult> run(RuntimeTool tool, const Job& job);
-  // The total time of the processes that run() replaced because they hung on exit.
-  Duration time_lost() const { return m_time_lost; }
 
   // Puts the files of expected values on the device, and returns the values with their paths there.
   Result<std::vector<Value>> put_expected(std::vector<Value> values);
@@ -37,6 +38,7 @@ public:
   CaseLog& log() const { return *m_log; }
   const DeviceSpec& device() const { return m_spec; }
   Machine machine() const { return Machine(m_spec.transport); }
+  const Deadline& deadline() const { return m_deadline; }
   const Runtime& runtime() const { return m_runtime; }
   bool has_native_profile() const { return m_has_native_profile; }
   // On the device. Empty unless the benchmark tool is built with Tracy.
@@ -54,7 +56,6 @@ private:
   bool crashes_opening_gpu(Job job);
   Result<ProcessResult> run_until_sanitizer_works(const Job& job);
   bool hung_on_exit(const Job& job, const ProcessResult& process) const;
-  Result<ProcessResult> run_again_if_hung_on_exit(RuntimeTool tool, Job job);
 
   Env* m_env;
   CaseLog* m_log;
@@ -68,7 +69,6 @@ private:
   bool m_has_native_profile = false;
   bool m_demotes_f64 = false;
   Deadline m_deadline;
-  Duration m_time_lost{};
 
   // These are on the device.
   Strings m_run_module; // with its launcher prefix, if any

@@ -1,5 +1,6 @@
 #include "stages/measure/benchmark.hpp"
 
+#include "base/suspension.hpp"
 #include "diagnose/diagnose.hpp"
 #include "stages/measure/scheduling.hpp"
 
@@ -75,10 +76,29 @@ Job counting_job(const ModuleRunner& runner, const Schedule& schedule) {
   return job;
 }
 
+// On a busy host, the tool of IREE 3.14 sometimes deadlocks while it destroys a local-task device. A
+// comparison starts enough processes to meet that, and must not blame the model.
+Result<BenchmarkRun> run_benchmark_tool(ModuleRunner& runner, Job job, const ExclusiveLease& lease) {
+  TRY(lease.renew());
+  const auto started = waking_time();
+  Result<ProcessResult> process = runner.run(RuntimeTool::benchmark_module, job);
+  const bool is_out_of_time = runner.deadline() && waking_time() >= *runner.deadline();
+  if (process || process.error().signature != k_hang_on_exit || is_out_of_time) {
+    return BenchmarkRun{.process = TRY(std::move(process))};
+  }
+  const std::string warning = fmt::format("{}, so it was run again", first_line(process.error().message));
+  runner.log().warn(warning);
+  runner.env().progress.warn(warning); // the logs of a search and of a legacy run are not shown
+
+  TRY(lease.renew());
+  const Duration lost = waking_time() - started;
+  job.limits = job.limits.ending_by(runner.deadline());
+  return BenchmarkRun{.process = TRY(runner.run(RuntimeTool::benchmark_module, job)), .lost = lost};
+}
+
 Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
                                    const ExclusiveLease& lease) {
-  TRY(lease.renew());
-  BenchmarkRun run{.process = TRY(runner.run(RuntimeTool::benchmark_module, job))};
+  BenchmarkRun run = TRY(run_benchmark_tool(runner, job, lease));
   const std::string report = read_file(runner.output_on_host(k_benchmark_report)).value_or("");
   // The tool exits 0 both when it matches no benchmark and when it cannot write.
   if (contains(run.process.err, "Failed to match")) {

@@ -25,6 +25,7 @@ double undisturbed_quantile(const DeviceSpec& device);
 struct BenchmarkRun {
   std::vector<Repetition> timed; // without the warm-up
   ProcessResult process;
+  Duration lost{}; // to an earlier process that hung on exit; --budget does not count it
 
   double median_ns() const;
   double sample_ns(const DeviceSpec& device) const;
@@ -34,6 +35,8 @@ struct BenchmarkRun {
 Job benchmark_job(const ModuleRunner& runner, const Schedule& schedule);
 // The same, with the allocator's statistics.
 Job counting_job(const ModuleRunner& runner, const Schedule& schedule);
+// Runs the job, and once more if its process hangs on exit. The report is not read, so `timed` is empty.
+Result<BenchmarkRun> run_benchmark_tool(ModuleRunner& runner, Job job, const ExclusiveLease& lease);
 Result<BenchmarkRun> run_benchmark(ModuleRunner& runner, const Job& job, const Schedule& schedule,
                                    const ExclusiveLease& lease);
 

@@ -126,18 +126,18 @@ Result<Sample> Meter::sample_latency(const ExclusiveLease& lease) {
   }
   TRY(lease.renew()); // so that no wait counts as a cost
   const auto started = waking_time();
-  const Duration lost_before = m_runner.time_lost();
   const Duration others_before = host_busy_time() - own_cpu_time();
   const Schedule& schedule = m_calibration.schedule;
   const Job job = steadied(benchmark_job(m_runner, schedule), m_runner.device(), m_calibration.core);
   const BenchmarkRun run = TRY(run_benchmark(m_runner, job, schedule, lease));
-  const Duration elapsed = waking_time() - started;
-  m_elapsed += elapsed;
-  m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
+  const Duration cost = waking_time() - started - run.lost;
+  if (run.lost == 0s) { // the load during a long wait says nothing about the measurement
+    m_elapsed += cost;
+    m_others_busy += host_busy_time() - own_cpu_time() - others_before - run.process.cpu;
+  }
   m_latencies.push_back(run.sample_ns(m_runner.device()));
   m_cores_used.push_back(run.cores_used());
-  // One timeout would otherwise use up the whole budget.
-  return Sample{m_latencies.back(), elapsed - (m_runner.time_lost() - lost_before)};
+  return Sample{m_latencies.back(), cost};
 }
 
 Result<Sample> Meter::sample_kernel_time(const ExclusiveLease& lease) {

@@ -17,10 +17,12 @@ struct Way {
   std::vector<double> bytes;
 };
 
-Result<> run_once(Way& way) {
+// Moves `deadline` by the time that the run lost.
+Result<> run_once(Way& way, Clock::time_point& deadline) {
   const auto started = Clock::now();
   const CapturedRun run = TRY(way.run());
-  way.seconds.push_back(Seconds(Clock::now() - started).count());
+  way.seconds.push_back(Seconds(Clock::now() - started - run.benchmark.lost).count());
+  deadline += run.benchmark.lost;
   way.calls_ns.push_back(run.benchmark.median_ns());
   way.bytes.push_back(static_cast<double>(size_of(run.file)));
   way.source = name_of(run.capture.format);
@@ -61,14 +63,14 @@ Result<std::vector<TraceCost>> measure_trace_cost(Meter& meter, const Settings& 
   }
 
   Random random(settings.seed);
-  const auto deadline = Clock::now() + settings.budget;
+  auto deadline = Clock::now() + settings.budget;
   for (std::size_t round = 0; ways.size() > 1 && (round < k_fewest_samples || Clock::now() < deadline);
        ++round) {
     std::vector<Way*> waiting(ways.size());
     std::ranges::transform(ways, waiting.begin(), [](Way& way) { return &way; });
     for (; !waiting.empty(); waiting.pop_back()) {
       std::swap(waiting.back(), waiting[random.next() % waiting.size()]);
-      if (const Result<> ran = run_once(*waiting.back()); !ran) {
+      if (const Result<> ran = run_once(*waiting.back(), deadline); !ran) {
         TRY(check_interrupt());
         meter.runner().log().warn("the cost of tracing is unknown: " + ran.error().message);
         return std::vector<TraceCost>();
