@@ -261,3 +261,16 @@ def test_two_single_threads_are_timed_on_the_same_core(paceline, driver, pinned)
         for side in (case["base"], case)
     )
     assert base == head and len(head) == pinned
+
+
+@pytest.mark.parametrize("side", ["base", "head"])
+@pytest.mark.parametrize("disturbed", [4, 999])
+def test_sides_share_a_schedule_unless_one_stays_much_slower(paceline, side, disturbed):
+    """One side's first processes are ten times slower. A calibration takes two processes."""
+    count = paceline.write("count", "")
+    slow = f"echo >>{count}; [ $(wc -l <{count}) -gt {disturbed} ] || ms=1"
+    runtime = timed_runtime(paceline, "runtime", f'ms=0.1; case "$*" in *spin_us*) {slow};; esac')
+    options = [f"--runtime={runtime}", f"--{side}-run-flag=--task_worker_spin_us=0", "--device=local-sync"]
+    case = paceline("compare", "add.mlir", *options, "--trace=off").case
+    shares = case["measurement"]["timed_calls"] == case["base"]["measurement"]["timed_calls"]
+    assert (shares, by_metric(case)["latency"]["verdict"] == "same") == (disturbed == 4, disturbed == 4)

@@ -100,9 +100,23 @@ Result<> Contender::calibrate() {
   return {};
 }
 
+Result<> Contender::recalibrate() {
+  const ExclusiveLease lease = TRY(reserve_machine(m_run));
+  return m_run.step(Stage::measure, [&] { return m_meter->recalibrate(lease); });
+}
+
 bool Contender::align(Contender& base, Contender& head, Metric metric) {
-  return base.calibrate() && head.calibrate() &&
-         head.m_run.step(Stage::measure, [&] { return Meter::align(*base.m_meter, *head.m_meter, metric); });
+  if (!base.calibrate() || !head.calibrate()) {
+    return false;
+  }
+  Meter& of_base = *base.m_meter;
+  Meter& of_head = *head.m_meter;
+  while (of_base.needs_recalibration(of_head) || of_head.needs_recalibration(of_base)) {
+    if (!(of_base.needs_recalibration(of_head) ? base : head).recalibrate()) {
+      return false;
+    }
+  }
+  return head.m_run.step(Stage::measure, [&] { return Meter::align(of_base, of_head, metric); }).has_value();
 }
 
 bool Contender::together(Contender& base, Contender& head, Phase phase, const std::function<bool()>& work) {

@@ -44,6 +44,7 @@ public:
 private:
   Result<> call_once();
   Result<> calibrate();
+  Result<> recalibrate();
   std::optional<Sample> sample(Metric metric);
   // Takes one profile, and adds it to `profiles` if it is complete.
   std::optional<Sample> sample_profile(std::vector<CallProfile>& profiles);

@@ -24,6 +24,9 @@ constexpr Duration k_shortest_look = 200ms;
 // An exact value costs nothing to sample. It is charged this much so that an undecidable comparison still
 // runs out of budget.
 constexpr Duration k_cost_of_exact = 10ms;
+// Sides whose calls differ by this factor keep their own schedules. The bias from that is small beside it.
+constexpr int k_clearly_slower = 3;
+constexpr int k_most_recalibrations = 3;
 
 } // namespace
 
@@ -37,6 +40,20 @@ Result<std::unique_ptr<Meter>> Meter::open(ModuleRunner runner, ModuleOrigin ori
                                            const ExclusiveLease& lease) {
   const Calibration calibration = TRY(calibrate(runner, lease));
   return std::unique_ptr<Meter>(new Meter(std::move(runner), std::move(origin), calibration));
+}
+
+bool Meter::needs_recalibration(const Meter& rival) const {
+  return m_calibration.call >= k_clearly_slower * rival.m_calibration.call &&
+         m_calibration.schedule != rival.m_calibration.schedule && m_recalibrations < k_most_recalibrations;
+}
+
+Result<> Meter::recalibrate(const ExclusiveLease& lease) {
+  ++m_recalibrations;
+  const Calibration again = TRY(calibrate(m_runner, lease));
+  if (again.call < m_calibration.call) {
+    m_calibration = again;
+  }
+  return {};
 }
 
 Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
@@ -72,7 +89,7 @@ Result<> Meter::align(Meter& base, Meter& head, Metric metric) {
     core_to_share(base.m_runner.device(), head.m_runner.device());
   // A process gets faster as it warms up, so sides of similar speed must use the same schedule.
   if (const auto [fast, slow] = std::minmax(base.m_calibration.call, head.m_calibration.call);
-      slow < 3 * fast && base.m_runner.device().warmup == head.m_runner.device().warmup) {
+      slow < k_clearly_slower * fast && base.m_runner.device().warmup == head.m_runner.device().warmup) {
     const Schedule shared = (base.m_calibration.call == fast ? base : head).m_calibration.schedule;
     base.m_calibration.schedule = head.m_calibration.schedule = shared;
   }

@@ -27,6 +27,10 @@ public:
   Profiler& profiler() { return m_profiler; }
   ModuleRunner& runner() { return m_runner; }
 
+  // Whether this side seems too slow to share a schedule with `rival`, which may be only noise.
+  bool needs_recalibration(const Meter& rival) const;
+  // Keeps the faster of the old and the new calibration, since interference only adds time.
+  Result<> recalibrate(const ExclusiveLease& lease);
   // Makes two meters measure in the same way, so that their samples can be compared.
   static Result<> align(Meter& base, Meter& head, Metric metric);
 
@@ -57,6 +61,7 @@ private:
   ModuleRunner m_runner;
   ModuleOrigin m_origin;
   Calibration m_calibration;
+  int m_recalibrations = 0;
   Profiler m_profiler;
   std::optional<Result<Memory>> m_memory;
   std::vector<double> m_latencies;
