@@ -263,14 +263,24 @@ def test_two_single_threads_are_timed_on_the_same_core(paceline, driver, pinned)
     assert base == head and len(head) == pinned
 
 
-@pytest.mark.parametrize("side", ["base", "head"])
-@pytest.mark.parametrize("disturbed", [4, 999])
-def test_sides_share_a_schedule_unless_one_stays_much_slower(paceline, side, disturbed):
-    """One side's first processes are ten times slower. A calibration takes two processes."""
+@pytest.mark.parametrize(
+    ("side", "ms", "slow_processes", "shares", "verdict"),
+    [
+        ("base", 1, 6, True, "same"),
+        ("head", 1, 6, True, "same"),
+        ("head", 1, 8, False, "same"),
+        ("head", 60, 1, False, "same"),
+        ("base", 1, 999, False, "faster"),
+    ],
+)
+def test_a_side_that_seems_much_slower_is_calibrated_again(
+    paceline, side, ms, slow_processes, shares, verdict
+):
+    """A call takes 0.1 ms, but `ms` in the first processes of one side. A calibration takes two processes."""
     count = paceline.write("count", "")
-    slow = f"echo >>{count}; [ $(wc -l <{count}) -gt {disturbed} ] || ms=1"
+    slow = f"echo >>{count}; [ $(wc -l <{count}) -gt {slow_processes} ] || ms={ms}"
     runtime = timed_runtime(paceline, "runtime", f'ms=0.1; case "$*" in *spin_us*) {slow};; esac')
     options = [f"--runtime={runtime}", f"--{side}-run-flag=--task_worker_spin_us=0", "--device=local-sync"]
     case = paceline("compare", "add.mlir", *options, "--trace=off").case
-    shares = case["measurement"]["timed_calls"] == case["base"]["measurement"]["timed_calls"]
-    assert (shares, by_metric(case)["latency"]["verdict"] == "same") == (disturbed == 4, disturbed == 4)
+    assert (case["measurement"]["timed_calls"] == case["base"]["measurement"]["timed_calls"]) == shares
+    assert by_metric(case)["latency"]["verdict"] == verdict

@@ -12,8 +12,6 @@ struct Schedule {
   std::uint64_t calls = 1;  // in one repetition
   std::uint64_t warmup = 1; // repetitions
   std::uint64_t timed = 1;
-
-  bool operator==(const Schedule&) const = default;
 };
 
 // Two processes of one module differ by a few percent however long each runs, so time is best spent on many

@@ -27,6 +27,8 @@ constexpr Duration k_cost_of_exact = 10ms;
 // Sides whose calls differ by this factor keep their own schedules. The bias from that is small beside it.
 constexpr int k_clearly_slower = 3;
 constexpr int k_most_recalibrations = 3;
+// Other work delays a call by a few timer ticks. A longer call is really slow, and costly to repeat.
+constexpr Duration k_longest_delay = 50ms;
 
 } // namespace
 
@@ -43,8 +45,9 @@ Result<std::unique_ptr<Meter>> Meter::open(ModuleRunner runner, ModuleOrigin ori
 }
 
 bool Meter::needs_recalibration(const Meter& rival) const {
-  return m_calibration.call >= k_clearly_slower * rival.m_calibration.call &&
-         m_calibration.schedule != rival.m_calibration.schedule && m_recalibrations < k_most_recalibrations;
+  const Duration call = m_calibration.call;
+  const bool may_be_noise = call < k_longest_delay && m_recalibrations < k_most_recalibrations;
+  return may_be_noise && call >= k_clearly_slower * rival.m_calibration.call;
 }
 
 Result<> Meter::recalibrate(const ExclusiveLease& lease) {
