@@ -82,7 +82,8 @@ Result<BenchmarkRun> run_benchmark_tool(ModuleRunner& runner, Job job, const Exc
   TRY(lease.renew());
   const auto started = waking_time();
   Result<ProcessResult> process = runner.run(RuntimeTool::benchmark_module, job);
-  const bool is_out_of_time = runner.deadline() && waking_time() >= *runner.deadline();
+  const Deadline deadline = runner.deadline();
+  const bool is_out_of_time = deadline && waking_time() >= *deadline;
   if (process || process.error().signature != k_hang_on_exit || is_out_of_time) {
     return BenchmarkRun{.process = TRY(std::move(process))};
   }
@@ -92,7 +93,7 @@ Result<BenchmarkRun> run_benchmark_tool(ModuleRunner& runner, Job job, const Exc
 
   TRY(lease.renew());
   const Duration lost = waking_time() - started;
-  job.limits = job.limits.ending_by(runner.deadline());
+  job.limits = job.limits.ending_by(deadline);
   return BenchmarkRun{.process = TRY(runner.run(RuntimeTool::benchmark_module, job)), .lost = lost};
 }
 
