@@ -160,7 +160,7 @@ bool ModuleRunner::hung_on_exit(const Job& job, const ProcessResult& process) co
   if (process.ending != Ending::timed_out && !traced_program_timed_out(process)) {
     return false;
   }
-  const bool writes_file = std::ranges::find(job.outputs, k_benchmark_report) != job.outputs.end();
+  const bool writes_file = has(job.outputs, k_benchmark_report);
   const std::string report =
     writes_file ? read_file(output_on_host(k_benchmark_report)).value_or("") : process.out;
   // A sanitizer's finding is the worse news.
